@@ -1,0 +1,1 @@
+"""Checks that turn data into findings, and the reports that show them."""

@@ -1,0 +1,1 @@
+"""What there is to choose from: constraint kinds, profiles, labels and the demo sandbox."""

@@ -1,0 +1,1 @@
+"""Canonical sandboxes, checksummed releases and the two hubs."""

@@ -1,0 +1,1 @@
+"""Trips to seed plans to constraints to records."""

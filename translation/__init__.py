@@ -1,0 +1,1 @@
+"""Glossary, sandbox and query translation, repair and human review."""

@@ -1,0 +1,1 @@
+"""Trying a split on agents: tools, agents and resumable runs."""

@@ -1,0 +1,1 @@
+"""What a trip is: sandbox, routing, plans, queries, the DSL, the evaluator and the planner."""

@@ -1,0 +1,78 @@
+"""Running a command: lazy mounting, and turning errors into one message and an exit code."""
+
+import io
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any, NamedTuple, NoReturn
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from tripforge.console import printable
+from tripforge.errors import TripforgeError
+
+
+class Mount(NamedTuple):
+    """A command or a group of them. A command's `target` is `module:function`, imported only when it is called."""
+
+    summary: str
+    target: "str | Mapping[str, Mount]"
+
+
+def command_of(function: Callable[..., Any], name: str | None = None) -> Any:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(name, context_settings={"help_option_names": ["-h", "--help"]})(function)
+    return typer.main.get_command(app)
+
+
+class LazyGroup(TyperGroup):
+    def __init__(self, name: str, summary: str, mounts: Mapping[str, Mount], **settings: Any) -> None:
+        # Placeholders carry the one-line summaries, so that listing a group imports nothing.
+        listed = [TyperCommand(child, short_help=mount.summary) for child, mount in mounts.items()]
+        super().__init__(
+            name=name,
+            help=summary,
+            commands=listed,
+            no_args_is_help=True,
+            rich_markup_mode=None,
+            context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+            **settings,
+        )
+        self.mounts = mounts
+
+    def load(self, name: str) -> Any:
+        summary, target = self.mounts[name]
+        if not isinstance(target, str):
+            return LazyGroup(name, summary, target)
+        module, function = target.split(":")
+        return command_of(getattr(import_module(module), function), name)
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, _, rest = super().resolve_command(ctx, args)
+        return name, name and self.load(name), rest
+
+
+def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | None = None) -> NoReturn:
+    """Run a group, or a plain function as a command, and exit."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Idle BLAS threads spin as soon as a library loads numpy, and nothing here multiplies matrices.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if not isinstance(command, TyperGroup):
+        command = command_of(command)
+    try:
+        command.main(arguments, prog_name=prog_name)
+    except TripforgeError as error:
+        _fail(str(error), error.exit_code)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"{place}{error.strerror or error}. Put that right and run the command again.", 2)
+    sys.exit(0)
+
+
+def _fail(message: str, exit_code: int) -> NoReturn:
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(exit_code)

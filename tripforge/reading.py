@@ -1,0 +1,99 @@
+"""Reading text and JSON: always UTF-8, within stated limits, with errors that name the file."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from tripforge.errors import InputError
+
+# Both count bytes after decompression.
+MAX_FILE_BYTES = 256 * 2**20  # a file that is read whole
+MAX_LINE_BYTES = 8 * 2**20  # one line of a file that is streamed
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BufferedIOBase]:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+            yield stream
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def _decode(data: bytes, where: object) -> str:
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{where} is not UTF-8 (byte {error.start}). Save it again as UTF-8.") from error
+
+
+def read_text(path: Path) -> str:
+    """The whole text of a file, unpacked if it ends in `.gz`, without a byte-order mark."""
+    chunks: list[bytes] = []
+    size = 0
+    with _opened(path) as stream:
+        while chunk := stream.read(2**16):
+            size += len(chunk)
+            if size > MAX_FILE_BYTES:
+                raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it, or use JSONL.")
+            chunks.append(chunk)
+    return _decode(b"".join(chunks), path)
+
+
+def iter_lines(path: Path) -> Iterator[str]:
+    """Stream a file's lines, each with its line end."""
+    with _opened(path) as stream:
+        number = 0
+        while line := stream.readline(MAX_LINE_BYTES + 1):
+            number += 1
+            if len(line) > MAX_LINE_BYTES:
+                raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
+            yield _decode(line, f"{path}, line {number}")
+
+
+def parse_json(text: str, where: object, *, allow_nan: bool = False) -> Any:
+    """Parse JSON. `allow_nan` is for plans, where the benchmark accepts `NaN` and `Infinity`."""
+    try:
+        if allow_nan and ("NaN" in text or "Infinity" in text):
+            return json.loads(text)
+        return msgspec.json.decode(text)
+    except RecursionError as error:
+        raise InputError(f"{where} is nested too deeply to be read.") from error
+    except ValueError as error:
+        raise InputError(f"{where} is not valid JSON: {error}.") from error
+
+
+def read_json(path: Path, *, allow_nan: bool = False) -> Any:
+    return parse_json(read_text(path), path, allow_nan=allow_nan)
+
+
+def iter_jsonl(path: Path, *, allow_nan: bool = False) -> Iterator[tuple[str, Any]]:
+    """Stream `(where, value)` for each line that is not blank; `where` names the file and the line."""
+    for number, line in enumerate(iter_lines(path), 1):
+        if not line.isspace() and line:
+            where = f"{path}, line {number}"
+            yield where, parse_json(line, where, allow_nan=allow_nan)
+
+
+def format_of(path: Path) -> str:
+    """The lower-case file ending, looking through `.gz`: `.jsonl` for `Plans.JSONL.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def json_files(folder: Path) -> list[Path]:
+    """A folder's `<uid>.json` files in name order, without hidden files and the manifest."""
+    return sorted(
+        (
+            path
+            for path in folder.iterdir()
+            if path.suffix.lower() == ".json" and not path.name.startswith(".") and path.name != "manifest.json"
+        ),
+        key=lambda path: path.name,
+    )

@@ -1,0 +1,1 @@
+"""Reading a program as the requirement that it states."""

@@ -1,0 +1,66 @@
+"""Finding a sandbox from `--sandbox`, the environment or what `fetch` stored."""
+
+import os
+from pathlib import Path
+
+from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.errors import InputError
+from tripforge.reading import read_text
+from tripforge.sandbox.database import Sandbox
+from tripforge.sandbox.layout import DATABASE_FOLDERS, SUBWAYS_FILE
+
+SandboxSource = str | os.PathLike[str] | None
+
+_DEMO = Path(__file__).parents[2] / "catalogs" / "demo_sandbox"
+_CHECKOUT = Path("chinatravel/environment")
+
+
+def data_home() -> Path:
+    """Where fetched data and caches are kept: `TRIPFORGE_HOME`, else `tripforge` in the user's cache folder."""
+    if home := os.environ.get("TRIPFORGE_HOME"):
+        return Path(home)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tripforge"
+
+
+def fetched_sandbox() -> Path:
+    return data_home() / "sandbox"
+
+
+def _databases_in(folder: Path) -> dict[Lang, Path]:
+    if not (folder / "poi").is_dir():
+        return {lang: folder / name for lang, name in DATABASE_FOLDERS.items() if (folder / name / "poi").is_dir()}
+    # A lone database may have any name, so its station names tell its language.
+    stations = read_text(folder / SUBWAYS_FILE)
+    chinese = sum("\u4e00" <= letter <= "\u9fff" for letter in stations[:20_000]) + stations.count("\\u", 0, 20_000)
+    return {"zh" if chinese > stations.count('"name"', 0, 20_000) else "en": folder}
+
+
+def locate_databases(source: SandboxSource = None) -> dict[Lang, Path]:
+    """The database folder of each language that a sandbox has, Chinese first."""
+    source = source or os.environ.get("TRIPFORGE_SANDBOX")
+    if not source:
+        if found := _databases_in(_CHECKOUT) or _databases_in(fetched_sandbox()):
+            return found
+        raise InputError(
+            "No sandbox found. Pass --sandbox PATH, set TRIPFORGE_SANDBOX, or run `tripforge fetch` "
+            "to get the official one. `--sandbox demo` is a small invented one."
+        )
+    folder = _DEMO if source == "demo" else Path(source)
+    if found := _databases_in(folder):
+        return found
+    problem = "holds no sandbox" if folder.exists() else "does not exist"
+    raise InputError(f"{folder} {problem}. --sandbox takes database/, database_en/, their parent folder, or `demo`.")
+
+
+def open_sandbox(source: SandboxSource = None, lang: Lang | None = None) -> Sandbox:
+    """Open one language of a sandbox; without `lang`, Chinese if it is there."""
+    databases = locate_databases(source)
+    present = next(iter(databases))
+    lang = lang or present
+    if lang not in databases:
+        remedy = "Make one with `tripforge translate sandbox`, or run" if lang == "en" else "Run"
+        raise InputError(
+            f"The data is {LANGUAGE_NAMES[lang]}, but {databases[present]} is {LANGUAGE_NAMES[present]} and no "
+            f"{DATABASE_FOLDERS[lang]}/ was given. {remedy} `tripforge fetch` for the official one."
+        )
+    return Sandbox(databases[lang], lang)

@@ -1,0 +1,91 @@
+"""Reading CSV tables as people and spreadsheets save them."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from tripforge.errors import InputError
+from tripforge.reading import MAX_LINE_BYTES, iter_lines
+
+_SEPARATORS = ",;\t|"
+_HEADER_SEARCH_ROWS = 20
+_AFTER_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    line: int
+    cells: dict[str, str]  # in column order, exactly as written
+
+
+def _column_key(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def _csv_rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(MAX_LINE_BYTES)
+    lines = (part for line in iter_lines(path) for part in (_AFTER_LONE_CR.split(line) if "\r" in line else (line,)))
+    reader = csv.reader(lines, delimiter=separator, strict=True)
+    try:
+        for cells in reader:
+            yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num} is not valid CSV: {error}. Check its quotes.") from error
+
+
+def _missing(cells: Sequence[str], required: Sequence[str]) -> list[str]:
+    present = set(map(_column_key, cells))
+    return [name for name in required if _column_key(name) not in present]
+
+
+def _separator(path: Path, required: Sequence[str]) -> str:
+    """The separator under which one of the first rows comes closest to being the header."""
+    first_lines = [part for line in islice(iter_lines(path), _HEADER_SEARCH_ROWS) for part in line.splitlines()]
+
+    def shortfall(separator: str) -> int:
+        rows = (line.replace('"', "").split(separator) for line in first_lines[:_HEADER_SEARCH_ROWS])
+        return min((len(_missing(cells, required)) for cells in rows), default=0)
+
+    return min(_SEPARATORS, key=shortfall)
+
+
+def rows_under_header(
+    rows: Iterable[tuple[int, Sequence[str]]], source: object, required: Sequence[str], optional: Sequence[str] = ()
+) -> Iterator[Row]:
+    """Find the header among numbered rows of cells and yield the rows below it that are not empty.
+
+    Known columns match in any letter case and take the spelling given here; others keep their own.
+    """
+    rows = iter(rows)
+    missing = list(required)
+    for _, header in islice(rows, _HEADER_SEARCH_ROWS):
+        missing = min(missing, _missing(header, required), key=len)
+        if not missing:
+            break
+    else:
+        raise InputError(f"{source} has no column {', '.join(missing)}. Its header needs: {', '.join(required)}.")
+    spelling = {_column_key(name): name for name in (*required, *optional)}
+    columns = [spelling.get(_column_key(name), name.strip()) for name in header]
+    while not columns[-1]:
+        columns.pop()
+    if repeated := [name for name in columns if name and columns.count(name) > 1]:
+        raise InputError(f"{source} has the column {repeated[0]} twice. Remove one.")
+    for line, cells in rows:
+        if not "".join(cells).strip() or cells == header:
+            continue
+        if "".join(cells[len(columns) :]).strip():
+            raise InputError(
+                f"{source}, line {line} has {len(cells)} cells under {len(columns)} columns. "
+                "Put quotes around any cell that holds the separator."
+            )
+        named = dict(zip(columns, [*cells, *[""] * len(columns)], strict=False))
+        named.pop("", None)
+        yield Row(line, named)
+
+
+def iter_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
+    """Stream a CSV file, whatever its separator, line ends, header case, title rows and empty rows."""
+    return rows_under_header(_csv_rows(path, _separator(path, required)), path, required, optional)

@@ -1,0 +1,117 @@
+"""The one way to run work in parallel: `concurrent.futures`, on processes, threads or a Dask cluster."""
+
+import os
+import pickle
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
+from functools import lru_cache, partial
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+from tripforge.errors import InputError, TripforgeError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_CLUSTER_WINDOW = 256
+
+
+def default_workers() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(
+    job: Callable[[Item], Result],
+    items: Iterable[Item],
+    *,
+    workers: int | None = None,
+    chunk_size: int = 16,
+    scheduler: str | None = None,
+) -> Iterator[Result]:
+    """Yield `job(item)` for each item, in order, from worker processes or the Dask cluster at `scheduler`.
+
+    `job` must pickle. Each worker unpickles it once, so whatever it caches (a sandbox, compiled programs) is reused.
+    Items are read only a few chunks ahead, and work that fits one chunk runs in this process.
+    """
+    workers = workers or default_workers()
+    remaining = iter(items)
+    head = list(islice(remaining, chunk_size + 1))
+    remaining = chain(head, remaining)
+    if scheduler is None and (workers == 1 or len(head) <= chunk_size):
+        yield from map(job, remaining)
+        return
+    chunks = iter(lambda: list(islice(remaining, chunk_size)), [])
+    with _cluster(scheduler) if scheduler else _processes(workers) as executor:
+        window = _CLUSTER_WINDOW if scheduler else 4 * workers
+        for results in _in_order(executor, partial(_run_chunk, pickle.dumps(job)), chunks, window):
+            yield from results
+
+
+def threaded_map(job: Callable[[Item], Result], items: Iterable[Item], *, workers: int) -> Iterator[Result]:
+    """Yield `job(item)` for each item, in order, from threads: for work that waits on a model or a program."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(workers) as executor:
+        yield from _in_order(executor, job, items, 16 * workers)
+
+
+def _in_order(
+    executor: Executor, job: Callable[[Item], Result], items: Iterable[Item], window: int
+) -> Iterator[Result]:
+    pending: deque[Future[Result]] = deque()
+    try:
+        for item in items:
+            pending.append(executor.submit(job, item))
+            if len(pending) >= window:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenExecutor as error:
+        raise TripforgeError("A worker process died, perhaps for lack of memory. Run the command again.") from error
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+_revive = lru_cache(maxsize=2)(pickle.loads)
+
+
+def _run_chunk(pickled_job: bytes, chunk: list[Any]) -> list[Any]:
+    return list(map(_revive(pickled_job), chunk))
+
+
+def _processes(workers: int) -> Executor:
+    from concurrent.futures import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(workers, initializer=_follow_parent)
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end with it: an orphan would hold the output folder's lock for ever."""
+    from multiprocessing import parent_process
+
+    def exit_with_parent() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+@contextmanager
+def _cluster(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("--scheduler needs Dask. Install tripforge with its `cluster` extra.") from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address}: {error}.") from error
+    with client:
+        yield client.get_executor(pure=False)

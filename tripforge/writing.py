@@ -1,0 +1,142 @@
+"""The one atomic writer: files and folders appear whole or not at all."""
+
+import csv
+import gzip
+import io
+import os
+import shutil
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from tripforge.errors import InputError
+
+_PARTIAL = ".partial"
+
+
+def json_bytes(value: object) -> bytes:
+    """UTF-8, unescaped, indented by 2, with a final newline."""
+    return msgspec.json.format(msgspec.json.encode(value), indent=2) + b"\n"
+
+
+def json_line(value: object) -> bytes:
+    return msgspec.json.encode(value) + b"\n"
+
+
+def gzip_bytes(data: bytes, level: int = 6) -> bytes:
+    """A gzip stream that holds no time, name or system mark, so equal data gives equal bytes."""
+    buffer = io.BytesIO()
+    with gzip.GzipFile(fileobj=buffer, mode="wb", compresslevel=level, mtime=0) as stream:
+        stream.write(data)
+    return buffer.getvalue()
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
+    """Rows as CSV with LF line ends and minimal quoting."""
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(rows)
+    return buffer.getvalue()
+
+
+@contextmanager
+def atomic_file(path: Path) -> Iterator[BinaryIO]:
+    """A binary stream whose content replaces `path` only if the block finishes."""
+    partial = path.with_name(f".{os.getpid()}-{threading.get_ident():x}-{path.name[:40]}{_PARTIAL}")
+    try:
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as stream:
+            yield stream
+        partial.replace(path)
+    except BaseException as error:
+        if partial.exists():
+            partial.unlink()
+        if isinstance(error, OSError) and error.filename in (None, str(partial)):
+            error.filename, error.filename2 = str(path), None
+        raise
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    with atomic_file(path) as stream:
+        stream.write(data)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def write_json(path: Path, value: object) -> None:
+    write_bytes(path, json_bytes(value))
+
+
+def write_jsonl(path: Path, values: Iterable[object]) -> None:
+    with atomic_file(path) as stream:
+        stream.writelines(map(json_line, values))
+
+
+def refuse_overlap(output: Path, *sources: Path | None) -> None:
+    """Refuse an output that is a source, lies inside one or holds one."""
+    target = output.resolve()
+    for source in filter(None, sources):
+        origin = source.resolve()
+        if target.is_relative_to(origin) or origin.is_relative_to(target):
+            raise InputError(f"The output {output} overlaps the input {source}. Choose another place for the output.")
+
+
+@contextmanager
+def _locked(lock_file: Path, folder: Path) -> Iterator[None]:
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(lock_file, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing to {folder}. Wait for it, or choose another folder.") from None
+    try:
+        yield
+    finally:
+        if os.name == "posix":
+            lock_file.unlink(missing_ok=True)
+        lock.release()
+
+
+@contextmanager
+def claimed_folder(folder: Path) -> Iterator[Path]:
+    """Create `folder`, keep other runs out of it, and clear what a killed run left half written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder / ".lock", folder):
+        for leftover in folder.rglob(f".*{_PARTIAL}"):
+            if leftover.is_file():
+                leftover.unlink()
+        yield folder
+
+
+@contextmanager
+def staged_folder(folder: Path, *, replace: bool = False) -> Iterator[Path]:
+    """An empty folder that becomes `folder` only if the block finishes.
+
+    A `folder` with content is refused unless `replace` is set; set it only for a folder known to be our own output.
+    """
+    folder = folder.resolve()
+    stage, previous = (folder.with_name(f".{folder.name}{ending}") for ending in (_PARTIAL, ".previous"))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with _locked(folder.with_name(f".{folder.name}.lock"), folder):
+        if previous.exists() and not folder.exists():  # killed between the two renames below
+            previous.rename(folder)
+        if folder.is_file() or (folder.exists() and not replace and any(folder.iterdir())):
+            raise InputError(f"{folder} already exists. Choose a new folder, or remove it first.")
+        for leftover in (stage, previous):
+            shutil.rmtree(leftover, ignore_errors=True)
+        stage.mkdir()
+        try:
+            yield stage
+            if folder.exists():
+                folder.rename(previous)
+            stage.rename(folder)
+        finally:
+            shutil.rmtree(stage, ignore_errors=True)
+        shutil.rmtree(previous, ignore_errors=True)
