@@ -1,0 +1,122 @@
+"""Which programs are allowed: the apostrophe repair, then a static check of every node."""
+
+import ast
+import re
+import warnings
+
+from tripforge.dsl.functions import FUNCTIONS
+
+MAX_SOURCE_CHARS = 50_000
+MAX_DEPTH = 150  # of the syntax tree; each `elif` and each operator in a chain is a level
+MAX_NESTED_LOOPS = 18
+
+BUILTINS = frozenset(["abs", "bool", "float", "int", "len", "list", "max", "min", "range", "set", "str", "sum"])
+METHODS = frozenset(["add", "append", "extend", "update"])
+
+_ALLOWED = frozenset(
+    {ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.For, ast.If, ast.Break, ast.Continue, ast.Pass}
+    | {ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.Subscript, ast.Slice, ast.Call}
+    | {ast.IfExp, ast.BoolOp, ast.UnaryOp, ast.BinOp, ast.Compare, ast.Load, ast.Store, *ast.cmpop.__subclasses__()}
+    | {ast.And, ast.Or, ast.Not, ast.UAdd, ast.USub}
+    | {ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow, ast.BitAnd, ast.BitOr}
+)
+_PLAIN_WORDS = {
+    "Attribute": "reading an attribute",
+    "keyword": "a keyword argument",
+    "Starred": "`*` unpacking",
+    "JoinedStr": "an f-string",
+    "FunctionDef": "`def`",
+    "GeneratorExp": "a generator expression",
+    **dict.fromkeys(["ListComp", "SetComp", "DictComp"], "a comprehension"),
+}
+_UNESCAPED_NAMES = (
+    re.compile(r"^([^\S\n]*if\s+activity_position\(activity\)\s*==\s*)'(.*)'(?=\s*:\s*$)", re.MULTILINE),
+    re.compile(r"(poi_distance\(\s*target_city\(plan\)\s*,\s*)'(.*)'(?=\s*,\s*accommodation_position\s*\))"),
+)
+
+
+class ProgramError(ValueError):
+    """A program that is not Python, uses what the DSL does not allow, or passes a limit."""
+
+
+def repair_apostrophes(source: str) -> str:
+    """Escape a single-quoted place name in the two spots where the benchmark does, even if that breaks sound code."""
+    if "'" in source:
+        for pattern in _UNESCAPED_NAMES:
+            source = pattern.sub(lambda match: match[1] + repr(match[2]), source)
+    return source
+
+
+def prepared(source: str, *, repair: bool = True) -> str:
+    """The text that is parsed."""
+    if len(source) > MAX_SOURCE_CHARS:
+        raise ProgramError(f"the program is over the limit of {MAX_SOURCE_CHARS:,} characters")
+    return repair_apostrophes(source) if repair else source
+
+
+def parse_program(source: str, *, repair: bool = True) -> ast.Module:
+    """A fresh syntax tree of an allowed program; raises ProgramError for any other."""
+    text = prepared(source, repair=repair)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(text)
+    except SyntaxError as error:
+        raise ProgramError(f"line {error.lineno or 1}: syntax error: {error.msg}") from None
+    except ValueError as error:
+        raise ProgramError(f"syntax error: {error}") from None
+    except (MemoryError, RecursionError):
+        raise ProgramError("the program is nested too deeply") from None
+    _Checker().check(tree)
+    return tree
+
+
+class _Checker:
+    def __init__(self) -> None:
+        self.assigned: set[str] = set()
+        self.read: dict[str, int] = {}  # the line of each name's first use
+        self.receivers: dict[str, int] = {}
+
+    def check(self, tree: ast.Module) -> None:
+        self._visit(tree, line=1, depth=0, loops=0)
+        for name, line in self.read.items():
+            known = name == "plan" or name in FUNCTIONS or (name in BUILTINS and name not in self.receivers)
+            if not known and name not in self.assigned:
+                problem = f"a method of `{name}` is not allowed" if name in BUILTINS else f"unknown name `{name}`"
+                raise ProgramError(f"line {line}: {problem}")
+
+    def _visit(self, node: ast.AST, line: int, depth: int, loops: int) -> None:
+        line = getattr(node, "lineno", line)
+        if problem := _problem(node, depth, loops):
+            raise ProgramError(f"line {line}: {problem}")
+        if isinstance(node, ast.Name):
+            if isinstance(node.ctx, ast.Store):
+                self.assigned.add(node.id)
+            else:
+                self.read.setdefault(node.id, line)
+            return
+        children = list(ast.iter_child_nodes(node))
+        if isinstance(node, ast.Call) and isinstance(method := node.func, ast.Attribute):
+            if method.attr not in METHODS or not isinstance(method.value, ast.Name):
+                raise ProgramError(f"line {line}: only {', '.join(sorted(METHODS))} may be called, on a plain name")
+            self.receivers[method.value.id] = line
+            children[0] = method.value
+        looped = set(node.body) if isinstance(node, ast.For) else ()
+        for child in children:
+            self._visit(child, line, depth + 1, loops + (child in looped))
+
+
+def _problem(node: ast.AST, depth: int, loops: int) -> str | None:
+    kind = type(node)
+    if kind not in _ALLOWED:
+        return f"{_PLAIN_WORDS.get(kind.__name__, f'`{kind.__name__}`')} is not allowed"
+    if depth > MAX_DEPTH or loops > MAX_NESTED_LOOPS:
+        return "the program is nested too deeply"
+    if isinstance(node, ast.Call) and not isinstance(node.func, ast.Name | ast.Attribute):
+        return "only a plain name may be called"
+    if isinstance(node, ast.Dict) and None in node.keys:
+        return "`**` unpacking is not allowed"
+    if isinstance(node, ast.Name) and node.id == "__debug__":
+        return "the name `__debug__` is not allowed"
+    if kind in (ast.Break, ast.Continue) and not loops:
+        return f"`{kind.__name__.lower()}` outside a loop"
+    return None
