@@ -1,0 +1,272 @@
+"""Edits that push a draft towards breaking a requirement."""
+
+import operator
+from collections.abc import Callable, Collection
+from typing import Any
+
+from tripforge.planner.draft import Draft, Slot, Stop, place_kind
+from tripforge.planner.edits import Editor, PlaceTest
+from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
+from tripforge.requirements.model import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Every,
+    HotelNear,
+    Intercity,
+    Members,
+    Order,
+    Requirement,
+    Scope,
+    Some,
+    Total,
+)
+from tripforge.sandbox import Hotel, Place, Service
+from tripforge.travel_rules import cars_needed
+
+_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+}
+# The changes of mode that raise each figure.
+_RAISING_MODES = {
+    "journey_cost": {"walk": ("taxi", "metro"), "metro": ("taxi",)},
+    "journey_minutes": {"taxi": ("metro", "walk"), "metro": ("walk",)},
+    "journey_km": {"taxi": ("metro",), "walk": ("metro",)},
+    "walk_km": {"taxi": ("metro", "walk"), "metro": ("walk",)},
+}
+
+
+def service_meets(service: Service, condition: Condition) -> bool:
+    value = {"type": service.mode, "start_time": service.departs, "end_time": service.arrives}.get(condition.field)
+    return value is not None and _COMPARE[condition.op](value, condition.value)
+
+
+class Breaker(Editor):
+    def push(self, draft: Draft, requirement: Requirement) -> Draft | None:
+        """One random step towards a plan that breaks the requirement; None if this try found none."""
+        match requirement:
+            case AllOf(parts) | AnyOf(parts):
+                return self.push(draft, self.rng.choice(parts))
+            case Total():
+                return self._total(draft, requirement)
+            case Members():
+                return self._members(draft, requirement)
+            case Some():
+                return self._some(draft, requirement)
+            case Every():
+                return self._every(draft, requirement)
+            case Order(first, second):
+                return self._order(draft, first, second)
+            case Intercity(direction, condition):
+                outbound = direction == "outbound"
+                return self.swap_service(draft, outbound=outbound, accept=lambda row: not service_meets(row, condition))
+            case HotelNear(name, op, km) if name in self.atlas.points:
+                stays = Scope(frozenset({"accommodation"}))
+                return self._swap(draft, stays, lambda hotel: not _COMPARE[op](self.atlas.km(name, hotel.name), km))
+        return self.random_edit(draft)
+
+    def slots(self, draft: Draft, scope: Scope, keep: Callable[[Stop], bool] = bool) -> list[Slot]:
+        return [
+            slot
+            for slot, stop in draft.stops()
+            if (scope.types is None or stop.type in scope.types)
+            and scope.day in (None, slot[0] + 1)
+            and scope.name in (None, stop.place)
+            and scope.mode in (None, stop.mode)
+            and not (scope.free and (place := self.place_of(stop)) and place.price)
+            and keep(stop)
+        ]
+
+    def _total(self, draft: Draft, total: Total) -> Draft | None:
+        scope, measure = total.scope, total.measure
+        raising = total.op in ("<=", "<") or (total.op in ("==", "!=") and self.rng.random() < 0.5)
+        if measure == "total_cost":
+            measure = "journey_cost" if self.rng.random() < 0.2 else "cost"
+        if measure == "cost":
+            return self._reprice(draft, scope, 1 if raising else -1)
+        if measure in _RAISING_MODES and raising:
+            return self._lengthen_journeys(draft, scope, measure)
+        if measure == "distinct_names":
+            return self._change_one_night(draft, merge=not raising)
+        if measure == "count":
+            return self._recount(draft, scope, raising=raising)
+        if measure == "minutes" and (slot := self.pick(self.slots(draft, scope))):
+            return self.retime(draft, slot, longer=60 if raising else -(draft.stop_at(slot).minutes // 10 * 5))
+        return self.random_edit(draft)
+
+    def _reprice(self, draft: Draft, scope: Scope, sign: int) -> Draft | None:
+        slots = self.slots(draft, scope, lambda stop: self.place_of(stop) is not None)
+        fares_count = scope.types is None or not scope.types.isdisjoint(INTERCITY)
+        ends = [day == 1 for day in (1, len(draft.days)) if fares_count and scope.day in (None, day)]
+        if ends and (not slots or self.rng.random() < 0.15):
+            outbound = self.rng.choice(ends) if len(draft.days) > 1 else self.rng.random() < 0.5
+            fare = (draft.outbound if outbound else draft.inbound).price or 0
+            return self.swap_service(draft, outbound=outbound, accept=lambda row: sign * ((row.price or 0) - fare) > 0)
+        if not (slot := self.pick(slots)) or not (place := self.place_of(draft.stop_at(slot))):
+            return None
+        price = place.price + sign * self.rng.choice((0, 0.3, 1)) * (place.price if sign < 0 else place.price + 60) / 2
+        return self.swap_place(draft, slot, lambda other: sign * (other.price - price) > 0)
+
+    def _lengthen_journeys(self, draft: Draft, scope: Scope, measure: str) -> Draft | None:
+        changes = [
+            (slot, other)
+            for slot, mode in self.journeys(draft)
+            if scope.day in (None, slot[0] + 1 if slot else len(draft.days))
+            for other in _RAISING_MODES[measure].get(mode, ())
+        ]
+        if changes and self.rng.random() < 0.65:
+            return self.set_mode(draft, *self.rng.choice(changes))
+        if not (slot := self.pick(self.slots(draft, scope))):
+            return None
+        here, farther = draft.stop_at(slot).place, self.rng.uniform(1, 6)
+        return self.swap_place(draft, slot, lambda place: self.atlas.km(here, place.name) > farther)
+
+    def _change_one_night(self, draft: Draft, *, merge: bool) -> Draft | None:
+        stays = self.slots(draft, Scope(frozenset({"accommodation"})))
+        if not stays:
+            return None
+        slot = self.rng.choice(stays)
+        stop, other = draft.stop_at(slot), draft.stop_at(self.rng.choice(stays))
+        if merge and stop.place != other.place:
+            return self.put_place(draft, slot, self.city.hotels[other.place])
+        hotel = self.find_place(draft, stop, stop.place)
+        return hotel and self.put_hotel(draft, [slot[0]], hotel.name)
+
+    def _recount(self, draft: Draft, scope: Scope, *, raising: bool) -> Draft | None:
+        if scope.mode:
+            return self._use_mode(draft, [scope.mode]) if raising else self._leave_mode(draft, [scope.mode])
+        if raising:
+            return self._add_within(draft, scope, lambda place: not (scope.free and place.price))
+        if scope.free and self.rng.random() < 0.8:
+            return self._swap(draft, scope, lambda place: place.price > 0)
+        slot = self.pick(self.slots(draft, scope))
+        return slot and self.drop(draft, slot)
+
+    def _members(self, draft: Draft, members: Members) -> Draft | None:
+        """Take a wanted value out of the plan, or bring an unwanted one in."""
+        values, relation = members.values, members.relation
+        if relation == "exactly":
+            relation = self.rng.choice(("all", "only"))
+        removing = relation in ("all", "any")
+        if relation == "all" and values:
+            values = (self.rng.choice(values),)
+
+        def targeted(value: str) -> bool:
+            return (value in values) != (relation == "only")
+
+        if members.feature == "mode":
+            modes = [mode for mode in JOURNEY_MODES if targeted(mode)]
+            return self._leave_mode(draft, modes) if removing else self._use_mode(draft, modes)
+        if members.feature == "type":
+            return self._change_types(draft, members.scope, targeted, removing=removing)
+        feature = operator.attrgetter(members.feature)
+        if not removing:
+            return self._bring_in(draft, members.scope, lambda place: targeted(feature(place)))
+
+        def has_it(stop: Stop) -> bool:
+            place = self.place_of(stop) or (members.feature == "name" and self.city.hotels.get(stop.place))
+            return bool(place and targeted(feature(place)))
+
+        slot = self.pick(self.slots(draft, members.scope, has_it))
+        return slot and self._take_out(draft, slot, lambda place: not targeted(feature(place)))
+
+    def _change_types(
+        self, draft: Draft, scope: Scope, targeted: Callable[[str], bool], *, removing: bool
+    ) -> Draft | None:
+        if any(map(targeted, INTERCITY)) and (scope.types is None or not scope.types.isdisjoint(INTERCITY)):
+            ends = [row is draft.outbound for row in (draft.outbound, draft.inbound) if targeted(row.mode) == removing]
+            outbound = bool(self.pick(ends))
+            return self.swap_service(draft, outbound=outbound, accept=lambda row: targeted(row.mode) != removing)
+        if not removing:
+            types = frozenset(filter(targeted, scope.types or ("attraction", *MEALS)))
+            return self._add_within(draft, Scope(types, scope.day), bool)
+        slot = self.pick(self.slots(draft, scope, lambda stop: targeted(stop.type)))
+        return slot and self.drop(draft, slot)
+
+    def _some(self, draft: Draft, some: Some) -> Draft | None:
+        """Best is a near miss: the right place at the wrong time or on the wrong day."""
+        if not (slot := self.pick(self.slots(draft, some.scope))):
+            return None
+        chance = self.rng.random()
+        if some.conditions and chance < 0.7:
+            later, longer = self.rng.choice(((15, -15), (30, 0), (60, 0), (0, 30), (-30, 0), (0, -30)))
+            return self.retime(draft, slot, later, longer)
+        if some.scope.day and chance < 0.6:
+            peers = [
+                other
+                for other in self.slots(draft, Scope(some.scope.types), lambda stop: bool(self.place_of(stop)))
+                if other[0] != slot[0] and place_kind(draft.stop_at(other).type) == place_kind(draft.stop_at(slot).type)
+            ]
+            if peers and self.place_of(draft.stop_at(slot)):
+                return self.exchange(draft, slot, self.rng.choice(peers))
+        return self._take_out(draft, slot, bool)
+
+    def _every(self, draft: Draft, every: Every) -> Draft | None:
+        field, value = every.condition.field, every.condition.value
+        compare = _COMPARE[every.condition.op]
+        if field == "cars":
+            return self._use_mode(
+                draft._replace(cars=(draft.cars or cars_needed(draft.trip.people)) + 1), ["taxi"], 0.3
+            )
+        if field == "rooms" and isinstance(value, int | float) and (slot := self.pick(self.slots(draft, every.scope))):
+            return draft.spliced(slot, 1, draft.stop_at(slot)._replace(rooms=int(value) + 1))
+        if field == "room_type":
+            return self._swap(draft, every.scope, lambda place: isinstance(place, Hotel) and place.beds != value)
+        if field == "mode":
+            return self._use_mode(draft, [mode for mode in JOURNEY_MODES if not compare(mode, value)])
+        if field in ("cost", "price"):
+            return self._reprice(draft, every.scope, -1 if every.condition.op in (">=", ">") else 1)
+        if field in _RAISING_MODES:
+            return self._lengthen_journeys(draft, every.scope, field)
+        return self.random_edit(draft)
+
+    def _order(self, draft: Draft, first: Scope, second: Scope) -> Draft | None:
+        one, other = self.pick(self.slots(draft, first)), self.pick(self.slots(draft, second))
+        if not one or not other:
+            return None
+        types = [draft.stop_at(slot).type for slot in (one, other)]
+        chance = self.rng.random()
+        if place_kind(types[0]) == place_kind(types[1]) and chance < 0.6:
+            return self.exchange(draft, one, other)
+        if "attraction" in types and chance < 0.75:
+            visit, anchor = (one, other) if types[0] == "attraction" else (other, one)
+            return self.move(draft, visit, anchor[0])
+        return self._take_out(draft, self.rng.choice((one, other)), bool)
+
+    def _swap(self, draft: Draft, scope: Scope, accept: PlaceTest) -> Draft | None:
+        slot = self.pick(self.slots(draft, scope, lambda stop: self.place_of(stop) is not None))
+        return slot and self.swap_place(draft, slot, accept)
+
+    def _take_out(self, draft: Draft, slot: Slot, accept: PlaceTest) -> Draft | None:
+        if draft.stop_at(slot).type != "accommodation" and self.rng.random() < 0.15:
+            return self.drop(draft, slot)
+        return self.swap_place(draft, slot, accept)
+
+    def _bring_in(self, draft: Draft, scope: Scope, accept: Callable[[Place], bool]) -> Draft | None:
+        swapped = self._swap(draft, scope, accept) if self.rng.random() < 0.8 else None
+        return swapped or self._add_within(draft, scope, accept)
+
+    def _add_within(self, draft: Draft, scope: Scope, accept: PlaceTest) -> Draft | None:
+        day = scope.day - 1 if scope.day else self.rng.randrange(len(draft.days))
+        activity_type = self.pick([name for name in ("attraction", *MEALS) if not scope.types or name in scope.types])
+        return self.add(draft, day, activity_type, accept) if activity_type and 0 <= day < len(draft.days) else None
+
+    def _use_mode(self, draft: Draft, modes: Collection[str], chance: float = 1) -> Draft | None:
+        """Switch a journey to one of these modes: always if none uses one yet, else by this chance."""
+        journeys = self.journeys(draft)
+        others = [slot for slot, mode in journeys if mode not in modes]
+        if len(others) < len(journeys) and self.rng.random() >= chance:
+            return draft
+        if not others or not modes:
+            return None
+        return self.set_mode(draft, self.rng.choice(others), self.rng.choice(sorted(modes)))
+
+    def _leave_mode(self, draft: Draft, modes: Collection[str]) -> Draft | None:
+        slots = [slot for slot, mode in self.journeys(draft) if mode in modes]
+        others = [mode for mode in JOURNEY_MODES if mode not in modes]
+        return self.set_mode(draft, self.rng.choice(slots), self.rng.choice(others)) if slots and others else None

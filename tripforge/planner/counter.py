@@ -1,0 +1,71 @@
+"""Counter-plans: for one program of a query, a valid plan that meets all the others and breaks that one."""
+
+from collections.abc import Sequence
+from random import Random
+
+from tripforge.dsl import compile_program
+from tripforge.evaluator import Evaluator
+from tripforge.planner.breaking import Breaker
+from tripforge.planner.draft import Draft, draft_of
+from tripforge.planner.planner import Planner
+from tripforge.planner.schedule import DayCache, Scheduler, realise
+from tripforge.planner.services import ImpossibleTrip
+from tripforge.plans import Plan, trip_of
+from tripforge.requirements import read_program
+
+_STEPS_BEFORE_RESTART = 20
+
+
+class CounterSearch:
+    """Searches by small edits of one valid plan, so that each counter-plan is a near miss.
+
+    A counter-plan uses no loophole that the plan itself does not use.
+    """
+
+    def __init__(self, planner: Planner, evaluator: Evaluator, plan: Plan, rng: Random) -> None:
+        self._evaluator = evaluator
+        self._sandbox = planner.sandbox
+        self._trip = trip_of(plan)
+        self._loopholes = {reason.code for reason in evaluator.realism(self._trip, plan)}
+        self._draft = draft_of(plan, planner.sandbox, lenient=bool(self._loopholes))
+        self._breaker = Breaker(planner, self._trip, rng)
+        self._scheduler = Scheduler(self._breaker.city, lenient=self._draft.lenient)
+        self._known_days: DayCache = {}
+
+    def find(self, target: str, others: Sequence[str], tries: int = 40) -> Plan | None:
+        """A plan that breaks `target` and meets `others`, or None if `tries` edits found none."""
+        requirement, program = read_program(target), compile_program(target)
+        kept = [compile_program(other) for other in others]
+        current = self._draft
+        for attempt in range(1, tries + 1):
+            try:
+                edited = self._breaker.push(current, requirement)
+            except ImpossibleTrip:  # an unrealistic plan may be for a trip that has no realistic service to swap in
+                edited = None
+            if attempt % _STEPS_BEFORE_RESTART == 0:
+                current = self._draft
+            if not edited or not (fitted := self._fitted(edited)):
+                continue
+            edited, plan = fitted
+            broken = next((other for other in kept if not other.holds(plan, self._sandbox)), None)
+            if broken:
+                kept.sort(key=lambda other: other is not broken)  # it is the likeliest to object again
+            elif program.holds(plan, self._sandbox):
+                current = edited
+            elif self._is_sound(plan) and program.run(plan, self._sandbox).status == "fails":
+                return plan
+        return None
+
+    def _fitted(self, draft: Draft) -> tuple[Draft, Plan] | None:
+        """The draft with its plan. Stops are dropped to make it fit if a service changed, and now and then otherwise."""
+        city = self._breaker.city
+        plan = realise(draft, city, self._known_days)
+        if plan is None and (draft[1:3] != self._draft[1:3] or self._breaker.rng.random() < 0.3):
+            draft = self._scheduler.trimmed(draft)
+            plan = realise(draft, city, self._known_days)
+        return (draft, plan) if plan else None
+
+    def _is_sound(self, plan: Plan) -> bool:
+        if self._evaluator.commonsense(self._trip, plan):
+            return False
+        return all(reason.code in self._loopholes for reason in self._evaluator.realism(self._trip, plan))

@@ -1,0 +1,92 @@
+"""A draft: the choices in a plan, without the times, legs and costs that follow from them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tripforge.clock import DAY, to_minutes
+from tripforge.plans import INTERCITY, SERVICE_ID_KEYS, Activity, Plan, trip_of
+from tripforge.queries import Trip
+from tripforge.sandbox import PlaceKind, Sandbox, Service
+
+Slot = tuple[int, int]  # a stop's day and its place in that day, both from 0
+
+
+class Stop(NamedTuple):
+    type: str  # an activity type other than train and airplane
+    place: str
+    minutes: int  # 0 for a stay that lasts until 24:00
+    mode: str  # the journey to it; another mode stands in where this one cannot be used
+    start: int = 0  # it starts at this minute, or as soon after as it can
+    rooms: int = 0  # 0: a bed for everyone
+
+
+class Draft(NamedTuple):
+    trip: Trip
+    outbound: Service
+    inbound: Service
+    days: tuple[tuple[Stop, ...], ...]
+    last_mode: str  # the journey to the return service
+    cars: int = 0  # 0: a seat for everyone
+    lenient: bool = False  # keep to the benchmark's rules only, not to a real traveller's
+
+    def stops(self) -> Iterator[tuple[Slot, Stop]]:
+        return (((day, index), stop) for day, stops in enumerate(self.days) for index, stop in enumerate(stops))
+
+    def stop_at(self, slot: Slot) -> Stop:
+        return self.days[slot[0]][slot[1]]
+
+    def place_before(self, slot: Slot) -> str:
+        """Where the party is before the stop in this slot."""
+        earlier = self.days[slot[0]][: slot[1]] or next((stops for stops in self.days[: slot[0]][::-1] if stops), ())
+        return earlier[-1].place if earlier else self.outbound.destination
+
+    def spliced(self, slot: Slot, removed: int, *added: Stop) -> "Draft":
+        """The draft with `removed` stops at `slot` replaced by `added`."""
+        day, index = slot
+        stops = self.days[day][:index] + added + self.days[day][index + removed :]
+        return self._replace(days=(*self.days[:day], stops, *self.days[day + 1 :]))
+
+
+def place_kind(activity_type: str) -> PlaceKind:
+    """The table that an activity's place is in; only a hotel breakfast is elsewhere."""
+    if activity_type == "attraction":
+        return "attraction"
+    return "accommodation" if activity_type == "accommodation" else "restaurant"
+
+
+def draft_of(plan: Plan, sandbox: Sandbox, *, lenient: bool = False) -> Draft:
+    """Read the choices back from anyone's plan. It must pass the schema and commonsense."""
+    trip = trip_of(plan)
+    activities = [activity for day in plan["itinerary"] for activity in day["activities"]]
+    days = tuple(
+        tuple(_stop(activity) for activity in day["activities"] if activity["type"] not in INTERCITY)
+        for day in plan["itinerary"]
+    )
+    cars = [leg.get("cars") for activity in activities for leg in activity["transports"] if leg["mode"] == "taxi"]
+    return Draft(
+        trip,
+        _service(activities[0], sandbox, trip.start_city, trip.target_city),
+        _service(activities[-1], sandbox, trip.target_city, trip.start_city),
+        days,
+        _mode(activities[-1]),
+        cars[0] if cars and isinstance(cars[0], int) else 0,
+        lenient,
+    )
+
+
+def _mode(activity: Activity) -> str:
+    legs = activity["transports"]
+    return str(legs[len(legs) // 2]["mode"]) if legs else "walk"
+
+
+def _stop(activity: Activity) -> Stop:
+    start, end = to_minutes(activity["start_time"]), to_minutes(activity["end_time"])
+    minutes = 0 if activity["type"] == "accommodation" and end == DAY else end - start
+    return Stop(activity["type"], activity["position"], minutes, _mode(activity), start, int(activity.get("rooms", 0)))
+
+
+def _service(activity: Activity, sandbox: Sandbox, origin: str, destination: str) -> Service:
+    mode = activity["type"]
+    wanted = activity[SERVICE_ID_KEYS[mode]], activity["start"], activity["end"], activity["start_time"]
+    rows = sandbox.services(origin, destination, mode)
+    return next(row for row in rows if (row.id, row.origin, row.destination, row.departs) == wanted)

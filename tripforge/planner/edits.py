@@ -1,0 +1,190 @@
+"""The edits: swap a place, a hotel, a service or a mode; move, add or drop a stop.
+
+An edit only proposes. `realise` says whether the result fits into its days, and the evaluator whether it is any good.
+Each method makes its own random choices, and gives None when there is nothing to choose from.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from random import Random
+from typing import TypeVar
+
+from tripforge.clock import to_minutes
+from tripforge.planner.draft import Draft, Slot, Stop, place_kind
+from tripforge.planner.planner import Planner
+from tripforge.planner.schedule import Scheduler
+from tripforge.plans import JOURNEY_MODES, MEALS
+from tripforge.queries import Trip
+from tripforge.sandbox import Attraction, Place, Service
+from tripforge.travel_rules import MEAL_WINDOWS
+
+Item = TypeVar("Item")
+PlaceTest = Callable[[Place], bool]
+
+_SHORTLIST = 6  # a new place is one of this many nearest that will do
+
+
+def _any_place(_place: Place) -> bool:
+    return True
+
+
+class Editor:
+    def __init__(self, planner: Planner, trip: Trip, rng: Random) -> None:
+        self.atlas = planner.atlas(trip.target_city)
+        self.city = self.atlas.city
+        self.rng = rng
+        self._planner = planner
+        self._scheduler = Scheduler(self.city)
+
+    def pick(self, items: Sequence[Item]) -> Item | None:
+        return self.rng.choice(items) if items else None
+
+    def place_of(self, stop: Stop) -> Place | None:
+        """A stop's row; None for a hotel breakfast."""
+        return self.city.places(place_kind(stop.type)).get(stop.place)
+
+    def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = _any_place) -> Place | None:
+        """An unused place that `accept` likes, open at the stop's time and close to `near`."""
+        kind = place_kind(stop.type)
+        used = {other.place for stops in draft.days for other in stops}
+        shortlist: list[Place] = []
+        nearby = self.atlas.near(kind, near)
+        for index, place in enumerate(chain(nearby, self.atlas.usable[kind])):
+            if len(shortlist) == _SHORTLIST or (shortlist and index == len(nearby)):
+                break
+            if accept(place) and place.name not in used and self._is_open(place.name, stop):
+                shortlist.append(place)
+        return self.pick(shortlist)
+
+    def swap_place(self, draft: Draft, slot: Slot, accept: PlaceTest = _any_place) -> Draft | None:
+        """Another place for one stop; for a stay, another hotel for every night that it has."""
+        stop = draft.stop_at(slot)
+        place = self.find_place(draft, stop, stop.place, accept)
+        return place and self.put_place(draft, slot, place)
+
+    def put_place(self, draft: Draft, slot: Slot, place: Place) -> Draft:
+        stop = draft.stop_at(slot)
+        if stop.type == "accommodation":
+            nights = [day for (day, _), other in draft.stops() if (other.type, other.place) == stop[:2]]
+            return self.put_hotel(draft, nights, place.name)
+        if isinstance(place, Attraction) and 30 <= place.max_hours * 60 < stop.minutes:
+            stop = stop._replace(minutes=int(place.max_hours * 60))
+        return draft.spliced(slot, 1, stop._replace(place=place.name))
+
+    def put_hotel(self, draft: Draft, nights: Iterable[int], hotel: str) -> Draft:
+        """Sleep at this hotel on these nights, and have the next mornings' hotel breakfasts there."""
+        moved = set(nights)
+        for (day, index), stop in list(draft.stops()):
+            hotel_breakfast = stop.type == "breakfast" and stop.place not in self.city.restaurants
+            if (stop.type == "accommodation" and day in moved) or (hotel_breakfast and day - 1 in moved):
+                draft = draft.spliced((day, index), 1, stop._replace(place=hotel))
+        return draft
+
+    def swap_service(self, draft: Draft, *, outbound: bool, accept: Callable[[Service], bool]) -> Draft | None:
+        """Another train or flight that `accept` likes: one of those that change the time in the city least."""
+        rows = self._planner.timetable.choices(draft.trip)[0 if outbound else 1]
+        current = draft.outbound if outbound else draft.inbound
+
+        def disruption(row: Service) -> float:
+            if outbound:
+                lost = to_minutes(row.arrives) - to_minutes(current.arrives)
+            else:
+                lost = to_minutes(current.departs) - to_minutes(row.departs)
+            return lost if lost > 0 else -lost / 4
+
+        row = self.pick(sorted((row for row in rows if row is not current and accept(row)), key=disruption)[:4])
+        if row is None:
+            return None
+        return draft._replace(outbound=row) if outbound else draft._replace(inbound=row)
+
+    def journeys(self, draft: Draft) -> list[tuple[Slot | None, str]]:
+        """Each journey's slot and mode. None is the journey to the return service."""
+        found: list[tuple[Slot | None, str]] = []
+        here = draft.outbound.destination
+        for slot, stop in draft.stops():
+            if stop.place != here:
+                found.append((slot, stop.mode))
+            here = stop.place
+        return [*found, (None, draft.last_mode)]
+
+    def set_mode(self, draft: Draft, slot: Slot | None, mode: str) -> Draft:
+        if slot is None:
+            return draft._replace(last_mode=mode)
+        return draft.spliced(slot, 1, draft.stop_at(slot)._replace(mode=mode))
+
+    def drop(self, draft: Draft, slot: Slot) -> Draft:
+        return draft.spliced(slot, 1)
+
+    def add(self, draft: Draft, day: int, activity_type: str, accept: PlaceTest = _any_place) -> Draft | None:
+        """A new short visit, or a meal that the day lacks."""
+        stop = Stop(activity_type, "", 30, "taxi")
+        slot = self._opening(draft, day, stop)
+        if slot is None:
+            return None
+        place = self.find_place(draft, stop, draft.place_before(slot), accept)
+        return place and self._insert(draft, slot, stop._replace(place=place.name))
+
+    def move(self, draft: Draft, slot: Slot, day: int) -> Draft | None:
+        """Take a visit or a meal to some point of a day, which may be its own."""
+        stop, rest = draft.stop_at(slot), self.drop(draft, slot)
+        target = self._opening(rest, day, stop)
+        return target and self._insert(rest, target, stop._replace(start=0))
+
+    def exchange(self, draft: Draft, one: Slot, other: Slot) -> Draft:
+        """Two stops of one kind trade places; their times stay."""
+        first, second = draft.stop_at(one), draft.stop_at(other)
+        if first.type == "accommodation":
+            return self.put_hotel(self.put_hotel(draft, [one[0]], second.place), [other[0]], first.place)
+        return draft.spliced(one, 1, first._replace(place=second.place)).spliced(
+            other, 1, second._replace(place=first.place)
+        )
+
+    def retime(self, draft: Draft, slot: Slot, later: int = 0, longer: int = 0) -> Draft | None:
+        stop = draft.stop_at(slot)
+        minutes = stop.minutes and stop.minutes + longer
+        if stop.minutes and minutes < 20:
+            return None
+        return draft.spliced(slot, 1, stop._replace(start=max(stop.start + later, 0), minutes=minutes))
+
+    def random_edit(self, draft: Draft) -> Draft | None:
+        """Any one edit, for a search that has nothing to steer by."""
+        rng = self.rng
+        day = rng.randrange(len(draft.days))
+        slots = [slot for slot, _ in draft.stops()]
+        edits: list[Callable[[], Draft | None]] = [
+            lambda: self.swap_service(draft, outbound=rng.random() < 0.5, accept=lambda _: rng.random() < 0.3),
+            lambda: self.set_mode(draft, rng.choice(self.journeys(draft))[0], rng.choice(JOURNEY_MODES)),
+            lambda: self.add(draft, day, rng.choice(("attraction", "attraction", *MEALS))),
+        ]
+        if slot := self.pick(slots):
+            edits += [
+                *[lambda: self.swap_place(draft, slot, lambda _: rng.random() < 0.2)] * 3,
+                lambda: self.retime(draft, slot, rng.choice((-30, 0, 30)), rng.choice((-30, 0, 30))),
+            ]
+            if draft.stop_at(slot).type != "accommodation":
+                edits += [lambda: self.drop(draft, slot), lambda: self.move(draft, slot, day)]
+        return rng.choice(edits)()
+
+    def _is_open(self, place: str, stop: Stop) -> bool:
+        hours = self._scheduler.open_hours(stop.type, place)
+        return bool(hours and (not stop.start or hours[0] <= stop.start <= hours[1] - stop.minutes))
+
+    def _opening(self, draft: Draft, day: int, stop: Stop) -> Slot | None:
+        """Where a stop can go in a day: a meal at its hour, a visit anywhere between breakfast and the hotel."""
+        stops = draft.days[day]
+        types = [other.type for other in stops]
+        last = types.index("accommodation") if "accommodation" in types else len(stops)
+        if stop.type == "attraction":
+            return day, self.rng.randint(min(types[:1] == ["breakfast"], last), last)
+        if stop.type in types or stop.type not in MEAL_WINDOWS:
+            return None
+        middle = sum(MEAL_WINDOWS[stop.type]) // 2
+        return day, sum(other.start + other.minutes // 2 < middle for other in stops[:last])
+
+    def _insert(self, draft: Draft, slot: Slot, stop: Stop) -> Draft:
+        """Put a stop in, reached on foot if it is close and otherwise as the party travels next."""
+        following = draft.days[slot[0]][slot[1] :]
+        mode = following[0].mode if following else draft.last_mode
+        if mode == "walk" and self.atlas.km(draft.place_before(slot), stop.place) > 1.5:
+            mode = "metro"
+        return draft.spliced(slot, 0, stop._replace(mode=mode))

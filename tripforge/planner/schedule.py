@@ -1,0 +1,249 @@
+"""From a draft to a plan: when each stop happens, how the party gets there, and what it costs."""
+
+from typing import NamedTuple
+
+from tripforge.clock import DAY, to_clock, to_minutes
+from tripforge.planner.draft import Draft, Stop
+from tripforge.planner.services import boarding_time
+from tripforge.plans import SERVICE_ID_KEYS, Activity, Plan
+from tripforge.sandbox import City, Service
+from tripforge.sandbox.routing import Hop, RoutingError
+from tripforge.travel_rules import (
+    GUESTS_PER_ROOM,
+    LONGEST_TAXI_KM,
+    LONGEST_WALK_KM,
+    MEAL_WINDOWS,
+    METRO_CLOSES,
+    METRO_OPENS,
+    cars_needed,
+)
+
+_STAND_INS = {"walk": ("walk", "metro", "taxi"), "metro": ("metro", "walk", "taxi"), "taxi": ("taxi",)}
+_EARLIEST_OUTING = 6 * 60
+_LONGEST_WAIT = 30  # with more time in hand than this, the party lingers where it is
+_ALL_HOURS = (0, 2 * DAY)
+
+
+class Journey(NamedTuple):
+    mode: str
+    hops: tuple[Hop, ...]  # none if the party is already there
+    minutes: int
+
+
+class Timing(NamedTuple):
+    journey: Journey
+    departs: int
+    start: int
+    end: int
+
+
+class Scheduler:
+    """The timing rules in one city. A clock of None is the start of a day, when the party leaves just in time."""
+
+    def __init__(self, city: City, *, lenient: bool = False) -> None:
+        self.city = city
+        self.lenient = lenient
+        self._hops = city.router.hops
+
+    def journey(self, start: str, end: str, mode: str, departs: int) -> Journey | None:
+        """The journey by exactly this mode, if it can be made at that time."""
+        if start == end:
+            return Journey(mode, (), 0)
+        try:
+            hops = self._hops(start, end, mode)
+        except RoutingError:
+            return None
+        if hops is None:
+            return None
+        if mode == "metro":
+            walk_in, ride, walk_out = hops
+            minutes = walk_in.minutes + ride.minutes + walk_out.minutes
+            running = departs >= METRO_OPENS and departs + minutes <= METRO_CLOSES
+            sensible = running and walk_in.distance <= LONGEST_WALK_KM and walk_out.distance <= LONGEST_WALK_KM
+        else:
+            minutes = hops[0].minutes
+            sensible = hops[0].distance <= (LONGEST_WALK_KM if mode == "walk" else LONGEST_TAXI_KM)
+        return Journey(mode, hops, minutes) if sensible or self.lenient else None
+
+    def open_hours(self, activity_type: str, place: str) -> tuple[int, int] | None:
+        if activity_type == "attraction":
+            return self.city.attractions[place].hours
+        if activity_type != "accommodation" and (restaurant := self.city.restaurants.get(place)):
+            return restaurant.hours
+        return _ALL_HOURS
+
+    def timing(self, stop: Stop, journey: Journey, now: int | None) -> Timing | None:
+        """When a stop happens after this journey; None if it no longer fits its hours, its meal time or the day."""
+        hours = self.open_hours(stop.type, stop.place)
+        if hours is None:
+            return None
+        first, last = MEAL_WINDOWS.get(stop.type, _ALL_HOURS)
+        ready = max(journey.minutes + (now or 0), hours[0])
+        if stop.start and stop.start >= ready and stop.start + stop.minutes >= first:
+            start = stop.start
+        else:
+            start = max(ready, first, 0 if now is not None else _EARLIEST_OUTING + journey.minutes)
+            start += -start % 5
+        end = start + stop.minutes if stop.minutes else DAY
+        if self.lenient:  # the benchmark lets a restaurant serve breakfast at any hour
+            fits = start < last or (stop.type == "breakfast" and hours is not _ALL_HOURS)
+        else:
+            fits = start < last and end <= DAY
+        if not fits or not start < end <= hours[1]:
+            return None
+        just_in_time = start - journey.minutes
+        return Timing(journey, just_in_time if now is None or just_in_time - now > _LONGEST_WAIT else now, start, end)
+
+    def reach(self, stop: Stop, here: str, now: int | None) -> Timing | None:
+        """The stop's timing by its own mode, or by the first stand-in if that mode cannot be used."""
+        for mode in _STAND_INS[stop.mode]:
+            if journey := self.journey(here, stop.place, mode, _EARLIEST_OUTING if now is None else now):
+                return self.timing(stop, journey, now)
+        return None
+
+    def board(self, service: Service, mode: str, here: str, now: int | None) -> Timing | None:
+        """The journey to the return service, if it arrives in time."""
+        leaves = to_minutes(service.departs)
+        deadline = leaves if self.lenient else boarding_time(service)
+        for stand_in in _STAND_INS[mode]:
+            if journey := self.journey(here, service.origin, stand_in, _EARLIEST_OUTING if now is None else now):
+                departs = (deadline - journey.minutes) // 5 * 5 if now is None else now
+                if now is None and not self.journey(here, service.origin, stand_in, departs):
+                    continue
+                return Timing(journey, departs, leaves, leaves) if 0 <= departs <= deadline - journey.minutes else None
+        return None
+
+    def trimmed(self, draft: Draft) -> Draft:
+        """The draft without the stops that no longer fit, such as those before a later arrival."""
+        here = draft.outbound.destination
+        days = []
+        for day, stops in enumerate(draft.days):
+            kept: list[Stop] = []
+            states = [(here, to_minutes(draft.outbound.arrives) if day == 0 else None)]
+            for stop in stops:
+                while not (timing := self.reach(stop, *states[-1])) and stop.type == "accommodation" and kept:
+                    del kept[-1], states[-1]
+                if timing:
+                    kept.append(stop)
+                    states.append((stop.place, timing.end))
+            while day == len(draft.days) - 1 and kept and not self.board(draft.inbound, draft.last_mode, *states[-1]):
+                del kept[-1], states[-1]
+            here = states[-1][0]
+            days.append(tuple(kept))
+        return draft._replace(days=tuple(days))
+
+
+DayCache = dict[tuple[object, ...], list[Activity] | None]
+
+
+def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Plan | None:
+    """The plan that a draft describes, or None if some stop does not fit.
+
+    A search passes one `known_days` for all edits of a draft. Their plans then share the days that did not change.
+    """
+    scheduler = Scheduler(city, lenient=draft.lenient)
+    trip = draft.trip
+    known_days = {} if known_days is None else known_days
+    here = draft.outbound.destination
+    itinerary = []
+    for day, stops in enumerate(draft.days, 1):
+        outbound = draft.outbound if day == 1 else None
+        inbound = draft.inbound if day == len(draft.days) else None
+        key = here, stops, outbound, inbound, inbound and draft.last_mode, draft.cars, draft.lenient
+        if key not in known_days:
+            known_days[key] = _day(scheduler, draft, here, stops, outbound, inbound)
+        if (activities := known_days[key]) is None:
+            return None
+        itinerary.append({"day": day, "activities": activities})
+        here = stops[-1].place if stops else here
+    return {
+        "people_number": trip.people,
+        "start_city": trip.start_city,
+        "target_city": trip.target_city,
+        "itinerary": itinerary,
+    }
+
+
+def _day(
+    scheduler: Scheduler,
+    draft: Draft,
+    here: str,
+    stops: tuple[Stop, ...],
+    outbound: Service | None,
+    inbound: Service | None,
+) -> list[Activity] | None:
+    people = draft.trip.people
+    cars = draft.cars or cars_needed(people)
+    activities = [_service(outbound, people, [])] if outbound else []
+    now = to_minutes(outbound.arrives) if outbound else None
+    for stop in stops:
+        if not (timing := scheduler.reach(stop, here, now)):
+            return None
+        activities.append(_activity(scheduler.city, stop, timing, people, _legs(timing, people, cars)))
+        here, now = stop.place, timing.end
+    if inbound:
+        if not (timing := scheduler.board(inbound, draft.last_mode, here, now)):
+            return None
+        activities.append(_service(inbound, people, _legs(timing, people, cars)))
+    return activities
+
+
+def _legs(timing: Timing, people: int, cars: int) -> list[Activity]:
+    legs = []
+    now = timing.departs
+    for start, end, mode, minutes, price, distance in timing.journey.hops:
+        leg = {
+            "start": start,
+            "end": end,
+            "mode": mode,
+            "start_time": to_clock(now),
+            "end_time": to_clock(now + minutes),
+            "price": price,
+            "cost": 0,
+            "distance": round(distance, 2),
+        }
+        if mode == "metro":
+            leg["cost"], leg["tickets"] = price * people, people
+        elif mode == "taxi":
+            leg["cost"], leg["cars"] = round(price * cars, 2), cars
+        legs.append(leg)
+        now += minutes
+    return legs
+
+
+def _activity(city: City, stop: Stop, timing: Timing, people: int, legs: list[Activity]) -> Activity:
+    activity: Activity = {
+        "type": stop.type,
+        "position": stop.place,
+        "start_time": to_clock(timing.start),
+        "end_time": to_clock(timing.end),
+    }
+    count = people
+    if stop.type == "attraction":
+        price = city.attractions[stop.place].price
+        activity["tickets"] = people
+    elif stop.type == "accommodation":
+        hotel = city.hotels[stop.place]
+        price, beds = hotel.price, int(hotel.beds)
+        count = stop.rooms or -(-people // min(beds, GUESTS_PER_ROOM))
+        activity["rooms"], activity["room_type"] = count, beds
+    else:
+        restaurant = city.restaurants.get(stop.place)
+        price = restaurant.price if restaurant else 0
+    activity["price"], activity["cost"], activity["transports"] = price, round(price * count, 2), legs
+    return activity
+
+
+def _service(service: Service, people: int, legs: list[Activity]) -> Activity:
+    return {
+        "type": service.mode,
+        SERVICE_ID_KEYS[service.mode]: service.id,
+        "start": service.origin,
+        "end": service.destination,
+        "start_time": service.departs,
+        "end_time": service.arrives,
+        "tickets": people,
+        "price": service.price,
+        "cost": round((service.price or 0) * people, 2),
+        "transports": legs,
+    }
