@@ -5,10 +5,11 @@ from typing import Any
 
 from tripforge.cities import CITIES, LANGS
 from tripforge.clock import to_minutes
+from tripforge.plans import INTERCITY
 from tripforge.sandbox import City, Sandbox
 
 _CITY_NAMES = tuple(city.in_lang(lang) for lang in LANGS for city in CITIES)
-_INTERCITY = frozenset(["train", "airplane"])
+_CLOCK = slice(40)  # all that is read of a time, so that no long text stays in the cache of `to_minutes`
 
 
 def day_count(plan: Any) -> int:
@@ -43,7 +44,10 @@ def dayactivities(plan: Any, day: Any) -> list[Any]:
 
 
 def activity_position(activity: Any) -> Any:
-    return "" if activity.get("type") in _INTERCITY else activity.get("position", "")
+    kind = activity.get("type", "")
+    if type(kind) is not str and isinstance(kind, list | dict):
+        raise TypeError("the activity's type is a list or an object")
+    return "" if kind in INTERCITY else activity.get("position", "")
 
 
 def activity_transports(activity: Any) -> Any:
@@ -56,7 +60,7 @@ def activity_time(activity: Any) -> int:
         return -1
     if start.count(":") != 1 or end.count(":") != 1:
         raise ValueError("a time is not HH:MM")
-    return to_minutes(end) - to_minutes(start)
+    return to_minutes(end[_CLOCK]) - to_minutes(start[_CLOCK])
 
 
 def _city(sandbox: Sandbox, name: Any) -> City:
@@ -87,7 +91,7 @@ def poi_recommend_time(sandbox: Sandbox, city: Any, name: Any) -> float:
 def poi_distance(
     sandbox: Sandbox, city: Any, start: Any, end: Any, start_time: Any = "00:00", mode: Any = "walk"
 ) -> float:
-    legs = sandbox.route(city, start, end, start_time, mode)
+    legs = sandbox.route(city, start, end, start_time[_CLOCK], mode)
     if legs is None:
         raise ValueError("both places share a metro station")
     return legs[0]["distance"]
@@ -126,7 +130,7 @@ def innercity_transport_price(legs: Any) -> Any:
 def innercity_transport_time(legs: Any, mode: Any = None) -> int:
     total = 0
     for leg in _by_mode(legs, mode):
-        total += to_minutes(leg["end_time"]) - to_minutes(leg["start_time"])
+        total += to_minutes(leg["end_time"][_CLOCK]) - to_minutes(leg["start_time"][_CLOCK])
     return total
 
 
@@ -178,6 +182,12 @@ LOOKUPS: dict[str, Callable[..., Any]] = {
     function.__name__: function
     for function in (attraction_type, accommodation_type, restaurant_type, poi_recommend_time, poi_distance)
 }
+# Functions whose work does not grow with their arguments.
+CONSTANT_TIME = frozenset(
+    {"day_count", "people_count", "start_city", "target_city", "activity_position", "activity_transports"}
+    | {"innercity_transport_type", "innercity_transport_start_time", "innercity_transport_end_time", "metro_tickets"}
+)
+LIST_MAKERS = frozenset(["allactivities", "dayactivities"])
 
 
 def _field_reader(key: str, default: object) -> Callable[[Any], Any]:

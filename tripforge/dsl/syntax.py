@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from typing import Self
 
 from tripforge.dsl.functions import FUNCTIONS
 
@@ -12,6 +13,7 @@ MAX_NESTED_LOOPS = 18
 
 BUILTINS = frozenset(["abs", "bool", "float", "int", "len", "list", "max", "min", "range", "set", "str", "sum"])
 METHODS = frozenset(["add", "append", "extend", "update"])
+GIVEN_NAMES = frozenset(["plan", *FUNCTIONS, *BUILTINS])
 
 _ALLOWED = frozenset(
     {ast.Module, ast.Expr, ast.Assign, ast.AugAssign, ast.For, ast.If, ast.Break, ast.Continue, ast.Pass}
@@ -56,33 +58,34 @@ def prepared(source: str, *, repair: bool = True) -> str:
 
 def parse_program(source: str, *, repair: bool = True) -> ast.Module:
     """A fresh syntax tree of an allowed program; raises ProgramError for any other."""
-    text = prepared(source, repair=repair)
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-    except SyntaxError as error:
-        raise ProgramError(f"line {error.lineno or 1}: syntax error: {error.msg}") from None
-    except ValueError as error:
-        raise ProgramError(f"syntax error: {error}") from None
-    except (MemoryError, RecursionError):
-        raise ProgramError("the program is nested too deeply") from None
-    _Checker().check(tree)
-    return tree
+    return Syntax(prepared(source, repair=repair)).with_known_names().tree
 
 
-class _Checker:
-    def __init__(self) -> None:
+class Syntax:
+    """The tree of some statements that use only allowed constructs, with the names and literals in it."""
+
+    def __init__(self, text: str) -> None:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                self.tree = ast.parse(text)
+        except SyntaxError as error:
+            raise ProgramError(f"line {error.lineno or 1}: syntax error: {error.msg}") from None
+        except ValueError as error:
+            raise ProgramError(f"syntax error: {error}") from None
+        except (MemoryError, RecursionError):
+            raise ProgramError("the program is nested too deeply") from None
         self.assigned: set[str] = set()
-        self.read: dict[str, int] = {}  # the line of each name's first use
-        self.receivers: dict[str, int] = {}
+        self.needed: dict[str, int] = {}  # names that the program has to assign somewhere, with their first line
+        self.literals: list[ast.Constant] = []  # in source order, without True, False and None
+        self._visit(self.tree, line=1, depth=0, loops=0)
+        self.literals.sort(key=lambda node: (node.lineno, node.col_offset))
 
-    def check(self, tree: ast.Module) -> None:
-        self._visit(tree, line=1, depth=0, loops=0)
-        for name, line in self.read.items():
-            known = name == "plan" or name in FUNCTIONS or (name in BUILTINS and name not in self.receivers)
-            if not known and name not in self.assigned:
+    def with_known_names(self) -> Self:
+        for name, line in self.needed.items():
+            if name not in self.assigned:
                 problem = f"a method of `{name}` is not allowed" if name in BUILTINS else f"unknown name `{name}`"
                 raise ProgramError(f"line {line}: {problem}")
+        return self
 
     def _visit(self, node: ast.AST, line: int, depth: int, loops: int) -> None:
         line = getattr(node, "lineno", line)
@@ -91,18 +94,27 @@ class _Checker:
         if isinstance(node, ast.Name):
             if isinstance(node.ctx, ast.Store):
                 self.assigned.add(node.id)
-            else:
-                self.read.setdefault(node.id, line)
+            elif node.id not in GIVEN_NAMES:
+                self.needed.setdefault(node.id, line)
+            return
+        if isinstance(node, ast.Constant):
+            if not is_singleton(node):
+                self.literals.append(node)
             return
         children = list(ast.iter_child_nodes(node))
         if isinstance(node, ast.Call) and isinstance(method := node.func, ast.Attribute):
             if method.attr not in METHODS or not isinstance(method.value, ast.Name):
                 raise ProgramError(f"line {line}: only {', '.join(sorted(METHODS))} may be called, on a plain name")
-            self.receivers[method.value.id] = line
+            if method.value.id in BUILTINS:
+                self.needed.setdefault(method.value.id, line)
             children[0] = method.value
         looped = set(node.body) if isinstance(node, ast.For) else ()
         for child in children:
             self._visit(child, line, depth + 1, loops + (child in looped))
+
+
+def is_singleton(node: ast.AST) -> bool:
+    return isinstance(node, ast.Constant) and (node.value is None or isinstance(node.value, bool))
 
 
 def _problem(node: ast.AST, depth: int, loops: int) -> str | None:

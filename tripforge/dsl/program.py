@@ -1,0 +1,182 @@
+"""A compiled program and its three outcomes."""
+
+import re
+from functools import lru_cache
+from typing import Any, Literal, NamedTuple
+
+from tripforge.dsl.compiler import FILE_NAME, Compiled
+from tripforge.dsl.literals import count_placeholders, split_literals
+from tripforge.dsl.runtime import Run
+from tripforge.dsl.syntax import GIVEN_NAMES, ProgramError, Syntax, prepared
+from tripforge.errors import InputError
+from tripforge.plans import Plan
+from tripforge.sandbox import Sandbox
+from tripforge.dsl.describing import brief, locate_activity
+
+_STATEMENT_START = re.compile(r"\n(?![\s#]|else\b|elif\b)")
+_USUAL_CHARS = 2_500
+_VALUES_SHOWN = 8
+
+
+class Outcome(NamedTuple):
+    status: Literal["holds", "fails", "error"]
+    reason: str = ""  # empty if the program holds
+
+    @property
+    def holds(self) -> bool:
+        return self.status == "holds"
+
+
+_HOLDS = Outcome("holds")
+
+
+class _Part(NamedTuple):
+    code: Compiled
+    literals: tuple[Any, ...]
+    lines: int = 0
+
+
+@lru_cache(maxsize=1024)
+def _shape(shape: str) -> tuple[Compiled, int | None] | None:
+    """Code that every statement of this shape can share, whatever the rest of its program does."""
+    try:
+        syntax = Syntax(shape)
+        code = Compiled(syntax)
+    except ProgramError:
+        return None
+    return None if code.compares_identity or code.assigned & GIVEN_NAMES else (code, count_placeholders(syntax))
+
+
+@lru_cache(maxsize=4096)
+def _statement(text: str) -> _Part | None:
+    lifted = split_literals(text)
+    if lifted and (shared := _shape(lifted.shape)) and shared[1] == len(lifted.literals):
+        return _Part(shared[0], lifted.literals, text.count("\n") + 1)
+    return None
+
+
+def _shared_parts(text: str) -> list[_Part] | None:
+    """The quick way: each top-level statement runs the code of its shape. None if that cannot be shown to be exact."""
+    parts = []
+    assigned: set[str] = set()
+    needed: set[str] = set()
+    for statement in _STATEMENT_START.split(text):
+        if (part := _statement(statement)) is None:
+            return None
+        parts.append(part)
+        assigned |= part.code.assigned
+        needed |= part.code.needed
+    return parts if needed <= assigned else None
+
+
+def _whole(text: str) -> _Part:
+    syntax = Syntax(text).with_known_names()
+    merged: dict[object, object] = {}  # as in Python, equal literals are one object
+    values = (merged.setdefault((type(node.value), node.value), node.value) for node in syntax.literals)
+    return _Part(Compiled(syntax), tuple(values))
+
+
+class Program:
+    """A constraint, ready to run on any plan. Get one from `compile_program`."""
+
+    __slots__ = ("_parts", "_reassigned", "_repair", "problem", "source")
+
+    def __init__(self, source: str, *, repair: bool = True) -> None:
+        self.source = source
+        self.problem: str | None = None  # why it can run on no plan at all
+        self._repair = repair
+        self._parts: list[_Part] = []
+        self._reassigned: frozenset[str] = frozenset()
+        try:
+            text = prepared(source, repair=repair)
+            self._parts = (len(text) <= _USUAL_CHARS and _shared_parts(text)) or [_whole(text)]
+            self._reassigned = self._parts[0].code.assigned & GIVEN_NAMES
+        except ProgramError as error:
+            self.problem = str(error)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _compile, (self.source, self._repair)
+
+    def __repr__(self) -> str:
+        return f"Program({self.source!r})"
+
+    def holds(self, plan: Plan, sandbox: Sandbox) -> bool:
+        """The benchmark's verdict: false both when the program fails and when it cannot be evaluated."""
+        variables: dict[str, Any] = {}
+        return self._execute(Run(sandbox), variables, plan) is None and bool(variables.get("result"))
+
+    def run(self, plan: Plan, sandbox: Sandbox) -> Outcome:
+        """Whether the program holds, fails or cannot be evaluated, and why."""
+        if self.problem:
+            return Outcome("error", self.problem)
+        run = Run(sandbox)
+        variables: dict[str, Any] = {}
+        if failure := self._execute(run, variables, plan):
+            return Outcome("error", self._explain_error(*failure, variables, plan))
+        if "result" not in variables:
+            return Outcome("error", "`result` is never set")
+        return _HOLDS if variables["result"] else Outcome("fails", self._explain_failure(run, variables, plan))
+
+    def number(self, variable: str, plan: Plan, sandbox: Sandbox) -> float | None:
+        """The final value of a variable as a float; None on any error."""
+        variables: dict[str, Any] = {}
+        try:
+            return None if self._execute(Run(sandbox), variables, plan) else float(variables[variable])
+        except (KeyError, TypeError, ValueError, OverflowError):
+            return None
+
+    def _execute(self, run: Run, variables: dict[str, Any], plan: Plan) -> tuple[Exception, int, Compiled] | None:
+        """Run every part. An error comes back with its line and the code that it stopped."""
+        for name in self._reassigned:
+            variables[name] = plan if name == "plan" else run.function(name)
+        lines_before = 0
+        for code, literals, lines in self._parts:
+            try:
+                code.function(run, variables, plan, *literals)
+            except InputError:  # a broken sandbox file is no fault of the program
+                raise
+            except Exception as error:  # noqa: BLE001
+                line = lines_before + _line_of(error, code)
+                return error.with_traceback(None), line, code
+            lines_before += lines
+        return None
+
+    def _explain_error(self, error: Exception, line: int, code: Compiled, variables: dict[str, Any], plan: Plan) -> str:
+        if not isinstance(error, KeyError):
+            what = str(error)[:200]
+        elif any(error.args[0] in part.code.assigned for part in self._parts):
+            what = f"`{error.args[0]}` has no value"
+        else:
+            what = f"there is no {brief(error.args[0])}"
+        places = (locate_activity(plan, variables.get(name)) for name in sorted(code.loop_names))
+        return f"line {line}: {what}" + "".join(f", at {place}" for place in places if place)
+
+    def _explain_failure(self, run: Run, variables: dict[str, Any], plan: Plan) -> str:
+        hidden = {"result", *self._reassigned}.union(*(part.code.loop_names for part in self._parts))
+        values = [(name, value) for name, value in variables.items() if name not in hidden]
+        values += [(f"{name}()", value) for name, value in run.seen.items()]
+        reason = f"result is {brief(variables['result'])}"
+        if place := locate_activity(plan, run.culprit):
+            reason += f" at {place}"
+        shown = ", ".join(f"{name} = {brief(value)}" for name, value in values[:_VALUES_SHOWN])
+        return f"{reason}; {shown}" if shown else reason
+
+
+def _line_of(error: Exception, code: Compiled) -> int:
+    frame = error.__traceback__
+    while frame and frame.tb_frame.f_code.co_filename != FILE_NAME:
+        frame = frame.tb_next
+    return code.source_lines[frame.tb_lineno - 1] if frame else 1
+
+
+def _compile(source: str, repair: bool) -> Program:
+    return Program(source, repair=repair)
+
+
+_cached = lru_cache(maxsize=4096)(_compile)
+_cached_long = lru_cache(maxsize=16)(_compile)
+
+
+def compile_program(source: str, *, repair: bool = True) -> Program:
+    """The program for a source, cached. This never raises: a refused program has a `problem` and never holds."""
+    return (_cached if len(source) <= _USUAL_CHARS else _cached_long)(source, repair)
