@@ -1,0 +1,30 @@
+"""Why a call gave no usable reply. None of these says anything about the data that was asked about."""
+
+from collections.abc import Sequence
+
+from tripforge.errors import TripforgeError
+
+
+class ModelError(TripforgeError):
+    """One call failed. A bulk job notes it and goes on."""
+
+
+class Outage(ModelError):
+    """The provider did not answer, or answered with something other than a reply. Try again later."""
+
+
+class NotCalled(ModelError):
+    """The call was not made, because of `--dry-run` or `--max-calls`."""
+
+
+class BadReply(ModelError):
+    """Every reply was cut off, empty or malformed, or the provider refused this one request."""
+
+
+class Rejected(BadReply):
+    """The replies were well formed, but the caller's acceptance test refused each of them."""
+
+    def __init__(self, reasons: Sequence[str], reply: object) -> None:
+        super().__init__(f"The model's reply was rejected: {' '.join(reasons)}")
+        self.reasons = list(reasons)
+        self.reply = reply

@@ -1,0 +1,81 @@
+"""The options that every command with a model shares."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tripforge.console import printable
+from tripforge.errors import InputError
+from tripforge.llm.client import Model, open_model
+from tripforge.llm.config import Role
+
+Command = Callable[..., Any]
+
+
+def _shared_options(
+    *,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            "--model",
+            "--llm",
+            metavar="NAME",
+            help="The model, or an alias such as deepseek; `rule` for none. Default: CHINATRAVEL_OPENAI_MODEL.",
+        ),
+    ] = None,
+    api_config: Annotated[
+        Path | None, typer.Option("--api-config", help="A translation_api_config.json that names the model.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option("--base-url", metavar="URL", help="An OpenAI-compatible endpoint.")
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Estimate the model calls and tokens, and make no call.")
+    ] = False,
+    max_calls: Annotated[
+        int | None, typer.Option("--max-calls", min=0, metavar="N", help="Send at most this many requests.")
+    ] = None,
+    no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither reuse nor store model replies.")] = False,
+) -> None: ...
+
+
+def with_model(role: Role = "api") -> Callable[[Command], Command]:
+    """Turn a command's `model: Model | None` parameter into the shared options, and report usage when it ends.
+
+    The command's own `workers`, if it has one, also bounds the calls in flight.
+    """
+
+    def decorate(command: Command) -> Command:
+        shared = inspect.signature(_shared_options).parameters
+
+        @wraps(command)
+        def wrapper(**arguments: Any) -> Any:
+            chosen = {name: arguments.pop(name, option.default) for name, option in shared.items()}
+            model = _open(role, arguments.get("workers"), **chosen)
+            try:
+                return command(model=model, **arguments)
+            finally:
+                if model:
+                    model.close()
+                    print(printable(model.usage.describe()), file=sys.stderr)
+
+        own = inspect.signature(command, eval_str=True).parameters.values()
+        options = [option.replace(kind=option.KEYWORD_ONLY) for option in own if option.name != "model"]
+        options += shared.values()
+        wrapper.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
+        wrapper.__annotations__ = {option.name: option.annotation for option in options}
+        return wrapper
+
+    return decorate
+
+
+def _open(role: Role, workers: int | None, *, api_config: Path | None, no_cache: bool, **chosen: Any) -> Model | None:
+    model = open_model(config=api_config, role=role, workers=workers, cache=not no_cache, **chosen)
+    if chosen["dry_run"] and not model:
+        raise InputError("--dry-run estimates model calls, but no model is named. Give --model or --api-config.")
+    return model
