@@ -1,6 +1,7 @@
 """Digests of files and values, and random streams that depend on a key alone."""
 
 import hashlib
+import os
 from pathlib import Path
 from random import Random
 
@@ -26,8 +27,12 @@ def file_sha256(path: Path) -> str:
 
 def tree_files(root: Path) -> list[str]:
     """Every file under `root` as a sorted relative POSIX path, without the clutter that systems leave."""
-    relative = (path.relative_to(root) for path in root.rglob("*") if path.is_file())
-    return sorted(path.as_posix() for path in relative if _CLUTTER.isdisjoint(path.parts) and path.suffix != ".pyc")
+    found = []
+    for folder, folders, names in os.walk(root):
+        folders[:] = set(folders) - _CLUTTER
+        prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
+        found += [prefix + name for name in names if name not in _CLUTTER and not name.endswith(".pyc")]
+    return sorted(found)
 
 
 def tree_fingerprint(root: Path) -> str:

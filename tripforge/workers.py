@@ -44,10 +44,12 @@ def parallel_map(
     if scheduler is None and (workers == 1 or len(head) <= chunk_size):
         yield from map(job, remaining)
         return
+    import cloudpickle  # unlike pickle, it carries a user's own functions to the workers
+
     chunks = iter(lambda: list(islice(remaining, chunk_size)), [])
     with _cluster(scheduler) if scheduler else _processes(workers) as executor:
         window = _CLUSTER_WINDOW if scheduler else 4 * workers
-        for results in _in_order(executor, partial(_run_chunk, pickle.dumps(job)), chunks, window):
+        for results in _in_order(executor, partial(_run_chunk, cloudpickle.dumps(job)), chunks, window):
             yield from results
 
 

@@ -12,7 +12,6 @@ _GENERATE = {
     "seed-queries": Mount("Write bare trip requests.", "synthetic_query_generation.commands:seed_queries"),
     "plans": Mount("Make a valid, realistic plan for each trip.", "synthetic_query_generation.commands:plans"),
     "from-plans": Mount("Read proved requirements off plans.", "synthetic_query_generation.commands:from_plans"),
-    "merge": Mount("Join the shards of one run.", "synthetic_query_generation.commands:merge"),
     "list-generators": Mount("List the constraint families.", "synthetic_query_generation.commands:list_generators"),
     "polish": Mount("Reword queries with a model, keeping their meaning.", "translation.commands:polish"),
 }

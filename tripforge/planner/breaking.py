@@ -33,7 +33,7 @@ _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
 }
 # The changes of mode that raise each figure.
-_RAISING_MODES = {
+_RAISING_MODES: dict[str, dict[str, tuple[str, ...]]] = {
     "journey_cost": {"walk": ("taxi", "metro"), "metro": ("taxi",)},
     "journey_minutes": {"taxi": ("metro", "walk"), "metro": ("walk",)},
     "journey_km": {"taxi": ("metro",), "walk": ("metro",)},
@@ -135,7 +135,7 @@ class Breaker(Editor):
         if merge and stop.place != other.place:
             return self.put_place(draft, slot, self.city.hotels[other.place])
         hotel = self.find_place(draft, stop, stop.place)
-        return hotel and self.put_hotel(draft, [slot[0]], hotel.name)
+        return self.put_hotel(draft, [slot[0]], hotel.name) if hotel else None
 
     def _recount(self, draft: Draft, scope: Scope, *, raising: bool) -> Draft | None:
         if scope.mode:

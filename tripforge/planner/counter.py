@@ -57,7 +57,7 @@ class CounterSearch:
         return None
 
     def _fitted(self, draft: Draft) -> tuple[Draft, Plan] | None:
-        """The draft with its plan. Stops are dropped to make it fit if a service changed, and now and then otherwise."""
+        """The draft with its plan. Stops that do not fit are dropped after a change of service, else seldom."""
         city = self._breaker.city
         plan = realise(draft, city, self._known_days)
         if plan is None and (draft[1:3] != self._draft[1:3] or self._breaker.rng.random() < 0.3):

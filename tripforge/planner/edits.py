@@ -60,7 +60,7 @@ class Editor:
         """Another place for one stop; for a stay, another hotel for every night that it has."""
         stop = draft.stop_at(slot)
         place = self.find_place(draft, stop, stop.place, accept)
-        return place and self.put_place(draft, slot, place)
+        return self.put_place(draft, slot, place) if place else None
 
     def put_place(self, draft: Draft, slot: Slot, place: Place) -> Draft:
         stop = draft.stop_at(slot)
@@ -122,7 +122,7 @@ class Editor:
         if slot is None:
             return None
         place = self.find_place(draft, stop, draft.place_before(slot), accept)
-        return place and self._insert(draft, slot, stop._replace(place=place.name))
+        return self._insert(draft, slot, stop._replace(place=place.name)) if place else None
 
     def move(self, draft: Draft, slot: Slot, day: int) -> Draft | None:
         """Take a visit or a meal to some point of a day, which may be its own."""
