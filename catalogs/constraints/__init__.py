@@ -1,0 +1,30 @@
+"""The catalog of constraints: for each kind its parameters, program and wording, and how it is read off a plan."""
+
+from catalogs.constraints.catalog import FAMILIES, KINDS, kind_named, recognise, signature, template_catalog
+from catalogs.constraints.compose import STYLES, Style, Wording, compose_text, detect_wording
+from catalogs.constraints.context import Context
+from catalogs.constraints.families.basic import basic_constraints
+from catalogs.constraints.families.logic import either
+from catalogs.constraints.habits import Habits
+from catalogs.constraints.kind import TRICKY_TAGS, Constraint, Kind
+
+__all__ = [
+    "FAMILIES",
+    "KINDS",
+    "STYLES",
+    "TRICKY_TAGS",
+    "Constraint",
+    "Context",
+    "Habits",
+    "Kind",
+    "Style",
+    "Wording",
+    "basic_constraints",
+    "compose_text",
+    "detect_wording",
+    "either",
+    "kind_named",
+    "recognise",
+    "signature",
+    "template_catalog",
+]

@@ -1,0 +1,233 @@
+"""A kind of constraint, and a constraint: a kind with values for its parameters."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from string import Formatter, Template
+from typing import Any, Literal
+
+from catalogs.constraints.context import Context
+from catalogs.constraints.params import Param, SetOf, Translate
+from tripforge.cities import Lang
+from tripforge.errors import InputError
+from tripforge.sandbox import PlaceKind
+
+Profile = Literal["familiar", "legacy-full", "full"]
+Values = Mapping[str, Any]
+
+TRICKY_TAGS = frozenset(
+    ["exact_name", "time_window", "exact_time", "directional_time", "sequence", "relation", "cross_category", "count"]
+) | {"day_specific", "meal_types", "multi_type", "transport_modes", "tight_budget", "distance", "duration"}
+TRICKY_TAGS |= {"not_constraint", "or_group"}
+_FAMILIES_WITHOUT_METADATA = ("basic", "room", "transport", "day_time", "sequence")
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Kind:
+    """Everything about one constraint key.
+
+    `program` has `$name` where a parameter's literal goes. A phrasing is one sentence, in which `{name}` says a
+    value, `{name:or}` joins a set with "or", `{name:one|several}` or `{name:one|two|more}` picks words by its size,
+    and `{aside:words}` keeps the words only if that entry of `asides` is true of the values.
+    """
+
+    key: str
+    family: str
+    category: str
+    params: Mapping[str, Param]
+    program: str
+    # Values that are true on the context's plan, or None. Entries that are not parameters become metadata.
+    draw: Callable[[Context], Values | None]
+    meaning: str  # one line of Chinese
+    zh: tuple[str, ...]
+    en: tuple[str, ...]  # parallel to `zh`
+    tags: tuple[str, ...] = ()
+    hardness: int = 1
+    harder_if_several: bool = False  # a set of several values adds one to the hardness
+    tags_if_several: tuple[str, ...] = ()
+    asides: Mapping[str, Callable[[Values], bool]] = field(default_factory=dict)
+    profile: Profile | None = None  # the smallest of upstream's profiles that has the key
+
+    def __post_init__(self) -> None:
+        if not self.zh or len(self.zh) != len(self.en):
+            raise InputError(f"The kind {self.key} needs as many English phrasings as Chinese ones, and at least one.")
+        template = Template(self.program)
+        if not template.is_valid() or set(template.get_identifiers()) != set(self.params):
+            raise InputError(f"The program of {self.key} must use ${', $'.join(self.params)} and no other $ name.")
+        for phrasing in (*self.zh, *self.en):
+            said = {name for _, name, _, _ in Formatter().parse(phrasing) if name is not None}
+            if said - self.asides.keys() != set(self.params):
+                raise InputError(f"The phrasing {phrasing!r} of {self.key} must state just {', '.join(self.params)}.")
+
+    def __repr__(self) -> str:
+        return f"Kind({self.key!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Kind) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:
+        """A kind of the catalog travels to a worker as its key, so it may hold lambdas."""
+        from catalogs.constraints.catalog import KINDS, kind_named
+
+        return (kind_named, (self.key,)) if KINDS.get(self.key) is self else super().__reduce_ex__(protocol)
+
+    @property
+    def phrasings(self) -> int:
+        """How many phrasings each language has."""
+        return len(self.en)
+
+    def of(self, **values: Any) -> "Constraint":
+        """The constraint with these values. A set may be given as a list."""
+        chosen = []
+        for name, param in self.params.items():
+            value = values.pop(name, None)
+            value = tuple(value) if isinstance(value, list) else value
+            if not param.accepts(value):
+                raise InputError(f"{value!r} cannot be the {name} of {self.key}.")
+            chosen.append(value)
+        return Constraint(self, tuple(chosen), values)
+
+    def sample(self, context: Context) -> "Constraint | None":
+        """One candidate that is true on the context's plan; None if this draw found nothing worth asking for."""
+        values = self.draw(context)
+        return None if values is None else self.of(**values)
+
+    def match(self, program: str) -> "Constraint | None":
+        """The constraint of this kind that has exactly this program."""
+        found = self._pattern.fullmatch(program) if program.startswith(self._opening) else None
+        if found is None:
+            return None
+        try:
+            constraint = self.of(**{name: param.parse(found[name]) for name, param in self.params.items()})
+        except ValueError:
+            return None
+        return constraint if constraint.program == program else None
+
+    def template(self, lang: Lang) -> str:
+        """The first phrasing with `{name}` for each value, for manifests and catalog pages."""
+        return "".join(
+            words + (form.split("|")[-1] if "|" in form else form if name in self.asides else name and f"{{{name}}}")
+            for words, name, form in (
+                (words, name or "", form or "") for words, name, form, _ in Formatter().parse(getattr(self, lang)[0])
+            )
+        )
+
+    @cached_property
+    def _opening(self) -> str:
+        return self.program.partition("$")[0]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        pieces = Template(self.program).substitute({name: f"\0{name}\0" for name in self.params}).split("\0")
+        names = pieces[1::2]
+        pieces[0::2] = map(re.escape, pieces[0::2])
+        pieces[1::2] = (
+            f"(?P={name})" if name in names[:index] else f"(?P<{name}>{self.params[name].pattern})"
+            for index, name in enumerate(names)
+        )
+        return re.compile("".join(pieces))
+
+
+@dataclass(slots=True)
+class _Spoken:
+    """A value as a field of a phrasing."""
+
+    param: Param
+    value: Any
+    lang: Lang
+
+    def __format__(self, form: str) -> str:
+        if "|" not in form:
+            return self.param.say(self.value, self.lang, form)
+        choices, size = form.split("|"), self.param.size(self.value)
+        return choices[0 if size == 1 else 1 if size == 2 else -1]
+
+
+@dataclass(slots=True)
+class _Aside:
+    applies: bool
+
+    def __format__(self, words: str) -> str:
+        return words if self.applies else ""
+
+
+@dataclass(frozen=True)
+class Constraint:
+    """One requirement. Make it with `Kind.of`, `Kind.sample`, `either` or `recognise`."""
+
+    kind: Kind
+    values: tuple[Any, ...]  # parallel to `kind.params`
+    observed: Values = field(default_factory=dict, compare=False, repr=False)  # such as the seed plan's own cost
+
+    @property
+    def key(self) -> str:
+        return self.kind.key
+
+    @property
+    def category(self) -> str:
+        return self.kind.category
+
+    @property
+    def params(self) -> dict[str, Any]:
+        return dict(zip(self.kind.params, self.values, strict=True))
+
+    @property
+    def branches(self) -> tuple["Constraint", ...]:
+        """The alternatives of an OR; empty for any other constraint."""
+        return ()
+
+    @cached_property
+    def program(self) -> str:
+        return Template(self.kind.program).substitute(
+            {name: param.literal(value) for name, param, value in self._slots}
+        )
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return self.kind.tags + (self.kind.tags_if_several if self._several else ())
+
+    @property
+    def hardness(self) -> int:
+        return self.kind.hardness + (self.kind.harder_if_several and self._several)
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        if self.kind.family in _FAMILIES_WITHOUT_METADATA:
+            return {}
+        return {name: param.as_json(value) for name, param, value in self._slots} | dict(self.observed)
+
+    @property
+    def places(self) -> tuple[tuple[PlaceKind, str], ...]:
+        """The (kind, name) of each place that it names."""
+        return tuple(place for _, param, value in self._slots for place in param.places(value))
+
+    @property
+    def identity(self) -> str:
+        """Equal for constraints that differ only in the order of a set or of an OR's branches."""
+        return repr((self.key, [sorted(v) if isinstance(param, SetOf) else v for _, param, v in self._slots]))
+
+    def text(self, lang: Lang, phrasing: int = 0) -> str:
+        """One sentence. Any whole number picks a phrasing, and the same one in both languages."""
+        fields: dict[str, object] = {name: _Spoken(param, value, lang) for name, param, value in self._slots}
+        fields |= {name: _Aside(applies(self.params)) for name, applies in self.kind.asides.items()}
+        return self._phrasing(lang, phrasing).format_map(fields)
+
+    def translated(self, translate: Translate) -> "Constraint":
+        """The same constraint with each name and label passed through `translate(kind, "name" | "label", value)`."""
+        values = tuple(param.translated(value, translate) for _, param, value in self._slots)
+        return type(self)(self.kind, values, self.observed)
+
+    def _phrasing(self, lang: Lang, number: int) -> str:
+        return (self.kind.zh if lang == "zh" else self.kind.en)[number % self.kind.phrasings]
+
+    @property
+    def _slots(self) -> "zip[tuple[str, Param, Any]]":
+        return zip(self.kind.params, self.kind.params.values(), self.values, strict=True)
+
+    @property
+    def _several(self) -> bool:
+        return any(isinstance(param, SetOf) and len(value) > 1 for _, param, value in self._slots)
