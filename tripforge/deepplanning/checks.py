@@ -1,0 +1,317 @@
+"""The 21 commonsense checks, under the benchmark's names. Each yields a sentence for every fault that it finds."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from tripforge.clock import DAY, to_clock
+
+from .database import PRICE_COLUMNS, Cells, Database, number
+from .plans import INTERCITY, RIDE, TOTAL, Activity, Day, Plan, Slot, city_name, read_slot
+from .tasks import HAN, Meta
+
+Faults = Iterator[str]
+ANCHORS = ("hotel", "attraction", "meal", INTERCITY)
+ALWAYS_OPEN = ("全天开放", "open 24 hours")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+CHINESE_WEEKDAYS = "一二三四五六日"
+COST_TOLERANCE = 0.10
+
+
+class Case(NamedTuple):
+    plan: Plan
+    meta: Meta
+    tables: Database
+
+
+Check = Callable[[Case], Faults]
+
+
+def valid_trip_duration(case: Case) -> Faults:
+    if len(case.plan.days) != case.meta.days:
+        yield f"The plan has {len(case.plan.days)} days and the trip has {case.meta.days}"
+
+
+def closed_loop_route_structure(case: Case) -> Faults:
+    home = city_name(case.meta.org)
+    if (first := case.plan.days[0].journey) and first[0] != home:
+        yield f"The first day leaves {first[0]}, not {home}"
+    if (last := case.plan.days[-1].journey) and last[1] != home:
+        yield f"The last day ends in {last[1]}, not {home}"
+
+
+def seamless_intercity_transfers(case: Case) -> Faults:
+    def city_of(station: str) -> str:
+        return city_name(case.tables.station_cities.get(station) or "".join(HAN.findall(station))[:2])
+
+    here = city_name(case.meta.org)
+    for day in case.plan.days:
+        start, end = day.journey or (city_name(day.heading),) * 2
+        if start != here:
+            yield f"Day {day.position} begins in {start!r} but the traveller is in {here}"
+        legs = [(city_of(leg.begins_at), city_of(leg.ends_at)) for leg in day.of_kind(INTERCITY)]
+        if day.journey and day.journey not in legs:
+            yield f"Day {day.position} has no flight or train from a station of {start} to one of {end}"
+        here = end
+
+
+def _has_table(case: Case, table: str) -> Faults:
+    if not case.tables.by_name(table):
+        yield f"The task's {table} table is missing or empty"
+
+
+def _listed_at_price(case: Case, table: str, where: object, name: str, price: object) -> Faults:
+    row = case.tables.find(table, name)
+    if row is None:
+        yield f"{where}: no {table} is named {name!r}"
+    elif (listed := number(row[PRICE_COLUMNS[table]])) is not None:
+        stated = None if isinstance(price, str) else number(price)
+        if stated is None or round(stated) != round(listed):
+            yield f"{where}: the price is {listed:g}, not {price!r}"
+
+
+def validated_accommodation(case: Case) -> Faults:
+    yield from _has_table(case, "hotel")
+    for day in case.plan.days:
+        is_last = day is case.plan.days[-1]
+        if day.hotel and not (is_last and day.hotel == "-"):
+            yield from _listed_at_price(case, "hotel", f"Day {day.position}, {day.hotel}", day.hotel, day.nightly_price)
+        for stop in [] if is_last else day.of_kind("hotel"):
+            if stop.name and not case.tables.find("hotel", stop.name):
+                yield f"{stop}: no hotel has this name"
+
+
+def _validated(case: Case, kind: str, table: str) -> Faults:
+    yield from _has_table(case, table)
+    for stop in case.plan.of_kind(kind):
+        yield from _listed_at_price(case, table, stop, stop.name, stop.details.get("cost"))
+
+
+def validated_attractions(case: Case) -> Faults:
+    return _validated(case, "attraction", "attraction")
+
+
+def validated_meals(case: Case) -> Faults:
+    return _validated(case, "meal", "restaurant")
+
+
+def fares_of(legs: list[Cells]) -> set[int]:
+    return {round(fare) for leg in legs if (fare := number(leg["price"])) is not None}
+
+
+def validated_transportation(case: Case) -> Faults:
+    for leg in case.plan.of_kind(INTERCITY):
+        if missing := [key for key in ("number", "from", "to", "cost") if not leg.text(key)]:
+            yield f"{leg}: no {', '.join(missing)} is given"
+        elif not (rows := case.tables.legs(leg.text("number"))):
+            yield f"{leg}: no timetable has this number"
+        elif number(leg.details["cost"]) is None or round(leg.cost) not in fares_of(rows):
+            yield f"{leg}: the fare is {' or '.join(map(str, sorted(fares_of(rows))))}, not {leg.details['cost']!r}"
+
+
+def traceable_accommodation(case: Case) -> Faults:
+    *nights, last = case.plan.days
+    for day in nights:
+        if not day.accommodation:
+            yield f"Day {day.position} names no accommodation"
+        elif not day.of_kind("hotel"):
+            yield f"Day {day.position} has no hotel line"
+    if (last.hotel if last.stay else last.accommodation or "") not in ("", "-"):
+        yield "The last day names an accommodation"
+
+
+def ends_with_accommodation(case: Case) -> Faults:
+    for day in case.plan.days[:-1]:
+        if not day.activities or day.activities[-1].kind != "hotel":
+            yield f"Day {day.position} does not end at the hotel"
+
+
+class _Needs(NamedTuple):
+    occasion: str
+    meals: range
+    visits: int
+
+
+def _needs(day: Day, meta: Meta) -> Iterator[_Needs]:
+    """What a day must hold, going by when its first flight or train reaches or leaves the destination."""
+    any_number = 10**6
+    if not (journey := day.journey):
+        yield _Needs(f"Day {day.position}, a whole day,", range(2, any_number), 2)
+    elif (legs := day.of_kind(INTERCITY)) and (slot := read_slot(legs[0].time, DAY)):
+        away, leaves, arrives = city_name(meta.dest[0]), slot.start / 60, slot.end / 60
+        if journey[1] == away:
+            meals = range(2) if arrives >= 15 else range(2 if arrives < 10 else 1, any_number)
+            yield _Needs(f"Day {day.position}, arriving at {to_clock(slot.end)},", meals, int(arrives < 12))
+        if journey[0] == away:
+            meals = range(1, any_number) if leaves >= 15 else range(1 if leaves < 9 else 2)
+            yield _Needs(f"Day {day.position}, leaving at {to_clock(slot.start)},", meals, int(leaves > 16))
+
+
+def _whole_slots(activities: list[Activity]) -> list[Slot]:
+    return sorted(slot for activity in activities if (slot := read_slot(activity.time, DAY)))
+
+
+def essential_meal_coverage(case: Case) -> Faults:
+    for day in case.plan.days:
+        meals = _whole_slots(day.of_kind("meal"))
+        for occasion, allowed, _ in _needs(day, case.meta):
+            if len(meals) not in allowed:
+                bound = f"at least {allowed[0]}" if len(meals) < allowed[0] else f"at most {allowed[-1]}"
+                yield f"{occasion} takes {bound} meals and has {len(meals)}"
+            elif len(meals) > 1 and (gap := meals[1].start - meals[0].end) < 120:
+                yield f"{occasion} has {gap} minutes between its first two meals, under 120"
+
+
+def essential_attraction_coverage(case: Case) -> Faults:
+    for day in case.plan.days:
+        visits = day.of_kind("attraction")
+        names = {visit.name for visit in visits} - {""}
+        rides = [ride for ride in day.of_kind(RIDE) if names & {ride.begins_at, ride.ends_at}]
+        minutes = sum(slot.minutes for slot in _whole_slots(visits + rides))
+        for occasion, _, needed in _needs(day, case.meta):
+            if len(visits) < needed and minutes < 240:
+                wanted = "a visit" if day.journey else "2 visits or 240 minutes of sightseeing"
+                yield f"{occasion} needs {wanted} and has {len(visits)} ({minutes} minutes)"
+
+
+def _timed(activities: list[Activity]) -> list[tuple[Slot, Activity]]:
+    return [(activity.slot, activity) for activity in activities if activity.slot]
+
+
+def no_time_overlaps(case: Case) -> Faults:
+    for day in case.plan.days:
+        for (earlier, before), (later, after) in pairwise(sorted(_timed(day.activities), key=lambda pair: pair[0][0])):
+            if later.start < earlier.end:
+                yield f"{after}: starts before {before.time} ends"
+
+
+def transfer_window(minutes: float) -> tuple[float, float]:
+    return min(max(0, minutes - 5), minutes // 10 * 10), max(minutes + 5, math.ceil(minutes / 10) * 10)
+
+
+def reasonable_transfer_time(case: Case) -> Faults:
+    for day in case.plan.days:
+        buffers = [slot for slot, _ in _timed(day.of_kind("buffer"))]
+        for (earlier, before), (later, after) in pairwise(_timed(day.of_kind(*ANCHORS))):
+            if later.start < earlier.end or before.ends_at == after.begins_at:
+                continue
+            if ride := case.tables.ride_between(before.ends_at, after.begins_at):
+                waited = sum(slot.minutes for slot in buffers if earlier.end <= slot.start and slot.end <= later.start)
+                low, high = transfer_window(ride.minutes)
+                if not low <= (taken := later.start - earlier.end - waited) <= high:
+                    yield f"{after}: {taken} minutes from {before.ends_at}, outside {low:g} to {high:g}"
+
+
+def _known(case: Case, kind: str, table: str) -> Iterator[tuple[Activity, Cells]]:
+    return ((stop, row) for stop in case.plan.of_kind(kind) if (row := case.tables.find(table, stop.name)))
+
+
+def opening_hours(row: Cells) -> Slot | None:
+    return read_slot(f"{row['opening_time']}-{row['closing_time']}")
+
+
+def _within_hours(stop: Activity, row: Cells) -> Faults:
+    slot, hours = stop.slot, opening_hours(row)
+    if slot is None:
+        yield f"{stop}: the time cannot be read"
+    elif hours and not any(hours.start <= slot.start + shift and slot.end + shift <= hours.end for shift in (0, DAY)):
+        yield f"{stop}: outside the hours {row['opening_time']}-{row['closing_time']}"
+
+
+def attraction_visit_within_opening_hours(case: Case) -> Faults:
+    yield from _has_table(case, "attraction")
+    for stop, row in _known(case, "attraction", "attraction"):
+        if opening_hours(row):
+            yield from _within_hours(stop, row)
+        elif row["opening_time"].lower() not in ALWAYS_OPEN:
+            yield f"{stop}: the table's hours cannot be read"
+
+
+def dining_within_service_hours(case: Case) -> Faults:
+    yield from _has_table(case, "restaurant")
+    for stop, row in _known(case, "meal", "restaurant"):
+        yield from _within_hours(stop, row)
+
+
+def closed_on(row: Cells, weekday: int) -> bool:
+    """Whether an attraction is shut on a weekday, Monday being 0."""
+    days = {day.strip().lower() for day in re.split("[,，]", row["closing_dates"])}
+    return not days.isdisjoint((WEEKDAYS[weekday], f"周{CHINESE_WEEKDAYS[weekday]}"))
+
+
+def avoidance_of_closure_days(case: Case) -> Faults:
+    yield from _has_table(case, "attraction")
+    first = case.meta.depart_weekday or case.meta.depart_date.isoweekday()
+    for stop, row in _known(case, "attraction", "attraction"):
+        if closed_on(row, weekday := (first + stop.day - 2) % 7):
+            yield f"{stop}: closed on {WEEKDAYS[weekday].capitalize()}s"
+
+
+def _lasts(stop: Activity, shortest: float, longest: float) -> Faults:
+    if stop.slot is None:
+        yield f"{stop}: the time cannot be read"
+    elif not shortest <= stop.slot.minutes <= longest:
+        yield f"{stop}: lasts {stop.slot.minutes} minutes, outside {shortest:g} to {longest:g}"
+
+
+def reasonable_duration_at_attractions(case: Case) -> Faults:
+    yield from _has_table(case, "attraction")
+    for stop, row in _known(case, "attraction", "attraction"):
+        shortest, longest = number(row["min_visit_hours"]), number(row["max_visit_hours"])
+        if shortest is not None and longest is not None:
+            yield from _lasts(stop, round(60 * shortest, 6), round(60 * longest, 6))
+
+
+def reasonable_meal_duration(case: Case) -> Faults:
+    for meal in case.plan.of_kind("meal"):
+        yield from _lasts(meal, 30, 150)
+
+
+def cost_calculation_correctness(case: Case) -> Faults:
+    costs, stated = case.plan.costs(case.meta), number(case.plan.budget.get(TOTAL))
+    total = sum(costs.values())
+    if stated is None:
+        yield "The plan states no total"
+    elif total != stated and not (stated > 0 and abs(total - stated) / stated <= COST_TOLERANCE):
+        parts = ", ".join(f"{name} {cost:g}" for name, cost in costs.items())
+        yield f"The stated total {stated:g} is over 10% away from {total:g} ({parts})"
+
+
+def _repeats(case: Case, kind: str) -> Faults:
+    counts = Counter(stop.name for stop in case.plan.of_kind(kind) if stop.name)
+    return (f"{name} occurs {count} times" for name, count in counts.items() if count > 1)
+
+
+def diverse_meal_options(case: Case) -> Faults:
+    return _repeats(case, "meal")
+
+
+def diverse_attraction_options(case: Case) -> Faults:
+    return _repeats(case, "attraction")
+
+
+DIMENSIONS: dict[str, tuple[Check, ...]] = {
+    "Route Consistency": (valid_trip_duration, closed_loop_route_structure, seamless_intercity_transfers),
+    "Sandbox Compliance": (validated_accommodation, validated_attractions, validated_meals, validated_transportation),
+    "Itinerary Structure": (
+        traceable_accommodation,
+        ends_with_accommodation,
+        essential_meal_coverage,
+        essential_attraction_coverage,
+    ),
+    "Time Feasibility": (no_time_overlaps, reasonable_transfer_time),
+    "Business Hours": (attraction_visit_within_opening_hours, dining_within_service_hours, avoidance_of_closure_days),
+    "Duration Rationality": (reasonable_duration_at_attractions, reasonable_meal_duration),
+    "Cost Calculation Accuracy": (cost_calculation_correctness,),
+    "Activity Diversity": (diverse_meal_options, diverse_attraction_options),
+}
+
+
+def run_check(check: Check, case: Case) -> list[str]:
+    # The benchmark fails a plan without days in every check but one.
+    if not case.plan.days and check is not avoidance_of_closure_days:
+        return ["The plan has no days"]
+    return list(check(case))

@@ -1,0 +1,174 @@
+"""The third column of a timeline line: names, the two ends of a ride, and prices."""
+
+import re
+from collections.abc import Callable, Set
+from typing import Any
+
+from tripforge.deepplanning.plans import MODE_WORDS
+
+Details = dict[str, Any]
+Complain = Callable[[str, str], None]
+
+NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d{1,12})(?:\.\d{1,6})?"
+SIGN, UNIT = r"(?:[¥￥]|RMB|CNY)", r"(?:元|块|RMB|CNY|yuan)"
+FREE = r"免费(?:开放|参观|入园)?|免门?票|free(?: (?:entry|admission|of charge))?"
+_PRICE = re.compile(
+    rf"(?:[,，;；|｜]|(?=[(（]|(?<=\S) ?-?[¥￥])[(（]?) ?"
+    r"(?:(?:门票|票价|人均|价格|费用|约|tickets?|price|cost|fare|about|approx\.?|~)[:： ]{0,2}){0,2}"
+    rf"(?:(?P<minus>-)?(?P<sign>{SIGN})? ?(?P<amount>-?{NUMBER}) ?(?P<unit>{UNIT})?|{FREE})"
+    r"(?: ?(?:/|每|per ) ?(?:[a-z]{1,10}|[人间晚车辆位张次夜房]{1,2})){0,3}[)）]?(?= ?(?:$|[(（,，;；。|｜×]|\.$))",
+    re.IGNORECASE,
+)
+_MARKS = re.compile(r"[(（]|[)）]|[，|｜]|,(?!(?<=\d,)\d{3})")
+_DASH = re.compile(r" (?:->|[-–—－→]|to|至|到) |->|[-–—－→]")
+_RIDE_FACTS = {
+    "distance": re.compile(rf"(?:约|~|about )?{NUMBER} ?(?:km|m|公里|千米|米|(?:kilo)?meters?)(?![a-z])", re.I),
+    "duration": re.compile(
+        rf"(?:约|~|about )?(?:{NUMBER} ?(?:min(?:ute)?s?|h(?:ou)?rs?|h|分钟?|小时) ?){{1,2}}(?![a-z])", re.I
+    ),
+    "mode": re.compile(r"(?:by )?(?:taxi|walk(?:ing)?|on foot|subway|metro|bus|car|打车|出租车|步行|地铁|公交)$", re.I),
+}
+_SERVICE = r"(?:[A-Z][A-Z\d]?|\d[A-Z])?\d{1,5}[A-Z]?"
+_SERVICES = re.compile(rf"(?<![A-Za-z\d]){_SERVICE}(?P<more>(?: ?[+/&→转、] ?{_SERVICE}){{1,5}})?(?![A-Za-z\d])")
+_MODES = {
+    "flight": re.compile("flight|plane|飞机|航班", re.I),
+    "train": re.compile("train|railway|[火动列]车|高铁|城际", re.I),
+}
+_LABELS = {
+    "meal_type": re.compile(
+        r"(breakfast|brunch|lunch|dinner|supper|[早午晚中]{1,2}[餐饭]|下午茶|夜宵)(?: at |[ :：-]*)", re.I
+    ),
+    "activity": re.compile(r"(check[- ]?(?:in|out)|rest\b|(?:办理)?(?:入住|退房)|休息)(?: at |[ :：-]*)", re.I),
+}
+_AT_THE_HOTEL = re.compile(r"入住|退房|休息|行李|活动|\b(?:check|rest\b|luggage|free time|relax|pack)", re.I)
+_PADDING = " ,，;；|｜。"
+
+
+def amount_of(digits: str) -> float:
+    value = float(digits.replace(",", ""))
+    return int(value) if value.is_integer() else value
+
+
+def _depth(text: str) -> int:
+    return text.count("(") + text.count("（") - text.count(")") - text.count("）")
+
+
+def _commas(text: str) -> list[int]:
+    """Where the separators stand that are outside brackets and numbers."""
+    depth, places = 0, []
+    for mark in _MARKS.finditer(text):
+        if mark[0] in "(（)）":
+            depth = depth + 1 if mark[0] in "(（" else max(depth - 1, 0)
+        elif not depth:
+            places.append(mark.start())
+    return places
+
+
+def _fields(text: str) -> list[tuple[int, str]]:
+    cuts = _commas(text)
+    starts = [0, *(cut + 1 for cut in cuts)]
+    return [(start, text[start:end].strip()) for start, end in zip(starts, [*cuts, len(text)], strict=True)]
+
+
+def _set_aside(remark: str, complain: Complain) -> None:
+    if remark := remark.strip(_PADDING + "."):
+        complain("remark", f"The remark {remark!r} is not part of the plan")
+
+
+def take_price(text: str, key: str, complain: Complain) -> tuple[str, Details]:
+    """Split off the last price. A bare number counts only as a field of its own, never in brackets."""
+    prices = [
+        found
+        for found in _PRICE.finditer(text)
+        if found["sign"] or found["unit"] or not (found[0][0] in "(（" and found["amount"])
+        if _depth(text[: found.start()]) <= 0 and _depth(found[0]) == 0
+    ]
+    if not prices:
+        complain("missing_value", f"No price is given in {text!r}")
+        return text.strip(_PADDING), {}
+    price = max(reversed(prices), key=lambda found: (found[0][0] not in "(（", bool(found["sign"] or found["unit"])))
+    _set_aside(text[price.end() :], complain)
+    amount = amount_of(price["amount"] or "0")
+    return text[: price.start()].strip(_PADDING), {key: -amount if price["minus"] else amount}
+
+
+def _ends(text: str, names: Set[str], complain: Complain) -> Details:
+    """Split `A - B` where the known names say, since a name may hold a dash itself."""
+    ranked = []
+    for dash in _DASH.finditer(text):
+        start, end = text[: dash.start()].strip(), text[dash.end() :].strip()
+        if start and end:
+            evidence = (start in names) + (end in names), _depth(start) == 0, dash[0][0] == " ", dash[0] != " to "
+            ranked.append((evidence, start, end))
+    ranked.sort(reverse=True)
+    if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
+        complain("ambiguous_ends" if ranked else "missing_value", f"{text!r} does not show one start and one end")
+        return {}
+    return {"from": ranked[0][1], "to": ranked[0][2]}
+
+
+def ride(text: str, names: Set[str], complain: Complain) -> Details:
+    body, cost = take_price(text, "cost", complain)
+    fields, facts, start, end = _fields(body), {}, 0, len(body)
+    for index, (offset, field) in enumerate(fields):
+        key = next((key for key, pattern in _RIDE_FACTS.items() if pattern.match(field)), None)
+        if key == "mode" and index == 0 and len(fields) > 1:
+            facts[key], start = field, fields[1][0]
+        elif key and offset > start and key not in facts and (fact := _RIDE_FACTS[key].match(field)):
+            facts[key], end = fact[0].strip(), min(end, offset)
+            _set_aside(field[fact.end() :], complain)
+        elif offset > end:
+            _set_aside(field, complain)
+    return {**_ends(body[start:end].strip(_PADDING), names, complain), **facts, **cost}
+
+
+def intercity(text: str, names: Set[str], complain: Complain) -> Details:
+    body, cost = take_price(text, "cost", complain)
+    service = _SERVICES.search(body)
+    if service is None:
+        complain("missing_value", f"No flight or train number is given in {text!r}")
+        return {**_ends(_fields(body)[-1][1], names, complain), **cost}
+    if service["more"]:
+        complain("joined_connection", f"The connection {service[0]} is written as one line; each leg needs its own")
+    word, details = body[: service.start()].strip(_PADDING + ":："), {}
+    if mode := next((mode for mode, pattern in _MODES.items() if pattern.search(word)), word):
+        details["mode"] = word if word.lower() in MODE_WORDS.get(mode, ()) else mode
+    else:
+        complain("missing_value", f"{service[0]} is not called a flight or a train")
+    fields = [field for _, field in _fields(body[service.end() :])]
+    stations = max(fields, key=lambda field: (" - " in field, bool(_DASH.search(field))))
+    _set_aside(", ".join(field for field in fields if field and field != stations), complain)
+    return {**details, "number": service[0], **_ends(stations, names, complain), **cost}
+
+
+def _labelled(text: str, key: str, names: Set[str], complain: Complain) -> Details:
+    """Split `label, name`, where either may hold commas."""
+    if text in names:
+        return {"name": text}
+    splits = [(text[:cut].strip(), text[cut + 1 :].strip()) for cut in _commas(text)]
+    word = _LABELS[key].match(text)
+    joined = [(word[1], text[word.end() :])] if word else []
+    for label, name in (*splits, *joined, *((name, label) for label, name in reversed(splits))):
+        if name in names:
+            return {key: label, "name": name}
+    if splits:
+        return {key: splits[0][0], "name": splits[0][1]}
+    if not text or (word and word.end() == len(text)) or (key == "activity" and _AT_THE_HOTEL.search(text)):
+        complain("missing_value", f"No place is named in {text!r}")
+        return {key: text}
+    return {"name": text}
+
+
+def meal(text: str, names: Set[str], complain: Complain) -> Details:
+    body, cost = take_price(text, "cost", complain)
+    return {**_labelled(body, "meal_type", names, complain), **cost}
+
+
+def hotel(text: str, names: Set[str], complain: Complain) -> Details:
+    body = take_price(text, "cost", complain)[0] if re.search(rf"{SIGN} ?\d", text) else text.strip(_PADDING)
+    return _labelled(body, "activity", names, complain)
+
+
+def attraction(text: str, names: Set[str], complain: Complain) -> Details:
+    name, cost = take_price(text, "cost", complain)
+    return {"name": name, **cost}

@@ -1,0 +1,208 @@
+"""The layout of a report: its drafts, days, headings and timeline."""
+
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise, zip_longest
+from typing import Any
+
+from tripforge.deepplanning.plans import INTERCITY, KINDS, RIDE
+
+from . import budget, details
+from .result import Conversion, Line, Problem
+
+MAX_REPORT_CHARS, MAX_LINE_CHARS = 500_000, 2_000
+
+_LEADING_MARKS = re.compile(r"^(?:[#>•·|｜\s]|[-*+](?=\s)|\d{1,2}[.、](?=\s))+")
+_DAY = re.compile(r"(?:day ?(\d{1,3})|第 ?(\d{1,3}|[一二三四五六七八九十]) ?天)(?![\da-z])", re.IGNORECASE)
+_HEADER = re.compile(r"(?:(current city|当前城市)|accommodations?|住宿) ?[:：] ?(.*)", re.IGNORECASE)
+CLOCK = r"(?<!\d)(\d{1,2})[:：](\d{2})(?!\d)"
+_NEXT_DAY = r"(?: ?[(（]?(?:\+1|次日|next day)[)）]?)?"
+SLOT = re.compile(rf"{CLOCK} ?(?:[-–—－~～至]|to){_NEXT_DAY} ?{CLOCK}{_NEXT_DAY}")
+_TIMELINE = re.compile(rf"{SLOT.pattern} ?[|｜] ?([^|｜]*?) ?(?:[|｜] ?(.*?)[ |｜]*)?$")
+_NO_HOTEL = re.compile(r"(?:[-–—－/]+|无|none|n/?a)? ?(?:[(（].*[)）])?", re.IGNORECASE)
+_MONEY = re.compile(rf"{details.SIGN} ?\d|{details.NUMBER} ?{details.UNIT}")
+_STOPS = {"attraction": details.attraction, "meal": details.meal, "hotel": details.hotel}
+_MOVES = {INTERCITY: details.intercity, RIDE: details.ride}
+
+
+@dataclass(slots=True)
+class _Day:
+    number: int
+    heading: Line
+    headers: dict[str, tuple[Line, str]] = field(default_factory=dict)
+    timeline: list[tuple[Line, re.Match[str]]] = field(default_factory=list)
+
+
+def plan_blocks(reply: str) -> list[tuple[int, int]]:
+    """The spans between `<plan>` and `</plan>` that follow the last `</think>`."""
+    spans: list[tuple[int, int]] = []
+    start = None
+    for tag in re.finditer(r"</think>|</?plan>", reply, re.IGNORECASE):
+        if (name := tag[0].lower()) == "</think>":
+            spans.clear()
+        elif name == "</plan>" and start is not None:
+            spans.append((start, tag.start()))
+        start = tag.end() if name == "<plan>" else None
+    return spans
+
+
+def lines_of(report: str) -> list[Line]:
+    """The lines that say something, numbered as in an editor. A whole reply is narrowed to its plan blocks."""
+    report = report.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    kept, position = [], 0
+    for start, end in plan_blocks(report) or [(0, len(report))]:
+        kept += ["\n" * report.count("\n", position, start), report[start:end]]
+        position = end
+    lines = []
+    for number, raw in enumerate("".join(kept).split("\n"), 1):
+        text = _LEADING_MARKS.sub("", " ".join(raw.replace("**", "").replace("`", "").split()))
+        if re.search(r"\w", text):
+            lines.append(Line(number, raw, text))
+    return lines
+
+
+def _day_number(line: Line, following: Line | None, in_budget: bool) -> int | None:
+    """The number of a day's heading. Budgets have lines that begin `Day 2:` too, but no timeline under them."""
+    if not (found := _DAY.match(line.text)):
+        return None
+    header = following and _HEADER.match(following.text)
+    opens_day = following and ((header and header[1]) or SLOT.match(following.text))
+    if not opens_day and (in_budget or _MONEY.search(line.text)):
+        return None
+    digits = found[1] or found[2]
+    return int(digits) if digits.isdecimal() else "一二三四五六七八九十".index(digits) + 1
+
+
+def _take(day: _Day, line: Line) -> bool:
+    """Add a line to a day if it is one of its two headers or of its timeline."""
+    if timed := _TIMELINE.match(line.text):
+        day.timeline.append((line, timed))
+        return True
+    if (header := _HEADER.match(line.text)) and not _MONEY.match(header[2]):
+        key = "current_city" if header[1] else "accommodation"
+        return day.headers.setdefault(key, (line, header[2]))[0] is line
+    return False
+
+
+def _layout(lines: list[Line], conversion: Conversion) -> tuple[list[_Day], list[list[Line]]]:
+    """Sort the lines into days and budget sections, and report the rest."""
+    days: list[_Day] = []
+    budgets: list[list[Line]] = []
+    loose: list[Line] = []
+    in_budget = False
+    for line, following in zip_longest(lines, lines[1:]):
+        if len(line.raw) > MAX_LINE_CHARS:
+            conversion.report(line, "unread_line", f"The line is over the limit of {MAX_LINE_CHARS:,} characters")
+        elif (number := _day_number(line, following, in_budget)) is not None:
+            days.append(_Day(number, line))
+            in_budget = False
+        elif days and not in_budget and _take(days[-1], line):
+            continue
+        elif SLOT.search(line.text) if not in_budget else _TIMELINE.match(line.text):
+            conversion.report(line, "unread_line", f"{line.text!r} is not `HH:MM-HH:MM | type | details` under a day")
+        elif not in_budget and re.match(rf"{CLOCK}|[^|｜]*[|｜] ?(?:{'|'.join(KINDS)}) ?[|｜]", line.text):
+            conversion.report(line, "unread_line", f"{line.text!r} has no readable HH:MM-HH:MM")
+        elif in_budget:
+            budgets[-1].append(line)
+        elif budget.HEADING.match(line.text):
+            budgets.append([line])
+            in_budget = True
+        else:
+            loose.append(line)
+    if days and not in_budget:  # a budget without its heading
+        end = max(line.number for line, _ in (*days[-1].timeline, *days[-1].headers.values(), (days[-1].heading, "")))
+        if any(budget.names_total(line) or _MONEY.search(line.text) for line in loose if line.number > end):
+            budgets.append([line for line in loose if line.number > end])
+            loose = [line for line in loose if line.number < end]
+    for line in loose:
+        conversion.report(line, "remark", f"The text {line.text[:80]!r} is not part of the plan")
+    return days, budgets
+
+
+def _headers(day: _Day, pointer: str, conversion: Conversion) -> dict[str, Any]:
+    converted: dict[str, Any] = {"day_number": day.number}
+    conversion.cite(f"{pointer}/day_number", day.number, day.heading.number)
+    for key in ("current_city", "accommodation"):
+        if key not in day.headers:
+            conversion.report(day.heading, "missing_value", f"Day {day.number} has no {key.replace('_', ' ')} line")
+            continue
+        line, text = day.headers[key]
+        if key == "current_city":
+            converted[key] = text
+        elif not _NO_HOTEL.fullmatch(text):
+            name, price = details.take_price(text, "price_per_night", partial(conversion.report, line))
+            converted[key] = {"name": name, **price}
+        if key in converted:
+            conversion.cite(f"{pointer}/{key}", converted[key], line.number)
+    return converted
+
+
+def _timelines(days: list[_Day], plan_days: list[dict[str, Any]]) -> Iterator[tuple[str, Line, str, dict[str, Any]]]:
+    """Give each day its activities, still without details, and yield each with its pointer, line and third column."""
+    for index, (day, converted) in enumerate(zip(days, plan_days, strict=True)):
+        converted["activities"] = []
+        for position, (line, timed) in enumerate(day.timeline):
+            kind = timed[5].lower().replace("\\", "").replace(" ", "_")
+            activity = {"time_slot": f"{timed[1]:0>2}:{timed[2]}-{timed[3]:0>2}:{timed[4]}", "type": kind}
+            converted["activities"].append(activity)
+            yield f"/daily_plans/{index}/activities/{position}", line, timed[6] or "", activity
+
+
+def _report_glued(mentions: list[tuple[Line, str]], known: Set[str], conversion: Conversion) -> None:
+    for line, name in mentions:
+        starts = () if name in known else (name[:length] for length in range(len(name) - 1, 1, -1))
+        if place := next((start for start in starts if start in known), None):
+            conversion.report(line, "glued_remark", f"{name!r} is kept as written; the place may be {place!r}")
+
+
+def _read_days(days: list[_Day], names: Set[str], conversion: Conversion) -> list[dict[str, Any]]:
+    plan_days = [_headers(day, f"/daily_plans/{index}", conversion) for index, day in enumerate(days)]
+    hotels = {day["accommodation"]["name"] for day in plan_days if "accommodation" in day}
+    known = {*names, *hotels}
+    stops: list[tuple[Line, str]] = []
+    ends: list[tuple[Line, str]] = []
+    # Stops come first, because their names tell where to split the `A - B` of a ride.
+    for pointer, line, text, activity in sorted(_timelines(days, plan_days), key=lambda it: it[3]["type"] in _MOVES):
+        kind, complain = activity["type"], partial(conversion.report, line)
+        if kind not in KINDS:
+            complain("unread_line", f"The type {kind!r} is none of {', '.join(KINDS)}")
+        read = _STOPS.get(kind) or _MOVES.get(kind)
+        found = activity["details"] = read(text, known, complain) if read else {"description": text}
+        conversion.cite(pointer, activity, line.number)
+        if "name" in found:
+            stops.append((line, found["name"]))
+            known.add(found["name"])
+        ends += [(line, found[key]) for key in ("from", "to") if key in found]
+    _report_glued(stops, names or hotels | {name for _, name in ends}, conversion)
+    _report_glued(ends, names or known, conversion)
+    return plan_days
+
+
+def convert_lines(lines: list[Line], names: Set[str]) -> Conversion:
+    conversion = Conversion()
+    days, budgets = _layout(lines, conversion)
+    if not any(day.timeline for day in days):
+        opening = f"; it begins {lines[0].text[:80]!r}" if lines else ""
+        return Conversion(problems=[Problem(None, "no_plan", f"The report has no day with a timeline{opening}")])
+    restarts = [later for earlier, later in pairwise(days) if later.number <= earlier.number]
+    for day in restarts:
+        message = f"Another draft begins at day {day.number}. Every day is kept as written; no draft is chosen"
+        conversion.report(day.heading, "several_drafts", message)
+    if restarts and len(budgets) > 1:
+        conversion.report(budgets[1][0], "several_drafts", "The drafts have a budget each, so the plan has none")
+        summary: dict[str, object] = {}
+    else:
+        summary = budget.read_budget([line for section in budgets for line in section], conversion)
+    conversion.plan = {"budget_summary": summary} if summary else {}
+    conversion.plan["daily_plans"] = _read_days(days, names, conversion)
+    conversion.problems.sort(key=lambda problem: problem.line or 0)
+    return conversion
+
+
+def convert_report(report: str, names: Set[str] = frozenset()) -> Conversion:
+    """Read a report. `names`, the task's places and stations, settle names that hold commas or dashes."""
+    if len(report) > MAX_REPORT_CHARS:
+        return Conversion(problems=[Problem(None, "no_plan", f"The report is over {MAX_REPORT_CHARS:,} characters")])
+    return convert_lines(lines_of(report), names)
