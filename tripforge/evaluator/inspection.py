@@ -1,0 +1,119 @@
+"""What the rules share: a plan laid out for walking, and the benchmark's ways of reading times and sums."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NoReturn, TypeVar
+
+from tripforge.clock import DAY
+from tripforge.dsl.describing import brief, name_activity
+from tripforge.evaluator.verdict import Reason
+from tripforge.queries import Trip
+from tripforge.sandbox import City, Sandbox, Service
+from tripforge.sandbox.rows import ServiceMode
+
+Row = TypeVar("Row")
+Stop = tuple[int, int, Any]  # the day and the place in it, from 0, and whatever the plan has there
+
+TOLERANCE = 0.1
+# What reading a missing key, or a value of the wrong kind, raises.
+UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+
+TIMES_OF_DAY = {f"{minute // 60:02d}:{minute % 60:02d}": minute for minute in range(DAY + 1)}
+
+
+class CrashError(Exception):
+    """Here the benchmark's evaluator throws: this group of rules and all later ones are void."""
+
+
+def minutes(clock: Any) -> float:
+    """A time as the benchmark reads it, so `9:00` and `08:75` too. Raises one of UNREADABLE."""
+    try:
+        return TIMES_OF_DAY[clock]
+    except KeyError:
+        hours, rest = clock.split(":")[:2]
+        return float(hours) * 60 + float(rest)
+
+
+def is_off(value: Any, expected: Any, count: Any = 1) -> bool:
+    """Whether `value` is not a number near `expected` times `count`. As in the benchmark, NaN is near everything."""
+    try:
+        return bool(abs(+expected * +count - value) > TOLERANCE)  # `+` refuses text, which `*` would repeat
+    except UNREADABLE:
+        return True
+
+
+def row_of(table: Mapping[str, Row], name: Any) -> Row | None:
+    return table.get(name) if isinstance(name, str) else None
+
+
+def show(entry: Any, *keys: str) -> str:
+    """`price 50, tickets missing`."""
+    fields = entry if isinstance(entry, dict) else {}
+    return ", ".join(f"{key} {brief(fields[key]) if key in fields else 'missing'}" for key in keys)
+
+
+def wrong_sum(entry: Any, count: str) -> str:
+    return f"{show(entry, 'cost')} is not {show(entry, 'price')} × {show(entry, count)}"
+
+
+class Timetables:
+    """Services by id and stations. Of several such rows the earliest wins."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._sandbox = sandbox
+        self._indexes: dict[tuple[str, str, str], dict[tuple[str, str, str], Service]] = {}
+
+    def find(self, origin: str, destination: str, mode: ServiceMode, *id_and_stations: Any) -> Service | None:
+        index = self._indexes.get((origin, destination, mode))
+        if index is None:
+            rows = sorted(self._sandbox.services(origin, destination, mode), key=lambda row: row.departs)
+            index = {(row.id, row.origin, row.destination): row for row in reversed(rows)}
+            self._indexes[origin, destination, mode] = index
+        try:
+            return index.get(id_and_stations)  # type: ignore[arg-type]
+        except TypeError:
+            return None
+
+
+class Inspection:
+    """One plan under one set of rules, and the reasons found so far."""
+
+    def __init__(self, sandbox: Sandbox, timetables: Timetables, trip: Trip, itinerary: Any) -> None:
+        self.sandbox = sandbox
+        self.timetables = timetables
+        self.trip = trip
+        self.days: list[Any] = itinerary if isinstance(itinerary, list) else []
+        self.reasons: list[Reason] = []
+        self._stops: list[Stop] = []
+        self._broken_day: int | None = None
+        for day, entry in enumerate(self.days):
+            activities = entry.get("activities") if isinstance(entry, dict) else None
+            if not isinstance(activities, list | str | dict):  # the benchmark walks letters and keys too
+                self._broken_day = day
+                break
+            self._stops += [(day, number, activity) for number, activity in enumerate(activities)]
+
+    def stops(self, *types: str) -> Iterable[Stop]:
+        """Everything in the plan in order, or the activities of some types. Reaching a broken day is a crash."""
+        stops = self._stops
+        if types:
+            stops = [stop for stop in stops if isinstance(stop[2], dict) and stop[2].get("type") in types]
+        return stops if self._broken_day is None else self._then_crash(stops, self._broken_day)
+
+    def _then_crash(self, stops: list[Stop], day: int) -> Iterator[Stop]:
+        yield from stops
+        raise CrashError(f"day {day + 1} has no list of activities")
+
+    def city(self) -> City:
+        try:
+            return self.sandbox.cities[self.trip.target_city]
+        except KeyError:
+            raise CrashError(f"the sandbox has no city {self.trip.target_city!r}") from None
+
+    def is_trip_end(self, day: int, number: int) -> bool:
+        return day == number == 0 or (day == len(self.days) - 1 and number == len(self.days[day]["activities"]) - 1)
+
+    def fault(self, code: str, stop: Stop | None, message: str) -> None:
+        self.reasons.append(Reason(code, f"{name_activity(*stop)}: {message}" if stop else message))
+
+    def crash(self, stop: Stop, message: str) -> NoReturn:
+        raise CrashError(f"{name_activity(*stop)}: {message}")

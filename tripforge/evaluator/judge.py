@@ -1,0 +1,88 @@
+"""The evaluator: the benchmark's verdict on a plan, with reasons, and realism beside it."""
+
+from typing import Any
+
+from tripforge.cities import lang_of_cities
+from tripforge.dsl import compile_program
+from tripforge.evaluator.commonsense import GROUPS, check_commonsense
+from tripforge.evaluator.flags import ALL_FLAGS, FLAGS_OF_FAULT
+from tripforge.evaluator.inspection import Inspection, Timetables
+from tripforge.evaluator.preferences import default_preferences, own_preference
+from tripforge.evaluator.realism import check_realism
+from tripforge.evaluator.schema import every_schema_fault, first_schema_fault
+from tripforge.evaluator.verdict import Reason, Verdict
+from tripforge.queries import Query, Trip
+from tripforge.sandbox import Sandbox
+
+_NO_FLAGS = dict.fromkeys(ALL_FLAGS, 0)
+
+
+class Evaluator:
+    """Judges any JSON value as a plan. A trip in another language than the sandbox's is an InputError."""
+
+    def __init__(self, sandbox: Sandbox, *, all_schema_faults: bool = False) -> None:
+        self.sandbox = sandbox
+        self._all_schema_faults = all_schema_faults
+        self._timetables = Timetables(sandbox)
+
+    def schema(self, plan: Any) -> list[Reason]:
+        """Why the plan does not fit the schema: the first fault, or all of them with `all_schema_faults`."""
+        first = first_schema_fault(plan)
+        return every_schema_fault(plan) if first and self._all_schema_faults else first
+
+    def commonsense(self, trip: Trip, plan: Any) -> list[Reason]:
+        """Why the plan fails the benchmark's commonsense check."""
+        return self._commonsense(trip, plan)[0]
+
+    def realism(self, trip: Trip, plan: Any) -> list[Reason]:
+        """The loopholes of the benchmark that the plan uses."""
+        inspection = self._inspect(trip, plan)
+        if inspection is None:
+            return []
+        check_realism(inspection, plan)
+        return inspection.reasons
+
+    def judge(self, query: Query, plan: Any) -> Verdict:
+        schema_faults = self.schema(plan)
+        faults, groups_finished = self._commonsense(query.trip, plan)
+        flags = _NO_FLAGS | {flag: 1 for fault in faults for flag in FLAGS_OF_FAULT[fault.code]}
+        reasons = schema_faults + faults
+        statuses = []
+        for number, source in enumerate(query.programs, 1):
+            program = compile_program(source)
+            status, why = program.run(plan, self.sandbox)
+            statuses.append(status)
+            if program.problem:
+                reasons.append(Reason("faulty_program", f"constraint {number} is a fault of the query: {why}"))
+            elif status == "error":
+                reasons.append(Reason("constraint_error", f"constraint {number} cannot be evaluated: {why}"))
+            elif status == "fails":
+                reasons.append(Reason("constraint_fails", f"constraint {number} fails: {why}"))
+        hard = [status == "holds" for status in statuses]
+        own = query.record.get("preference_py")
+        return Verdict(
+            uid=query.uid,
+            schema=not schema_faults,
+            commonsense=flags,
+            hard=hard,
+            preference=None if reasons else default_preferences(plan),
+            outcomes=statuses,
+            reasons=reasons,
+            realism=self.realism(query.trip, plan),
+            groups_finished=groups_finished,
+            preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
+        )
+
+    def _commonsense(self, trip: Trip, plan: Any) -> tuple[list[Reason], int]:
+        inspection = self._inspect(trip, plan)
+        if inspection is None:
+            return [Reason("no_itinerary", "the plan is not an object with the key `itinerary`")], len(GROUPS)
+        return inspection.reasons, check_commonsense(inspection)
+
+    def _inspect(self, trip: Trip, plan: Any) -> Inspection | None:
+        for city in trip.start_city, trip.target_city:
+            if city not in self.sandbox.cities and lang_of_cities(city):
+                self.sandbox.city(city)  # raises: a city of the benchmark calls for another sandbox
+        if not isinstance(plan, dict) or "itinerary" not in plan:
+            return None
+        return Inspection(self.sandbox, self._timetables, trip, plan["itinerary"])
