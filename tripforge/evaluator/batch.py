@@ -1,0 +1,199 @@
+"""Judging a file of plans against a file of queries, both streamed."""
+
+import marshal
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Any
+
+import msgspec
+
+from tripforge.cities import LANGUAGE_NAMES, Lang, lang_of_cities
+from tripforge.errors import InputError
+from tripforge.evaluator.judge import Evaluator
+from tripforge.evaluator.metrics import Metrics
+from tripforge.evaluator.verdict import Reason, Verdict
+from tripforge.plans import PlanEntry, iter_plans
+from tripforge.queries import Query, common_lang, iter_queries
+from tripforge.sandbox import open_sandbox
+from tripforge.sandbox.locate import SandboxSource
+from tripforge.workers import default_workers, parallel_map
+from tripforge.writing import atomic_file, json_line, refuse_overlap
+
+FORMAT_VERSION = 1
+# Each worker has to load the sandbox again, which only a long run repays.
+_PLANS_BEFORE_WORKERS = 3000
+
+_Case = tuple[Query, PlanEntry | None]
+
+
+@dataclass
+class Coverage:
+    """Which queries and plans could not be scored as they are, by uid."""
+
+    missing_plans: list[str] = field(default_factory=list)  # each scored as `{}`
+    unreadable_plans: list[str] = field(default_factory=list)  # likewise
+    plans_without_query: list[str] = field(default_factory=list)
+    plans_in_other_language: list[str] = field(default_factory=list)
+    queries_left_out: int = 0
+    queries_without_constraints: list[str] = field(default_factory=list)  # the field `hard_logic_py` is absent
+    queries_with_faulty_programs: list[str] = field(default_factory=list)
+
+
+def _packed(entry: PlanEntry) -> bytes:
+    try:
+        return marshal.dumps((entry.uid, entry.plan, entry.problem))
+    except ValueError:
+        raise InputError(f"The plan {entry.uid} is nested too deeply to be read. Remove it.") from None
+
+
+class _PlanStream:
+    """Hands out plans by uid. Those that come before their turn wait in a temporary file, not in memory."""
+
+    def __init__(self, entries: Iterator[PlanEntry]) -> None:
+        self._entries = entries
+        self._waiting: dict[str, tuple[int, int]] = {}
+        self._spool: IO[bytes] | None = None
+
+    def take(self, uid: str) -> PlanEntry | None:
+        if self._spool and uid in self._waiting:
+            offset, size = self._waiting.pop(uid)
+            self._spool.seek(offset)
+            return PlanEntry(*marshal.loads(self._spool.read(size)))
+        for entry in self._entries:
+            if entry.uid == uid:
+                return entry
+            self._spool = self._spool or tempfile.TemporaryFile()  # noqa: SIM115
+            self._waiting[entry.uid] = self._spool.seek(0, 2), self._spool.write(_packed(entry))
+        return None
+
+    def untaken(self) -> list[str]:
+        return [*self._waiting, *(entry.uid for entry in self._entries)]
+
+    def close(self) -> None:
+        if self._spool:
+            self._spool.close()
+
+
+class _Pairing:
+    """Pairs each chosen query with its plan, and notes what does not pair."""
+
+    def __init__(self, plans: _PlanStream, lang: Lang, uids: Iterable[str] | None, only_given: bool) -> None:
+        self.coverage = Coverage()
+        self.plan_langs: Counter[Lang | None] = Counter()
+        self._plans = plans
+        self._lang = lang
+        self._wanted = None if uids is None else dict.fromkeys(uids)
+        self._only_given = only_given
+
+    def cases(self, queries: Iterable[Query], source: object) -> Iterator[_Case]:
+        coverage, wanted = self.coverage, self._wanted
+        unwanted: set[str] = set()
+        for query in queries:
+            if wanted is not None and wanted.pop(query.uid, "absent"):
+                unwanted.add(query.uid)
+                continue
+            common_lang([query], self._lang)
+            entry = self._plans.take(query.uid)
+            if entry is None and self._only_given:
+                coverage.queries_left_out += 1
+                continue
+            self._note(query, entry)
+            yield query, entry
+        if wanted:
+            raise InputError(
+                f"{source} lacks {len(wanted)} of the listed uids: {', '.join(islice(wanted, 10))}. "
+                "Give the queries that the list was made for."
+            )
+        coverage.queries_left_out += len(unwanted)
+        coverage.plans_without_query = [uid for uid in self._plans.untaken() if uid not in unwanted]
+
+    def _note(self, query: Query, entry: PlanEntry | None) -> None:
+        if query.record.get("hard_logic_py") in (None, ""):
+            self.coverage.queries_without_constraints.append(query.uid)
+        if entry is None:
+            self.coverage.missing_plans.append(query.uid)
+        elif entry.problem:
+            self.coverage.unreadable_plans.append(query.uid)
+        elif isinstance(entry.plan, dict):
+            lang = lang_of_cities(entry.plan.get("start_city"), entry.plan.get("target_city"))
+            self.plan_langs[lang] += 1
+            if lang and lang != self._lang:
+                self.coverage.plans_in_other_language.append(query.uid)
+
+
+def _judge(evaluator: Evaluator, query: Query, entry: PlanEntry | None) -> Verdict:
+    verdict = evaluator.judge(query, entry.plan if entry else {})
+    if entry is None:
+        verdict.reasons.insert(0, Reason("missing_plan", "there is no plan for this query, so it is scored as {}"))
+    elif entry.problem:
+        # The message is cut to the file's own name, so that verdicts do not depend on where the folder lies.
+        name = f"{entry.uid}."
+        verdict.reasons.insert(0, Reason("unreadable_plan", name + entry.problem.rpartition(name)[2]))
+    return verdict
+
+
+def _judge_packed(evaluator: Evaluator, case: tuple[Query, bytes | None]) -> Verdict:
+    return _judge(evaluator, case[0], PlanEntry(*marshal.loads(case[1])) if case[1] else None)
+
+
+def _verdicts(evaluator: Evaluator, cases: Iterator[_Case], workers: int | None) -> Iterator[Verdict]:
+    in_process = None if (workers or default_workers()) == 1 else 0 if workers else _PLANS_BEFORE_WORKERS
+    for query, entry in islice(cases, in_process):
+        yield _judge(evaluator, query, entry)
+    packed = (
+        (replace(query, text="", record={"preference_py": query.record.get("preference_py")}), entry and _packed(entry))
+        for query, entry in cases
+    )
+    yield from parallel_map(partial(_judge_packed, evaluator), packed, workers=workers, chunk_size=64)
+
+
+def evaluate_plans(
+    queries: Path | str,
+    plans: Path | str,
+    sandbox: SandboxSource = None,
+    *,
+    verdicts: Path | str | None = None,
+    lang: Lang | None = None,
+    uids: Iterable[str] | None = None,
+    only_given: bool = False,
+    all_schema_faults: bool = False,
+    workers: int | None = None,
+) -> dict[str, Any]:
+    """Judge each query's plan and return the metrics with the `Coverage`. `verdicts` gets a line a query, in order.
+
+    A query with no plan is scored as `{}`, unless `only_given` leaves it out. `uids` chooses some of the queries.
+    """
+    from tripforge.console import progress
+
+    remaining = iter_queries(queries)
+    first = next(remaining)
+    lang = common_lang([first], lang)
+    evaluator = Evaluator(open_sandbox(sandbox, lang), all_schema_faults=all_schema_faults)
+    metrics = Metrics()
+    with ExitStack() as stack:
+        if verdicts:
+            refuse_overlap(Path(verdicts), Path(queries), Path(plans), evaluator.sandbox.root)
+        output = stack.enter_context(atomic_file(Path(verdicts))) if verdicts else None
+        pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), lang, uids, only_given)
+        cases = pairing.cases(chain([first], remaining), queries)
+        for verdict in progress(_verdicts(evaluator, cases, workers), "Judging plans"):
+            metrics.add(verdict)
+            if "error" in verdict.outcomes and any(reason.code == "faulty_program" for reason in verdict.reasons):
+                pairing.coverage.queries_with_faulty_programs.append(verdict.uid)
+            if output:
+                output.write(json_line(verdict))
+        summary = metrics.summary()
+        if not summary["cases"]:
+            raise InputError(f"No chosen query of {queries} has a plan in {plans}. Check that their uids match.")
+        if len(strangers := pairing.coverage.plans_in_other_language) > pairing.plan_langs[lang]:
+            raise InputError(
+                f"The queries are in {LANGUAGE_NAMES[lang]}, but most plans in {plans} are not, such as "
+                f"{strangers[0]}. Give queries and plans of one language."
+            )
+    return {"format_version": FORMAT_VERSION, "lang": lang, **summary, **msgspec.to_builtins(pairing.coverage)}
