@@ -1,1 +1,31 @@
-"""Reading a program as the requirement that it states."""
+"""Reading a program as the requirement that it states. `model` says what a reading guarantees."""
+
+from tripforge.requirements.literals import Mention, terms
+from tripforge.requirements.model import Requirement
+from tripforge.requirements.reading import preconditions, read_program
+from tripforge.requirements.walking import (
+    ACTIVITY_TYPES,
+    INTERCITY_TYPES,
+    conjuncts,
+    is_empty,
+    is_understood,
+    leaves,
+    place_kind,
+    scopes,
+)
+
+__all__ = [
+    "ACTIVITY_TYPES",
+    "INTERCITY_TYPES",
+    "Mention",
+    "Requirement",
+    "conjuncts",
+    "is_empty",
+    "is_understood",
+    "leaves",
+    "place_kind",
+    "preconditions",
+    "read_program",
+    "scopes",
+    "terms",
+]

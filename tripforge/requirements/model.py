@@ -2,6 +2,19 @@
 
 A requirement is a *reading* of a program. It steers search and is compared with text; only running the program
 decides whether a plan meets it.
+
+A reading is exact for every *ordinary* plan: one that passes the schema and commonsense, names its own trip's cities,
+numbers its days from 1, writes times as `HH:MM`, and buys at least one of each ticket, room or car that it needs.
+On such a plan, with each `Opaque` counted as "unknown":
+
+- if the program holds, the requirement is not false. Proofs of impossibility may rest on this;
+- if the requirement is true, has no `Opaque`, and the program's `preconditions` are met, the program holds.
+
+Preconditions are where a program raises, which fails all of it even from one branch of an "either": a distance with
+no hotel or from an unknown place, or `dayactivities` of a day that the trip lacks.
+
+Sums of floats may differ from the program's in the last digit. Times compare as text, so the end of an overnight
+service is "early".
 """
 
 from dataclasses import dataclass
@@ -15,7 +28,7 @@ class Scope:
     """The activities that a requirement looks at. A field left as None does not narrow it."""
 
     types: frozenset[str] | None = None  # activity types as the program spells them, even ones that do not exist
-    day: int | None = None  # from 1
+    day: int | None = None  # from 1; a day that the trip lacks has no activities
     name: str | None = None  # the activity's position
     mode: str | None = None  # the mode of the journey to it
     free: bool = False  # only activities that cost nothing
@@ -48,7 +61,11 @@ class Total:
 
 @dataclass(frozen=True, slots=True)
 class Members:
-    """How the set of one feature's values over the scope relates to `values`."""
+    """How the set of one feature's values over the scope relates to `values`.
+
+    A label is that of the scope's place kind, and a hotel breakfast has the label "empty". An activity with no
+    journey adds no mode here; as a `Condition` its mode is "empty".
+    """
 
     feature: Literal["name", "label", "type", "mode"]  # position, sandbox label, activity type, journey mode
     relation: Literal["all", "any", "none", "only", "exactly"]  # all of `values` occur, ..., only `values` occur
@@ -105,6 +122,8 @@ class Order:
     first: Scope
     second: Scope
     both_required: bool = True  # False: the program also passes a plan that skips `first`
+    # Which visits count when a place recurs, as a hotel does: any pair, the first of each, the last of each, all pairs.
+    visits: Literal["any", "first", "last", "all"] = "any"
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,7 +136,7 @@ class Intercity:
 
 @dataclass(frozen=True, slots=True)
 class HotelNear:
-    """The last hotel's distance from a place, in km."""
+    """The last hotel's distance from a place, in km. False with no hotel or an unknown place, whatever the `op`."""
 
     place: str
     op: Op
@@ -141,7 +160,7 @@ class AnyOf:
 
 @dataclass(frozen=True, slots=True)
 class Constant:
-    """The program gives this verdict whatever the plan."""
+    """The program gives this verdict whatever the plan. A program that is refused never holds."""
 
     holds: bool
 

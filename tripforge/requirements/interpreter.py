@@ -1,0 +1,321 @@
+"""Running a program on symbols, to get its verdict as one condition on the plan.
+
+Both sides of an `if` are run: an assignment takes effect under the `path`, the condition of getting there.
+"""
+
+import ast
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from tripforge.requirements import aggregates as over
+from tripforge.requirements import calls
+from tripforge.requirements.cases import implies
+from tripforge.requirements.logic import assume, both, choose, compare, either, negate, substitute, truth
+from tripforge.requirements.loops import Loop
+from tripforge.requirements.symbols import (
+    MODE,
+    PLAN,
+    UNSET,
+    Term,
+    UnreadableError,
+    Value,
+    involves,
+    is_a,
+    is_constant,
+    parts_of,
+    sort_of,
+    unknown,
+)
+
+MAX_STEPS = 5000
+_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_SCALARS = ("bool", "number", "text")
+
+
+def _changed_names(nodes: Sequence[ast.AST]) -> list[str]:
+    """The variables that some code assigns or calls a method of, once for each place where it does."""
+    found = (
+        node.value if isinstance(node, ast.Attribute) else node
+        for root in nodes
+        for node in ast.walk(root)
+        if isinstance(node, ast.Attribute) or isinstance(getattr(node, "ctx", None), ast.Store)
+    )
+    return [node.id for node in found if isinstance(node, ast.Name)]
+
+
+def _ignores_order(body: list[ast.stmt]) -> bool:
+    """Whether a loop's only effect is to set one variable, which it never reads, to one constant."""
+    nodes = [node for statement in body for node in ast.walk(statement)]
+    changed = _changed_names(body)
+    return (
+        len(changed) == 1
+        and any(isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant) for node in nodes)
+        and sum(isinstance(node, ast.Name) and node.id == changed[0] for node in nodes) == 1
+        and not any(isinstance(node, ast.Break) for node in nodes)
+    )
+
+
+def _listed(node: ast.expr) -> ast.expr:
+    """A tuple that is only searched or looped over is as good as a list."""
+    return ast.List(node.elts) if isinstance(node, ast.Tuple) else node
+
+
+def _sealed(value: Value) -> Value:
+    """One side of an "either", kept from being merged with the others."""
+    if sort_of(value) != "bool" or (is_a(value, "or", "branch") and involves(value, "branch")):
+        return value
+    return Term("branch", truth(value), object())
+
+
+class Interpreter:
+    def __init__(self) -> None:
+        self.preconditions: list[Value] = []  # the program raises unless they hold
+        self.may_raise = False  # in a way that is not understood
+        self._variables: dict[str, Value] = {"plan": PLAN}
+        self._path: Value = True  # from the start of the program, or of the turn of the innermost symbolic loop
+        self._outer_path: Value = True
+        self._domains: list[str] = []  # of the symbolic loops being run
+        self._leaves: Value = False
+        self._carried: set[str] = set()  # read while it may still hold what an earlier turn left
+        self._shared: set[str] = set()  # may name the same object as another variable
+        self._mutated: set[str] = set()
+        self._steps = 0
+
+    def verdict(self, program: ast.Module) -> Value:
+        self._run(program.body)
+        if self._shared & self._mutated:
+            raise UnreadableError
+        return over.is_true(substitute(self._variables.get("result", False), UNSET, False))
+
+    @contextmanager
+    def _under(self, condition: Value) -> Iterator[None]:
+        path = self._path
+        self._path = both(path, condition)
+        yield
+        self._path = path
+
+    def _run(self, statements: Sequence[ast.stmt], condition: Value = True) -> Value:
+        """Run a block where a condition holds. The answer is when, given that, it runs to its end."""
+        reached: Value = True
+        for statement in statements:
+            with self._under(both(condition, reached)):
+                if self._path is not False:
+                    reached = both(reached, self._execute(statement))
+        return reached
+
+    def _execute(self, statement: ast.stmt) -> Value:
+        match statement:
+            case ast.If(test, body, orelse):
+                test = over.is_true(self._evaluate(test))
+                return truth(choose(test, self._run(body, test), self._run(orelse, negate(test))))
+            case ast.For(ast.Name(name), iterable, body, orelse):
+                return self._run(orelse, negate(self._loop(name, iterable, body)))
+            case ast.Break() | ast.Continue():
+                if isinstance(statement, ast.Break):
+                    self._leaves = either(self._leaves, self._path)
+                return False
+            case ast.Assign(targets, source):
+                self._assign_all(targets, source)
+            case ast.AugAssign(ast.Name(name), op, source):
+                old = self._evaluate(ast.Name(name))
+                if sort_of(old) not in _SCALARS:
+                    self._mutated.add(name)
+                self._assign(name, self._calculate(op, old, self._evaluate(source)))
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method), [argument])):
+                self._call_method(name, method, self._evaluate(argument))
+            case ast.Expr(expression):
+                self._evaluate(expression)
+            case ast.Pass():
+                pass
+            case _:
+                raise UnreadableError
+        return True
+
+    def _assign(self, name: str, value: Value) -> None:
+        self._variables[name] = choose(self._path, value, self._variables.get(name, UNSET))
+
+    def _assign_all(self, targets: list[ast.expr], source: ast.expr) -> None:
+        pairs = [(target, source) for target in targets]
+        match targets, source:
+            case [ast.Tuple(names)], ast.Tuple(sources) if len(names) == len(sources):
+                pairs = list(zip(names, sources, strict=True))
+        for (target, source), value in [(pair, self._evaluate(pair[1])) for pair in pairs]:
+            if not isinstance(target, ast.Name):
+                raise UnreadableError
+            is_new = isinstance(source, ast.List | ast.Set | ast.BinOp) or (
+                isinstance(source, ast.Call) and is_a(value, "list", "set")
+            )
+            if not is_constant(value) and sort_of(value) not in _SCALARS and (len(targets) > 1 or not is_new):
+                self._shared.add(target.id)
+                self._shared.update(node.id for node in ast.walk(source) if isinstance(node, ast.Name))
+            self._assign(target.id, value)
+
+    def _call_method(self, name: str, method: str, argument: Value) -> None:
+        collection = self._evaluate(ast.Name(name))
+        if sort_of(collection) != ("set" if method in ("add", "update") else "list"):
+            raise UnreadableError
+        self._mutated.add(name)
+        if method in ("add", "append"):
+            is_branch = not self._domains and method == "append"
+            argument = over.display("list", [_sealed(argument) if is_branch else argument])
+        if not is_a(argument, "list", sort_of(collection) or "") or (self._domains and over.items_of(argument) is None):
+            raise UnreadableError
+        for entry in argument[1:]:
+            collection = over.grown(collection, entry)
+        self._assign(name, collection)
+
+    def _loop(self, name: str, iterable: ast.expr, body: list[ast.stmt]) -> Value:
+        """Run a loop. The answer is when it is left early."""
+        changed = [name, *_changed_names(body)]
+        if isinstance(iterable, ast.Name) and iterable.id in changed:
+            raise UnreadableError
+        collection, leaves = self._evaluate(_listed(iterable)), self._leaves
+        self._leaves = False
+        items = over.items_of(collection)
+        if items is not None and (collection[0] == "list" or len(items) < 2 or _ignores_order(body)):
+            for item in items:
+                with self._under(negate(assume(self._leaves, self._path))):
+                    self._assign(name, item)
+                    self._run(body)
+            if collection[0] == "set":
+                self._assign(name, unknown(collection))
+            left_early = self._leaves
+        else:
+            self._shared.add(name)
+            left_early = self._symbolic_loop(name, collection, body, changed)
+        self._leaves = leaves
+        return left_early
+
+    def _symbolic_loop(self, name: str, collection: Value, body: list[ast.stmt], changed: list[str]) -> Value:
+        source = calls.iteration(collection)
+        if source is None or self._domains not in ([], ["days"]) or source[0] in self._domains:
+            self.may_raise = True
+            source = "unknown", truth(unknown(collection)), unknown(collection)
+        domain, guard, item = source
+        variables, path, outer_path = dict(self._variables), self._path, self._outer_path
+        self._domains.append(domain)
+        initial = {}
+        self._variables = {name: assume(value, path) for name, value in variables.items()}
+        for variable in dict.fromkeys(changed):
+            value = self._variables.get(variable, UNSET)
+            self._variables[variable] = before = Term("before", variable, len(self._domains), sort_of(value))
+            initial[before] = value
+        self._path, self._outer_path = guard, both(outer_path, path)
+        self._assign(name, item)
+        self._run(body)
+        updated = {before: self._variables[before[1]] for before in initial}
+        self._domains.pop()
+        self._variables, self._path, self._outer_path = variables, path, outer_path
+
+        for before, value in updated.items():
+            if before[1] in self._carried and before[3] not in (None, sort_of(value)):
+                raise UnreadableError
+            self.may_raise |= before[1] in self._carried and involves(initial[before], "unknown")
+        if domain == "unknown":
+            for before in initial:
+                self._assign(before[1], unknown(initial[before], updated[before]))
+            return truth(unknown(self._leaves))
+        loop = Loop(domain, (guard, item), initial, updated, self._leaves)
+        for before, value in loop.final_values().items():
+            self._assign(before[1], value)
+        return loop.breaks()
+
+    def _need(self, result: calls.Result) -> Value:
+        if result.needs is not True and not implies(both(self._outer_path, self._path), result.needs):
+            if self._domains or result.needs is False:
+                self.may_raise = True
+            else:
+                self.preconditions.append(either(negate(self._path), result.needs))
+        return result.value
+
+    def _as_number(self, *values: Value) -> None:
+        """Outside a taxi, `taxi_cars` gives text, which cannot be ordered or added."""
+        for value in values:
+            if involves(value, "field") and sort_of(value) == "number" and calls.CARS in parts_of(value):
+                self._need(calls.Result(value, value == calls.CARS and compare("==", MODE, "taxi")))
+
+    def _calculate(self, op: ast.operator, left: Value, right: Value) -> Value:
+        self._as_number(left, right)
+        value = calls.calculate(op, left, right)
+        self.may_raise |= involves(value, "unknown")
+        return value
+
+    def _evaluate(self, node: ast.expr) -> Value:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise UnreadableError
+        value = self._value_of(node)
+        self.may_raise |= involves(value, "unknown")
+        return value
+
+    def _value_of(self, node: ast.expr) -> Value:
+        match node:
+            case ast.Constant(value):
+                return value
+            case ast.Name(name) if name in self._variables:
+                value = assume(self._variables[name], self._path)
+                if involves(value, "before"):
+                    self._carried.update(part[1] for part in parts_of(value) if is_a(part, "before"))
+                return value
+            case ast.List(items) | ast.Set(items):
+                return over.display(type(node).__name__.lower(), [self._evaluate(item) for item in items])
+            case ast.Call(ast.Name(name), arguments) if name not in self._variables:
+                return self._need(calls.call(name, [self._evaluate(argument) for argument in arguments]))
+            case ast.Subscript(container, ast.Slice(None, ast.expr() as stop, None)):
+                return calls.subscript(self._evaluate(container), Term("slice", None, self._evaluate(stop))).value
+            case ast.Subscript(container, key):
+                return self._need(calls.subscript(self._evaluate(container), self._evaluate(key)))
+            case ast.UnaryOp(ast.Not(), operand):
+                return negate(over.is_true(self._evaluate(operand)))
+            case ast.UnaryOp(ast.USub(), operand):
+                return self._calculate(ast.Sub(), 0, self._evaluate(operand))
+            case ast.BinOp(left, op, right):
+                return self._calculate(op, self._evaluate(left), self._evaluate(right))
+            case ast.BoolOp(op, operands):
+                return self._short_circuit(isinstance(op, ast.And), operands)
+            case ast.IfExp(test, then, otherwise):
+                test = over.is_true(self._evaluate(test))
+                return choose(test, self._evaluate_if(test, then), self._evaluate_if(negate(test), otherwise))
+            case ast.Compare(left, ops, rights):
+                holds: Value = True
+                for link in zip(ops, [left, *rights], rights, strict=False):
+                    with self._under(holds):
+                        holds = both(holds, self._compare(*link))
+                return holds
+            case ast.Attribute():
+                raise UnreadableError
+        operands = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
+        return unknown(*map(self._evaluate, operands))
+
+    def _evaluate_if(self, condition: Value, node: ast.expr) -> Value:
+        with self._under(condition):
+            return False if self._path is False else self._evaluate(node)
+
+    def _short_circuit(self, is_and: bool, operands: list[ast.expr]) -> Value:
+        values, goes_on = [], []
+        for operand in operands:
+            value = self._evaluate_if(both(*goes_on), operand)
+            if not (is_and or self._domains or is_constant(value)) and isinstance(operand, ast.Name):
+                value = _sealed(value)
+            values.append(value)
+            goes_on.append(over.is_true(value) if is_and else negate(over.is_true(value)))
+        if all(sort_of(value) == "bool" for value in values):
+            return both(*goes_on) if is_and else negate(both(*goes_on))
+        value = values[-1]
+        for earlier, condition in zip(values[-2::-1], goes_on[-2::-1], strict=True):
+            value = choose(condition, value, earlier)
+        return value
+
+    def _compare(self, op: ast.cmpop, left_node: ast.expr, right_node: ast.expr) -> Value:
+        if isinstance(op, ast.In | ast.NotIn):
+            item = self._evaluate(left_node)
+            found = over.contains(self._evaluate(_listed(right_node)), item)
+            return found if isinstance(op, ast.In) else negate(found)
+        left, right = self._evaluate(left_node), self._evaluate(right_node)
+        if isinstance(op, ast.Is | ast.IsNot):
+            if right is None or (isinstance(right, bool) and sort_of(left) == "bool"):
+                return compare("==" if isinstance(op, ast.Is) else "!=", left, right)
+            return truth(unknown(left, right))
+        if not isinstance(op, ast.Eq | ast.NotEq):
+            self._as_number(left, right)
+        return over.relate(_COMPARISONS[type(op)], left, right)

@@ -1,0 +1,103 @@
+"""Reading programs, once for each shape: the reading of a shape is a template that other literals fill."""
+
+import ast
+from collections.abc import Callable, Sequence
+from dataclasses import fields, is_dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from tripforge.dsl import ProgramError, lift_literals, parse_program
+from tripforge.requirements.interpreter import Interpreter
+from tripforge.requirements.lowering import all_of, lower, opaque
+from tripforge.requirements.model import Constant, Opaque, Requirement
+from tripforge.requirements.symbols import KEYWORDS, Slot, UnreadableError, Value
+from tripforge.requirements.walking import is_understood
+
+Filler = Callable[[Sequence[Value]], Any]
+
+
+class _Reading(NamedTuple):
+    requirement: Requirement
+    preconditions: tuple[Requirement, ...] = ()
+
+
+def read_program(source: str) -> Requirement:
+    """What a program asks for. Never raises: what is not understood is `Opaque`, and a refused program is false."""
+    return _read(source).requirement
+
+
+def preconditions(source: str) -> tuple[Requirement, ...]:
+    """What a plan must meet for the program not to raise. A program that raises fails, whatever else it asks."""
+    return _read(source).preconditions
+
+
+def literal_nodes(tree: ast.AST) -> list[ast.Constant]:
+    """The strings and numbers of a program, in source order."""
+    nodes = (node for node in ast.walk(tree) if isinstance(node, ast.Constant))
+    literals = (node for node in nodes if type(node.value) in (str, int, float))
+    return sorted(literals, key=lambda node: (node.lineno, node.col_offset))
+
+
+@lru_cache(maxsize=8192)
+def _read(source: str) -> _Reading:
+    if lifted := lift_literals(source):
+        literals = lifted.literals
+        # Equal literals share a slot, since equality is all that a reading can learn of them.
+        pattern = tuple(
+            [(value if value in KEYWORDS else -1 - literals.index(value), type(value)) for value in literals]
+        )
+        if fill := _template(lifted.shape, pattern):
+            return _Reading(*fill(literals))
+    try:
+        tree = parse_program(source)
+    except ProgramError:
+        return _Reading(Constant(False))
+    return _read_tree(tree, [node.value for node in literal_nodes(tree)])
+
+
+@lru_cache(maxsize=8192)
+def _template(shape: str, pattern: tuple[tuple[Value, type], ...]) -> Filler | None:
+    """None if the reading may depend on the literals' own values."""
+    values = [value if value in KEYWORDS else Slot(-1 - value, kind) for value, kind in pattern]
+    slots = {value for value in values if isinstance(value, Slot)}
+    if len({slot.index for slot in slots}) < len(slots):  # as with 5 and 5.0
+        return None
+    tree = parse_program(shape, repair=False)
+    for node, value in zip(literal_nodes(tree), values, strict=True):
+        node.value = value
+    requirement, needs = _read_tree(tree, values)
+    if not all(map(is_understood, (requirement, *needs))):
+        return None
+    return _filler((requirement, needs)) or (lambda _: (requirement, needs))
+
+
+def _filler(template: Any) -> Filler | None:
+    """A function from literals to a copy of the template with its slots filled; None if it has no slot."""
+    if isinstance(template, Slot):
+        return lambda literals: literals[template.index]
+    if is_dataclass(template):
+        parts = [getattr(template, field.name) for field in fields(template)]
+    else:
+        parts = list(template) if isinstance(template, tuple | frozenset) else []
+    fillers = [(index, fill) for index, part in enumerate(parts) if (fill := _filler(part))]
+    kind: Any = type(template)
+
+    def filled(literals: Sequence[Value]) -> Any:
+        copy = parts.copy()
+        for index, fill in fillers:
+            copy[index] = fill(literals)
+        return kind(copy) if kind in (tuple, frozenset) else kind(*copy)
+
+    return filled if fillers else None
+
+
+def _read_tree(tree: ast.Module, literals: list[Value]) -> _Reading:
+    interpreter = Interpreter()
+    try:
+        requirement = lower(interpreter.verdict(tree), literals)
+        needs = tuple(dict.fromkeys(lower(need, literals) for need in interpreter.preconditions))
+    except (UnreadableError, RecursionError):
+        return _Reading(opaque(literals))
+    if interpreter.may_raise and requirement != Constant(False) and is_understood(requirement):
+        requirement = opaque(literals) if requirement == Constant(True) else all_of([requirement, Opaque()])
+    return _Reading(requirement, needs)
