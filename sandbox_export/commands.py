@@ -1,0 +1,200 @@
+"""The `tripforge release` commands that need no hub, and upstream's three export scripts."""
+
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from tripforge.console import JsonOption, OutputDirOption, SandboxOption, WorkersOption, finish, print_json
+from tripforge.errors import InputError
+
+_WHERE = "a folder, a ZIP or tar file, or hub:owner/name@revision"
+NameOption = Annotated[str, typer.Option("--name", help="The release's name, for its card.")]
+VersionOption = Annotated[str, typer.Option("--release-version", help="The release's version, for its card and tag.")]
+LicenseOption = Annotated[
+    str | None, typer.Option("--license", help="The licence's id. Default: the fetched sandbox's, else cc-by-4.0.")
+]
+ReplaceOption = Annotated[bool, typer.Option("--replace", help="Replace an earlier release in the output folder.")]
+MetadataOption = Annotated[
+    Path | None, typer.Option("--english-metadata-dir", help="The output of fix-sandbox, whose report is included.")
+]
+_CHECKOUT = Path("chinatravel/environment")
+
+
+def finish_release(manifest: dict[str, Any], output_dir: Path, *, as_json: bool) -> NoReturn:
+    lines = [f"Released {manifest['name']} {manifest['release_version']} to {output_dir}"]
+    for config, splits in manifest["configs"].items():
+        lines.append(f"  {config}: {', '.join(f'{split} {rows:,}' for split, rows in splits.items())}")
+    if private := manifest.get("private_splits"):
+        lines.append(f"Programs withheld: {', '.join(private)}")
+    if issues := sum(manifest.get("known_issues", {}).values()):
+        lines.append(f"The card lists {issues:,} known issues.")
+    finish(manifest, "\n".join(lines), as_json=as_json)
+
+
+def queries(
+    datasets: Annotated[
+        list[Path], typer.Argument(help="An audited dataset folder for each language, or the output folder of build.")
+    ],
+    output_dir: OutputDirOption = Path("artifacts/release"),
+    private: Annotated[
+        list[str] | None, typer.Option(metavar="SPLIT", help="Withhold this split's programs. Repeat for several.")
+    ] = None,
+    ship_sandbox: Annotated[
+        str | None, typer.Option(metavar="PATH", help="Include this sandbox, as a derived English one must be.")
+    ] = None,
+    bundle_dir: Annotated[
+        Path | None, typer.Option(help="Also write the plans and counter-plans here, as a verification bundle.")
+    ] = None,
+    trial_results: Annotated[
+        Path | None, typer.Option(help='Results for the card: a JSON file of {"method": {"metric": value}}.')
+    ] = None,
+    rows_per_shard: Annotated[int, typer.Option(min=1, help="The most rows in one Parquet file.")] = 5000,
+    name: NameOption = "tripforge-queries",
+    release_version: VersionOption = "1.0.0",
+    licence: LicenseOption = None,
+    replace: ReplaceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Release audited datasets as Parquet, JSONL and the benchmark's layout, with no plan in it.
+
+    A missing, failed or stale audit stops the release.
+    """
+    from sandbox_export.dataset import dataset_folders
+    from sandbox_export.queries import QueryReleaseOptions, release_queries
+    from sandbox_export.query_card import read_trial_results
+
+    options = QueryReleaseOptions(
+        name=name,
+        version=release_version,
+        license=licence,
+        private_splits=[split.strip() for splits in private or () for split in splits.split(",")],
+        ship_sandbox=ship_sandbox,
+        trial_results=read_trial_results(trial_results) if trial_results else {},
+        bundle_dir=bundle_dir,
+        rows_per_shard=rows_per_shard,
+        replace=replace,
+    )
+    folders = [folder for given in datasets for folder in dataset_folders(given)]
+    finish_release(release_queries(folders, output_dir, options), output_dir, as_json=as_json)
+
+
+def sandbox(
+    sandbox: SandboxOption = None,
+    output_dir: OutputDirOption = Path("artifacts/sandbox-release"),
+    english_metadata_dir: MetadataOption = None,
+    name: NameOption = "ChinaTravel-Sandbox",
+    release_version: VersionOption = "2026.08",
+    licence: LicenseOption = None,
+    replace: ReplaceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Release a sandbox in each language that it has, as raw ZIPs and typed Parquet.
+
+    Faults of the source go into the card as known issues. A difference between the languages stops the release.
+    """
+    from sandbox_export.sandbox import SandboxReleaseOptions, release_sandbox
+    from tripforge.sandbox.locate import locate_databases
+
+    options = SandboxReleaseOptions(name, release_version, licence, english_metadata_dir, replace)
+    finish_release(release_sandbox(locate_databases(sandbox), output_dir, options), output_dir, as_json=as_json)
+
+
+def hf_sandbox(
+    output_dir: Annotated[Path, typer.Argument(help="The new release.")],
+    chinese_source: Annotated[Path, typer.Option(help="The Chinese database.")] = _CHECKOUT / "database",
+    english_source: Annotated[Path, typer.Option(help="The English database.")] = _CHECKOUT / "database_en",
+    english_metadata_dir: MetadataOption = None,
+    release_version: VersionOption = "2026.08",
+) -> None:
+    """`tripforge release sandbox` under upstream's arguments. Prints the manifest."""
+    from sandbox_export.sandbox import SandboxReleaseOptions, release_sandbox
+    from tripforge.sandbox.locate import open_sandbox
+
+    sides = open_sandbox(chinese_source, "zh"), open_sandbox(english_source, "en")
+    options = SandboxReleaseOptions(version=release_version, english_metadata_dir=english_metadata_dir)
+    print_json(release_sandbox({side.lang: side.root for side in sides}, output_dir, options))
+
+
+def fix_sandbox(
+    output: Annotated[Path | None, typer.Argument(metavar="[OUTPUT_DIR]", help="The new folder.")] = None,
+    output_dir: Annotated[Path | None, typer.Option(help="The same as OUTPUT_DIR.")] = None,
+    source: Annotated[
+        str | None, typer.Option("--source", "--sandbox", metavar="PATH", help="The English sandbox, found as usual.")
+    ] = None,
+    archive: Annotated[Path | None, typer.Option(help="Also pack the result into this new ZIP file.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy an English sandbox with its legacy labels made canonical, and print the manifest.
+
+    FIXES.md names every changed row. A label that is neither canonical nor a known alias is an error.
+    """
+    from sandbox_export.fix_sandbox import fix_sandbox as fix
+    from tripforge.hashing import file_sha256
+
+    if output and output_dir:
+        raise InputError("Give OUTPUT_DIR or --output-dir, not both.")
+    manifest = fix(source, output or output_dir or Path("artifacts/fixed-sandbox"), archive)
+    print_json(manifest | {"archive_sha256": file_sha256(archive)} if archive and as_json else manifest)
+    if archive and not as_json:
+        print(f"archive_sha256={file_sha256(archive)}")
+
+
+def phase2(
+    dataset_dir: Annotated[Path, typer.Option(help="An audited dataset, in either language.")],
+    output: Annotated[Path, typer.Option("--output", "--output-jsonl", help="The .csv or .jsonl file to write.")],
+    report: Annotated[Path, typer.Option(help="The JSON report to write.")],
+    expected_records: Annotated[int, typer.Option(help="How many records the dataset must have.")] = 2000,
+    records_per_shard: Annotated[int, typer.Option(min=0, help="Write <output stem>/part-00000 onward.")] = 0,
+    official_eval_uids: Annotated[Path | None, typer.Option(help="The official test subset: one uid a line.")] = None,
+    official_eval_output: Annotated[Path | None, typer.Option(help="Also write that subset to this file.")] = None,
+    expected_official: Annotated[int | None, typer.Option(help="How many uids that subset must have.")] = None,
+    source_audit_report: Annotated[Path | None, typer.Option(help="An audit report that must have passed.")] = None,
+) -> None:
+    """Export a dataset in the columns of ChinaTravel's Phase 2. Prints the report."""
+    from sandbox_export.phase2 import Phase2Export, export_phase2
+
+    official = official_eval_uids, official_eval_output, expected_official
+    result = export_phase2(
+        Phase2Export(dataset_dir, output, report, expected_records, records_per_shard, *official, source_audit_report)
+    )
+    finish(result, "", as_json=True, ok=result["status"] == "passed")
+
+
+def verify(
+    release: Annotated[str, typer.Argument(help=f"The release: {_WHERE}.")],
+    bundle: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Its verification bundle: judge every plan and counter-plan again."),
+    ] = None,
+    sandbox: SandboxOption = None,
+    load: Annotated[bool, typer.Option("--load", help="Also load every config with the datasets library.")] = False,
+    workers: WorkersOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Check that no file of a release is changed, missing or extra. Exits 1 if one is."""
+    from sandbox_export.verify import verify_release
+
+    result = verify_release(release, bundle=bundle, sandbox=sandbox, load=load, workers=workers)
+    checked = f"{result.files:,} files match their checksums"
+    checked += "; every config loads" * load + f"; the proofs of {result.proofs:,} records hold" * bool(bundle)
+    lines = [*(f"Warning: {warning}" for warning in result.warnings), *result.lines()]
+    lines.append(f"OK: {checked}." if result.ok else f"FAILED: {release} is not as it was released.")
+    finish({"ok": result.ok, **vars(result)}, "\n".join(lines), as_json=as_json, ok=result.ok)
+
+
+def diff(
+    old: Annotated[str, typer.Argument(help=f"The earlier release or sandbox: {_WHERE}.")],
+    new: Annotated[str, typer.Argument(help="The later one.")],
+    queries: Annotated[
+        Path | None, typer.Option(help="Say which of these queries a sandbox change touches. Default: the release's.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what changed between two releases by record, row and field. Exits 0 whatever it finds."""
+    from sandbox_export.diff import diff_releases
+    from sandbox_export.diff_report import diff_summary, diff_text
+    from tripforge.queries import read_queries
+
+    result = diff_releases(old, new, read_queries(queries) if queries else None)
+    finish(diff_summary(result), diff_text(result), as_json=as_json)

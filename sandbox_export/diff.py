@@ -1,0 +1,191 @@
+"""What changed between two releases, by record, row and field, and which queries a sandbox change touches."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from msgspec.json import decode
+
+from sandbox_export.archives import unpack
+from sandbox_export.checksums import differences, folder_sums
+from sandbox_export.manifest import MANIFEST_FILE, read_manifest
+from sandbox_export.parquet import TableRow
+from sandbox_export.sandbox_tables import city_columns, typed_rows
+from sandbox_export.sources import ReleaseSource, inner_folder, opened, scratch_folder
+from sandbox_export.touched import Touch, touched_queries
+from tripforge.cities import LANGS, Lang
+from tripforge.errors import InputError
+from tripforge.queries import Query, iter_queries
+from tripforge.reading import read_json
+from tripforge.sandbox.layout import DATABASE_FOLDERS
+from tripforge.sandbox.locate import locate_databases
+from tripforge.sandbox.raw import COLUMNS, Table
+from tripforge.writing import json_line
+
+# The ways to tell that two unequal rows are the same thing, best first. The later ones find renamed rows.
+_PLACE_KEYS = (("name", "id"), ("name",), ("lat", "lon"))
+_KEYS: dict[Table, tuple[tuple[str, ...], ...]] = {
+    "trains": (("TrainID", "From", "To"), ("TrainID",)),
+    "flights": (("FlightID",),),
+    "poi": (("name",), ("lat", "lon")),
+    "subway_stations": (("line_name", "station_name"), ("lat", "lon")),
+}
+_DESCRIPTION = ("name", "release_version", "license", "generator", "private_splits", "settings", "sandbox_fingerprints")
+
+
+@dataclass(frozen=True)
+class Side:
+    """One of the two things compared."""
+
+    description: Mapping[str, Any] = field(default_factory=dict)
+    files: Mapping[str, str] = field(default_factory=dict)  # path -> SHA-256
+    databases: Mapping[Lang, Path] = field(default_factory=dict)
+    query_files: Sequence[Path] = ()
+
+    @property
+    def queries(self) -> Iterator[Query]:
+        return (query for file in self.query_files for query in iter_queries(file))
+
+
+@dataclass(frozen=True)
+class Change:
+    table: str  # `queries`, or a table of the sandbox
+    lang: Lang
+    key: str  # a uid, or a row's cities and name
+    old: TableRow | None
+    new: TableRow | None
+
+    @property
+    def change(self) -> Literal["added", "removed", "changed"]:
+        return "added" if self.old is None else "removed" if self.new is None else "changed"
+
+    @property
+    def fields(self) -> dict[str, dict[str, Any]]:
+        return {} if self.old is None or self.new is None else _changed_fields(self.old, self.new)
+
+    def as_record(self) -> dict[str, object]:
+        detail = {"fields": self.fields} if self.change == "changed" else {"row": self.new or self.old}
+        return {"table": self.table, "lang": self.lang, "key": self.key, "change": self.change, **detail}
+
+
+@dataclass(frozen=True)
+class Diff:
+    description: dict[str, dict[str, Any]]  # manifest key -> old and new
+    files: dict[str, str]  # path -> added, removed or changed
+    changes: list[Change]
+    touched: list[Touch]
+
+    @property
+    def identical(self) -> bool:
+        return not (self.description or self.files or self.changes)
+
+
+def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    return {
+        name: {"old": old.get(name), "new": new.get(name)} for name in {**old, **new} if old.get(name) != new.get(name)
+    }
+
+
+def _release_side(folder: Path, stack: ExitStack) -> Side:
+    manifest, content = read_manifest(folder), read_json(folder / MANIFEST_FILE)
+    databases: dict[Lang, Path] = {}
+    for lang, root in DATABASE_FOLDERS.items():
+        if lang in manifest.raw_archives:
+            databases[lang] = stack.enter_context(scratch_folder())
+            unpack(folder / manifest.raw_archives[lang], databases[lang], root)
+    if "sandbox" in manifest.packed_folders:
+        databases = locate_databases(stack.enter_context(inner_folder(folder, "sandbox")))
+    files = {path: entry.sha256 for path, entry in manifest.files.items()}
+    files |= {f"{name}/": entry.sha256 for name, entry in manifest.packed_folders.items()}
+    description = {name: content[name] for name in _DESCRIPTION if name in content}
+    return Side(description, files, databases, [folder / path for path in manifest.jsonl_files])
+
+
+@contextmanager
+def opened_side(source: ReleaseSource) -> Iterator[Side]:
+    """A release or a plain sandbox, whose databases can be opened for as long as the block runs."""
+    with ExitStack() as stack:
+        folder = None if source == "demo" else stack.enter_context(opened(source))
+        if folder and (folder / MANIFEST_FILE).is_file():
+            yield _release_side(folder, stack)
+            return
+        try:
+            databases = locate_databases(folder or source)
+        except InputError:
+            raise InputError(f"{source} is neither a release nor a sandbox: it has no {MANIFEST_FILE}.") from None
+        sums = {DATABASE_FOLDERS[lang]: folder_sums(root) for lang, root in databases.items()}
+        yield Side(files={f"{name}/{p}": d for name in sums for p, d in sums[name].items()}, databases=databases)
+
+
+def _paired(
+    old: Iterable[TableRow], new: Iterable[TableRow], keys: Sequence[Sequence[str]]
+) -> Iterator[tuple[TableRow | None, TableRow | None]]:
+    """Pair the rows that differ, by each key in turn. Repeated rows are counted, not merged."""
+    for columns in (None, *keys):
+        waiting: dict[bytes, deque[TableRow]] = defaultdict(deque)
+        for row in old:
+            waiting[_identity(row, columns)].append(row)
+        unmatched = []
+        for row in new:
+            if not (candidates := waiting.get(_identity(row, columns))):
+                unmatched.append(row)
+            elif (partner := candidates.popleft()) != row:
+                yield partner, row
+        old, new = [row for rows in waiting.values() for row in rows], unmatched
+    yield from ((row, None) for row in old)
+    yield from ((None, row) for row in new)
+
+
+def _identity(row: TableRow, columns: Sequence[str] | None) -> bytes:
+    return json_line(row if columns is None else [row.get(name) for name in columns])
+
+
+def _sandbox_changes(old: Side, new: Side, lang: Lang) -> Iterator[Change]:
+    for table in COLUMNS:
+        was, now = (typed_rows(s.databases[lang], table, lang) if lang in s.databases else () for s in (old, new))
+        keys = _KEYS.get(table, _PLACE_KEYS)
+        label = (*city_columns(table), *(column for column in keys[0] if column != "id"))
+        for before, after in _paired(was, now, [(*city_columns(table), *key) for key in keys]):
+            row = before or after or {}
+            yield Change(table, lang, " / ".join(str(row.get(name)) for name in label), before, after)
+
+
+def _query_rows(side: Side) -> Iterator[tuple[tuple[Lang, str], TableRow]]:
+    for file in side.query_files:
+        yield from (((query.lang, query.uid), query.record | {"split": file.stem}) for query in iter_queries(file))
+
+
+def _query_changes(old: Side, new: Side) -> Iterator[Change]:
+    before = {key: json_line(row) for key, row in _query_rows(old)}  # as bytes, a fraction of the memory
+    for key, row in _query_rows(new):
+        earlier = decode(before.pop(key)) if key in before else None
+        if earlier != row:
+            yield Change("queries", *key, earlier, row)
+    yield from (Change("queries", *key, decode(line), None) for key, line in before.items())
+
+
+def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Diff:
+    """Compare two open sides. `queries` are those to look at for sandbox changes; by default, the new side's."""
+    if not (old.databases and new.databases) and bool(old.query_files) != bool(new.query_files):
+        raise InputError("One side holds only a sandbox and the other only queries. Compare two of a kind.")
+    # A release that ships no sandbox has not deleted it, and a sandbox release has not deleted any queries.
+    langs = (
+        [lang for lang in LANGS if lang in {*old.databases, *new.databases}] if old.databases and new.databases else []
+    )
+    rows = [change for lang in langs for change in _sandbox_changes(old, new, lang)]
+    records = list(_query_changes(old, new)) if old.query_files and new.query_files else []
+    words = {"extra": "added", "missing": "removed", "changed": "changed"}
+    comparable = bool(old.description) == bool(new.description)  # a plain sandbox has no manifest
+    files = {path: words[word] for path, word in differences(old.files, new.files).items()} if comparable else {}
+    pairs = ((c.lang, c.table, row) for c in rows for row in (c.old, c.new) if row)
+    touched = touched_queries(pairs, (new if new.query_files else old).queries if queries is None else queries)
+    return Diff(_changed_fields(old.description, new.description) if comparable else {}, files, records + rows, touched)
+
+
+def diff_releases(old: ReleaseSource, new: ReleaseSource, queries: Iterable[Query] | None = None) -> Diff:
+    """Compare two releases or sandboxes, each a folder, an archive or `hub:owner/name@revision`."""
+    with opened_side(old) as before, opened_side(new) as after:
+        return compare(before, after, queries)

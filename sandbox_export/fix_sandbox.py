@@ -1,0 +1,157 @@
+"""Rewriting an English sandbox's legacy labels, with a record of every row that changed."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, legacy_labels
+from sandbox_export.archives import write_zip
+from sandbox_export.card import markdown_table
+from sandbox_export.sealing import Release, staged_release
+from tripforge.errors import InputError, TripforgeError, did_you_mean
+from tripforge.hashing import tree_files, tree_fingerprint
+from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
+from tripforge.sandbox.locate import SandboxSource, open_sandbox
+from tripforge.tables import iter_table
+from tripforge.writing import atomic_file, csv_text, json_bytes, refuse_overlap
+
+_DATABASE = "database_en"
+
+
+class Change(NamedTuple):
+    kind: PlaceKind
+    file: str
+    row: int  # from 1, without the header
+    name: str
+    source: str
+    canonical: str
+
+
+def _rows(path: Path, kind: PlaceKind) -> list[dict[str, str]]:
+    return [
+        row.cells for row in iter_table(path, ("name", PLACE_TABLES[kind].label_column), PLACE_TABLES[kind].columns)
+    ]
+
+
+def _fix_table(release: Release, root: Path, file: str, kind: PlaceKind) -> tuple[int, list[Change], list[str]]:
+    """Write one table with canonical labels. Returns its row count, its changes and its unknown labels."""
+    column, known = PLACE_TABLES[kind].label_column, canonical_labels(kind, "en")
+    rows, changes, unknown = _rows(root / file, kind), [], []
+    for number, row in enumerate(rows, 1):
+        label = legacy_labels(kind).get(row[column].strip(), row[column].strip())
+        if label and label not in known:
+            unknown.append(f"{root / file}, row {number}: {column} is {label!r}.{did_you_mean(label, known)}")
+        if label != row[column]:
+            changes.append(Change(kind, file, number, row["name"], row[column], label))
+            row[column] = label
+    header = list(rows[0] if rows else PLACE_TABLES[kind].columns)
+    release.add(f"{_DATABASE}/{file}", csv_text([header, *(list(row.values()) for row in rows)]).encode())
+    if _rows(release.folder / _DATABASE / file, kind) != rows:
+        raise TripforgeError(f"{file} does not read back as it was written. Look for a stray line break in a cell.")
+    return len(rows), changes, unknown
+
+
+def _fixes(changes: Sequence[Change]) -> list[dict[str, Any]]:
+    """One entry for each rule, used or not, then one for each label that only lost its outer spaces."""
+    hits: dict[tuple[str, str, str], list[Change]] = {
+        (kind, old, new): [] for kind in PLACE_TABLES for old, new in legacy_labels(kind).items()
+    }
+    for change in changes:
+        source = change.source.strip() if change.source.strip() != change.canonical else change.source
+        hits.setdefault((change.kind, source, change.canonical), []).append(change)
+    return [
+        {
+            "kind": kind,
+            "source": old,
+            "canonical": new,
+            "changed_rows": len(rows),
+            "cities": sorted({row.file.split("/")[1] for row in rows}),
+        }
+        for (kind, old, new), rows in hits.items()
+    ]
+
+
+def _report(manifest: dict[str, Any]) -> str:
+    rules = (
+        [fix["kind"], repr(fix["source"]), repr(fix["canonical"]), fix["changed_rows"], len(fix["cities"])]
+        for fix in manifest["fixes"]
+    )
+    rows = ([c["file"], c["row"], c["name"], repr(c["source"]), repr(c["canonical"])] for c in manifest["changes"])
+    return (
+        f"# English label fixes\n\n{manifest['changed_rows']:,} rows changed in "
+        f"{sum(manifest['rewritten_files'].values())} rewritten tables. Every other cell and file is as it was.\n\n"
+        f"## By rule\n\n{markdown_table(['Kind', 'Old value', 'New value', 'Rows', 'Cities'], rules)}\n\n"
+        f"## By row\n\n{markdown_table(['File', 'Row', 'Place', 'Old value', 'New value'], rows)}\n\n"
+        "## Place names that are wrong in old queries only\n\n"
+        f"{markdown_table(['Old name', 'Name'], LEGACY_PLACE_NAMES.items())}\n"
+    )
+
+
+def _fix(release: Release, root: Path, name: str) -> dict[str, Any]:
+    paths = tree_files(root)
+    tables: dict[str, PlaceKind] = {}
+    for kind, table in PLACE_TABLES.items():
+        matches = [path for path in paths if path.count("/") == 2 and Path(path).match(table.file("*"))]
+        if not matches:
+            raise InputError(f"{root} has no {table.file('*')}. Give a whole English database.")
+        tables |= dict.fromkeys(matches, kind)
+    row_counts: Counter[str] = Counter()
+    changes, unknown = [], []
+    for file, kind in tables.items():
+        count, changed, strange = _fix_table(release, root, file, kind)
+        row_counts[kind] += count
+        changes += changed
+        unknown += strange
+    if unknown:
+        listing = "".join(f"\n  {line}" for line in unknown[:20])
+        raise TripforgeError(f"{len(unknown)} labels are neither canonical nor known aliases. Correct them:{listing}")
+    release.add_folder(_DATABASE, root, (path for path in paths if path not in tables))
+    return {
+        "schema_version": 1,
+        "release_name": name,
+        "created_at_utc": None,  # a time would make two exports differ
+        "language": "en",
+        "source_database": root.resolve().name,
+        "source_fingerprint": tree_fingerprint(root),
+        "output_database": _DATABASE,
+        "rewritten_files": dict(Counter(tables.values())),
+        "changed_rows": len(changes),
+        "fixes": _fixes(changes),
+        "changes": [change._asdict() for change in changes],
+        "compatibility_only_poi_aliases": LEGACY_PLACE_NAMES,
+        "validation": {
+            "status": "passed",
+            "database_file_count": len(paths),
+            "row_counts": dict(row_counts),
+            "residual_aliases": {kind: [] for kind in PLACE_TABLES},
+            "non_target_files_byte_identical": True,
+        },
+    }
+
+
+def fix_sandbox(source: SandboxSource, output_dir: Path, archive: Path | None = None) -> dict[str, Any]:
+    """Write a copy of an English sandbox with canonical labels, and return its manifest.
+
+    A label that is neither blank, canonical nor a known alias is an error. `archive` also packs the result as a ZIP.
+    """
+    root = open_sandbox(source, "en").root
+    refuse_overlap(output_dir, root, archive)
+    if archive:
+        refuse_overlap(archive, root)
+        if archive.exists() or archive.suffix.lower() != ".zip":
+            raise InputError(f"--archive is {archive}. Name a .zip file that does not exist yet.")
+    name = output_dir.resolve().name
+    with ExitStack() as stack:
+        # Entered first, so that the archive appears only once the folder has.
+        stream = archive and stack.enter_context(atomic_file(archive))
+        release = stack.enter_context(staged_release(output_dir))
+        manifest = _fix(release, root, name)
+        release.add("FIXES.md", _report(manifest).encode())
+        release.add("manifest.json", json_bytes(manifest))
+        release.add_checksums()
+        if stream:
+            write_zip(stream, release.folder, release.sums, name)
+            stream.flush()
+    return manifest

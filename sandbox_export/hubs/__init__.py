@@ -1,0 +1,1 @@
+"""Publishing releases to dataset hubs, and fetching from them."""

@@ -1,0 +1,202 @@
+"""Publishing one release to several hubs: plan, one commit, a tag, and reading it back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from sandbox_export.archives import write_zip
+from sandbox_export.card import is_word
+from sandbox_export.checksums import SUMS_FILE, sums_bytes, sums_under
+from sandbox_export.hubs.repo import HubError, Repo, Snapshot, open_repo, retrying
+from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.sources import ReleaseSource, opened, scratch_folder
+from sandbox_export.verify import is_hub_file, read_sums, require_sound
+from tripforge.errors import InputError, TripforgeError
+from tripforge.hashing import file_sha256
+
+
+@dataclass(frozen=True)
+class PublishOptions:
+    tag: str | None = None  # default: v<release version>
+    public: bool = False  # for a new repository only
+    delete_others: bool = False  # also delete files that no release of ours put there
+    dry_run: bool = False
+
+
+@dataclass
+class Publication:
+    """The plan for one repository, and what came of it."""
+
+    repo: str
+    tag: str
+    status: str = "planned"  # then `published`, `unchanged` or `failed`
+    visibility: str = ""
+    create_repo: bool = False
+    create_tag: bool = False
+    add: list[str] = field(default_factory=list)
+    overwrite: list[str] = field(default_factory=list)
+    delete: list[str] = field(default_factory=list)
+    keep: list[str] = field(default_factory=list)  # files there that are not ours
+    revision: str | None = None
+    error: str | None = None
+
+
+def _hub_files(folder: Path, manifest: Manifest, scratch: Path) -> dict[str, Path]:
+    """The release as a hub holds it: each packed folder as one ZIP, and a checksum list to match."""
+    sums = read_sums(folder / SUMS_FILE)
+    files = {path: folder / path for path in sums if path.partition("/")[0] not in manifest.packed_folders}
+    for name in manifest.packed_folders:
+        if paths := sums_under(name, sums):
+            files[f"{name}.zip"] = archive = scratch / f"{name}.zip"
+            with archive.open("wb") as stream:
+                write_zip(stream, folder / name, paths, name)
+            sums[archive.name] = file_sha256(archive)
+    (scratch / SUMS_FILE).write_bytes(sums_bytes({path: sums[path] for path in files}))
+    return dict(sorted((files | {SUMS_FILE: scratch / SUMS_FILE}).items()))
+
+
+class _Publisher:
+    def __init__(
+        self, repo: Repo, files: Mapping[str, Path], manifest: Manifest, options: PublishOptions, scratch: Path
+    ) -> None:
+        self.repo, self.files, self.manifest, self.options, self.scratch = repo, files, manifest, options, scratch
+        self.result = Publication(str(repo), options.tag or f"v{manifest.release_version}")
+        self.head = Snapshot(repo.branch, {})
+
+    def attempt(self, step: Callable[[], None]) -> None:
+        """A hub that fails does not keep the others from their turn."""
+        try:
+            if not self.result.error:
+                step()
+        except HubError as error:
+            self.result.status, self.result.error = "failed", str(error)
+
+    def plan(self) -> None:
+        result = self.result
+        visibility = retrying(self.repo.visibility)
+        result.create_repo = visibility is None
+        result.visibility = visibility or ("public" if self.options.public else "private")
+        if visibility:
+            self.head = self._look(self.repo.branch)
+        result.create_tag = not visibility or result.tag not in retrying(self.repo.tags)
+        if not result.create_tag and (unlike := self._unlike(self._look(result.tag))):
+            raise InputError(
+                f"The tag {result.tag} on {self.repo} holds another release ({unlike[0]} differs), and tags are never "
+                "moved. Build with a new --release-version, or give another --tag."
+            )
+        changed = self._unlike(self.head)
+        if changed and not result.create_tag:  # published before; the branch has moved on, and is not rolled back
+            return
+        result.add = [path for path in changed if path not in self.head.files]
+        result.overwrite = [path for path in changed if path in self.head.files]
+        others = sorted(path for path in self.head.files if path not in self.files and not is_hub_file(path))
+        ours = others if self.options.delete_others or not others else self._earlier_files()
+        result.delete = [path for path in others if path in ours]
+        result.keep = [path for path in others if path not in ours]
+
+    def carry_out(self) -> None:
+        result = self.result
+        if result.create_repo:
+            retrying(self._create)
+            self.head = self._look(self.repo.branch)
+        committing = bool(result.add or result.overwrite or result.delete)
+        if committing:
+            retrying(self._commit)
+        if result.create_tag:
+            # A tag is for ever, so it goes only on what has been read back.
+            retrying(partial(self._tag, self._read_back(self.repo.branch, gone=result.delete)))
+        result.revision = self._read_back(result.tag)
+        result.status = "published" if committing or result.create_tag else "unchanged"
+
+    def _look(self, revision: str) -> Snapshot:
+        return retrying(partial(self.repo.snapshot, revision))
+
+    def _unlike(self, snapshot: Snapshot) -> list[str]:
+        return [path for path, file in self.files.items() if not self.repo.holds(snapshot, path, file, self.scratch)]
+
+    def _earlier_files(self) -> list[str]:
+        """What the release of ours that is on the branch now put there."""
+        if not {MANIFEST_FILE, SUMS_FILE} <= self.head.files.keys():
+            return []
+        for path in (MANIFEST_FILE, SUMS_FILE):
+            self.repo.download(self.head, path, self.scratch)
+        try:
+            return list(read_sums(self.scratch / SUMS_FILE)) if read_manifest(self.scratch).is_ours else []
+        except TripforgeError:
+            return []
+
+    # A reply can be lost after the hub has acted, so each of the next three looks before it writes.
+
+    def _create(self) -> None:
+        if not self.repo.visibility():
+            self.repo.create(public=self.options.public, licence=self.manifest.license)
+
+    def _commit(self) -> None:
+        now = self.repo.snapshot(self.repo.branch)
+        changed = self._unlike(now)
+        if not changed and now.files.keys().isdisjoint(self.result.delete):
+            return
+        if now != self.head:
+            raise self.repo.failure("someone changed the branch after the plan was made", 412)
+        message = f"Release {self.manifest.name} {self.manifest.release_version}"
+        self.repo.commit({path: self.files[path] for path in changed}, self.result.delete, message, now.revision)
+
+    def _tag(self, revision: str) -> None:
+        if self.result.tag not in self.repo.tags():
+            self.repo.tag(self.result.tag, revision)
+
+    def _read_back(self, revision: str, gone: Sequence[str] = ()) -> str:
+        def confirm() -> str:  # retried, since a listing may lag behind its commit
+            snapshot = self.repo.snapshot(revision)
+            if wrong := self._unlike(snapshot) + [path for path in gone if path in snapshot.files]:
+                raise self.repo.failure(f"{revision} does not read back as the release: {wrong[0]} differs", None)
+            return snapshot.revision
+
+        return retrying(confirm)
+
+
+def _publishable(folder: Path, name: object) -> Manifest:
+    require_sound(folder, name)
+    if not (folder / MANIFEST_FILE).is_file() or not (manifest := read_manifest(folder)).is_ours:
+        raise InputError(f"{name} is not a hub release made by tripforge. Make one with `tripforge release sandbox`.")
+    if manifest.kind == "verification" and manifest.private_splits:
+        raise InputError(f"{name} holds the programs of private splits, so it is never published. Give the release.")
+    return manifest
+
+
+def _targets(addresses: Sequence[str], options: PublishOptions) -> list[Repo]:
+    repos = []
+    for repo, revision in map(open_repo, dict.fromkeys(addresses)):
+        if revision:
+            raise InputError(f"A release goes to the main branch of {repo}. Leave out @{revision}; --tag names it.")
+        if options.tag is not None and (options.tag == repo.branch or not is_word(options.tag)):
+            raise InputError(f"--tag is {options.tag!r}. Use letters and digits, joined by . _ + or -, and no branch.")
+        if not options.dry_run and not repo.token():
+            raise InputError(f"Publishing to {repo} needs a token. Set {repo.token_variable}, or log in to that hub.")
+        repos.append(repo)
+    return repos
+
+
+def publish_release(
+    release: ReleaseSource,
+    addresses: Sequence[str],
+    options: PublishOptions | None = None,
+    show_plan: Callable[[Publication], None] = lambda _: None,
+) -> list[Publication]:
+    """Send a release to each `hub:owner/name`. Every plan is made and shown before anything is written.
+
+    Each repository that did not fail was read back and equals the release, so those mirrors agree.
+    """
+    options = options or PublishOptions()
+    repos = _targets(addresses, options)
+    with opened(release) as folder, scratch_folder() as packed, scratch_folder() as downloads:
+        manifest = _publishable(folder, release)
+        files = _hub_files(folder, manifest, packed)
+        publishers = [_Publisher(repo, files, manifest, options, downloads) for repo in repos]
+        for publisher in publishers:
+            publisher.attempt(publisher.plan)
+            show_plan(publisher.result)
+        for publisher in () if options.dry_run else publishers:
+            publisher.attempt(publisher.carry_out)
+    return [publisher.result for publisher in publishers]

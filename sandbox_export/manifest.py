@@ -1,0 +1,64 @@
+"""`release_manifest.json`: what a release is, and the digest of everything in it."""
+
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sandbox_export.checksums import safe_path
+from tripforge.errors import InputError, TripforgeError
+from tripforge.reading import read_json
+
+MANIFEST_FILE = "release_manifest.json"
+CARD_FILE = "README.md"
+FORMAT_VERSION = 1
+
+
+class FileEntry(msgspec.Struct):
+    size: int
+    sha256: str
+
+
+class FolderEntry(msgspec.Struct):
+    files: int
+    sha256: str  # of the folder's own checksum list
+
+
+class Manifest(msgspec.Struct):
+    """The keys that reading a release needs. ChinaTravel's own sandbox manifest has some of them."""
+
+    files: dict[str, FileEntry]
+    format_version: int = 1
+    schema_version: int = 1
+    generator: str = ""
+    kind: str = "sandbox"
+    name: str = ""
+    release_version: str = ""
+    license: str = ""
+    packed_folders: dict[str, FolderEntry] = {}  # folders of many small files, which a hub holds as <name>.zip
+    configs: dict[str, dict[str, int]] = {}  # config -> split -> rows
+    raw_archives: dict[str, str] = {}
+    jsonl_files: list[str] = []
+    private_splits: list[str] = []
+    sandbox_fingerprints: dict[str, str | None] = {}
+    proves: str = ""  # in a verification bundle, the SHA-256 of its release's manifest
+
+    @property
+    def is_ours(self) -> bool:
+        return self.generator.startswith("tripforge ")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST_FILE
+    try:
+        content: Any = read_json(path)
+        versions = [content.get(key) for key in ("format_version", "schema_version")] if type(content) is dict else []
+        newer = [version for version in versions if isinstance(version, int) and version > FORMAT_VERSION]
+        manifest = None if newer else msgspec.convert(content, Manifest)
+    except (InputError, msgspec.ValidationError) as error:
+        raise TripforgeError(f"{MANIFEST_FILE} is missing or damaged: {error}") from error
+    if manifest is None:
+        raise InputError(f"{path} has format version {newer[0]}; this tripforge reads {FORMAT_VERSION}. Upgrade it.")
+    for listed in (*manifest.files, *manifest.packed_folders, *manifest.raw_archives.values(), *manifest.jsonl_files):
+        safe_path(listed, MANIFEST_FILE)
+    return manifest

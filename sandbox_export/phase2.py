@@ -1,0 +1,168 @@
+"""The flat CSV or JSONL tables of ChinaTravel's Phase 2, with the official test subset and a report."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from catalogs.constraints import recognise
+from sandbox_export.checksums import sha256
+from sandbox_export.dataset import QUERY_COLUMNS, open_dataset, public_row
+from sandbox_export.parquet import TableRow
+from tripforge.errors import InputError, TripforgeError
+from tripforge.queries import read_uids
+from tripforge.reading import read_json
+from tripforge.writing import atomic_file, csv_text, json_line, refuse_overlap, write_json
+
+_OFFICIAL = "official_phase2_evaluation"
+_COLUMNS = [*(name for name in QUERY_COLUMNS if name != "difficulty"), _OFFICIAL]
+
+
+@dataclass(frozen=True)
+class Phase2Export:
+    dataset_dir: Path
+    output: Path
+    report: Path
+    expected_records: int = 2000
+    records_per_shard: int = 0
+    official_eval_uids: Path | None = None
+    official_eval_output: Path | None = None
+    expected_official: int | None = None
+    source_audit_report: Path | None = None
+
+    def check(self) -> None:
+        tables = list(filter(None, (self.output, self.official_eval_output)))
+        if wrong := [path for path in tables if path.suffix.lower() not in (".csv", ".jsonl")]:
+            raise InputError(f"Cannot write {wrong[0]}. Its name must end in .csv or .jsonl.")
+        if self.official_eval_output and not self.official_eval_uids:
+            raise InputError("--official-eval-output needs --official-eval-uids.")
+        outputs = [*tables, self.report]
+        inputs = [self.official_eval_uids, self.source_audit_report]
+        inputs += [
+            self.dataset_dir / name for name in ("data", "seed_plans", "manifest.json", "audit/audit_report.json")
+        ]
+        for number, path in enumerate(outputs):
+            refuse_overlap(path, *inputs, *outputs[:number])
+
+
+def _table_bytes(rows: Sequence[TableRow], suffix: str) -> bytes:
+    if suffix.lower() == ".jsonl":
+        return b"".join(map(json_line, rows))
+    cells = ([v if isinstance(v, str | None) else json_line(v).decode().rstrip() for v in row.values()] for row in rows)
+    return csv_text([_COLUMNS, *cells]).encode()
+
+
+def _shards(export: Phase2Export, rows: Sequence[TableRow]) -> dict[Path, bytes]:
+    size, suffix = export.records_per_shard, export.output.suffix
+    if not size:
+        return {export.output: _table_bytes(rows, suffix)}
+    folder = export.output.with_suffix("")
+    shards = {
+        folder / f"part-{start // size:05}{suffix}": _table_bytes(rows[start : start + size], suffix)
+        for start in range(0, len(rows), size)
+    }
+    if stale := sorted(set(folder.glob("part-*")) - shards.keys()):
+        raise InputError(f"{stale[0]} is left from another export and would be read with this one. Remove it.")
+    return shards
+
+
+def _errors(export: Phase2Export, rows: Sequence[TableRow], official: Sequence[str]) -> Iterator[str]:
+    if len(rows) != export.expected_records:
+        yield f"The dataset has {len(rows)} records, but --expected-records is {export.expected_records}."
+    if export.expected_official not in (None, len(official)):
+        yield f"There are {len(official)} official uids, but --expected-official is {export.expected_official}."
+    for uid in sorted(set(official) - {row["uid"] for row in rows}):
+        yield f"The official uid {uid} is not in the dataset."
+    first_with_text: dict[str, str] = {}
+    for row in rows:
+        if (first := first_with_text.setdefault(row["nature_language"], row["uid"])) != row["uid"]:
+            yield f"{row['uid']} has the same text as {first}."
+    if export.source_audit_report:
+        audit = read_json(export.source_audit_report)
+        if not isinstance(audit, dict) or (audit.get("status"), audit.get("records_checked")) != ("passed", len(rows)):
+            yield f"{export.source_audit_report.name} is not a passed audit of {len(rows)} records."
+
+
+def _pins_one_place_twice(row: TableRow) -> bool:
+    """Whether several day and time requirements of a record are about one place."""
+    timed = (found for found in map(recognise, row["hard_logic_py"]) if found and found.kind.family == "day_time")
+    places = [place for constraint in timed for place in constraint.places]
+    return len(set(places)) < len(places)
+
+
+def _file_keys(files: dict[Path, bytes], rows: Sequence[TableRow], base: Path) -> dict[str, Any]:
+    sums = {path.relative_to(base).as_posix(): sha256(data) for path, data in files.items()}
+    canonical = sha256(_table_bytes(rows, ".jsonl"))
+    return {"output_files": list(sums), "output_file_sha256": sums, "canonical_jsonl_sha256": canonical}
+
+
+def _write_tables(export: Phase2Export, rows: Sequence[TableRow]) -> dict[str, Any]:
+    files = _shards(export, rows)
+    report = _file_keys(files, rows, export.output.parent) | {
+        "list_field_encoding": "JSON text" if export.output.suffix.lower() == ".csv" else "JSON arrays",
+        "public_fields": _COLUMNS,
+        "seed_plans_included": False,
+        "generation_paths_included": False,
+    }
+    if path := export.official_eval_output:
+        subset = [row for row in rows if row[_OFFICIAL]]
+        file = {path: _table_bytes(subset, path.suffix)}
+        report["official_evaluation_export"] = _file_keys(file, subset, path.parent) | {"records": len(subset)}
+        files |= file
+    with ExitStack() as stack:  # no file is renamed into place until all are written
+        for path, data in files.items():
+            stream = stack.enter_context(atomic_file(path))
+            stream.write(data)
+            stream.close()
+    return report
+
+
+def export_phase2(export: Phase2Export) -> dict[str, Any]:
+    """Write the tables and the report, and return the report. If a check fails, only the report is written.
+
+    Records are exported exactly as they were audited: no text is reworded and no requirement is dropped.
+    """
+    export.check()
+    official = read_uids(export.official_eval_uids) if export.official_eval_uids else []
+    chosen = set(official)
+    rows: list[TableRow] = []
+    try:
+        dataset = open_dataset(export.dataset_dir)
+        for query in dataset.queries():
+            row = public_row(query) | {_OFFICIAL: query.uid in chosen}
+            rows.append({name: row[name] for name in _COLUMNS})
+        errors, audit = list(_errors(export, rows, official)), dataset.audit_summary()
+    except InputError:
+        raise
+    except TripforgeError as error:
+        errors, audit = [str(error)], None
+    keys = Counter(key for row in rows for key in row["constraint_keys"] or ())
+    overlapping = [row["uid"] for row in rows if _pins_one_place_twice(row)]
+    report = {
+        "format_version": 1,
+        "status": "failed" if errors else "passed",
+        "records_checked": len(rows),
+        "official_phase2_evaluation_records": sum(row[_OFFICIAL] for row in rows),
+        "unique_uids": len({row["uid"] for row in rows}),
+        "unique_natural_language_queries": len({row["nature_language"] for row in rows}),
+        "constraint_key_count": len(keys),
+        "constraint_key_counts": dict(sorted(keys.items())),
+        "overlapping_direct_entity_constraint_records": len(overlapping),
+        "overlapping_direct_entity_constraint_examples": overlapping[:20],
+        "errors": errors,
+        "warnings": [f"{uid} has several day or time requirements on one place." for uid in overlapping],
+        "wording_clarification_counts": {},
+        "wording_clarifications_total": 0,
+        "redundant_or_constraints_removed": 0,
+        "records_with_redundant_or_removed": 0,
+        "redundant_or_original_indices_by_uid": {},
+        "combined_query_feasible_set_changed": False,
+        "source_dataset": export.dataset_dir.resolve().name,
+        "source_seed_plan_audit": audit,
+    }
+    if not errors:
+        report |= _write_tables(export, rows)
+    write_json(export.report, report)
+    return report

@@ -1,0 +1,79 @@
+"""The verification bundle: a release's plans and counter-plans, kept apart from it, and judged again on request."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+from audit.findings import errors_in
+from sandbox_export.card import About
+from sandbox_export.dataset import Dataset, public_row, split_of
+from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.sealing import Release
+from sandbox_export.sources import inner_folder
+from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
+from tripforge.errors import InputError
+from tripforge.hashing import digest, file_sha256, tree_files
+from tripforge.queries import iter_queries
+from tripforge.sandbox.locate import SandboxSource, open_sandbox
+
+
+def seal_bundle(
+    bundle: Release, datasets: Sequence[Dataset], about: About, proves: str, private_splits: Collection[str]
+) -> None:
+    """Copy each dataset's records and plans. `proves` is the SHA-256 of the manifest of their release."""
+    for dataset in datasets:
+        paths = (path for path in tree_files(dataset.folder) if not path.startswith((".", "audit/")))
+        bundle.add_folder(dataset.lang, dataset.folder, paths)
+    summary = (
+        "The answers to a query release: a plan that meets each query and, for each requirement, a plan that breaks "
+        "that one alone. Keep it away from the systems under test."
+    )
+    usage = "```sh\ntripforge release verify RELEASE --bundle . --sandbox SANDBOX\n```"
+    bundle.seal(
+        replace(about, kind="verification", name=f"{about.name}-verification", summary=summary),
+        {"Judging the proofs again / 重新验证": usage},
+        {"proves": proves, "private_splits": sorted(private_splits)},
+        packed=about.languages,
+    )
+
+
+def _unproved(release: Path, manifest: Manifest, lang: Lang, dataset: Path) -> Iterator[str]:
+    """The uids of the released queries that are not, field for field, a record of the bundle."""
+    proved = {
+        digest(split_of(query), public_row(query, private=split_of(query) in manifest.private_splits))
+        for query in iter_queries(dataset)
+    }
+    for split in manifest.configs[lang]:
+        released = iter_queries(release / "data" / lang / f"{split}.jsonl")
+        yield from (query.uid for query in released if digest(split, query.record) not in proved)
+
+
+def judge_bundle(
+    release: Path, bundle: Path, sandbox: SandboxSource, workers: int | None
+) -> tuple[int, dict[str, str]]:
+    """Audit a sound bundle again. Returns how many records were judged, and what is wrong with which."""
+    from audit.dataset import inspect_dataset
+
+    manifest = read_manifest(release)
+    if not (bundle / MANIFEST_FILE).is_file() or read_manifest(bundle).proves != file_sha256(release / MANIFEST_FILE):
+        raise InputError("--bundle is not the verification bundle of this release. Give the one written with it.")
+    judged = 0
+    problems: dict[str, str] = {}
+    with ExitStack() as stack:
+        if not sandbox and "sandbox" in manifest.packed_folders:
+            sandbox = stack.enter_context(inner_folder(release, "sandbox"))
+        for lang in (lang for lang in LANGS if lang in manifest.configs):
+            world = open_sandbox(sandbox, lang)
+            if manifest.sandbox_fingerprints.get(lang) not in (None, world.fingerprint):
+                raise InputError(
+                    f"{world.root} is not the sandbox that the {LANGUAGE_NAMES[lang]} queries were proved on. Give "
+                    f"--sandbox the one with the fingerprint {manifest.sandbox_fingerprints[lang]}."
+                )
+            dataset = stack.enter_context(inner_folder(bundle, lang))
+            audit = inspect_dataset(dataset, world, workers=workers)
+            judged += audit.report["records_checked"]
+            problems |= {f"{lang} {f.uid} {f.field}": f.message for f in errors_in(audit.findings)}
+            for uid in _unproved(release, manifest, lang, dataset):
+                problems[f"{lang} {uid}"] = "the released query is not the one that the bundle proves"
+    return judged, problems

@@ -1,0 +1,73 @@
+"""What the card of a query release says."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from sandbox_export.card import CHINATRAVEL_URL, markdown_table, plain
+from tripforge.errors import InputError
+from tripforge.reading import read_json
+
+SUMMARY = (
+    "Travel-planning queries for the ChinaTravel benchmark. Each has a request in natural language and programs that "
+    "judge a plan. A uid is the same trip in every language.\n\n"
+    "面向 ChinaTravel 基准的旅行规划查询。每条查询包含自然语言需求和用于评判行程的程序；"
+    "同一 uid 在各语言中是同一次旅行。"
+)
+CREDIT = (
+    f"The places, timetables, query format and constraint language are those of [ChinaTravel]({CHINATRAVEL_URL}), "
+    "by the ChinaTravel authors, unless another sandbox was used. The queries are new and synthetic: no traveller "
+    "wrote them, and they are no official split."
+)
+
+_FILES = """\
+| Path | What |
+| --- | --- |
+| `data/<lang>/<split>-*.parquet` | The queries, with real list columns |
+| `data/<lang>/<split>.jsonl` | The same rows |
+| `benchmark/chinatravel/` | The same queries as the benchmark's loader reads them: copy it over a checkout |
+
+`hard_logic_py` holds the programs; `hard_logic_nl` and `constraint_keys` are parallel to it. Give a planner only the
+trip's fields and `nature_language`. On a hub, each folder of small files is one ZIP, such as `benchmark.zip`."""
+
+
+def read_trial_results(path: Path) -> dict[str, dict[str, object]]:
+    """A JSON file that maps each method to its metrics."""
+    try:
+        return dict(msgspec.convert(read_json(path), dict[str, dict[str, Any]]))
+    except msgspec.ValidationError as error:
+        raise InputError(f'{path}: {error}. Write {{"method": {{"metric": 12.5}}}}.') from error
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
+def _grid(corner: str, rows: Mapping[str, Mapping[str, object]]) -> str:
+    columns = list(dict.fromkeys(name for row in rows.values() for name in row))
+    cells = ([label, *(_cell(row.get(name, "")) for name in columns)] for label, row in rows.items())
+    return markdown_table([corner, *columns], cells) if columns else ""
+
+
+def query_sections(details: Mapping[str, Any]) -> dict[str, str]:
+    """The card's sections, made from the manifest's own values so that the two cannot disagree."""
+    private = ", ".join(map(plain, details["private_splits"]))
+    sandbox = markdown_table(["Language", "Fingerprint"], details["sandbox_fingerprints"].items())
+    if details["sandbox_included"]:
+        sandbox += (
+            "\n\nIt is included under `sandbox/`. Judge plans on that copy: English names that were derived from the "
+            "Chinese sandbox differ from the official English ones."
+        )
+    return {
+        "Files / 文件": _FILES,
+        "Private splits / 保密划分": private and f"The programs of {private} are withheld, and so is the seed.",
+        "Difficulty / 难度": _grid("Split", details["difficulty"]),
+        "Audit / 审计": _grid("Language", details["audit"]),
+        "Agent trials / 智能体试验": _grid("Method", details["trial_results"]),
+        "Sandbox / 沙盒": f"The queries were proved on this sandbox.\n\n{sandbox}",
+        "Settings / 生成设置": _grid("Setting", {name: {"Value": v} for name, v in details["settings"].items()}),
+    }

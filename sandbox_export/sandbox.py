@@ -1,0 +1,161 @@
+"""Releasing a sandbox: raw ZIPs for the evaluator and typed Parquet for browsing, after a clean audit."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from audit.findings import Finding, errors_in
+from sandbox_export.card import CHINATRAVEL_URL, About, markdown_table
+from sandbox_export.checksums import SUMS_FILE, folder_sums, sums_bytes, sums_under
+from sandbox_export.provenance import inherited_license
+from sandbox_export.sandbox_tables import columns_of, typed_rows
+from sandbox_export.sealing import Release, staged_release
+from sandbox_export.verify import read_sums
+from tripforge.cities import Lang
+from tripforge.errors import InputError, TripforgeError
+from tripforge.hashing import tree_files, tree_fingerprint
+from tripforge.sandbox.layout import DATABASE_FOLDERS
+from tripforge.sandbox.raw import COLUMNS, table_files
+from tripforge.writing import json_line, refuse_overlap
+
+_SUMMARY = (
+    "The sandbox of the ChinaTravel travel-planning benchmark: attractions, restaurants, hotels, trains, flights, "
+    "coordinates and metro stations.\n\n"
+    "ChinaTravel 旅行规划基准的沙盒数据：景点、餐厅、酒店、火车、航班、坐标和地铁站。"
+)
+_CREDIT = (
+    f"The sandbox's format and, unless it is a made-up one, its data are from [ChinaTravel]({CHINATRAVEL_URL}), by the "
+    "ChinaTravel authors. Changes: it was packed again and its tables were converted to Parquet; an English sandbox "
+    "may be a translation that is not the official one."
+)
+_USAGE = """\
+The Parquet tables are for browsing. The evaluator runs on the ZIPs: unpack them into `chinatravel/environment/`.
+
+Parquet 表仅供浏览。评测使用 ZIP 文件：请将其解压到 `chinatravel/environment/`。
+
+```sh
+unzip 'raw/*.zip' -d chinatravel/environment
+```"""
+_ENGLISH_METADATA = {"FIXES.md": "manifests/ENGLISH_FIXES.md", "manifest.json": "manifests/english_manifest.json"}
+_KNOWN_ISSUES_FILE = "manifests/known_issues.jsonl"
+
+
+@dataclass(frozen=True)
+class SandboxReleaseOptions:
+    name: str = "ChinaTravel-Sandbox"
+    version: str = "2026.08"
+    license: str | None = None  # default: that of the fetched sandbox if this is it, else CC BY 4.0
+    english_metadata_dir: Path | None = None  # the output of `fix_sandbox`
+    replace: bool = False
+
+
+def _known_issues(databases: Mapping[Lang, Path]) -> list[Finding]:
+    """The audit's findings, unless one is an error that the source does not have."""
+    from audit.sandbox import audit_sandbox
+
+    findings = audit_sandbox(databases)
+    if blocking := [finding for finding in errors_in(findings) if finding.origin != "source"]:
+        listing = "".join(f"\n  {finding.uid}: {finding.message}" for finding in blocking[:10])
+        raise TripforgeError(
+            f"The sandbox audit found {len(blocking):,} errors that block a release. "
+            f"`tripforge audit sandbox` lists them all.{listing}"
+        )
+    return findings
+
+
+def _refuse_stray_tables(root: Path) -> None:
+    """A file in a table's folder that the layout does not know would be in the ZIP and in no Parquet table."""
+    known = {file.path for file in table_files(root)}
+    folders = {path.partition("/")[0] for path in known}
+    for path in tree_files(root):
+        if path not in known and path.partition("/")[0] in folders and path.endswith((".csv", ".json", ".jsonl")):
+            raise InputError(f"{root / path} is no table of a known city or route. Rename it, or move it away.")
+
+
+def _add_english_metadata(release: Release, folder: Path, database: Path | None) -> None:
+    for name, path in _ENGLISH_METADATA.items():
+        if not (folder / name).is_file():
+            raise InputError(f"{folder} has no {name}. Give the output of `tripforge release fix-sandbox`.")
+        release.add(path, (folder / name).read_bytes())
+    if (folder / SUMS_FILE).is_file():
+        described = sums_under(DATABASE_FOLDERS["en"], read_sums(folder / SUMS_FILE))
+        if database is None or described != folder_sums(database):
+            raise InputError(f"{folder} describes another English sandbox. Release {folder / 'database_en'} with it.")
+
+
+def _add_tables(release: Release, databases: Mapping[Lang, Path]) -> dict[Lang, dict[str, int]]:
+    counts: dict[Lang, dict[str, int]] = {lang: {} for lang in databases}
+    for table in COLUMNS:
+        rows = {lang: list(typed_rows(root, table, lang)) for lang, root in databases.items()}
+        if len(set(map(len, rows.values()))) > 1:
+            raise TripforgeError(f"The languages have different numbers of {table}. Run `tripforge audit sandbox`.")
+        columns = columns_of(table, [row for part in rows.values() for row in part])
+        for lang, part in rows.items():
+            counts[lang][table] = len(part)
+            if part:  # `datasets` cannot load an empty split
+                release.add_table(f"data/{lang}/{table}.parquet", part, columns, config=table, split=lang)
+    return counts
+
+
+def _issues_section(findings: Sequence[Finding]) -> str:
+    if not findings:
+        return "The sandbox audit found nothing."
+    counts = Counter((finding.code, finding.severity, finding.origin) for finding in findings)
+    first = {(finding.code, finding.severity, finding.origin): finding for finding in reversed(findings)}
+    rows = ([*key, count, f"{first[key].uid}: {first[key].message}"] for key, count in sorted(counts.items()))
+    return (
+        "The sandbox audit found no error that a translation brought in. What it did find is kept as it is, so that "
+        f"the benchmark's verdicts stay the same; `{_KNOWN_ISSUES_FILE}` has every row.\n\n"
+        + markdown_table(["Finding", "Severity", "Origin", "Count", "Example"], rows)
+    )
+
+
+def release_sandbox(
+    databases: Mapping[Lang, Path], output_dir: Path, options: SandboxReleaseOptions | None = None
+) -> dict[str, Any]:
+    """Release a sandbox's databases, as `locate_databases` gives them, and return the release's manifest.
+
+    A fault that the source has too goes into the card. A difference between the languages stops the release.
+    """
+    options = options or SandboxReleaseOptions()
+    refuse_overlap(output_dir, *databases.values(), options.english_metadata_dir)
+    fingerprints = {lang: tree_fingerprint(root) for lang, root in databases.items()}
+    licence = options.license or inherited_license(fingerprints.values())
+    about = About("sandbox", options.name, options.version, _SUMMARY, list(databases), _CREDIT, licence)
+    with staged_release(output_dir, replace=options.replace) as release:
+        for root in databases.values():
+            _refuse_stray_tables(root)
+        if options.english_metadata_dir:
+            _add_english_metadata(release, options.english_metadata_dir, databases.get("en"))
+        findings = _known_issues(databases)
+        release.add(_KNOWN_ISSUES_FILE, b"".join(json_line(finding.as_record()) for finding in findings))
+        archives = {lang: f"raw/ChinaTravel_sandbox_{lang}.zip" for lang in databases}
+        sums = {lang: folder_sums(root) for lang, root in databases.items()}
+        if len({frozenset(paths) for paths in sums.values()}) > 1:
+            raise TripforgeError(f"Only one language has the file {min(sums['zh'].keys() ^ sums['en'].keys())}.")
+        for lang, root in databases.items():
+            release.add_zip(archives[lang], root, DATABASE_FOLDERS[lang])
+            release.add(f"manifests/{SUMS_FILE}.{lang}", sums_bytes(sums[lang]))
+        paired = "passed" if len(databases) > 1 else "skipped"
+        details = {
+            "schema_version": 1,
+            "source_file_count": {lang: len(paths) for lang, paths in sums.items()},
+            "table_row_counts": _add_tables(release, databases),
+            "raw_archives": archives,
+            "sandbox_fingerprints": fingerprints,
+            "known_issues": dict(sorted(Counter(finding.code for finding in findings).items())),
+            "validation": {
+                "parallel_source_layout": paired,
+                "canonical_english_concepts": "passed" if "en" in databases else "skipped",
+                "parquet_roundtrip": "passed",
+                "bilingual_row_counts": paired,
+            },
+        }
+        sections = {
+            "Using it / 使用方法": _USAGE,
+            "Fingerprints / 指纹": markdown_table(["Language", "Fingerprint"], fingerprints.items()),
+            "Audit and known issues / 审计与已知问题": _issues_section(findings),
+        }
+        return release.seal(about, sections, details)

@@ -1,0 +1,140 @@
+"""Checking a release: every file against its checksum, and the manifest against the files."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sandbox_export.archives import archive_sums
+from sandbox_export.checksums import (
+    SUMS_FILE,
+    Sums,
+    differences,
+    folder_sums,
+    parse_sums,
+    sha256,
+    sums_bytes,
+    sums_under,
+)
+from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.sources import ReleaseSource, opened
+from tripforge.errors import InputError, TripforgeError
+from tripforge.reading import read_text
+from tripforge.sandbox.layout import DATABASE_FOLDERS
+from tripforge.sandbox.locate import SandboxSource
+
+# What git and the hubs' own download tools put beside a repository's files.
+HUB_FILES = (".gitattributes", ".git/", ".cache/huggingface/", ".msc", ".mv")
+
+
+@dataclass
+class Verification:
+    files: int = 0
+    proofs: int = 0  # records whose plans were judged again
+    problems: dict[str, str] = field(default_factory=dict)  # a path or a record -> what is wrong with it
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    def lines(self, limit: int = 20) -> list[str]:
+        lines = [f"{place}: {problem}" for place, problem in self.problems.items()]
+        return lines[:limit] + [f"and {len(lines) - limit:,} more"] * (len(lines) > limit)
+
+
+def is_hub_file(path: str) -> bool:
+    return any(path.startswith(name) if name.endswith("/") else path == name for name in HUB_FILES)
+
+
+def read_sums(path: Path) -> dict[str, str]:
+    try:
+        return parse_sums(read_text(path), path.name)
+    except InputError as error:  # damage to a release is a shortfall of the data, not bad usage
+        raise TripforgeError(str(error)) from error
+
+
+def _archive_problems(folder: Path, manifest: Manifest, found: Sums) -> Iterator[tuple[str, str]]:
+    """What the ZIPs hold, and the folders that the manifest covers with one digest."""
+    for name, entry in manifest.packed_folders.items():
+        sums = archive_sums(folder / f"{name}.zip", name) if f"{name}.zip" in found else sums_under(name, found)
+        if sha256(sums_bytes(sums)) != entry.sha256:
+            yield f"{name}/", f"differs from {MANIFEST_FILE}"
+    for lang, root in DATABASE_FOLDERS.items():
+        if archive := manifest.raw_archives.get(lang):
+            listed = read_sums(folder / "manifests" / f"{SUMS_FILE}.{lang}")
+            for path, problem in differences(listed, archive_sums(folder / archive, root)).items():
+                yield f"{archive}: {path}", problem
+
+
+def _check(folder: Path, found: Sums, result: Verification) -> None:
+    if SUMS_FILE in found:
+        others = {path: digest for path, digest in found.items() if path != SUMS_FILE}
+        result.problems |= differences(read_sums(folder / SUMS_FILE), others)
+    if MANIFEST_FILE not in found:  # a fixed English sandbox has checksums alone
+        if "database_en" not in {path.partition("/")[0] for path in found}:
+            result.problems[MANIFEST_FILE] = "missing"
+        if SUMS_FILE not in found:
+            result.problems[SUMS_FILE] = "missing"
+        return
+    manifest = read_manifest(folder)
+    covered = {MANIFEST_FILE, SUMS_FILE, *manifest.packed_folders, *(f"{name}.zip" for name in manifest.packed_folders)}
+    rest = {path: digest for path, digest in found.items() if path.partition("/")[0] not in covered}
+    problems = differences({path: entry.sha256 for path, entry in manifest.files.items()}, rest)
+    if SUMS_FILE not in found and manifest.is_ours:
+        problems[SUMS_FILE] = "missing"
+    elif SUMS_FILE not in found:
+        # ChinaTravel's own release was added to, and its card edited, after its manifest was made.
+        for path in [path for path, problem in problems.items() if path == CARD_FILE or problem == "extra"]:
+            result.warnings.append(f"{path}: {problems.pop(path)}")
+    result.problems = problems | result.problems
+    if result.ok:
+        result.problems |= _archive_problems(folder, manifest, found)
+
+
+def verify_folder(folder: Path) -> Verification:
+    found = {path: digest for path, digest in folder_sums(folder).items() if not is_hub_file(path)}
+    if not {SUMS_FILE, MANIFEST_FILE, "manifest.json", CARD_FILE} & found.keys():
+        inner = f" Did you mean {folder / 'release'}?" if (folder / "release").is_dir() else ""
+        raise InputError(f"{folder} is not a release: it has no {SUMS_FILE} and no {MANIFEST_FILE}.{inner}")
+    result = Verification(files=len(found))
+    try:
+        _check(folder, found, result)
+    except InputError:
+        if result.ok:
+            raise
+    except TripforgeError as error:
+        result.problems["The release cannot be read"] = str(error)
+    return result
+
+
+def require_sound(folder: Path, name: object) -> None:
+    if not (result := verify_folder(folder)).ok:
+        raise TripforgeError(f"{name} fails its own checksums: {'; '.join(result.lines(3))}. Get or build it again.")
+
+
+def verify_release(
+    release: ReleaseSource,
+    *,
+    bundle: ReleaseSource | None = None,
+    sandbox: SandboxSource = None,
+    load: bool = False,
+    workers: int | None = None,
+) -> Verification:
+    """Check a release in a folder, in an archive or at `hub:owner/name@revision`.
+
+    With `bundle`, every plan and counter-plan is judged again. With `load`, `datasets` loads every config and split.
+    """
+    with opened(release) as folder:
+        result = verify_folder(folder)
+        if load and result.ok:
+            from sandbox_export.loading import loading_problems
+
+            result.problems |= loading_problems(folder)
+        if bundle and result.ok:
+            from sandbox_export.proofs import judge_bundle
+
+            with opened(bundle) as bundle_folder:
+                require_sound(bundle_folder, bundle)
+                result.proofs, problems = judge_bundle(folder, bundle_folder, sandbox, workers)
+                result.problems |= problems
+    return result

@@ -1,0 +1,7 @@
+"""`tripforge release fix-sandbox` under the name and arguments of ChinaTravel's script."""
+
+from sandbox_export.commands import fix_sandbox
+from tripforge.launch import run
+
+if __name__ == "__main__":
+    run(fix_sandbox)
