@@ -1,0 +1,381 @@
+"""Loopback stand-ins for Hugging Face and ModelScope, which their real SDKs can talk to.
+
+To try `publish` and `fetch` by hand, run `python -m tests.support.hubs` and paste the lines that it prints.
+"""
+
+import base64
+import hashlib
+import json
+import re
+import shlex
+import tempfile
+import threading
+from dataclasses import dataclass, field
+from email import message_from_bytes
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+from urllib.parse import parse_qsl, unquote, urlsplit
+
+REPO = r"(?P<repo>[^/]+/[^/]+)"
+
+
+class Request(NamedTuple):
+    method: str
+    path: str
+    query: dict
+    headers: dict
+    body: bytes
+
+    @property
+    def json(self):
+        return json.loads(self.body)
+
+
+class Refusal(Exception):
+    def __init__(self, status, message, **headers):
+        self.reply = status, {"error": message, "Code": status, "Success": False, "Message": message}, headers
+
+
+def sha256(data):
+    return hashlib.sha256(data).hexdigest()
+
+
+def git_sha1(data):
+    return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
+@dataclass
+class Repository:
+    private: bool
+    licence: str = ""
+    commits: dict = field(default_factory=dict)  # id -> {path: bytes}, oldest first
+    tags: dict = field(default_factory=dict)
+
+    @property
+    def head(self):
+        return next(reversed(self.commits))
+
+    @property
+    def files(self):
+        return self.commits[self.head] if self.commits else {}
+
+    def commit(self, additions, deletions=(), commit_id=None):
+        files = {path: data for path, data in (self.files | additions).items() if path not in deletions}
+        self.commits[commit_id or git_sha1(repr((len(self.commits), sorted(files))).encode())] = files
+        return self.head
+
+    def resolve(self, revision):
+        commit = self.head if revision in (None, "main", "master") else self.tags.get(revision, revision)
+        if commit not in self.commits:
+            raise Refusal(404, "No such revision", **{"X-Error-Code": "RevisionNotFound"})
+        return commit
+
+    def at(self, revision):
+        return self.commits[self.resolve(revision)]
+
+    def tag(self, name, revision):
+        if name in self.tags:
+            raise Refusal(409, "The tag exists")
+        self.tags[name] = self.resolve(revision)
+        return {}
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def answer(self):
+        address = urlsplit(self.path)
+        body = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+        request = Request(self.command, unquote(address.path), dict(parse_qsl(address.query)), self.headers, body)
+        with self.server.lock:
+            reply = self.server.reply_to(request)
+        if reply is None:
+            return
+        status, content, headers = reply
+        if not isinstance(content, bytes):
+            content, headers = json.dumps(content).encode(), headers | {"Content-Type": "application/json"}
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(content)}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(content)
+
+    do_GET = do_HEAD = do_POST = do_PUT = answer
+
+    def log_message(self, *_):
+        pass
+
+
+class Hub(ThreadingHTTPServer):
+    """What the two hubs share. `routes` maps a pattern for `METHOD path` to the name of a method."""
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.lock = threading.RLock()
+        self.reset()
+
+    def start(self):
+        threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
+        return self
+
+    def reset(self):
+        self.repos, self.blobs, self.requests, self.faults = {}, {}, [], []
+        self.lists_digests = True
+
+    def seed(self, repo, files, commit_id=None):
+        """Commit files as someone else would, to a public repository."""
+        self.repos.setdefault(repo, Repository(private=False)).commit(files, commit_id=commit_id)
+        return self.repos[repo]
+
+    def fail(self, pattern, fault, times=1):
+        """Spoil the next requests whose `METHOD path` matches.
+
+        A fault is an HTTP status; `drop` (hang up unheard); `lose reply` (act, then hang up); `corrupt` (flip a byte of
+        the reply); or a function to call just before the request is served.
+        """
+        self.faults += [(pattern, fault)] * times
+
+    @property
+    def writes(self):
+        return [request for request in self.requests if request.method in ("POST", "PUT")]
+
+    def reply_to(self, request):
+        self.requests.append(request)
+        line = f"{request.method} {request.path}"
+        due = (index for index, (pattern, _) in enumerate(self.faults) if re.search(pattern, f"{line} {request.query}"))
+        fault = None if (index := next(due, None)) is None else self.faults.pop(index)[1]
+        if fault == "drop":
+            return None
+        if isinstance(fault, int):  # careless enough to echo the token
+            wait = {"Retry-After": 1} if fault == 429 else {}
+            return Refusal(fault, f"Planted fault for {request.headers.get('Authorization')}", **wait).reply
+        if callable(fault):
+            fault()
+        try:
+            status, content, headers = self._serve(request, line)
+        except Refusal as refusal:
+            return refusal.reply
+        if fault == "corrupt":
+            content = bytes([content[0] ^ 1]) + content[1:]
+        return None if fault == "lose reply" else (status, content, headers)
+
+    def _serve(self, request, line):
+        signed_in = request.headers.get("Authorization") == f"Bearer {self.token}"
+        if match := re.fullmatch(r"PUT /blobs/(\w+)", line):
+            self.blobs[match[1]] = request.body
+            return 200, {}, {}
+        if not signed_in and (request.method == "POST" or request.headers.get("Authorization")):
+            raise Refusal(401, "Invalid credentials")
+        for pattern, name in self.routes:
+            if match := re.fullmatch(pattern, line):
+                parts = match.groupdict()
+                if "repo" in parts:
+                    parts["repo"] = self.repos.get(parts["repo"])
+                    if not parts["repo"] or (parts["repo"].private and not signed_in):
+                        raise Refusal(404, "No such repository", **{"X-Error-Code": "RepoNotFound"})
+                result = getattr(self, name)(request, **parts)
+                return result if isinstance(result, tuple) else (200, self.wrap(result), {})
+        raise Refusal(404, f"No route for {line}")
+
+    def wrap(self, content):
+        return content
+
+    def create(self, repo, private, licence=""):
+        if repo in self.repos:
+            raise Refusal(409, "The repository exists")
+        self.repos[repo] = Repository(private, licence)
+        self.repos[repo].commit({".gitattributes": b"*.parquet filter=lfs\n"})
+
+    def lfs_batch(self, request, repo):
+        def entry(item):
+            upload = {"actions": {"upload": {"href": f"{self.url}/blobs/{item['oid']}"}}}
+            return item | ({} if item["oid"] in self.blobs else upload)
+
+        return {"objects": list(map(entry, request.json["objects"]))}
+
+    def blob(self, oid):
+        if oid not in self.blobs:
+            raise Refusal(400, "The blob was never uploaded")
+        return self.blobs[oid]
+
+    def content(self, repo, revision, path):
+        if path not in repo.at(revision):
+            raise Refusal(404, "No such file", **{"X-Error-Code": "EntryNotFound"})
+        return repo.at(revision)[path]
+
+
+class HuggingFace(Hub):
+    name, token_variable, token = "huggingface", "HF_TOKEN", "hf_stand_in_token"
+    routes = (
+        (r"POST /api/repos/create", "create_repo"),
+        (r"POST /api/validate-yaml", "validate_card"),
+        (rf"GET /api/datasets/{REPO}(/revision/(?P<revision>.+))?", "info"),
+        (rf"GET /api/datasets/{REPO}/tree/(?P<revision>[^/]+)(/(?P<folder>.+))?", "tree"),
+        (rf"POST /api/datasets/{REPO}/paths-info/(?P<revision>.+)", "paths_info"),
+        (rf"GET /api/datasets/{REPO}/refs", "refs"),
+        (rf"POST /api/datasets/{REPO}/preupload/main", "preupload"),
+        (rf"POST /datasets/{REPO}\.git/info/lfs/objects/batch", "lfs_batch"),
+        (rf"POST /api/datasets/{REPO}/commit/main", "commit"),
+        (rf"POST /api/datasets/{REPO}/tag/(?P<revision>.+)", "tag"),
+        (rf"(GET|HEAD) /datasets/{REPO}/resolve/(?P<revision>[^/]+)/(?P<path>.+)", "download"),
+    )
+
+    @staticmethod
+    def is_lfs(path):
+        return path.endswith((".parquet", ".zip"))
+
+    def create_repo(self, request):
+        repo = "{organization}/{name}".format(**request.json)
+        self.create(repo, request.json.get("visibility") == "private")
+        return {"url": f"{self.url}/datasets/{repo}"}
+
+    def validate_card(self, request):
+        return {}
+
+    def info(self, request, repo, revision):
+        siblings = [{"rfilename": path} for path in repo.at(revision)]
+        name = "/".join(request.path.split("/")[3:5])
+        return {"id": name, "sha": repo.resolve(revision), "private": repo.private, "siblings": siblings}
+
+    def entries(self, files):
+        folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
+        yield from ({"type": "directory", "path": path, "oid": "0" * 40} for path in sorted(folders))
+        for path, data in files.items():
+            entry = {"type": "file", "path": path, "size": len(data), "oid": git_sha1(data)}
+            if self.is_lfs(path):
+                lfs = {"lfs": {"oid": sha256(data), "size": len(data), "pointerSize": 130}}
+                entry |= {"oid": "1" * 40} | (lfs if self.lists_digests else {"xetHash": "2" * 64})
+            yield entry
+
+    def tree(self, request, repo, revision, folder):
+        prefix = f"{folder}/" if folder else ""
+        inside = (entry for entry in self.entries(repo.at(revision)) if entry["path"].startswith(prefix))
+        deep = request.query.get("recursive", "").lower() == "true"
+        return [entry for entry in inside if deep or "/" not in entry["path"].removeprefix(prefix)]
+
+    def paths_info(self, request, repo, revision):
+        wanted = [value for name, value in parse_qsl(request.body.decode()) if name == "paths"]
+        return [entry for entry in self.entries(repo.at(revision)) if entry["path"] in wanted]
+
+    def refs(self, request, repo):
+        tags = [{"name": name, "ref": f"refs/tags/{name}", "targetCommit": at} for name, at in repo.tags.items()]
+        return {"branches": [], "converts": [], "tags": tags}
+
+    def preupload(self, request, repo):
+        modes = {file["path"]: "lfs" if self.is_lfs(file["path"]) else "regular" for file in request.json["files"]}
+        return {"files": [{"path": path, "uploadMode": mode, "shouldIgnore": False} for path, mode in modes.items()]}
+
+    def commit(self, request, repo):
+        additions, deletions = {}, []
+        for line in map(json.loads, request.body.splitlines()):
+            key, value = line["key"], line["value"]
+            if key == "header" and value.get("parentCommit", repo.head) != repo.head:
+                raise Refusal(412, "A commit has happened since")
+            if key == "deletedFile":
+                deletions.append(value["path"])
+            elif key != "header":
+                additions[value["path"]] = (
+                    base64.b64decode(value["content"]) if key == "file" else self.blob(value["oid"])
+                )
+        commit = repo.commit(additions, deletions)
+        name = "/".join(request.path.split("/")[3:5])
+        return {"commitOid": commit, "commitUrl": f"{self.url}/datasets/{name}/commit/{commit}"}
+
+    def tag(self, request, repo, revision):
+        return repo.tag(request.json["tag"], revision)
+
+    def download(self, request, repo, revision, path):
+        data = self.content(repo, revision, path)
+        etag = sha256(data) if self.is_lfs(path) else git_sha1(data)
+        headers = {"ETag": f'"{etag}"', "X-Repo-Commit": repo.resolve(revision)}
+        if part := re.fullmatch(r"bytes=(\d+)-(\d*)", request.headers.get("Range", "")):
+            return 206, data[int(part[1]) : int(part[2] or len(data)) + 1], headers
+        return 200, data, headers
+
+
+class ModelScope(Hub):
+    name, token_variable, token = "modelscope", "MODELSCOPE_API_TOKEN", "ms-stand-in-token"
+    routes = (
+        (r"POST /api/v1/datasets", "create_repo"),
+        (rf"GET /openapi/v1/datasets/{REPO}", "info"),
+        (rf"GET /api/v1/datasets/{REPO}/repo/tree", "tree"),
+        (rf"GET /api/v1/datasets/{REPO}/revisions", "revisions"),
+        (rf"POST /api/v1/repos/datasets/{REPO}/info/lfs/objects/batch", "lfs_batch"),
+        (rf"POST /api/v1/repos/datasets/{REPO}/commit/master", "commit"),
+        (rf"POST /api/v1/datasets/{REPO}/repo/tag", "tag"),
+        (rf"GET /api/v1/datasets/{REPO}/repo", "download"),
+    )
+
+    def wrap(self, content):
+        return {"Code": 200, "Success": True, "Data": content}
+
+    def create_repo(self, request):
+        message = message_from_bytes(f"Content-Type: {request.headers['Content-Type']}\n\n".encode() + request.body)
+        form = {
+            part.get_param("name", header="content-disposition"): part.get_payload() for part in message.get_payload()
+        }
+        self.create(f"{form['Owner']}/{form['Name']}", form["Visibility"] == "1", form["License"])
+        return {}
+
+    def info(self, request, repo):
+        return 200, {"success": True, "data": {"private": repo.private}}, {}
+
+    def tree(self, request, repo):
+        size, page = int(request.query["PageSize"]), int(request.query["PageNumber"])
+        files = [
+            {"Path": path, "Type": "blob", "Size": len(data), "Sha256": sha256(data) if self.lists_digests else ""}
+            for path, data in repo.at(request.query["Revision"]).items()
+        ]
+        return {"Files": [{"Path": "data", "Type": "tree", "Size": 0}, *files][size * (page - 1) : size * page]}
+
+    def revisions(self, request, repo):
+        return {"RevisionMap": {"Branches": [{"Revision": "master"}], "Tags": [{"Revision": tag} for tag in repo.tags]}}
+
+    def commit(self, request, repo):
+        actions = request.json["actions"]
+        if len(actions) > 2000:
+            return 200, {"Code": 400, "Success": False, "Message": "Too many actions"}, {}
+        additions = {
+            action["path"]: self.blob(action["sha256"])
+            if action["type"] == "lfs"
+            else base64.b64decode(action["content"])
+            for action in actions
+            if action["action"] == "create"
+        }
+        repo.commit(additions, [action["path"] for action in actions if action["action"] == "delete"])
+        return {}
+
+    def tag(self, request, repo):
+        return repo.tag(request.json["TagName"], request.json["Ref"])
+
+    def download(self, request, repo):
+        return 200, self.content(repo, request.query["Revision"], request.query["FilePath"]), {}
+
+
+def sdk_environment(huggingface, modelscope, home):
+    """What keeps both SDKs and `datasets` on loopback and away from real logins. Set it before they are imported."""
+    return {
+        "HF_ENDPOINT": huggingface.url,
+        "HF_TOKEN": huggingface.token,
+        "HF_HOME": f"{home}/huggingface",
+        "HF_HUB_DISABLE_XET": "1",
+        "HF_HUB_DISABLE_TELEMETRY": "1",
+        "HF_UPDATE_DOWNLOAD_COUNTS": "0",
+        "MODELSCOPE_ENDPOINT": modelscope.url,
+        "MODELSCOPE_API_TOKEN": modelscope.token,
+        "MODELSCOPE_HOME": f"{home}/modelscope",
+        "MODELSCOPE_CACHE": f"{home}/modelscope-cache",
+        "MODELSCOPE_DOWNLOAD_INTRA_CLOUD": "false",
+        "NO_PROXY": "127.0.0.1",
+        "no_proxy": "127.0.0.1",
+    }
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        settings = sdk_environment(HuggingFace().start(), ModelScope().start(), scratch) | {"TRIPFORGE_HOME": scratch}
+        print("\n".join(f"export {name}={shlex.quote(value)}" for name, value in settings.items()), flush=True)
+        try:
+            threading.Event().wait()
+        except KeyboardInterrupt:
+            print("# Stopped. What was published is gone.")
