@@ -1,0 +1,140 @@
+"""`report.html`: charts, findings and every record of a dataset, in one or both languages, on one page."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from audit.dataset.folder import PLAN_FOLDERS, Dataset, Record, typed
+from audit.dataset.freshness import FINDINGS_FILE, REPORT_FILE, dataset_fingerprint
+from audit.dataset.run import DatasetAudit, refuse_inside_dataset
+from audit.dataset.views import Gallery, View, packed, view_of
+from audit.findings import Finding
+from catalogs.constraints import KINDS
+from tripforge.cities import LANGUAGE_NAMES, find_city
+from tripforge.errors import InputError
+from tripforge.pages import render_page
+from tripforge.reading import iter_jsonl, read_json
+from tripforge.workers import parallel_map
+from tripforge.writing import write_text
+
+_SEVERITIES = ("error", "warning", "note")
+_LEVELS = ("easy", "medium", "hard")
+
+
+class _Side(NamedTuple):
+    """One language of the report."""
+
+    dataset: Dataset
+    status: str  # passed, failed, stale or missing
+    findings: list[Finding]
+    gallery: Gallery
+
+    @property
+    def lang(self) -> str:
+        return self.dataset.lang() or "zh"
+
+
+class _Bar(NamedTuple):
+    label: str
+    size: int
+    search: str = ""  # what a click on it looks for among the records
+
+
+def write_report(
+    path: Path | str, dataset_dirs: Sequence[Path | str | DatasetAudit], *, workers: int | None = None
+) -> None:
+    """Write the page for a dataset, or for its two languages. The first one gives the charts.
+
+    Pass the result of `audit_dataset(..., for_report=True)` in place of a folder, and no file is read again.
+    """
+    if not dataset_dirs:
+        raise InputError("A report needs at least one dataset folder.")
+    sides = [_side(source, workers) for source in dataset_dirs]
+    for side in sides:
+        refuse_inside_dataset(Path(path), side.dataset.root)
+    findings = sorted(
+        (
+            (found.severity, found.code, side.lang, found.uid, found.field, found.message)
+            for side in sides
+            for found in side.findings
+        ),
+        key=lambda row: _SEVERITIES.index(row[0]),
+    )
+    page = render_page(
+        Path(__file__).with_name("templates") / "report.html",
+        title="Dataset report",
+        sides=sides,
+        languages=LANGUAGE_NAMES,
+        manifest=sides[0].dataset.manifest,
+        total=sides[0].gallery.counts["total"],
+        charts=_charts(sides[0]),
+        severities=Counter(row[0] for row in findings),
+        finding_kinds=Counter(row[:2] for row in findings),
+        findings=packed(msgspec.json.encode(findings)),
+    )
+    write_text(Path(path), page)
+
+
+def _side(source: Path | str | DatasetAudit, workers: int | None) -> _Side:
+    if isinstance(source, DatasetAudit):
+        gallery = source.gallery or _read_gallery(source.dataset, workers)
+        return _Side(source.dataset, source.report["status"], source.findings, gallery)
+    dataset = Dataset.open(source)
+    return _Side(dataset, *_stored_audit(dataset.root), _read_gallery(dataset, workers))
+
+
+def _stored_audit(root: Path) -> tuple[str, list[Finding]]:
+    if not (root / REPORT_FILE).exists():
+        return "missing", []
+    report = typed(read_json(root / REPORT_FILE), dict[str, Any], root / REPORT_FILE)
+    if report.get("dataset_fingerprint") != dataset_fingerprint(root):
+        return "stale", []
+    return str(report.get("status")), [typed(line, Finding, where) for where, line in iter_jsonl(root / FINDINGS_FILE)]
+
+
+def _read_gallery(dataset: Dataset, workers: int | None) -> Gallery:
+    gallery = Gallery()
+    views = parallel_map(partial(_read_view, dataset), dataset.record_files(), workers=workers, chunk_size=256)
+    for view in filter(None, views):
+        gallery.add(view)
+    return gallery
+
+
+def _read_view(dataset: Dataset, file: Path) -> View | None:
+    """As much as can be read. A broken file is the audit's to report."""
+    record, plans = None, dict.fromkeys(PLAN_FOLDERS)
+    with suppress(InputError):
+        record = typed(read_json(file), Record, file)
+        for folder in plans:
+            plans[folder] = read_json(dataset.plan_file(folder, file.stem), allow_nan=True)
+    return view_of(record, *plans.values()) if record else None
+
+
+def _charts(side: _Side) -> dict[str, list[_Bar]]:
+    counts, manifest = side.gallery.counts, side.dataset.manifest
+    rejections = Counter(manifest.rejections or (str(entry.get("reason")) for entry in manifest.skipped))
+    sampled = [key for key in _by_size(counts["key"]) if key not in KINDS or KINDS[key].family != "basic"]
+    return {
+        "keys": [_Bar(key, counts["key"][key], f"key:{key}") for key in sampled],
+        "cities": [
+            _Bar(_city_label(name), counts["target"][name], f"to:{name}") for name in _by_size(counts["target"])
+        ],
+        "days": [_Bar(f"{n} day{'s' * (n != 1)}", size, f"days:{n}") for n, size in sorted(counts["days"].items())],
+        "levels": [
+            _Bar(level, counts["level"][level], f"level:{level}") for level in _LEVELS if counts["level"][level]
+        ],
+        "rejections": [_Bar(reason.replace("_", " "), rejections[reason]) for reason in _by_size(rejections)],
+    }
+
+
+def _by_size(counts: Counter[str]) -> Iterable[str]:
+    return sorted(+counts, key=lambda name: (-counts[name], name))
+
+
+def _city_label(name: str) -> str:
+    return city.en if (city := find_city(name)) else name

@@ -1,0 +1,127 @@
+"""A record's programs against its keys, its trip and the rules of the benchmark's own audit."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache
+
+from audit.dataset.folder import Generation, SamplingConfig
+from audit.dataset.proofs import recognised
+from audit.findings import Code, Finding
+from catalogs.constraints import KINDS, Constraint, basic_constraints
+from catalogs.labels import legacy_labels
+from tripforge.errors import did_you_mean
+from tripforge.queries import Query
+from tripforge.requirements import read_program, terms
+from tripforge.requirements.model import Constant
+from tripforge.sandbox.layout import PLACE_TABLES
+
+UNKNOWN_KEY = Code("unknown_key", "error", "A constraint key is unknown, or outside the dataset's profile.", "source")
+KEY_MISMATCH = Code("key_mismatch", "error", "A program is not of the kind that its key names.", "source")
+CONSTANT_PROGRAM = Code("constant_program", "error", "A program gives the same verdict on every plan.", "source")
+BASIC_MISMATCH = Code("basic_mismatch", "error", "A basic program does not follow from the record's trip.", "source")
+PROGRAM_FORM = Code("program_form", "error", "A program fails a substring test of the benchmark's audit.", "source")
+LEGACY_LABEL = Code("legacy_label", "error", "A dataset's program, or its sandbox, has a legacy English label.")
+PRIORITY_COUNT = Code(
+    "priority_count", "error", "A record's priority constraints are miscounted, or too few.", "source"
+)
+STALE_METADATA = Code(
+    "stale_metadata", "warning", "A constraint's category, tags or metadata are not its program's.", "source"
+)
+
+_TYPE_TEST = "activity_type(activity)"
+_TIMED_KEYS = [f"{kind}_{form}" for kind in PLACE_TABLES for form in ("time_window", "exact_time")]
+_SERVICE_BANS = ("forbidden_depart_transport", "forbidden_return_transport")
+# Each key's substring, and how often it must occur.
+_REQUIRED = {
+    **dict.fromkeys(_TIMED_KEYS, (_TYPE_TEST, 1)),
+    **dict.fromkeys(("attraction_order", "cross_category_order"), (_TYPE_TEST, 2)),
+    **dict.fromkeys(_SERVICE_BANS, ("intercity_activities", 1)),
+    **dict.fromkeys(
+        ("outbound_departure_deadline", "return_departure_earliest"), (f"{_TYPE_TEST} in ['train', 'airplane']", 1)
+    ),
+    "walking_distance_budget": ("innercity_transport_distance(activity_transports(activity), 'walk')", 1),
+}
+
+
+@dataclass(frozen=True)
+class KeyRules:
+    profile: str
+    allowed: Collection[str]
+    sampling: SamplingConfig
+    from_catalog: bool  # the programs of the catalog's keys must be the catalog's own
+
+
+def form_faults(key: str, program: str) -> Iterator[str]:
+    """How a program fails the substring tests."""
+    substring, times = _REQUIRED.get(key, ("", 0))
+    if program.count(substring) < times:
+        yield f"A program of {key} must contain `{substring}`{' twice' if times == 2 else ''}."
+    indexing = ("allactivities(plan)[0]", "allactivities(plan)[-1]") if key in _SERVICE_BANS else ()
+    yield from (
+        f"A program of {key} must not contain `{banned}`." for banned in ("len(", *indexing) if banned in program
+    )
+
+
+def check_programs(query: Query, generation: Generation, rules: KeyRules) -> Iterator[Finding]:
+    uid, keys = query.uid, generation.constraint_keys
+    basics = basic_constraints(query.trip)
+    for index, (key, program) in enumerate(zip(keys, query.programs, strict=True)):
+        field, constraint = f"hard_logic_py[{index}]", recognised(program)
+        if key not in rules.allowed:
+            why = (
+                f"is outside the profile {rules.profile}." if key in KINDS else f"is unknown.{did_you_mean(key, KINDS)}"
+            )
+            yield UNKNOWN_KEY.at(uid, f"constraint_keys[{index}]", f"The key {key!r} {why}")
+        yield from (PROGRAM_FORM.at(uid, field, fault) for fault in form_faults(key, program))
+        if query.lang == "en":
+            yield from _legacy_labels(uid, field, program)
+        if constraint is None:
+            if isinstance(reading := read_program(program), Constant):
+                yield CONSTANT_PROGRAM.at(uid, field, f"The program of {key} is {reading.holds} whatever the plan.")
+            elif rules.from_catalog and key in KINDS and key != "either_requirement":
+                yield KEY_MISMATCH.at(uid, field, f"The key is {key}, but this is not a program of that kind.")
+        elif constraint.key != key and key in KINDS:
+            yield KEY_MISMATCH.at(uid, field, f"The key is {key}, but the program is one of {constraint.key}.")
+        elif constraint.kind.family == "basic" and constraint not in basics:
+            trip = f"days is {query.trip.days} and people_number is {query.trip.people}"
+            yield BASIC_MISMATCH.at(uid, field, f"{key} has {constraint.params}, but {trip}.")
+        elif rules.from_catalog and key in KINDS and (stale := _stale_field(constraint, generation, index)):
+            yield STALE_METADATA.at(uid, f"{stale}[{index}]", f"It does not describe this program of {key}.")
+    yield from _check_priority(uid, generation, rules.sampling)
+
+
+def priority_count(keys: list[str], sampling: SamplingConfig) -> int:
+    return sum(key in (sampling.priority_constraint_keys or ()) for key in keys)
+
+
+def _check_priority(uid: str, generation: Generation, sampling: SamplingConfig) -> Iterator[Finding]:
+    count = priority_count(generation.constraint_keys, sampling)
+    stated = generation.priority_constraint_count
+    if count != stated:
+        yield PRIORITY_COUNT.at(uid, "priority_constraint_count", f"It is {stated}, but {count} keys have priority.")
+    if count < sampling.min_priority_constraints:
+        message = f"{count} keys have priority, but the manifest asks for {sampling.min_priority_constraints}."
+        yield PRIORITY_COUNT.at(uid, "constraint_keys", message)
+
+
+def _stale_field(constraint: Constraint, generation: Generation, index: int) -> str | None:
+    if generation.constraint_categories[index] != constraint.category:
+        return "constraint_categories"
+    if set(generation.constraint_tags[index]) != set(constraint.tags):
+        return "constraint_tags"
+    metadata = generation.constraint_metadata
+    if metadata and any(metadata[index].get(name) != value for name, value in constraint.metadata.items()):
+        return "constraint_metadata"
+    return None
+
+
+@cache
+def _legacy_spellings() -> frozenset[str]:
+    return frozenset(label for kind in PLACE_TABLES for label in legacy_labels(kind))
+
+
+def _legacy_labels(uid: str, field: str, program: str) -> Iterator[Finding]:
+    if any(label in program for label in _legacy_spellings()):
+        for term in terms(program):
+            if term.role == "label" and term.kind and (canonical := legacy_labels(term.kind).get(term.text)):
+                yield LEGACY_LABEL.at(uid, field, f"{term.text!r} is now {canonical!r}.", suggestion=canonical)

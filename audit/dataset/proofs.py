@@ -1,0 +1,89 @@
+"""A record's proofs, judged again: the seed plan shows that it can be met, each counter-plan that a part matters."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from audit.findings import Code, Finding
+from catalogs.constraints import recognise
+from tripforge.dsl import Program, compile_program
+from tripforge.evaluator import Evaluator
+from tripforge.plans import trip_of
+from tripforge.queries import Query, Trip
+
+SEED_INVALID = Code(
+    "seed_plan_invalid", "error", "The seed plan fails the schema or commonsense, or is for another trip.", "source"
+)
+SEED_FAILS = Code("seed_plan_fails", "error", "A program does not hold on the record's seed plan.", "source")
+SEED_UNREALISTIC = Code(
+    "seed_plan_unrealistic", "warning", "The benchmark accepts the seed plan, but nobody could follow it.", "source"
+)
+COUNTER_MISSING = Code("counter_plan_missing", "error", "A requirement has no counter-plan.", "source")
+COUNTER_WRONG = Code(
+    "counter_plan_wrong", "error", "A counter-plan is not a valid plan that breaks its own requirement alone.", "source"
+)
+
+recognised = lru_cache(maxsize=1024)(recognise)
+
+
+def check_proofs(query: Query, seed_plan: Any, counter_plans: Any, evaluator: Evaluator) -> list[Finding]:
+    """Judge a seed plan and the list of counter-plans, both as their files hold them."""
+    return [*check_seed_plan(query, seed_plan, evaluator), *check_counter_plans(query, counter_plans, evaluator)]
+
+
+def check_seed_plan(query: Query, plan: Any, evaluator: Evaluator) -> Iterator[Finding]:
+    if fault := _plan_fault(plan, query.trip, evaluator):
+        yield SEED_INVALID.at(query.uid, "seed_plan", f"The seed plan {fault}")
+        return
+    for index, source in enumerate(query.programs):
+        if not (outcome := compile_program(source).run(plan, evaluator.sandbox)).holds:
+            verb = "is false" if outcome.status == "fails" else "cannot be evaluated"
+            message = f"The program {verb} on the seed plan: {outcome.reason}"
+            yield SEED_FAILS.at(query.uid, f"hard_logic_py[{index}]", message)
+    if reasons := evaluator.realism(query.trip, plan):
+        yield SEED_UNREALISTIC.at(query.uid, "seed_plan", f"The seed plan is unrealistic: {_first_of(reasons)}")
+
+
+def check_counter_plans(query: Query, plans: Any, evaluator: Evaluator) -> Iterator[Finding]:
+    programs = list(map(compile_program, query.programs))
+    if not isinstance(plans, list) or len(plans) != len(programs):
+        message = f"The counter-plans must be a list with one entry for each of the {len(programs)} programs."
+        yield COUNTER_MISSING.at(query.uid, "counter_plans", message)
+        return
+    for index, plan in enumerate(plans):
+        field = f"counter_plans[{index}]"
+        if plan is not None:
+            if fault := _plan_fault(plan, query.trip, evaluator) or _verdict_fault(plan, programs, index, evaluator):
+                yield COUNTER_WRONG.at(query.uid, field, f"The counter-plan of hard_logic_py[{index}] {fault}")
+        elif not (constraint := recognised(query.programs[index])) or constraint.kind.family != "basic":
+            yield COUNTER_MISSING.at(query.uid, field, f"hard_logic_py[{index}] is not basic and has no counter-plan.")
+
+
+def _plan_fault(plan: Any, trip: Trip, evaluator: Evaluator) -> str | None:
+    if reasons := evaluator.schema(plan):
+        return f"fails the schema: {_first_of(reasons)}"
+    if (planned := trip_of(plan)) != trip:
+        return f"is for {_in_words(planned)}, but the record is for {_in_words(trip)}."
+    if reasons := evaluator.commonsense(trip, plan):
+        return f"fails commonsense: {_first_of(reasons)}"
+    return None
+
+
+def _verdict_fault(plan: Any, programs: list[Program], own: int, evaluator: Evaluator) -> str | None:
+    outcome = programs[own].run(plan, evaluator.sandbox)
+    if outcome.holds:
+        return "meets that program."
+    if outcome.status == "error":
+        return f"makes that program raise an error, which proves nothing: {outcome.reason}"
+    for index, program in enumerate(programs):
+        if index != own and not program.holds(plan, evaluator.sandbox):
+            return f"also breaks hard_logic_py[{index}]: {program.run(plan, evaluator.sandbox).reason}"
+    return None
+
+
+def _in_words(trip: Trip) -> str:
+    return f"{trip.start_city} to {trip.target_city} (days {trip.days}, people {trip.people})"
+
+
+def _first_of(reasons: Sequence[object]) -> str:
+    return f"{reasons[0]} (and {len(reasons) - 1} more)" if len(reasons) > 1 else str(reasons[0])
