@@ -1,0 +1,1 @@
+"""Measuring the audit on planted faults."""

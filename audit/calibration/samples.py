@@ -1,0 +1,53 @@
+"""Clean queries in the catalog's wording, to plant faults in."""
+
+from collections.abc import Iterator
+from itertools import islice, permutations
+from random import Random
+
+from catalogs.constraints import KINDS, STYLES, Constraint, Context, Habits, basic_constraints, compose_text, either
+from tripforge.hashing import keyed_random
+from tripforge.planner import ImpossibleTrip, Planner
+from tripforge.queries import Query, Trip
+from tripforge.sandbox import Sandbox
+
+_QUERIES_PER_PLAN = 8
+_SAMPLED_KINDS = [kind for kind in KINDS.values() if kind.family not in ("basic", "logic")]
+
+
+def _constraints(context: Context) -> list[Constraint]:
+    rng = context.rng
+    drawn = filter(None, (kind.sample(context) for kind in rng.sample(_SAMPLED_KINDS, len(_SAMPLED_KINDS))))
+    chosen = list(islice(drawn, rng.randint(4, 7)))
+    if rng.random() < 0.5:
+        chosen.append(either(chosen.pop(), chosen.pop()))
+        rng.shuffle(chosen)
+    return basic_constraints(context.trip) + chosen
+
+
+def _query(uid: str, context: Context) -> Query:
+    trip, rng = context.trip, context.rng
+    constraints = _constraints(context)
+    phrasings = [rng.randrange(constraint.kind.phrasings) for constraint in constraints]
+    _, text = compose_text(trip, constraints, phrasings, trip.lang, rng.choice(STYLES))
+    ends = {"start_city": trip.start_city, "target_city": trip.target_city}
+    programs = [constraint.program for constraint in constraints]
+    record = {"uid": uid, **ends, "days": trip.days, "people_number": trip.people}
+    return Query.from_record(record | {"hard_logic_py": programs, "nature_language": text})
+
+
+def _contexts(sandbox: Sandbox, rng: Random) -> Iterator[Context]:
+    planner = Planner(sandbox)
+    routes = list(permutations(sandbox.cities, 2))
+    while True:
+        trip = Trip(*rng.choice(routes), days=rng.randint(2, 5), people=rng.randint(1, 6))
+        try:
+            plan, *usual = (planner.plan(trip, rng) for _ in range(4))
+        except ImpossibleTrip:
+            continue
+        yield from [Context(plan, trip, Habits(sandbox.city(trip.target_city), None, usual), rng)] * _QUERIES_PER_PLAN
+
+
+def sample_queries(sandbox: Sandbox, count: int, seed: int = 0) -> list[Query]:
+    """Queries of every kind, phrasing and style. Their requirements hold on one plan, but are not proved to matter."""
+    contexts = islice(_contexts(sandbox, keyed_random(seed, "calibration", sandbox.lang)), count)
+    return [_query(f"sample_{sandbox.lang}_{number}", context) for number, context in enumerate(contexts, 1)]

@@ -1,0 +1,143 @@
+"""Running the text rules, so that one cause gives one finding."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from audit.discovery import rules_in
+from audit.findings import Code, Finding
+from audit.text.comparison import compare_with_source
+from audit.text.reading import TEXT_FIELD, Reading, is_free_form, read_text
+from audit.text.rules.additions import ADDED
+from audit.text.rules.ending import TRUNCATED
+from audit.text.rules.header import MISSING
+from audit.text.rules.values import DROPPED, NAME_MISMATCH
+from audit.text.tokens import Span
+from catalogs.constraints import detect_wording, recognise
+from tripforge.queries import Query
+
+MAX_TEXT_CHARACTERS = 20_000
+MAX_PROGRAMS = 200
+
+EMPTY = Code("empty_text", "error", "The query has no text.")
+TOO_LARGE = Code("query_too_large", "error", "The text is over 20,000 characters, or there are over 200 programs.")
+LEFTOVER_CHINESE = Code("leftover_chinese", "error", "An English query has Chinese in its text or in a program.")
+WRONG_LANGUAGE = Code("wrong_language", "error", "The text is not in the language of the query's cities.")
+UNRELATED = Code("unrelated_text", "error", "The text names neither city and states none of the requirements.")
+CHANGED = Code("changed_requirement", "error", "The text asks for something else in place of a program's requirement.")
+
+CHINESE = re.compile(r"[\u3400-\u9fff]+")
+
+
+def is_too_large(query: Query) -> bool:
+    return len(query.text) > MAX_TEXT_CHARACTERS or len(query.programs) > MAX_PROGRAMS
+
+
+def _unreadable(query: Query) -> Finding | None:
+    """A fault of the whole text, after which no other finding would say anything."""
+    uid, text = query.uid, query.text
+    if not text.strip():
+        return EMPTY.at(uid, TEXT_FIELD, "The text is empty.")
+    if is_too_large(query):
+        return TOO_LARGE.at(
+            uid, TEXT_FIELD, f"{len(text):,} characters and {len(query.programs):,} programs are over the limit."
+        )
+    if query.lang == "zh":
+        return (
+            None
+            if CHINESE.search(text)
+            else WRONG_LANGUAGE.at(uid, TEXT_FIELD, "The cities are Chinese, but the text is not.")
+        )
+    # Chinese inside a program's own name is reported on the program.
+    runs = [run for run in CHINESE.finditer(text) if not any(run[0] in program for program in query.programs)]
+    if not runs:
+        return None
+    span = runs[0].start(), runs[-1].end()
+    return LEFTOVER_CHINESE.at(uid, TEXT_FIELD, f"The English text has {runs[0][0][:40]!r}.", span=span)
+
+
+def _causes(reading: Reading, findings: list[Finding]) -> Iterator[Finding]:
+    """The findings without those that only follow from another."""
+    codes = Counter(finding.code for finding in findings)
+    if codes[MISSING.name] and not any("city" in token.tags for token in reading.tokens):
+        if not codes[TRUNCATED.name] and not any(statement.agrees for statement in reading.statements):
+            yield reading.finding(UNRELATED, f"The text is not about this trip: {reading.quote((0, 200))}.", None)
+            return
+    if codes[TRUNCATED.name]:
+        cut = next(finding for finding in findings if finding.code == TRUNCATED.name).span or (0, 0)
+        lost = (DROPPED.name, MISSING.name)
+        at_cut = (NAME_MISMATCH.name, ADDED.name)
+        findings = [
+            found
+            for found in findings
+            if found.code not in lost and not (found.code in at_cut and found.span and found.span[1] > cut[0])
+        ]
+    dropped = [found for found in findings if found.code == DROPPED.name and found.severity == "error"]
+    added = [found for found in findings if found.code == ADDED.name and found.severity == "error"]
+    if len(dropped) == 1 and added:
+        yield reading.finding(CHANGED, f"{dropped[0].message} {added[0].message}", added[0].span)
+        findings = [found for found in findings if found not in (dropped[0], added[0])]
+    yield from dict.fromkeys(findings)
+
+
+def _checked(query: Query, free_form: bool) -> tuple[Reading | None, list[Finding]]:
+    if fault := _unreadable(query):
+        return None, [fault]
+    reading = read_text(query, free_form)
+    findings = [finding for rule in rules_in("audit.text.rules") for finding in rule(reading)]
+    return reading, list(_causes(reading, findings)) if findings else findings
+
+
+def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:
+    if in_source[finding.code] > 0:
+        in_source[finding.code] -= 1
+        return replace(finding, origin="source")
+    if finding.origin == "source":
+        severity = "warning" if finding.code == "source_float_noise" else "error"
+        return replace(
+            finding, origin="translation", severity=severity, message=f"{finding.message} The source does not."
+        )
+    return finding
+
+
+def _is_catalog_wording(query: Query) -> bool:
+    """Whether the text is, to the letter, what the catalog writes for these programs."""
+    constraints = [constraint for program in query.programs if (constraint := recognise(program))]
+    return (
+        len(constraints) == len(query.programs)
+        and detect_wording(query.trip, constraints, query.text, query.lang) is not None
+    )
+
+
+def check_text(query: Query, source: Query | None = None, *, trust_catalog: bool = True) -> list[Finding]:
+    """Compare a query's text with its trip and its programs.
+
+    `source` is the query that the text was translated or reworded from. It decides the origin of each finding, and
+    the two texts must hold the same numbers. A generated record in the catalog's exact wording passes at once,
+    unless `trust_catalog` is off.
+    """
+    if trust_catalog and "hard_logic_nl" in query.record and not is_too_large(query) and _is_catalog_wording(query):
+        return [fault] if (fault := _unreadable(query)) else []
+    free_form = is_free_form(source or query)
+    reading, findings = _checked(query, free_form)
+    if source is None or reading is None or not (findings or free_form):
+        return findings
+    original, faults = _checked(source, free_form)
+    if original is None:
+        return findings
+    in_source = Counter(fault.code for fault in faults)
+    findings = [_with_origin(finding, in_source) for finding in findings]
+    if not any(finding.severity == "error" and finding.origin == "translation" for finding in findings):
+        findings += compare_with_source(reading, original)
+    return findings
+
+
+def locate_programs(query: Query) -> list[Span | None]:
+    """For each program, the characters of the text that state it; None if nothing does."""
+    spans: list[Span | None] = [None] * len(query.programs)
+    for statement in () if is_too_large(query) else read_text(query, is_free_form(query)).statements:
+        if statement.clauses:
+            start, end = spans[statement.program] or statement.span
+            spans[statement.program] = min(start, statement.span[0]), max(end, statement.span[1])
+    return spans

@@ -1,0 +1,122 @@
+"""Grouping tokens into clauses, sentences and list items."""
+
+from dataclasses import dataclass, field
+
+from audit.text.tokens import Span, Token
+
+VALUES = frozenset(["name", "label", "mode", "service", "meal", "bed", "clock"])
+DEMANDS = frozenset(["wish", "verb", "neg", "neg_after", "only"])
+
+_PREDICATES = DEMANDS | {"number", "gloss", "allow", "meet"}
+_JOINTS = frozenset(["stop", "line", "item", "semicolon", "comma", "colon", "and", "or", "otherwise", "but"])
+_BREAKS = _JOINTS | {"open", "close"}
+_ENDS_SENTENCE = frozenset(["stop", "line", "item"])
+_CONJUNCTIONS = frozenset(["and", "or"])
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    joint: set[str]  # the tags of what parts it from the clause before
+    tokens: list[Token] = field(default_factory=list)
+    tags: set[str] = field(default_factory=set)  # of all its tokens
+    aside: bool = False  # in brackets
+    index: int = 0
+    sentence: int = 0
+    item: int = 0  # its line or list item
+    remark: bool = False  # says how a requirement is counted or what it leaves free, and asks for nothing
+
+    @property
+    def span(self) -> Span:
+        return self.tokens[0].start, self.tokens[-1].end
+
+    def before(self, token: Token) -> list[Token]:
+        return self.tokens[: self.tokens.index(token)]
+
+    def after(self, token: Token) -> list[Token]:
+        return self.tokens[self.tokens.index(token) + 1 :]
+
+
+def _fragments(tokens: list[Token]) -> list[tuple[list[Token], Clause]]:
+    """The stretches between joints, each with the joints before it. A stretch runs on round a bracket."""
+    fragments: list[tuple[list[Token], Clause]] = []
+    joints: list[Token] = []
+    current: Clause | None = None
+    outside: list[Clause | None] = []
+    for token in tokens:
+        tags = token.tags
+        if not _BREAKS.isdisjoint(tags):
+            if "open" in tags:
+                outside.append(current)
+            if "line" in tags:
+                outside.clear()
+            current = outside.pop() if outside and "close" in tags else None
+            joints = [] if current else [*joints[-8:], token]
+            if "neg" not in tags:
+                continue
+        if current is None:
+            current = Clause({tag for joint in joints for tag in joint.tags}, aside=bool(outside))
+            fragments.append((joints, current))
+            joints = []
+        current.tokens.append(token)
+        current.tags |= tags
+    return fragments
+
+
+def _family(tokens: list[Token]) -> frozenset[str] | None:
+    """The sort of the first value among these tokens, if no verb comes before it."""
+    for token in tokens:
+        if values := token.tags & VALUES:
+            return frozenset(["name"]) if "label" in values else values
+        if not token.tags.isdisjoint(("verb", "wish", "budget")):
+            break
+    return None
+
+
+def _continues(clause: Clause, fragment: Clause) -> bool:
+    """Whether a fragment is the next entry of a list that the clause has begun."""
+    joint, bare = fragment.joint, _PREDICATES.isdisjoint(fragment.tags)
+    if fragment.aside != clause.aside or "stop" in joint or "but" in joint:
+        return False
+    plain_conjunction = joint <= _CONJUNCTIONS
+    if (family := _family(fragment.tokens)) is None:
+        empty = bare and VALUES.isdisjoint(fragment.tags) and fragment.tags.isdisjoint(("word", "free", "day"))
+        return plain_conjunction and (empty or (_PREDICATES | VALUES).isdisjoint(clause.tags))
+    if "colon" in joint and VALUES.isdisjoint(clause.tags):
+        return "meet" not in clause.tags and "city" not in clause.tags and (bare or "item" not in joint)
+    if family != _family(clause.tokens[::-1]):
+        return False
+    if "item" in joint:
+        return bare and "lead" in clause.tags
+    if (
+        plain_conjunction
+        and ("wish" not in fragment.tags or "or" in joint or DEMANDS.isdisjoint(clause.tags))
+        and not all("number" in part.tags for part in (clause, fragment))
+    ):
+        return True
+    return bare or _PREDICATES.isdisjoint(clause.tags)
+
+
+def split_clauses(tokens: list[Token]) -> list[Clause]:
+    clauses: list[Clause] = []
+    host: Clause | None = None  # the last clause that a list could continue
+    sentence = item = 0
+    for joints, fragment in _fragments(tokens):
+        last = clauses[-1] if clauses and fragment.aside else host
+        if last and _continues(last, fragment):
+            last.tokens += [joint for joint in joints if joint not in fragment.tokens] + fragment.tokens
+            last.tags |= fragment.tags
+            continue
+        if not fragment.aside and not _ENDS_SENTENCE.isdisjoint(fragment.joint):
+            sentence += 1
+            item += "line" in fragment.joint or "item" in fragment.joint
+        fragment.index, fragment.sentence, fragment.item = len(clauses), sentence, item
+        clauses.append(fragment)
+        host = host if fragment.aside else fragment
+    for clause in clauses:
+        previous = clauses[clause.index - 1]
+        runs_on = previous.remark and previous.sentence == clause.sentence and _PREDICATES.isdisjoint(clause.tags)
+        permits = "allow" in clause.tags and clause.tags.isdisjoint(("only", "neg", "wish"))
+        clause.remark = "gloss" in clause.tags or permits or runs_on or (clause.aside and "wish" not in clause.tags)
+        for token in clause.tokens:
+            token.clause = clause.index
+    return clauses

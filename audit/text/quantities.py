@@ -1,0 +1,174 @@
+"""Joining tokens into numbers with their units, clock times and days of the trip."""
+
+from audit.text.tokens import Token, scan
+
+_STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alone"])
+_CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0)}
+_COUNTED_BY_ARTICLE = frozenset(["bed", "room", "car", "lodging", "mode", "free", "sights"])
+_NOTHING = Token(frozenset(), 0, 0)
+_NUMBER, _CLOCK, _DAY = (frozenset([tag]) for tag in ("number", "clock", "day"))
+# "a", "one" and 一 are often no figure at all: they can state a 1, but never contradict anything.
+_WEAK_NUMBER = _NUMBER | {"weak"}
+
+
+def _amount(token: Token) -> float:
+    return token.value if isinstance(token.value, float) else 1.0
+
+
+class _Folder:
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self.text = text
+        self.ahead = tokens[::-1]
+        self.done: list[Token] = []
+        self.end = 0
+
+    def peek(self, distance: int = 1) -> Token:
+        return self.ahead[-distance] if len(self.ahead) >= distance else _NOTHING
+
+    def back(self, distance: int = 1) -> Token:
+        return self.done[-distance] if len(self.done) >= distance else _NOTHING
+
+    def take(self, tag: str | None = None) -> Token | None:
+        if not self.ahead or (tag and tag not in self.ahead[-1].tags):
+            return None
+        self.end = self.ahead[-1].end
+        return self.ahead.pop()
+
+    def fold(self) -> list[Token]:
+        while self.ahead:
+            token = self.ahead.pop()
+            if not _STARTERS.isdisjoint(token.tags):
+                self.end = token.end
+                token = self.quantity(token)
+            self.done.append(token)
+        return self.done
+
+    def quantity(self, token: Token) -> Token:
+        tags, following = token.tags, self.peek()
+        if "clock" in tags:
+            return self.clock(token.start, _amount(token))
+        if "alone" in tags:
+            return Token(_WEAK_NUMBER, *token.span, 1.0, "people")
+        if "ordinal" in tags:
+            return self.day(token.start, _amount(token)) or token
+        if "article" in tags:
+            counts = following.value in ("days", "hours", "weeks") or following.tags & _COUNTED_BY_ARTICLE
+            counts = counts or "counter" in following.tags or following.value in (100.0, 1000.0)
+            if not counts or (following.value == "days" and token.end - token.start > 1):
+                return token
+        value = self.cardinal(token)
+        return self.ordinal(token, value) or self.time_of_day(token, value) or self.measure(token, value)
+
+    def cardinal(self, first: Token) -> float:
+        """Read `1.5万`, `两千五`, `一百零五` or `two thousand and fifty`."""
+        parts = [_amount(first)]
+        while True:
+            if parts[-1] >= 100 and "numeral" in self.peek(2).tags and self.text[slice(*self.peek().span)] == "and":
+                self.take()
+            following = self.peek()
+            scales = _amount(following) in (100, 1000, 10000)
+            if "numeral" not in following.tags or ("digits" in first.tags and not scales):
+                break
+            if 0 < parts[-1] < 10 and _amount(following) < 10:
+                break
+            parts.append(_amount(following))
+            self.take()
+        chinese = not self.text[self.end - 1].isascii()
+        if chinese and len(parts) > 2 and parts[-2] >= 100 and parts[-1] < 10:
+            parts.append(parts[-2] / 10)
+        groups = [parts[0]]
+        for part in parts[1:]:
+            if part in (100, 1000, 10000) or (chinese and part == 10):
+                smaller = 0.0
+                while groups and groups[-1] < part:
+                    smaller += groups.pop()
+                part *= smaller or 1
+            groups.append(part)
+        return sum(groups)
+
+    def day(self, start: int, number: float) -> Token | None:
+        if self.peek().value not in ("days", "nights"):
+            return None
+        self.take()
+        return Token(_DAY, start, self.end, number)
+
+    def ordinal(self, token: Token, value: float) -> Token | None:
+        before = self.back()
+        if "nth" in before.tags:
+            self.done.pop()
+            self.take("counter")
+            return self.day(before.start, value) or Token(frozenset(["filler"]), before.start, self.end)
+        if self.text[self.end : self.end + 2] in ("st", "nd", "rd", "th") and self.take("word"):
+            return self.day(token.start, value) or Token(frozenset(["filler"]), token.start, self.end)
+        named = self.text[before.start : token.start].lower() in ("day ", "night ", "day-", "day")
+        if named and "article" not in token.tags and "number" not in self.back(2).tags:
+            return Token(_DAY, self.done.pop().start, self.end, value)
+        return None
+
+    def time_of_day(self, token: Token, hours: float) -> Token | None:
+        if hours > 24 or not (
+            self.take("oclock") or (self.peek().tags & {"am", "pm"} and self.text[self.peek().start].isascii())
+        ):
+            return None
+        minutes = 30.0 if self.take("half") else 0.0
+        if self.peek().start == self.end and (part := self.take("digits") or self.take("numeral")):
+            minutes = self.cardinal(part)
+            if self.peek().value == "minutes":
+                self.take()
+        return self.clock(token.start, hours * 60 + minutes)
+
+    def clock(self, start: int, minutes: float) -> Token:
+        if self.peek().tags & {"am", "pm"} and self.text[self.peek().start].isascii():
+            half_of_day = self.peek().tags
+            self.take()
+        else:
+            half_of_day = self.back().tags
+        if "pm" in half_of_day and minutes < 720:
+            minutes += 720
+        elif "am" in half_of_day and 720 <= minutes < 780:
+            minutes -= 720
+        return Token(_CLOCK, start, self.end, minutes)
+
+    def measure(self, token: Token, value: float) -> Token:
+        weak = value == 1 and "digits" not in token.tags
+        end = self.end
+        self.take("counter")
+        value += 0.5 if self.take("half") else 0.0
+        unit = str(self.peek().value) if "unit" in self.peek().tags else self.unit_before()
+        if unit in _CONVERSIONS:
+            hours = unit == "hours"
+            unit, factor = _CONVERSIONS[unit]
+            value *= factor
+            self.take()
+            value += self.minutes_more() if hours else 0.0
+            end, weak = self.end, False
+        return Token(_WEAK_NUMBER if weak else _NUMBER, token.start, end, value, unit)
+
+    def unit_before(self) -> str | None:
+        before = self.back(2) if "colon" in self.back().tags else self.back()
+        if before.value in ("money", "foreign money"):
+            return str(before.value)
+        return "people" if "people_next" in before.tags else "days" if "days_next" in before.tags else None
+
+    def minutes_more(self) -> float:
+        """The rest of `1 hour and 30 minutes` or `an hour and a half`."""
+        if self.take("half"):
+            return 30.0
+        skip = "and" in self.peek().tags
+        if not any(self.peek(skip + length).value == "minutes" for length in (2, 3, 4)):
+            return 0.0
+        if not self.peek(skip + 1).tags & {"digits", "numeral"}:
+            return 0.0
+        self.take("and")
+        return self.cardinal(self.take() or _NOTHING)
+
+
+def fold_quantities(text: str, tokens: list[Token]) -> list[Token]:
+    """The tokens with each number, time and day made one token. Hours become minutes, and metres kilometres."""
+    return _Folder(text, tokens).fold()
+
+
+def numbers_in(text: str) -> list[float]:
+    """The numbers of a text in order, whether digits, English words or Chinese numerals."""
+    tokens = fold_quantities(text, scan(text, {}))
+    return [_amount(token) for token in tokens if "number" in token.tags and text[token.start].lower() != "a"]

@@ -1,0 +1,90 @@
+"""A query's text, read and matched with its programs: what every text rule is given."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from audit.findings import Code, Finding, Severity
+from audit.text.alignment import Statement, align
+from audit.text.claims import Fact, claims_of
+from audit.text.clauses import Clause, split_clauses
+from audit.text.lexicon import label_key
+from audit.text.names import find_names
+from audit.text.quantities import fold_quantities
+from audit.text.tokens import Span, Token, scan
+from tripforge.cities import find_city
+from tripforge.queries import Query
+
+TEXT_FIELD = "nature_language"
+_FREE_FORM_TAGS = ("easy", "medium", "human", "preference")
+_LONGEST_QUOTE = 80
+
+
+@dataclass(eq=False)
+class Reading:
+    query: Query
+    tokens: list[Token]
+    clauses: list[Clause]
+    statements: list[Statement]  # one for each claim of the programs, stated or not
+    taken: set[Token]
+    free_form: bool  # written by a person, who may hint at a requirement and add wishes that no program checks
+
+    @cached_property
+    def agreeing(self) -> list[Statement]:
+        """The statements whose values are all right, and whose sense is therefore worth checking."""
+        return [found for found in self.statements if found.agrees and found.claim.shape != "literals"]
+
+    def quote(self, span: Span) -> str:
+        words = self.query.text[slice(*span)]
+        return repr(words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + "…")
+
+    def finding(
+        self,
+        code: Code,
+        message: str,
+        span: Span | None,
+        suggestion: str | None = None,
+        *,
+        if_free_form: Severity | None = None,
+    ) -> Finding:
+        severity = if_free_form if self.free_form else None
+        return code.at(self.query.uid, TEXT_FIELD, message, span=span, suggestion=suggestion, severity=severity)
+
+
+def is_free_form(query: Query) -> bool:
+    """Whether a person wrote the query, as its record tells. A reworded text cannot change the answer."""
+    record = query.record
+    if "hard_logic_nl" in record or "generation_profile" in record:
+        return False
+    return not query.programs or "limit_rooms" in record or str(record.get("tag")).startswith(_FREE_FORM_TAGS)
+
+
+def _tokens(query: Query, facts: list[Fact], loose_labels: list[Fact]) -> list[Token]:
+    """Names, and labels outside the official lists, are found first: they may hold digits, cities or negations."""
+    labels = {fact.spelling: fact.value for fact in facts if fact.tag == "label" and not label_key(fact.spelling)}
+    labels |= {fact.spelling: fact.value for fact in loose_labels}
+    cities = [city for city in (query.trip.start_city, query.trip.target_city) if not find_city(city)]
+    names = [str(fact.value) for fact in facts if fact.tag == "name"]
+    tokens = scan(query.text, find_names(query.text, [*names, *labels, *cities]))
+    for token in tokens if labels or cities else ():
+        if "name" in token.tags and token.value in labels:
+            token.tags, token.value = frozenset(["label", "paraphrase"]), labels[str(token.value)]
+        elif "name" in token.tags and token.value in cities:
+            token.tags = frozenset(["city"])
+    return fold_quantities(query.text, tokens)
+
+
+def read_text(query: Query, free_form: bool) -> Reading:
+    statements = [
+        Statement(index, claim, [None] * len(claim.facts))
+        for index, program in enumerate(query.programs)
+        for claim in claims_of(program)
+    ]
+    facts = [fact for statement in statements for fact in statement.claim.facts]
+    tokens = _tokens(query, facts, [])
+    if wanted := {fact.value: fact for fact in facts if fact.tag == "label"}:
+        present = {token.value for token in tokens if "label" in token.tags}
+        # Another official label in its place is a different label, however alike the two look.
+        if present < wanted.keys():
+            tokens = _tokens(query, facts, [fact for key, fact in wanted.items() if key not in present])
+    clauses = split_clauses(tokens)
+    return Reading(query, tokens, clauses, statements, align(statements, clauses, query.trip.days), free_form)

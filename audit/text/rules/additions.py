@@ -1,0 +1,144 @@
+"""The text asks for nothing that no program checks."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from audit.findings import Code, Finding
+from audit.text.alignment import Statement, states
+from audit.text.clauses import DEMANDS, Clause
+from audit.text.reading import Reading
+from audit.text.senses import negations
+from audit.text.tokens import Token
+from tripforge.travel_rules import TAXI_SEATS
+
+ADDED = Code("added_requirement", "error", "The text asks for something that no program checks.")
+
+_MEANS = frozenset(["mode", "service", "meal", "bed", "free"])
+_VALUES = _MEANS | {"name", "label", "number", "clock", "day"}
+_SUBJECTS = frozenset(["dining", "lodging", "sights", "local", "intercity", "room", "budget"])
+_CATCH_ALL_LABELS = ("other", "其他", "其它")
+# What a statement may mention in passing, by its topic, its cue, its shape or the tag of a fact.
+_IN_PASSING = {
+    "dining": {"meal", "lodging"},
+    "lodging": {"room"},
+    "local": {"mode"},
+    "mode": {"local"},
+    "money": {"budget"},
+    "free": {"budget"},
+    "intercity": {"service"},
+    "outbound": {"service", "intercity"},
+    "return": {"service", "intercity"},
+    "total": {"mode", "service", *_SUBJECTS},
+    "ticket": {"mode", "service", "sights", "intercity", "local"},
+    "car": {"mode", "local"},
+    "room": {"lodging"},
+    "near": {"lodging"},
+    "order": {"dining", "lodging", "sights"},
+}
+
+
+def _in_passing(statements: list[Statement]) -> set[str]:
+    keys: set[str] = set()
+    for claim in (statement.claim for statement in statements):
+        keys.update(filter(None, (claim.topic, claim.cue, claim.shape, claim.facts[0].unit)))
+        keys.update(fact.tag for fact in claim.facts)
+    return (keys - _MEANS).union(*(_IN_PASSING.get(key, ()) for key in keys))
+
+
+def _is_idle_number(reading: Reading, token: Token, clause: Clause, near: list[Statement]) -> bool:
+    """Whether a number counts places, conditions or seats, and limits nothing."""
+    trip = reading.query.trip
+    if token.unit:
+        return (
+            token.unit in ("days", "people")
+            or (token.unit == "nights" and token.value in (1, trip.days - 1))
+            or token.value == 0
+        )
+    sizes = {sum(fact.tag == found.claim.facts[0].tag for fact in found.claim.facts) for found in near}
+    if token.value in sizes or (
+        token.value == trip.people and not clause.tags.isdisjoint(("ticket", "all", "capacity"))
+    ):
+        return True
+    between_two = token.value == 2 and not clause.tags.isdisjoint(("between", "near"))
+    counting = clause.remark or not clause.tags.isdisjoint(("any", "meet", "capacity"))
+    return between_two or (counting and token.value in range(TAXI_SEATS + 1))
+
+
+def _is_explained(reading: Reading, token: Token, clause: Clause, near: list[Statement]) -> bool:
+    """Whether a value that states no fact is harmless all the same."""
+    tags = token.tags
+    if "weak" in tags or token.value in _CATCH_ALL_LABELS:
+        return True
+    is_own = any(clause in statement.clauses for statement in near)
+    bans = not is_own and not clause.remark and negations(clause.tokens)
+    repeated = [
+        fact for statement in near for fact in statement.claim.facts if fact.tag in tags and states(token, fact)
+    ]
+    if any(not bans or fact.negated for fact in repeated):
+        return True
+    if "number" in tags:
+        return _is_idle_number(reading, token, clause, near)
+    if clause.remark and (near or "gloss" in clause.tags):
+        return tags.isdisjoint(("name", "label", "clock", "bed"))
+    describes = "if" in clause.tags or (
+        "wish" not in clause.tags and any(found.claim.shape == "each" for found in near)
+    )
+    if bans or not (is_own or describes or DEMANDS.isdisjoint(clause.tags)):
+        return False
+    # One more entry in a list of modes or meals is not said in passing.
+    listed = any(found.claim.shape in ("list", "service") and found.claim.facts[0].tag in tags for found in near)
+    return not listed and not (tags & _MEANS).isdisjoint(_in_passing(near))
+
+
+def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_header: bool) -> bool:
+    """Whether a clause that states no program and holds no value asks for something all the same."""
+    tags = clause.tags
+    # An English word says about as much as two Chinese characters.
+    unknown = sum(
+        1 if reading.query.text[token.start].isascii() else 0.5 for token in clause.tokens if "word" in token.tags
+    )
+    foreign = tags & _SUBJECTS and tags & _SUBJECTS - _in_passing(near)
+    if not foreign and unknown < 1:
+        return False
+    about_trip = "city" in tags or any(
+        token.unit in ("days", "people") and "weak" not in token.tags for token in clause.tokens
+    )
+    if about_trip or (clause.remark and (near or in_header or "gloss" in tags)):
+        return False
+    leads_in = not tags.isdisjoint(("meet", "lead", "any", "ask")) and tags.isdisjoint(("neg", "only"))
+    if leads_in and (unknown < 1 if foreign else unknown < 3):
+        return False
+    if not near and not in_header:
+        return True
+    return not DEMANDS.isdisjoint(tags) or (unknown >= 1 and bool(foreign or clause.joint & {"and", "or", "semicolon"}))
+
+
+def check(reading: Reading) -> Iterator[Finding]:
+    near: defaultdict[int, list[Statement]] = defaultdict(list)
+    own: set[int] = set()
+    for statement in reading.statements:
+        own.update(clause.index for clause in statement.clauses)
+        for clause in statement.clauses + statement.context:
+            near[clause.index].append(statement)
+    header = {clause.sentence for clause in reading.clauses if "city" in clause.tags}
+    reported: set[int] = set()
+    for clause in reading.clauses if reading.query.programs else ():
+        statements = near[clause.index]
+        values = (token for token in clause.tokens if not _VALUES.isdisjoint(token.tags) and token not in reading.taken)
+        stray = [token for token in values if not _is_explained(reading, token, clause, statements)]
+        is_wish = not (reading.free_form or clause.index in own) and _is_a_wish(
+            reading, clause, statements, clause.sentence in header
+        )
+        if (
+            not (stray or is_wish)
+            or clause.sentence in reported
+            or any(found.claim.shape == "literals" for found in statements)
+        ):
+            continue
+        reported.add(clause.sentence)
+        span = stray[0].span if clause.index in own else clause.span
+        has_figure = any(token.unit == "money" or "clock" in token.tags for token in stray)
+        finding = reading.finding(
+            ADDED, f"No program checks {reading.quote(span)}.", span, if_free_form="warning" if has_figure else "note"
+        )
+        yield finding

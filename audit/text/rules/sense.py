@@ -1,0 +1,101 @@
+"""A value means what its program means: wanted or banned, an upper or a lower bound, a window or an exact time."""
+
+from collections.abc import Iterator
+
+from audit.findings import Code, Finding
+from audit.text.alignment import Statement
+from audit.text.claims import Fact
+from audit.text.reading import Reading
+from audit.text.senses import Bound, bound_of, is_negated
+from audit.text.tokens import Token
+
+NEGATION = Code("negation_flipped", "error", "The text bans what its program asks for, or asks for what it bans.")
+BOUND = Code("bound_flipped", "error", "The text bounds a number or a time in another direction than its program.")
+WINDOW = Code(
+    "source_window_mismatch",
+    "warning",
+    "The text asks for a stop within two times; the program demands the whole interval or those exact times.",
+    "source",
+)
+
+_WORDS = {"<=": "at most", "<": "less than", ">=": "at least", ">": "more than", "==": "exactly", "!=": "not"}
+_TIME_WORDS = _WORDS | {"<=": "no later than", "<": "before", ">=": "no earlier than", ">": "after"}
+
+
+def _bound(reading: Reading, statement: Statement, token: Token) -> Bound:
+    bound = bound_of(reading.clauses[token.clause], token)
+    if bound.op is None and "number" in token.tags:
+        # "500 yuan, at most" has its bound in the next clause.
+        for clause in statement.context:
+            if not clause.remark and clause.tags.isdisjoint(("number", "any", "meet")):
+                for tag, op in (("max", "<="), ("min", ">=")):
+                    if tag in clause.tags and "neg" not in clause.tags:
+                        return Bound(op, None)
+    return bound
+
+
+def _fits(fact: Fact, said: str | None) -> bool:
+    if said is None:  # a bare sum or distance is a limit
+        return fact.op == "==" or (fact.op in ("<=", "<") and fact.unit in ("money", "km"))
+    is_count = fact.tag == "number" and fact.unit is None
+    return said == fact.op or (not is_count and fact.op is not None and said[0] == fact.op[0])
+
+
+def _bound_finding(reading: Reading, statement: Statement, fact: Fact, token: Token, said: str | None) -> Finding:
+    words = _TIME_WORDS if fact.tag == "clock" else _WORDS
+    span = reading.clauses[token.clause].span
+    message = f"{reading.quote(span)} says {words[said or '==']} {fact}, but {statement.field} has {words[fact.op or '==']} {fact}."
+    return reading.finding(NEGATION if said == "!=" else BOUND, message, span, if_free_form=None if said else "warning")
+
+
+def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
+    shape, tags = statement.claim.shape, statement.tags()
+    times = [
+        (fact, token, _bound(reading, statement, token)) for fact, token in statement.stated if fact.tag == "clock"
+    ]
+    # In "from 9:00 until 10:00" the two words only mark the ends.
+    said = [None if word and word.tags & {"from", "until", "max"} else op for _, _, (op, word) in times]
+    for (fact, token, _), op in zip(times, said, strict=True):
+        if op is not None and not _fits(fact, op):
+            yield _bound_finding(reading, statement, fact, token, op)
+            return
+    quoted, (start, end) = reading.quote(statement.span), (token for _, token, _ in times)
+    if end.start < start.start and not any(said) and not tags >= {"starts", "ends"}:
+        yield reading.finding(
+            BOUND, f"{quoted} has the two times of {statement.field} the wrong way round.", statement.span
+        )
+    elif not any(said):
+        named_ends = tags >= {"starts", "ends"} and tags.isdisjoint(("between", "max"))
+        reads = (
+            "exact"
+            if "exact" in tags or named_ends
+            else "cover"
+            if "throughout" in tags and shape == "cover"
+            else "window"
+        )
+        if reads == shape:
+            return
+        asks = {"exact": "exactly these times", "cover": "the whole interval", "window": "any time within them"}
+        message = f"{quoted} asks for {asks[reads]}, but {statement.field} demands {asks[shape]}."
+        yield reading.finding(WINDOW if reads == "window" else BOUND, message, statement.span)
+
+
+def _first_fault(reading: Reading, statement: Statement) -> Iterator[Finding]:
+    is_interval = statement.claim.shape in ("window", "cover", "exact")
+    for fact, token in statement.stated:
+        if fact.negated is not None and is_negated(reading.clauses, token) is (not fact.negated):
+            span = reading.clauses[token.clause].span
+            says, has = ("asks for", "bans") if fact.negated else ("bans", "asks for")
+            yield reading.finding(
+                NEGATION, f"{reading.quote(span)} {says} {fact}, but {statement.field} {has} it.", span
+            )
+        elif fact.op and not is_interval and not _fits(fact, said := _bound(reading, statement, token).op):
+            yield _bound_finding(reading, statement, fact, token, said)
+    if is_interval:
+        yield from _interval(reading, statement)
+
+
+def check(reading: Reading) -> Iterator[Finding]:
+    for statement in reading.agreeing:
+        if fault := next(_first_fault(reading, statement), None):
+            yield fault
