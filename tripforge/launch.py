@@ -1,5 +1,7 @@
 """Running a command: lazy mounting, and turning errors into one message and an exit code."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -61,6 +63,9 @@ def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | N
             stream.reconfigure(errors="backslashreplace")
     # Idle BLAS threads spin as soon as a library loads numpy, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Plans are many small containers without cycles, which the collector would otherwise scan again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if not isinstance(command, TyperGroup):
         command = command_of(command)
     try:

@@ -3,14 +3,15 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tripforge.cities import LANGUAGE_NAMES, Lang, lang_of_cities
+from tripforge.cities import LANGUAGE_NAMES, Lang, find_city, lang_of_cities
 from tripforge.errors import InputError, did_you_mean
-from tripforge.reading import format_of, iter_jsonl, iter_lines, json_files, parse_json, read_json
+from tripforge.reading import filled_lines, format_of, iter_lines, json_files, parse_json, read_json
 from tripforge.tables import iter_table
 
 Record = dict[str, Any]
@@ -24,7 +25,7 @@ _UID = re.compile(r"\w[\w+=@-]*")
 _MAX_UID_BYTES = 200
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, order=True)
 class Trip:
     start_city: str
     target_city: str
@@ -34,6 +35,15 @@ class Trip:
     @property
     def lang(self) -> Lang:
         return lang_of_cities(self.start_city, self.target_city) or "zh"
+
+    def in_lang(self, lang: Lang) -> "Trip":
+        names = (self.start_city, self.target_city)
+        start, target = (city.in_lang(lang) if (city := find_city(name)) else name for name in names)
+        return Trip(start, target, self.days, self.people)
+
+    def as_fields(self) -> Record:
+        """The trip as a record writes it."""
+        return dict(zip(_TRIP_FIELDS[1:], (self.start_city, self.target_city, self.days, self.people), strict=True))
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +142,6 @@ def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
 
 _READERS = {
     ".json": _json_records,
-    ".jsonl": iter_jsonl,
-    ".ndjson": iter_jsonl,
     ".csv": _csv_records,
     ".tsv": _csv_records,
     ".parquet": _parquet_records,
@@ -148,26 +156,46 @@ def read_query_file(file: Path) -> Query:
     return query
 
 
-def _unchecked_queries(path: Path) -> Iterator[Query]:
+def _query_on_line(line: str, where: str) -> Query:
+    return Query.from_record(parse_json(line, where), where)
+
+
+def _readings(path: Path) -> Iterator[Callable[[], Query]]:
+    """One call for each record, so that a bad one need not end the reading."""
     if path.is_dir():
-        return map(read_query_file, json_files(path / "data" if (path / "data").is_dir() else path))
+        files = json_files(path / "data" if (path / "data").is_dir() else path)
+        return (partial(read_query_file, file) for file in files)
     if not path.exists():
         raise InputError(f"{path} does not exist. Give a folder of <uid>.json, or a JSON, JSONL, CSV or Parquet file.")
+    if format_of(path) in (".jsonl", ".ndjson"):
+        return (partial(_query_on_line, line, where) for where, line in filled_lines(path))
     if format_of(path) not in _READERS:
-        raise InputError(f"Cannot read queries from {path}. Its name must end in one of {', '.join(_READERS)}.")
-    return (Query.from_record(record, where) for where, record in _READERS[format_of(path)](path))
+        raise InputError(f"Cannot read queries from {path}. Its name must end in .jsonl, {', '.join(_READERS)}.")
+    return (partial(Query.from_record, record, where) for where, record in _READERS[format_of(path)](path))
 
 
-def iter_queries(path: Path | str) -> Iterator[Query]:
-    """Stream queries. A dataset folder stands for its `data/`. No query at all, or a repeated uid, is an error."""
+def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None = None) -> Iterator[Query]:
+    """Stream queries. A dataset folder stands for its `data/`.
+
+    A bad record or a repeated uid is an error, or is handed to `on_error` and skipped. No query at all is an error.
+    """
     seen: set[str] = set()
-    for query in _unchecked_queries(Path(path)):
-        if query.uid in seen:
-            raise InputError(f"{path} has the uid {query.uid!r} twice. Give each query its own.")
+    first_error = None
+    for read in _readings(Path(path)):
+        try:
+            query = read()
+            if query.uid in seen:
+                raise InputError(f"{path} has the uid {query.uid!r} twice. Give each query its own.")
+        except InputError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+            first_error = first_error or error
+            continue
         seen.add(query.uid)
         yield query
     if not seen:
-        raise InputError(f"{path} holds no queries.")
+        raise first_error or InputError(f"{path} holds no queries.")
 
 
 def read_queries(path: Path | str) -> list[Query]:

@@ -21,7 +21,7 @@ MAX_LINE_BYTES = 8 * 2**20  # one line of a file that is streamed
 @contextmanager
 def _opened(path: Path) -> Iterator[BufferedIOBase]:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb", buffering=2**16) as stream:
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
@@ -29,7 +29,7 @@ def _opened(path: Path) -> Iterator[BufferedIOBase]:
 
 def _decode(data: bytes, where: object) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return data.decode().removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         raise InputError(f"{where} is not UTF-8 (byte {error.start}). Save it again as UTF-8.") from error
 
@@ -61,9 +61,12 @@ def iter_lines(path: Path) -> Iterator[str]:
 def parse_json(text: str, where: object, *, allow_nan: bool = False) -> Any:
     """Parse JSON. `allow_nan` is for plans, where the benchmark accepts `NaN` and `Infinity`."""
     try:
-        if allow_nan and ("NaN" in text or "Infinity" in text):
-            return json.loads(text)
-        return msgspec.json.decode(text)
+        try:
+            return msgspec.json.decode(text)
+        except msgspec.DecodeError:
+            if allow_nan and ("NaN" in text or "Infinity" in text):
+                return json.loads(text)
+            raise
     except RecursionError as error:
         raise InputError(f"{where} is nested too deeply to be read.") from error
     except ValueError as error:
@@ -74,12 +77,15 @@ def read_json(path: Path, *, allow_nan: bool = False) -> Any:
     return parse_json(read_text(path), path, allow_nan=allow_nan)
 
 
-def iter_jsonl(path: Path, *, allow_nan: bool = False) -> Iterator[tuple[str, Any]]:
-    """Stream `(where, value)` for each line that is not blank; `where` names the file and the line."""
+def filled_lines(path: Path) -> Iterator[tuple[str, str]]:
+    """Stream `(where, line)` for each line that is not blank; `where` names the file and the line."""
     for number, line in enumerate(iter_lines(path), 1):
-        if not line.isspace() and line:
-            where = f"{path}, line {number}"
-            yield where, parse_json(line, where, allow_nan=allow_nan)
+        if line and not line.isspace():
+            yield f"{path}, line {number}", line
+
+
+def iter_jsonl(path: Path, *, allow_nan: bool = False) -> Iterator[tuple[str, Any]]:
+    return ((where, parse_json(line, where, allow_nan=allow_nan)) for where, line in filled_lines(path))
 
 
 def format_of(path: Path) -> str:

@@ -3,9 +3,9 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from tripforge.errors import InputError
 from tripforge.reading import MAX_LINE_BYTES, iter_lines
@@ -15,8 +15,7 @@ _HEADER_SEARCH_ROWS = 20
 _AFTER_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
 
 
-@dataclass(frozen=True, slots=True)
-class Row:
+class Row(NamedTuple):
     line: int
     cells: dict[str, str]  # in column order, exactly as written
 

@@ -6,7 +6,7 @@ import io
 import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,7 @@ from typing import BinaryIO
 import msgspec
 
 from tripforge.errors import InputError
+from tripforge.reading import read_json
 
 _PARTIAL = ".partial"
 
@@ -112,6 +113,36 @@ def claimed_folder(folder: Path) -> Iterator[Path]:
         for leftover in folder.rglob(f".*{_PARTIAL}"):
             if leftover.is_file():
                 leftover.unlink()
+        yield folder
+
+
+def refuse_other_settings(folder: Path, stored: Mapping[str, object], settings: Mapping[str, object]) -> None:
+    """Refuse to mix a run into a folder that was made with other settings, naming those that differ."""
+    current = msgspec.json.decode(msgspec.json.encode(settings))
+    changed = [
+        f"{name} was {stored.get(name)!r} and is now {current.get(name)!r}"
+        for name in {**stored, **current}
+        if stored.get(name) != current.get(name)
+    ]
+    if changed:
+        raise InputError(f"{folder} was made with other settings: {'; '.join(changed)}. Choose another folder.")
+
+
+def refuse_foreign_files(folder: Path) -> None:
+    if any(not path.name.startswith(".") for path in folder.iterdir()):
+        raise InputError(f"{folder} holds files that this command did not make. Choose a new or empty folder.")
+
+
+@contextmanager
+def run_folder(folder: Path, settings: Mapping[str, object]) -> Iterator[Path]:
+    """Claim a folder that is empty, or that holds an earlier run, finished or not, with these same settings."""
+    stamp = folder / ".settings"
+    with claimed_folder(folder):
+        if stamp.exists():
+            refuse_other_settings(folder, read_json(stamp), settings)
+        else:
+            refuse_foreign_files(folder)
+            write_json(stamp, settings)
         yield folder
 
 

@@ -26,8 +26,8 @@ class CounterSearch:
         self._evaluator = evaluator
         self._sandbox = planner.sandbox
         self._trip = trip_of(plan)
-        self._loopholes = {reason.code for reason in evaluator.realism(self._trip, plan)}
-        self._draft = draft_of(plan, planner.sandbox, lenient=bool(self._loopholes))
+        self.loopholes = {reason.code for reason in evaluator.realism(self._trip, plan)}
+        self._draft = draft_of(plan, planner.sandbox, lenient=bool(self.loopholes))
         self._breaker = Breaker(planner, self._trip, rng)
         self._scheduler = Scheduler(self._breaker.city, lenient=self._draft.lenient)
         self._known_days: DayCache = {}
@@ -68,4 +68,4 @@ class CounterSearch:
     def _is_sound(self, plan: Plan) -> bool:
         if self._evaluator.commonsense(self._trip, plan):
             return False
-        return all(reason.code in self._loopholes for reason in self._evaluator.realism(self._trip, plan))
+        return all(reason.code in self.loopholes for reason in self._evaluator.realism(self._trip, plan))

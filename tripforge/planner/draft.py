@@ -87,6 +87,8 @@ def _stop(activity: Activity) -> Stop:
 
 def _service(activity: Activity, sandbox: Sandbox, origin: str, destination: str) -> Service:
     mode = activity["type"]
-    wanted = activity[SERVICE_ID_KEYS[mode]], activity["start"], activity["end"], activity["start_time"]
+    wanted = activity[SERVICE_ID_KEYS[mode]], activity["start"], activity["end"]
     rows = sandbox.services(origin, destination, mode)
-    return next(row for row in rows if (row.id, row.origin, row.destination, row.departs) == wanted)
+    return {(row.id, row.origin, row.destination): row for row in sorted(rows, key=lambda row: row.departs)[::-1]}[
+        wanted
+    ]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -25,33 +24,28 @@ MISSING_CELLS = frozenset(
 ) | {"NA", "NULL", "NaN", "None", "n/a", "nan", "null"}
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Place:
+class Place(msgspec.Struct, frozen=True, eq=False, gc=False):
     name: str
     label: str  # attraction type, cuisine or hotel feature; may be blank
     price: float  # NaN if the cell is missing
     cells: dict[str, str]  # the whole row as written
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Restaurant(Place):
+class Restaurant(Place, frozen=True):
     hours: tuple[int, int] | None  # minutes; closing passes 24:00 for a late night; None if unreadable
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Attraction(Place):
+class Attraction(Place, frozen=True):
     hours: tuple[int, int] | None
     min_hours: float  # the recommended length of a visit
     max_hours: float
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Hotel(Place):
+class Hotel(Place, frozen=True):
     beds: float  # the room type
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Service:
+class Service(msgspec.Struct, frozen=True, eq=False, gc=False):
     """One timetable row."""
 
     mode: ServiceMode

@@ -1,0 +1,230 @@
+"""The settings of a generation run. Each is a flag, a key of a TOML recipe and a Python argument, defined once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Literal
+
+from tripforge.errors import InputError
+from tripforge.queries import check_uid
+from tripforge.settings import CHANGES_NOTHING, setting
+
+Shares = dict[str, float]
+MAX_DAYS = 7
+MAX_PEOPLE = 8
+_MAX_RECORDS = 1_000_000
+_MAX_CONSTRAINTS = 30
+_MAX_BLIND_PLANS = 1000
+
+
+def _check_range(config: object, name: str, least: float, most: float) -> None:
+    if not least <= getattr(config, name) <= most:
+        raise InputError(f"--{name.replace('_', '-')} is {getattr(config, name)}. It must be from {least} to {most}.")
+
+
+def _check_shares(name: str, shares: Mapping[str, float], *, total: Literal["one", "at most one", "any"]) -> None:
+    flag, whole = "--" + name.replace("_", "-"), sum(shares.values())
+    if not all(0 <= share <= 1 for share in shares.values()):
+        raise InputError(f"{flag} has a share outside 0 to 1. Write 0.25 for a quarter.")
+    if shares and total != "any" and (whole > 1.011 or (total == "one" and whole < 0.989)):
+        raise InputError(f"The shares of {flag} add up to {whole:g}. They must add up to {total}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunConfig:
+    output_dir: Path = setting("The folder to write.", changes_records=False)
+    num_records: int = setting("How many records.", 100, changes_records=False)
+    sandbox: str | Path | None = setting(
+        "database/, database_en/, their parent folder, or `demo`. "
+        "Default: TRIPFORGE_SANDBOX, then ./chinatravel/environment, then what `fetch` stored.",
+        None,
+        changes_records=False,
+    )
+    seed: int = setting("The same seed and settings give the same bytes.", 2026)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "output_dir", Path(self.output_dir))
+        _check_range(self, "num_records", 1, _MAX_RECORDS)
+        _check_range(self, "seed", 0, 2**63 - 1)
+
+    def record_settings(self) -> dict[str, Any]:
+        """The settings that change the records, as JSON values."""
+        values = {
+            field.name: getattr(self, field.name) for field in fields(self) if CHANGES_NOTHING not in field.metadata
+        }
+        return {
+            name: sorted(value) if isinstance(value, set | frozenset | tuple | list) else value
+            for name, value in values.items()
+        }
+
+
+@dataclass(frozen=True, kw_only=True)
+class TripsConfig(RunConfig):
+    min_days: int = setting("The shortest trip.", 2)
+    max_days: int = setting(f"The longest trip, up to {MAX_DAYS}.", 5)
+    min_people: int = setting("The smallest party.", 1)
+    max_people: int = setting(f"The largest party, up to {MAX_PEOPLE}.", 5)
+    city_quota: Shares = setting("Shares of destinations, as beijing=0.3,上海=0.2. Other cities share the rest.", {})
+    days_quota: Shares = setting("Shares of trip lengths, as 2=0.5,3=0.25. Other lengths share the rest.", {})
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for unit, most in (("days", MAX_DAYS), ("people", MAX_PEOPLE)):
+            _check_range(self, f"max_{unit}", 1, most)
+            _check_range(self, f"min_{unit}", 1, getattr(self, f"max_{unit}"))
+        for name in ("city_quota", "days_quota"):
+            _check_shares(name, getattr(self, name), total="at most one")
+        for days in self.days_quota:
+            if str(days) not in map(str, range(1, MAX_DAYS + 1)):
+                raise InputError(f"--days-quota names {days!r}. A trip lasts 1 to {MAX_DAYS} days.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SeedQueryConfig(TripsConfig):
+    """Write bare trip requests: two cities, days and a party size."""
+
+    lang: Literal["zh", "en"] = setting("The requests' language.", "en")
+    uid_prefix: str = setting("What each uid begins with.", "synthetic_seed")
+    tag: str = setting("Each record's `tag`.", "synthetic_seed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlansConfig(TripsConfig):
+    """Make a varied plan that a person would follow for each trip: those of --queries, or random ones."""
+
+    queries: Path | None = setting("Trips to plan; their requirements are not read.", None, changes_records=False)
+    lang: Literal["zh", "en"] | None = setting("Default: that of the queries, else Chinese.", None)
+    workers: int | None = setting("How many processes. Default: one a core.", None, changes_records=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SamplingConfig(RunConfig):
+    uid_prefix: str = setting("What each uid begins with.", "synthetic_hard")
+    tag: str = setting("Each record's `tag`.", "synthetic_hard")
+    style: Literal["list", "prose"] = setting("A numbered list, or a traveller's paragraph.", "list")
+    profile: Literal["full", "legacy-full", "familiar"] = setting("Which of upstream's sets of keys to use.", "full")
+    min_constraints: int = setting("The fewest requirements in a query, basic ones aside.", 4)
+    max_constraints: int = setting("The most.", 7)
+    difficulty: Shares = setting("easy, medium, hard or a mix, as easy=0.2,hard=0.8. Default: as it comes.", {})
+    splits: Shares = setting("Named shares of the records, as train=0.9,test=0.1. Default: one split, `full`.", {})
+    key_quota: Shares = setting("Shares of the records that have a key, as room_type=0.3,total_budget=0.5.", {})
+    family_quota: Shares = setting("Shares of the records that have a family's keys, as budget=0.5.", {})
+    exclude: tuple[Path, ...] = setting(
+        "An earlier release, dataset or query file whose queries must not recur.", (), changes_records=False
+    )
+    priority_constraint_keys: frozenset[str] = setting("Keys of which each query must have some.", frozenset())
+    min_priority_constraints: int = setting("How many of those.", 0)
+    min_logic_constraints: int = setting("How many bans and ORs to aim for in each query.", 2)
+    min_tricky_constraints: int = setting("How many requirements with a tricky tag to aim for.", 2)
+    budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.03)
+    include_basic_constraints: bool = setting("Check days, party and tickets.", True, off="--no-basic-constraints")
+    include_negative_constraints: bool = setting("Use bans.", True, off="--no-negative-constraints")
+    include_or_constraints: bool = setting("Use ORs.", True, off="--no-or-constraints")
+    party_capacity: bool = setting("Require a hotel every night, and enough rooms and cars.", False)
+    max_or_candidates_per_plan: int = setting("How many ORs to try on a plan.", 8)
+    only_generators: frozenset[str] = setting("Use only these families.", frozenset())
+    disabled_generators: frozenset[str] = setting("Leave out these families.", frozenset(), flag="--disable-generators")
+    only_constraint_keys: frozenset[str] = setting("Use only these keys.", frozenset())
+    disabled_constraint_keys: frozenset[str] = setting(
+        "Leave out these keys.", frozenset(), flag="--disable-constraint-keys"
+    )
+    blind_plans: int = setting("How many requirement-blind plans measure each query's difficulty.", 24)
+    plugin: tuple[Path, ...] = setting(
+        "A Python file whose register(registry) adds constraint kinds.", (), changes_records=False
+    )
+    workers: int | None = setting("How many processes. Default: one a core.", None, changes_records=False)
+    shard: str | None = setting(
+        "Make only part I of N, as 1/4; join the parts with --merge.", None, changes_records=False
+    )
+    merge: tuple[Path, ...] = setting(
+        "A shard's output folder, whose records this run takes over.", (), changes_records=False
+    )
+    scheduler: str | None = setting("The address of a Dask scheduler to run on.", None, changes_records=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_uid(self.uid_prefix, "--uid-prefix")
+        _check_range(self, "max_constraints", 0, _MAX_CONSTRAINTS)
+        _check_range(self, "min_constraints", 0, self.max_constraints)
+        _check_range(self, "min_logic_constraints", 0, self.max_constraints)
+        _check_range(self, "min_tricky_constraints", 0, _MAX_CONSTRAINTS)
+        _check_range(self, "min_priority_constraints", 0, self.min_constraints)
+        _check_range(self, "max_or_candidates_per_plan", 0, 1000)
+        _check_range(self, "budget_margin", 0, 1)
+        _check_range(self, "blind_plans", 10, _MAX_BLIND_PLANS)
+        if self.workers is not None:
+            _check_range(self, "workers", 1, 1024)
+        if self.min_priority_constraints > len(self.priority_constraint_keys):
+            raise InputError("--min-priority-constraints needs at least that many --priority-constraint-keys.")
+        for name in ("difficulty", "splits", "key_quota", "family_quota"):
+            _check_shares(name, getattr(self, name), total="any" if name.endswith("quota") else "one")
+        if unknown := self.difficulty.keys() - {"easy", "medium", "hard"}:
+            raise InputError(f"--difficulty names {min(unknown)!r}. The levels are easy, medium and hard.")
+        for name in self.splits:
+            if not (name.isascii() and name.replace("_", "").isalnum()) or name in ("all", "en"):
+                raise InputError(f"{name!r} cannot name a split. Use letters, digits and _, and neither all nor en.")
+        _ = self.shard_part
+
+    @property
+    def shard_part(self) -> tuple[int, int]:
+        """This run's part, from 0, and how many parts there are."""
+        part, _, parts = (self.shard or "1/1").partition("/")
+        if not (part.isdecimal() and parts.isdecimal() and 1 <= int(part) <= int(parts)):
+            raise InputError(f"--shard is {self.shard!r}. Write I/N, with I from 1 to N.")
+        return int(part) - 1, int(parts)
+
+    @property
+    def keeps_seed_plans(self) -> bool:
+        return True
+
+    def keeps_basic_key(self, key: str) -> bool:
+        wanted = self.include_basic_constraints and (key != "party_capacity" or self.party_capacity)
+        return wanted and key not in self.disabled_constraint_keys
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromPlansConfig(SamplingConfig):
+    """Read requirements off anyone's valid plans, and prove that each one matters."""
+
+    plans_dir: Path = setting(
+        'A folder of plans, or JSONL of {"uid", "plan"}.', flag="--plans-dir --plans", changes_records=False
+    )
+    plan_glob: str = setting("Which files of the folder are plans.", "*.json", changes_records=False)
+    excluded_plan_prefixes: tuple[str, ...] = setting(
+        "Skip plans whose name starts so.", (), flag="--exclude-plan-prefixes"
+    )
+    lang: Literal["auto", "zh", "en"] = setting("The plans' language. auto: that of most of them.", "auto")
+    shuffle: bool = setting("Take the plans in random order, not by name.", True)
+    max_seed_plans: int = setting("Use only this many plans; 0 for all.", 0)
+    variants_per_plan: int = setting("How many records to try from each plan.", 1)
+    validate_seed_commonsense: bool = setting(
+        "Skip a plan that fails commonsense. Without it, its times and costs are first worked out afresh.", True
+    )
+    copy_seed_plans: bool = setting("Keep each record's plan, without which the audit cannot pass.", True)
+    flat_output: bool = setting("Put the records beside the manifest, not in data/.", False)
+    split_file: Path | None = setting("Also write the uids here, one a line.", None, changes_records=False)
+    max_manifest_errors: int = setting("How many skipped attempts the manifest lists.", 50, changes_records=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "plans_dir", Path(self.plans_dir))
+        _check_range(self, "variants_per_plan", 1, 10_000)
+        _check_range(self, "max_seed_plans", 0, _MAX_RECORDS)
+        _check_range(self, "max_manifest_errors", 0, _MAX_RECORDS)
+
+    @property
+    def keeps_seed_plans(self) -> bool:
+        return self.copy_seed_plans
+
+    def keeps_basic_key(self, key: str) -> bool:
+        return super().keeps_basic_key(key) and (not self.only_constraint_keys or key in self.only_constraint_keys)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SplitConfig(SamplingConfig, TripsConfig):
+    """Records from the planner's own plans, one plan for each."""
+
+    uid_prefix: str = setting("What each uid begins with.", "trip")
+    tag: str = setting("Each record's `tag`.", "tripforge")
+    budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.1)
+    party_capacity: bool = setting("Require a hotel every night, and enough rooms and cars.", True)

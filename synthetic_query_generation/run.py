@@ -1,0 +1,129 @@
+"""The run loop: fill numbered slots until the first N distinct records are known, then write the manifest."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from catalogs.constraints import recognise, signature
+from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
+from synthetic_query_generation.journal import Entry, Journal
+from synthetic_query_generation.manifest import Manifest, dataset_manifest
+from synthetic_query_generation.records import RecordMaker, Task
+from synthetic_query_generation.registry import ConstraintGeneratorRegistry
+from tripforge.console import progress
+from tripforge.errors import InputError
+from tripforge.hashing import digest, file_sha256
+from tripforge.planner import Planner
+from tripforge.queries import iter_queries
+from tripforge.workers import parallel_map
+from tripforge.writing import write_json, write_text
+
+# A record is made in the same way by every tripforge with this number. Raise it with any change to the bytes.
+GENERATOR_REVISION = 1
+_HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
+
+
+class Source(NamedTuple):
+    """Where seed plans come from."""
+
+    task: Callable[[int, str], Task]  # from a slot and the run's key
+    slots: int | None = None  # how many there are, if not endless
+    settings: dict[str, Any] | None = None  # what identifies it
+
+
+def excluded_signatures(paths: Iterable[Path]) -> set[str]:
+    """The signature of every query in these releases, datasets or query files."""
+    found = set()
+    for path in paths:
+        for file in sorted(path.glob("data/*/*.jsonl")) or sorted(path.glob("release/data/*/*.jsonl")) or [path]:
+            for query in iter_queries(file):
+                if not query.programs:
+                    raise InputError(f"{file} withholds its programs. Give --exclude the dataset folder behind it.")
+                found.add(signature(query.trip, [recognise(program) or program for program in query.programs]))
+    return found
+
+
+def generate(
+    config: SamplingConfig, folder: Path, planner: Planner, registry: ConstraintGeneratorRegistry, source: Source
+) -> Manifest:
+    """Make, resume, extend or merge the dataset in `folder`. It may hold fewer records than were asked for."""
+    excluded = excluded_signatures(config.exclude)
+    settings = config.record_settings() | (source.settings or {})
+    settings |= {
+        "lang": planner.sandbox.lang,
+        "generator_revision": GENERATOR_REVISION,
+        "sandbox_fingerprint": planner.sandbox.fingerprint,
+        "kinds": digest(list(registry.kinds), registry.names(), sorted(map(file_sha256, config.plugin)))[:16],
+        "excluded_queries": digest(excluded)[:16] if excluded else None,
+        "avoided_places": digest(planner.avoid)[:16] if any(planner.avoid.values()) else None,
+    }
+    flat = isinstance(config, FromPlansConfig) and config.flat_output
+    with Journal(folder, settings, flat=flat, seed_plans=config.keeps_seed_plans).opened() as journal:
+        if (made := sum(bool(entry.uid) for entry in journal.entries.values())) > config.num_records:
+            raise InputError(f"{folder} already holds {made} records. Ask for at least as many, or use a new folder.")
+        for shard in config.merge:
+            journal.adopt(shard, config.num_records)
+        # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
+        run = _Run(config, journal, RecordMaker(config, planner, registry), source, digest(config.seed, excluded))
+        entries = run.shard() if config.shard else run.whole(excluded)
+        journal.rewrite()
+        manifest = dataset_manifest(config, settings, registry, journal, entries)
+        write_text(folder / "uids.txt", "".join(f"{entry.uid}\n" for entry in entries if entry.uid))
+        write_json(folder / "manifest.json", manifest)
+    return manifest
+
+
+class _Run:
+    def __init__(self, config: SamplingConfig, journal: Journal, maker: RecordMaker, source: Source, key: str) -> None:
+        self._config, self._journal, self._maker, self._source, self._key = config, journal, maker, source, key
+
+    def shard(self) -> list[Entry]:
+        """This shard's share of the first N slots. The merge finds the duplicates and makes up for them."""
+        part, parts = self._config.shard_part
+        slots = range(part, min(self._config.num_records, self._source.slots or self._config.num_records), parts)
+        self._fill(slots)
+        return [self._journal.entries[slot] for slot in slots if slot in self._journal.entries]
+
+    def whole(self, excluded: set[str]) -> list[Entry]:
+        """Entries in slot order, up to the one that completes the dataset."""
+        wanted, total = self._config.num_records, self._source.slots
+        entries: list[Entry] = []
+        signatures: set[str] = set()
+        plan_splits: dict[str, str] = {}
+        failures = 0
+        for slot in count() if total is None else range(total):
+            if slot not in self._journal.entries:
+                end = slot + wanted - len(signatures)
+                self._fill(range(slot, end if total is None else min(end, total)))
+            if not (entry := self._journal.entries.get(slot)):
+                break
+            entries.append(entry)
+            if entry.uid and (entry.signature in signatures or entry.signature in excluded):
+                self._journal.reject(entry, "duplicate_signature" if entry.signature in signatures else "excluded")
+            elif entry.uid and plan_splits.setdefault(entry.plan_digest, entry.split) != entry.split:
+                self._journal.reject(entry, "seed_plan_in_another_split")
+            elif entry.uid:
+                signatures.add(entry.signature)
+            failures = 0 if entry.uid else failures + 1
+            if len(signatures) == wanted or (total is None and failures == _HOPELESS):
+                break
+        for entry in self._journal.entries.values():
+            if entry.uid and entry.slot >= len(entries):
+                self._journal.reject(entry, "after_giving_up")
+        return entries
+
+    def _fill(self, slots: Sequence[int]) -> None:
+        """Work on the slots that have no entry. A few go first in order, to show early if nothing can succeed."""
+        config = self._config
+        tasks = [self._source.task(slot, self._key) for slot in slots if slot not in self._journal.entries]
+        # Neighbours with one trip share its blind plans.
+        tasks[_HOPELESS:] = sorted(tasks[_HOPELESS:], key=lambda task: task.trips[0])
+        outcomes = parallel_map(self._maker, tasks, workers=config.workers, chunk_size=24, scheduler=config.scheduler)
+        made: Counter[bool] = Counter(bool(entry.uid) for entry in self._journal.entries.values())
+        for outcome in progress(outcomes, "Proving requirements", len(tasks)):
+            self._journal.add(outcome)
+            made[bool(outcome.entry.uid)] += 1
+            if self._source.slots is None and made[False] >= _HOPELESS and not made[True]:
+                break

@@ -1,0 +1,67 @@
+"""Seed plans: the planner's own, or anyone's once the evaluator has accepted them."""
+
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Any
+
+from tripforge.cities import LANGUAGE_NAMES, lang_of_cities
+from tripforge.evaluator import Evaluator
+from tripforge.planner import ImpossibleTrip, Planner
+from tripforge.planner.draft import draft_of
+from tripforge.planner.schedule import realise
+from tripforge.plans import Plan, trip_of
+from tripforge.queries import Trip
+from tripforge.sandbox import Sandbox
+from tripforge.travel_rules import cars_needed
+
+_PLANS_PER_TRIP = 12
+# Some parties that would fill their taxis take one more. Otherwise no plan would go against the usual number of cars.
+_SPARE_CAR_CHANCE = 0.5
+
+
+class Unusable(Exception):
+    """A task that cannot give a record. Its arguments are a reason code and the details."""
+
+
+def planned_seeds(planner: Planner, evaluator: Evaluator, trips: Sequence[Trip], rng: Random) -> Iterator[Plan]:
+    """Fresh valid, realistic plans for each trip in turn."""
+    for trip in trips:
+        for _ in range(_PLANS_PER_TRIP):
+            try:
+                draft = planner.draft(trip, rng)
+            except ImpossibleTrip as impossible:
+                if trip is trips[-1]:
+                    raise Unusable("impossible_trip", str(impossible)) from impossible
+                break
+            if cars_needed(trip.people + 2) > cars_needed(trip.people) and rng.random() < _SPARE_CAR_CHANCE:
+                draft = draft._replace(cars=cars_needed(trip.people) + 1)
+            plan = planner.plan_of(draft)
+            if reasons := evaluator.schema(plan) or evaluator.commonsense(trip, plan) or evaluator.realism(trip, plan):
+                raise Unusable("seed_plan_commonsense_failed", str(reasons[0]))
+            yield plan
+
+
+def given_seed(plan: Any, evaluator: Evaluator, sandbox: Sandbox, *, rework: bool) -> Plan:
+    """Someone's plan, if it is valid on this sandbox. With `rework`, wrong times and costs are worked out afresh."""
+    if reasons := evaluator.schema(plan):
+        raise Unusable("malformed_plan", str(reasons[0]))
+    trip = trip_of(plan)
+    if (lang := lang_of_cities(trip.start_city, trip.target_city)) and lang != sandbox.lang:
+        raise Unusable("other_language", f"the plan is in {LANGUAGE_NAMES[lang]}")
+    if unknown := [city for city in (trip.start_city, trip.target_city) if city not in sandbox.cities]:
+        raise Unusable("unknown_city", f"the sandbox has no city {unknown[0]!r}")
+    if trip.people < 1:
+        raise Unusable("malformed_plan", f"people_number is {trip.people}")
+    seed: Plan = plan
+    if rework and evaluator.commonsense(trip, plan):
+        seed = _reworked(plan, sandbox) or plan
+    if reasons := evaluator.commonsense(trip, seed):
+        raise Unusable("seed_plan_commonsense_failed", str(reasons[0]))
+    return seed
+
+
+def _reworked(plan: Plan, sandbox: Sandbox) -> Plan | None:
+    try:
+        return realise(draft_of(plan, sandbox, lenient=True), sandbox.city(plan["target_city"]))
+    except (LookupError, ValueError):  # it names a place or a service that the sandbox lacks
+        return None

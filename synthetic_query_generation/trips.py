@@ -1,0 +1,62 @@
+"""Numbered trips, balanced over destinations, lengths and party sizes."""
+
+from random import Random
+
+from synthetic_query_generation.config import TripsConfig
+from synthetic_query_generation.quotas import Quota, with_remainder
+from tripforge.cities import CITIES, Lang, find_city
+from tripforge.errors import InputError
+from tripforge.planner.services import ImpossibleTrip, Timetable
+from tripforge.queries import Trip
+from tripforge.sandbox import Sandbox
+
+
+class Trips:
+    """With a sandbox, only its cities occur, and only origins from which the trip can be made."""
+
+    def __init__(self, config: TripsConfig, lang: Lang, sandbox: Sandbox | None = None) -> None:
+        self._config = config
+        self._timetable = sandbox and Timetable(sandbox)
+        self._cities = [city.in_lang(lang) for city in CITIES if not sandbox or city.zh in _chinese_names(sandbox)]
+        self._sandbox_lang = sandbox.lang if sandbox else lang
+        self._lengths = list(range(config.min_days, config.max_days + 1))
+        if len(self._cities) < 2:
+            raise InputError("A trip needs two cities, and the sandbox has fewer.")
+        city_shares = {self._city(name, lang): share for name, share in sorted(config.city_quota.items())}
+        day_shares = {int(days): share for days, share in sorted(config.days_quota.items())}
+        shares = with_remainder(city_shares, self._cities), with_remainder(day_shares, self._lengths)
+        if not all(any(dealt.values()) for dealt in shares):
+            raise InputError("--city-quota and --days-quota must leave some city and some length a share.")
+        self._targets, self._days = Quota(shares[0], config.seed, "city"), Quota(shares[1], config.seed, "days")
+        self._people = Quota(dict.fromkeys(range(config.min_people, config.max_people + 1), 1), config.seed, "people")
+
+    def trip(self, index: int, rng: Random) -> Trip:
+        return self._with_origin(self._targets[index], self._days[index], self._people[index], rng)
+
+    def stand_in(self, trip: Trip, rng: Random) -> Trip:
+        """Another trip that counts towards the user's quotas as this one does."""
+        config = self._config
+        target = trip.target_city if config.city_quota else rng.choice(self._cities)
+        days = trip.days if config.days_quota else rng.choice(self._lengths)
+        return self._with_origin(target, days, rng.randint(config.min_people, config.max_people), rng)
+
+    def _with_origin(self, target: str, days: int, people: int, rng: Random) -> Trip:
+        trips = [Trip(city, target, days, people) for city in self._cities if city != target]
+        rng.shuffle(trips)
+        return next(filter(self._is_possible, trips), trips[0])
+
+    def _is_possible(self, trip: Trip) -> bool:
+        try:
+            return not self._timetable or bool(self._timetable.choices(trip.in_lang(self._sandbox_lang)))
+        except ImpossibleTrip:
+            return False
+
+    def _city(self, name: str, lang: Lang) -> str:
+        city = find_city(name.lower())
+        if not city or city.in_lang(lang) not in self._cities:
+            raise InputError(f"--city-quota names {name!r}. The cities are {', '.join(self._cities)}.")
+        return city.in_lang(lang)
+
+
+def _chinese_names(sandbox: Sandbox) -> list[str]:
+    return [city.names.zh for city in sandbox.cities.values()]

@@ -1,0 +1,88 @@
+"""What the settings ask of each numbered record: its split, its difficulty and its keys."""
+
+from typing import NamedTuple
+
+from catalogs.constraints import KINDS, Kind
+from catalogs.profiles import profile_keys
+from synthetic_query_generation.config import SamplingConfig, Shares
+from synthetic_query_generation.quotas import Quota
+from synthetic_query_generation.registry import ConstraintGeneratorRegistry
+from tripforge.errors import InputError, did_you_mean
+
+OR_KEY = "either_requirement"
+# Few plans go against the usual in these ways, so they would be rare if left to chance.
+_SELDOM_FITTING = ("distinct_accommodation_count", "taxi_cars", "intercity_modes_include", "accommodation_budget")
+
+
+class Wish(NamedTuple):
+    split: str
+    level: str | None
+    lead: str | None  # a key to try first; every key takes its turn, so that none is rare
+    keys: dict[str, bool]  # keys under a quota: whether this record has each
+    families: dict[str, bool]
+
+
+def is_logic(kind: Kind) -> bool:
+    return kind.key == OR_KEY or kind.family == "negative"
+
+
+def _lead_share(kind: Kind) -> float:
+    """Bans and ORs have places of their own in each query, so they seldom need to lead."""
+    return 2 if kind.key in _SELDOM_FITTING else 0.4 if is_logic(kind) else 1
+
+
+def is_enabled(kind: Kind, config: SamplingConfig) -> bool:
+    """Whether the settings let a kind be sampled."""
+    if kind.key == OR_KEY:
+        family_on = config.include_or_constraints and config.max_or_candidates_per_plan > 0
+    else:
+        family_on = kind.family not in ("basic", *config.disabled_generators)
+        family_on &= not config.only_generators or kind.family in config.only_generators
+        family_on &= kind.family != "negative" or config.include_negative_constraints
+    in_profile = kind.key not in KINDS or kind.key in profile_keys(config.profile)
+    key_on = not config.only_constraint_keys or kind.key in config.only_constraint_keys
+    return family_on and in_profile and key_on and kind.key not in config.disabled_constraint_keys
+
+
+def _check_names(config: SamplingConfig, registry: ConstraintGeneratorRegistry, enabled: list[Kind]) -> None:
+    for name in sorted({*config.only_generators, *config.disabled_generators, *config.family_quota}):
+        if name not in registry.names():
+            hint = did_you_mean(name, registry.names()) or " `tripforge generate list-generators` lists them."
+            raise InputError(f"There is no constraint family {name!r}.{hint}")
+    if registry.factories:  # their keys are not known until they run
+        return
+    wanted = {*config.priority_constraint_keys, *config.key_quota}
+    for key in sorted({*wanted, *config.only_constraint_keys, *config.disabled_constraint_keys}):
+        if key not in registry.kinds:
+            raise InputError(f"There is no constraint key {key!r}.{did_you_mean(key, registry.kinds)}")
+    available = {name for kind in enabled for name in (kind.key, kind.family)}
+    for name, share in (config.key_quota | config.family_quota).items():
+        if share and name not in available:
+            raise InputError(f"{name} has a quota, but is not sampled under these settings. Drop one or the other.")
+    if len(config.priority_constraint_keys & available) < config.min_priority_constraints:
+        raise InputError("Too few of --priority-constraint-keys are sampled under this profile and these filters.")
+
+
+class Wishes:
+    def __init__(self, config: SamplingConfig, registry: ConstraintGeneratorRegistry) -> None:
+        enabled = [kind for kind in registry.kinds.values() if is_enabled(kind, config)]
+        _check_names(config, registry, enabled)
+        seed = config.seed
+
+        def yes_or_no(shares: Shares) -> dict[str, Quota[bool]]:
+            return {name: Quota({True: share, False: 1 - share}, seed, name) for name, share in sorted(shares.items())}
+
+        self._splits = Quota(dict(sorted(config.splits.items())) or {"full": 1}, seed, "split")
+        self._levels = Quota(dict(sorted(config.difficulty.items())), seed, "level") if config.difficulty else None
+        self._leads = Quota({kind.key: _lead_share(kind) for kind in enabled}, seed, "lead") if enabled else None
+        self._keys, self._families = yes_or_no(config.key_quota), yes_or_no(config.family_quota)
+
+    def of(self, index: int, *, plan_index: int, lead_index: int) -> Wish:
+        """Records with one `plan_index` are in one split."""
+        return Wish(
+            self._splits[plan_index],
+            self._levels[index] if self._levels else None,
+            self._leads[lead_index] if self._leads else None,
+            {key: quota[index] for key, quota in self._keys.items()},
+            {family: quota[index] for family, quota in self._families.items()},
+        )

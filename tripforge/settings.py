@@ -1,0 +1,139 @@
+"""Commands made from a dataclass of settings, each of which is a flag and a key of a TOML recipe."""
+
+import inspect
+import tomllib
+from collections.abc import Callable
+from dataclasses import MISSING, Field, field, fields
+from pathlib import Path
+from types import UnionType
+from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+
+import msgspec
+import typer
+
+from tripforge.console import JsonOption
+from tripforge.errors import InputError, did_you_mean
+from tripforge.reading import read_text
+
+Config = TypeVar("Config")
+
+CHANGES_NOTHING = "changes_nothing"
+_RecipeOption = Annotated[
+    Path | None, typer.Option("--recipe", help="A TOML file of these settings, such as num_records = 500. Flags win.")
+]
+
+
+def setting(
+    help_text: str, default: Any = MISSING, *, flag: str = "", off: str = "", changes_records: bool = True
+) -> Any:
+    """A dataclass field. `flag` and `off` name its flags where they do not follow from its name."""
+    metadata = {"help": help_text, "flag": flag, "off": off} | ({} if changes_records else {CHANGES_NOTHING: True})
+    if isinstance(default, dict):
+        return field(default_factory=dict, metadata=metadata)
+    return field(default=default, metadata=metadata)
+
+
+def command_with(config_type: type[Config]) -> Callable[[Callable[[Config, bool], None]], Callable[..., None]]:
+    """Turn `function(config, as_json)` into a command with a flag for each setting, `--recipe` and `--json`."""
+    settings = {entry.name: entry for entry in fields(config_type)}  # type: ignore[arg-type]
+
+    def decorate(function: Callable[[Config, bool], None]) -> Callable[..., None]:
+        def command(recipe: Path | None, as_json: bool, **flags: Any) -> None:
+            values = _read_recipe(recipe, settings) if recipe else {}
+            values |= {name: _parsed(settings[name], value) for name, value in flags.items() if value not in (None, [])}
+            for name, entry in settings.items():
+                if name not in values and entry.default is entry.default_factory is MISSING:
+                    raise InputError(f"Missing option {_flags(entry)[0]}. {entry.metadata['help']}")
+            function(config_type(**values), as_json)
+
+        options = [(name, _option(entry), None) for name, entry in settings.items()]
+        command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+            [
+                inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
+                for name, annotation, default in [
+                    *options,
+                    ("recipe", _RecipeOption, None),
+                    ("as_json", JsonOption, False),
+                ]
+            ]
+        )
+        command.__doc__ = config_type.__doc__
+        return command
+
+    return decorate
+
+
+def _flags(entry: Field[Any]) -> list[str]:
+    return str(entry.metadata["flag"]).split() or ["--" + entry.name.replace("_", "-")]
+
+
+def _value_type(entry: Field[Any]) -> Any:
+    """The setting's type, or the first of its union."""
+    return get_args(entry.type)[0] if isinstance(entry.type, UnionType) else entry.type
+
+
+def _option(entry: Field[Any]) -> Any:
+    """Every flag defaults to None, so that one left out can be told from one given."""
+    kind, flags, default = _value_type(entry), _flags(entry), entry.default
+    shown = "[required]" if default is entry.default_factory is MISSING else ""
+    metavar = None
+    if kind is bool:
+        flags = [f"{flags[0]}/{entry.metadata['off'] or '--no-' + flags[0][2:]}"]
+        shown = f"[default: {'on' if default else 'off'}]"
+    elif kind == tuple[Path, ...]:
+        kind, shown = list[Path], "May be repeated."
+    elif get_origin(kind) in (dict, frozenset, tuple):
+        kind, metavar = str, "NAME=SHARE,..." if get_origin(kind) is dict else "A,B,..."
+    elif default not in (None, MISSING):
+        shown = f"[default: {default}]"
+    option = typer.Option(*flags, help=f"{entry.metadata['help']}  {shown}".strip(), metavar=metavar)
+    return Annotated[kind | None, option]
+
+
+def _parsed(entry: Field[Any], value: Any) -> Any:
+    """A setting's value from the way that a flag writes it."""
+    container = get_origin(entry.type)
+    if container not in (dict, frozenset, tuple):
+        return value
+    if isinstance(value, str):
+        value = [item.strip() for item in value.replace("，", ",").split(",") if item.strip()]
+    if container is not dict:
+        return container(value)
+    shares = {}
+    for name, equals, share in (item.partition("=") for item in value):
+        try:
+            shares[name.strip()] = float(share) if equals else 1 / len(value)
+        except ValueError:
+            raise InputError(f"{_flags(entry)[0]} gives {name} the share {share!r}. Write a number, as 0.25.") from None
+    if len(shares) < len(value):
+        raise InputError(f"{_flags(entry)[0]} names something twice. Give each name one share.")
+    return shares
+
+
+def _read_recipe(path: Path, settings: dict[str, Field[Any]]) -> dict[str, Any]:
+    """A recipe's keys are the flags, with - or _. Its relative paths start from its own folder."""
+    try:
+        recipe = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from error
+    by_key = settings | {flag[2:].replace("-", "_"): entry for entry in settings.values() for flag in _flags(entry)}
+    values = {}
+    for key, value in recipe.items():
+        if not (entry := by_key.get(key.lower().replace("-", "_"))):
+            raise InputError(f"{path} has the unknown setting {key!r}.{did_you_mean(key, by_key)}")
+        try:
+            values[entry.name] = _recipe_value(entry, value, path.parent)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{path}: {key} is {value!r}. {error}. {entry.metadata['help']}") from error
+    return values
+
+
+def _recipe_value(entry: Field[Any], value: Any, folder: Path) -> Any:
+    kind = _value_type(entry)
+    if kind == tuple[Path, ...]:
+        return tuple(folder / item for item in msgspec.convert([value] if isinstance(value, str) else value, list[str]))
+    if Path in (kind, *get_args(entry.type)) and value != "demo":
+        return folder / msgspec.convert(value, str)
+    if isinstance(value, str) and get_origin(kind) is not Literal:
+        value = _parsed(entry, value)
+    return msgspec.convert(value, kind, strict=False)
