@@ -22,6 +22,7 @@ class Stop(NamedTuple):
 
 class PlanFacts:
     def __init__(self, plan: Plan) -> None:
+        self.plan = plan
         self.days: list[list[Activity]] = [day["activities"] for day in plan["itinerary"]]
 
     @cached_property
