@@ -1,0 +1,156 @@
+"""The commands that translate sandboxes and queries, write the glossary and reword generated text."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+import typer
+
+from audit.reporting import AuditReport, FindingsOption
+from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, finish
+from tripforge.errors import InputError
+from tripforge.llm import Model, with_model
+from tripforge.writing import refuse_overlap
+
+if TYPE_CHECKING:
+    from translation.sandbox import Naming
+
+GlossaryOption = Annotated[
+    Path | None, typer.Option("--glossary", help="A glossary CSV. The entries that a person edited always win.")
+]
+JobsOption = Annotated[
+    int | None, typer.Option("--workers", min=1, metavar="N", help="How many processes, or model calls, run at once.")
+]
+
+_NAMING_TEXT = (
+    "{places:,} places: {sources}.\n"
+    "{romanised:,} names are only romanised and want review; {renamed:,} were changed to keep them distinct."
+)
+
+
+def _end(report: AuditReport, text: str, findings_file: Path | None, model: Model | None, as_json: bool) -> NoReturn:
+    summary = report.summary() | {"usage": model.usage.as_record() if model else None}
+    if model and model.dry_run:
+        finish({"usage": summary["usage"]}, "Nothing was written.", as_json=as_json)
+    if report.findings:
+        text += f"\n{report.text()}"
+    if findings_file:
+        report.write_findings(findings_file)
+        text += f"\nFindings: {findings_file}" if report.findings else ""
+    finish(summary, text, as_json=as_json, ok=report.passed)
+
+
+def _findings_file(given: Path | None, default: Path | None, *inputs: Path | None) -> Path | None:
+    if given:
+        refuse_overlap(given, *inputs)
+    return given or default
+
+
+def _naming_report(naming: "Naming") -> tuple[AuditReport, str]:
+    summary: dict[str, Any] = naming.summary()
+    sources = ", ".join(f"{count:,} {origin}" for origin, count in summary["origins"].items() if count)
+    report = AuditReport("Glossary", summary["entries"], naming.findings, summary)
+    return report, _NAMING_TEXT.format(sources=sources, **summary)
+
+
+@with_model("translation")
+def sandbox(
+    sandbox: SandboxOption = None,
+    output_dir: OutputDirOption = Path("artifacts/sandbox"),
+    glossary: GlossaryOption = None,
+    findings: FindingsOption = None,
+    workers: JobsOption = None,
+    as_json: JsonOption = False,
+    model: Model | None = None,
+) -> None:
+    """Write a complete English sandbox: OUT/database, OUT/database_en and OUT/glossary.csv.
+
+    A name comes from the glossary, else from the English sandbox or `hotelname_en`, else from the model if one is
+    named, else from rules. Edit OUT/glossary.csv and run the command again to change names everywhere.
+    """
+    from translation.sandbox import GLOSSARY_FILE, translate_sandbox
+
+    findings = _findings_file(findings, output_dir / "findings.jsonl", glossary, output_dir / GLOSSARY_FILE)
+    report, text = _naming_report(translate_sandbox(sandbox, output_dir, glossary_file=glossary, model=model))
+    text = f"Wrote {output_dir / 'database_en'}. {text}\nGlossary: {output_dir / GLOSSARY_FILE}"
+    _end(report, text, findings, model, as_json)
+
+
+@with_model("translation")
+def glossary(
+    sandbox: SandboxOption = None,
+    output: Annotated[
+        Path, typer.Option("--output", help="The CSV file to write. Edits that it already has are kept.")
+    ] = Path("artifacts/glossary.csv"),
+    glossary: GlossaryOption = None,
+    findings: Annotated[Path | None, typer.Option("--findings", help="Where to write the findings, as JSONL.")] = None,
+    workers: JobsOption = None,
+    as_json: JsonOption = False,
+    model: Model | None = None,
+) -> None:
+    """Write the glossary for a translator to edit.
+
+    With both languages in the sandbox, it is learned by pairing their rows, and rows that do not pair and names
+    that collide are reported. Pass the edited file to the other commands with --glossary.
+    """
+    from translation.sandbox import write_glossary
+
+    findings = _findings_file(findings, None, glossary, output)
+    report, text = _naming_report(write_glossary(sandbox, output, glossary_file=glossary, model=model))
+    _end(report, f"Wrote {output}. {text}", findings, model, as_json)
+
+
+@with_model("translation")
+def queries(
+    queries: QueriesOption,
+    sandbox: SandboxOption = None,
+    output_dir: OutputDirOption = Path("artifacts/translated"),
+    plans: Annotated[
+        Path | None, typer.Option("--plans", help="Plans to translate into OUT/plans and to judge in both languages.")
+    ] = None,
+    glossary: GlossaryOption = None,
+    findings: FindingsOption = None,
+    workers: JobsOption = None,
+    as_json: JsonOption = False,
+    model: Model | None = None,
+) -> None:
+    """Translate Chinese queries into OUT/data/<uid>.json.
+
+    Generated text is translated by rule. Free-form text needs a model, whose work must pass the text checker. A
+    dataset folder's seed plans and counter-plans are translated and judged again. Exits 1 if a record is left out.
+    """
+    from translation.queries import translate_queries
+
+    findings = _findings_file(findings, output_dir / "findings.jsonl", queries, plans, glossary)
+    result = translate_queries(
+        queries, output_dir, sandbox, plans=plans, glossary_file=glossary, model=model, workers=workers
+    )
+    summary, total = result.summary(), len(result.outcomes)
+    text = "Translated {translated:,} of {total:,} queries into {folder}: {by_rule:,} by rule, {by_model:,} by model."
+    report = AuditReport("Translation", total, result.findings, summary)
+    _end(report, text.format(total=total, folder=output_dir / "data", **summary), findings, model, as_json)
+
+
+@with_model()
+def polish(
+    queries: Annotated[
+        Path, typer.Option("--queries", "--input-dir", help="A dataset folder, or queries in any of their formats.")
+    ],
+    output_dir: OutputDirOption = Path("artifacts/polished"),
+    findings: FindingsOption = None,
+    workers: JobsOption = None,
+    as_json: JsonOption = False,
+    model: Model | None = None,
+) -> None:
+    """Reword queries with a model, keeping a rewrite only if the text checker agrees with it.
+
+    Every record is written to OUT/data, with a dataset's plans and manifest. Audit the result before releasing it.
+    """
+    from translation.polish import polish_queries
+
+    if model is None:
+        raise InputError("Rewording needs a model. Give --model or --api-config.")
+    findings = _findings_file(findings, output_dir / "findings.jsonl", queries)
+    run = polish_queries(queries, output_dir, model)
+    text = "Reworded {polished:,} queries and left {unchanged:,} unchanged, in {folder}."
+    report = AuditReport("Rewording", run.records, run.findings, run.summary())
+    _end(report, text.format(folder=output_dir / "data", **run.summary()), findings, model, as_json)

@@ -1,0 +1,47 @@
+"""Which cells of a database are translated, and as which terms."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from translation.glossary.entries import CITYLESS, Kind, Term
+from tripforge.cities import CITIES, CityName
+from tripforge.sandbox.raw import Table
+from tripforge.sandbox.rows import MISSING_CELLS
+
+TRANSLATED: Mapping[Table, Mapping[str, Kind]] = {
+    "attractions": {"name": "attraction", "type": "attraction_type"},
+    "restaurants": {"name": "restaurant", "cuisine": "cuisine", "recommendedfood": "dish"},
+    "accommodations": {"name": "accommodation", "featurehoteltype": "hotel_feature"},
+    "trains": {"TrainType": "train_type", "From": "railway_station", "To": "railway_station"},
+    "flights": {"From": "airport", "To": "airport"},
+    "poi": {"name": "poi"},
+    "subway_stations": {"line_name": "metro_line", "station_name": "metro_station"},
+}
+_BETWEEN_DISHES = re.compile(r"\s*,\s*")
+
+
+def is_blank(cell: object) -> bool:
+    return not isinstance(cell, str) or cell in MISSING_CELLS or cell.isspace()
+
+
+def dishes_in(cell: str) -> list[str]:
+    return [dish for dish in _BETWEEN_DISHES.split(cell.strip()) if dish]
+
+
+def cities_in(name: str) -> list[CityName]:
+    """The cities that the benchmark finds inside a name, in either language."""
+    return [city for city in CITIES if city.zh in name or city.en in name]
+
+
+def term_of(table: Table, column: str, cities: tuple[CityName, ...], cell: str) -> Term:
+    """The term in a cell. A timetable row's stations belong to the cities at its two ends."""
+    kind = TRANSLATED[table][column]
+    if table == "flights":
+        cities = tuple(cities_in(cell)[:1])
+    if kind in CITYLESS or not cities:
+        return Term("", kind, cell)
+    return Term(cities[-1 if column == "To" else 0].slug, kind, cell)
+
+
+def filled_columns(table: Table, cells: Mapping[str, object]) -> Iterator[str]:
+    return (column for column in TRANSLATED[table] if not is_blank(cells.get(column)))

@@ -1,0 +1,154 @@
+"""Making a glossary from a sandbox, earlier glossary files and the name rules."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+
+from audit.findings import Code, Finding
+from catalogs.labels import english_labels, legacy_labels
+from translation.glossary.edits import latest_edits, resolve_edits
+from translation.glossary.entries import LABELS, Entry, Review, Section, Term
+from translation.glossary.lookup import Glossary
+from translation.glossary.naming import entry_by_rule, names_must_differ, settle
+from translation.glossary.sheet import read_sheet
+from translation.glossary.survey import Survey
+from translation.names import tidy_name
+from translation.names.lexicon import group
+from tripforge.errors import InputError
+from tripforge.hashing import digest
+from tripforge.sandbox import Sandbox, locate_databases
+from tripforge.sandbox.locate import SandboxSource
+from tripforge.version import VERSION
+
+SHARED_NAME = Code("shared_english_name", "warning", "Two places of a city have, or would have had, one English name.")
+RIVAL_NAMES = Code("rival_english_names", "warning", "The English sandbox renders one name or label in several ways.")
+ROWS_DIFFER = Code("paired_rows_differ", "warning", "A place has another price, label or position in English.")
+
+_PLACE_KIND_OF = {label: kind for kind, label in LABELS.items()}
+
+
+class GlossaryMaker:
+    """A sandbox's terms and what is known of their English. Of `files`, a later one has the last word."""
+
+    def __init__(self, sandbox: SandboxSource = None, files: Sequence[Path] = ()) -> None:
+        databases = locate_databases(sandbox)
+        if "zh" not in databases:
+            raise InputError(f"{databases['en']} is English. Give --sandbox a folder that has the Chinese database/.")
+        self.chinese = Sandbox(databases["zh"], "zh")
+        self.english = Sandbox(databases["en"], "en") if "en" in databases else None
+        sheets = [list(read_sheet(file)) for file in files]
+        self.lines = [line for lines in sheets for line in lines]
+        self._survey = Survey(databases["zh"], databases.get("en"))
+        # Names by rule and from the catalog are made afresh; those that could not be made again are kept.
+        self._kept = {line.entry.term: line.entry for line in self.lines if line.entry.origin in ("paired", "model")}
+        self._edits: dict[Term, Entry] = {}
+        for section, lines in latest_edits(sheets).items():
+            machine_entries = partial(self._new_entries, section)
+            self._edits |= resolve_edits(lines, self._survey.terms.get(section, ()), machine_entries)
+
+    def unnamed(self) -> list[Term]:
+        """The terms that only the rules would name."""
+        return [term for terms in self._survey.terms.values() for term in terms if self._known(term) is None]
+
+    def learn(self, entries: Iterable[Entry]) -> None:
+        self._kept |= {entry.term: entry for entry in entries}
+
+    def for_new_sandbox(self) -> Glossary:
+        """The names to write into an English sandbox: tidy, unique and free of Chinese."""
+        sections = {section: partial(self._new_entries, section) for section in self._survey.terms}
+        return Glossary(sections, self._fingerprint("new"))
+
+    def for_queries(self) -> Glossary:
+        """The English sandbox's own names, faults included; without one, those that a new one would have."""
+        if self.english is None:
+            return self.for_new_sandbox()
+        sections = {section: partial(self._official_entries, section) for section in self._survey.terms}
+        return Glossary(sections, self._fingerprint("official"), self._missing_labels)
+
+    def findings(self, glossary: Glossary) -> list[Finding]:
+        """Rows that do not pair, terms with several English forms, and names that collide."""
+        found = list(self._survey.findings)
+        for term, english, origin, review in glossary.entries:
+            where = self._survey.terms[term.section][term]
+            spellings = self._survey.paired.get(term, ()) if term.kind != "dish" else ()
+            if len(spellings) > 1 or (spellings and term.kind in _PLACE_KIND_OF and english not in spellings):
+                rivals = ", ".join(repr(spelling) for spelling in spellings if spelling != english)
+                found.append(RIVAL_NAMES.at(where, term.kind, f"The {term} is {english!r}, but also {rivals}."))
+            if review == "ambiguous":
+                found.append(SHARED_NAME.at(where, "name", f"{english!r} names the {term} and another place too."))
+            elif review == "renamed":
+                message = f"The {term} is named {english!r} to keep it distinct."
+                found.append(SHARED_NAME.at(where, "name", message, severity="note" if origin == "rule" else None))
+            elif review == "differs":
+                found.append(ROWS_DIFFER.at(where, "name", f"The {term} and {english!r} do not have the same cells."))
+        return found
+
+    def _fingerprint(self, purpose: str) -> str:
+        english = self.english.fingerprint if self.english else None
+        given = sorted(self._kept.values()), sorted(self._edits.values())
+        return digest(VERSION, purpose, self.chinese.fingerprint, english, given)
+
+    def _paired(self, term: Term) -> str | None:
+        """The English sandbox's name: of a place the first, which is the row that counts; of a label the commonest."""
+        spellings = self._survey.paired.get(term)
+        if not spellings:
+            return None
+        if term.kind not in _PLACE_KIND_OF:
+            return next(iter(spellings))
+        commonest = spellings.most_common(1)[0][0]
+        official = english_labels(_PLACE_KIND_OF[term.kind]).get(term.zh)
+        return official if official in spellings else legacy_labels(_PLACE_KIND_OF[term.kind]).get(commonest, commonest)
+
+    def _known(self, term: Term) -> Entry | None:
+        if term in self._edits:
+            return self._edits[term]
+        if paired := self._paired(term):
+            return Entry(term, tidy_name(paired), "paired")
+        if kept := self._kept.get(term._replace(zh=term.zh.strip()) if self._kept else term):
+            return kept._replace(term=term, en=tidy_name(kept.en))
+        if term in self._survey.hotel_names:
+            return Entry(term, tidy_name(self._survey.hotel_names[term]), "catalog")
+        catalog = english_labels(_PLACE_KIND_OF[term.kind]) if term.kind in _PLACE_KIND_OF else group(term.kind)
+        return Entry(term, catalog[term.zh], "catalog") if term.kind != "dish" and term.zh in catalog else None
+
+    def _new_entries(self, section: Section) -> list[Entry]:
+        return settle(section, (self._known(term) or entry_by_rule(term) for term in self._survey.terms[section]))
+
+    def _official_entries(self, section: Section) -> Iterator[Entry]:
+        entries = [self._official(term) for term in self._survey.terms[section]]
+        present = {(entry.en, entry.term.zh) for entry in entries if entry.review != "unpaired"}
+        owners = Counter(english for english, _ in present)
+        for entry in entries:
+            if not entry.review and section.city and names_must_differ(section) and owners[entry.en] > 1:
+                yield entry._replace(review="ambiguous")
+            elif not entry.review and self._differs(entry.term):
+                yield entry._replace(review="differs")
+            else:
+                yield entry
+
+    def _official(self, term: Term) -> Entry:
+        if edit := self._edits.get(term):
+            absent = term.city and edit.en not in self._survey.english[term.section]
+            review: Review = "unpaired" if absent else ""
+            return edit._replace(review=review)
+        if paired := self._paired(term):
+            return Entry(term, paired, "paired")
+        return (self._known(term) or entry_by_rule(term))._replace(review="unpaired")
+
+    def _differs(self, place: Term) -> bool:
+        label, english = self._survey.place_labels.get(place, (None, None))
+        return place in self._survey.differing or bool(label and self._official(label).en != english)
+
+    @cached_property
+    def _missing_labels(self) -> frozenset[tuple[str, Term]]:
+        used = {(place.city, label) for place, (label, _) in self._survey.place_labels.items()}
+        english = self._survey.english
+        return frozenset(
+            (city, label) for city, label in used if self._official(label).en not in english[Section(city, label.kind)]
+        )
+
+
+def open_glossary(sandbox: SandboxSource = None, glossary_file: Path | None = None) -> Glossary:
+    """The glossary for translating queries against a sandbox, with the entries of an edited glossary file."""
+    return GlossaryMaker(sandbox, [glossary_file] if glossary_file else []).for_queries()

@@ -1,0 +1,84 @@
+"""Making proposed names fit for a sandbox: unique within their section, and terminals findable by their city."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import count, takewhile
+
+from translation.glossary.cells import cities_in, is_blank
+from translation.glossary.entries import ORIGINS, TERMINALS, Entry, Section, Term, name_key
+from translation.names import english_by_rule, romanise
+from tripforge.cities import find_city
+
+_NAMELESS = ("站", "机场")
+
+
+def names_must_differ(section: Section) -> bool:
+    return section.group not in ("dish", "metro_line", "train_type")
+
+
+def entry_by_rule(term: Term) -> Entry:
+    english, romanised = english_by_rule(term.zh, term.kind)
+    if is_blank(english):  # nothing but punctuation, or a word that the benchmark reads as a missing cell
+        return Entry(term, f"Unnamed {english}".strip(), "rule", "renamed")
+    # Stops are known by their pinyin.
+    return Entry(term, english, "rule", "romanised" if romanised and term.kind != "metro_station" else "")
+
+
+def fault_in_terminal(term: Term, english: str) -> str | None:
+    """The benchmark finds a station's or airport's city inside its name. A stop with no name has no city either."""
+    city = find_city(term.city)
+    if term.kind not in TERMINALS or city is None or term.zh in _NAMELESS or cities_in(english) == [city]:
+        return None
+    return f"must contain {city.en!r} and no other city, because the benchmark finds it that way"
+
+
+def _with_own_city(entry: Entry) -> Entry:
+    city = find_city(entry.term.city) if entry.term.kind in TERMINALS else None
+    if city is None or not fault_in_terminal(entry.term, entry.en):
+        return entry
+    english = entry.en
+    for other in cities_in(english):
+        if other != city:  # Nanjing Road becomes Nan Jing Road
+            english = english.replace(other.en, " ".join(map(romanise, other.zh)))
+    return entry._replace(en=english if city.en in english else f"{city.en} {english}", review="renamed")
+
+
+def _shared_start(one: str, other: str) -> int:
+    return sum(takewhile(bool, map(str.__eq__, one, other)))
+
+
+def _alternatives(entry: Entry, rival: Term) -> Iterator[str]:
+    """Other names for a place whose name is taken: fuller, then with the part that differs, then numbered."""
+    name, other = entry.term.zh, rival.zh
+    if entry.origin == "rule":
+        yield english_by_rule(name, entry.term.kind, literal=True).english
+    start = _shared_start(name, other)
+    end = len(name) - _shared_start(name[start:][::-1], other[start:][::-1])
+    part = re.sub(r"[()（）]|店[)）]$", " ", name[start:end]).strip()
+    if len(part) > 1 and romanise(part) not in romanise(other):
+        for own in (english_by_rule(part, "branch").english, romanise(part)):
+            if name_key(own) not in name_key(entry.en):
+                yield f"{entry.en} ({own})"
+    yield from (f"{entry.en} (No. {number})" for number in count(2))
+
+
+def settle(section: Section, proposals: Iterable[Entry]) -> list[Entry]:
+    """One name for each place and one place for each name. Of two claims, the better origin keeps the name."""
+    entries = [_with_own_city(entry) for entry in proposals]
+    if not names_must_differ(section):
+        return entries
+    ranked = sorted(entries, key=lambda entry: ORIGINS.index(entry.origin))
+    owners: dict[str, Term] = {}
+    for entry in ranked:
+        owners.setdefault(name_key(entry.en), entry.term)
+    settled: dict[str, Entry] = {}
+    for entry in (entry for entry in ranked if entry.term.zh not in settled):
+        owner = owners[name_key(entry.en)]
+        official_label = not section.city and entry.origin in ("paired", "catalog")  # two spellings of one label
+        if owner.zh != entry.term.zh and not official_label:
+            free = (name for name in _alternatives(entry, owner) if name_key(name) not in owners)
+            english = next(name for name in free if not fault_in_terminal(entry.term, name))
+            entry = entry._replace(en=english, review="renamed")
+            owners[name_key(english)] = entry.term
+        settled[entry.term.zh] = entry
+    return [settled[term.zh]._replace(term=term) for term, *_ in entries]

@@ -1,0 +1,64 @@
+"""The general vocabulary of the name rules (`lexicon.csv`), and cutting Chinese into its words."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from tripforge.cities import CITIES
+from tripforge.tables import iter_table
+
+# A cut costs 10 a word. Among equal cuts, a city's name is the likelier word and a lone unknown character the worst.
+_WORD_COST, _CITY_COST, _UNKNOWN_COST = 10, 8, 11
+_CITY_NAMES = {city.zh: city.en for city in CITIES}
+
+
+@cache
+def _groups() -> Mapping[str, Mapping[str, str]]:
+    groups: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in iter_table(Path(__file__).with_name("lexicon.csv"), ("group", "zh", "en")):
+        groups[row.cells["group"]][row.cells["zh"]] = row.cells["en"]
+    return groups
+
+
+def group(name: str) -> Mapping[str, str]:
+    """One group of the lexicon, Chinese to English; empty if there is none of that name."""
+    return _groups().get(name, {})
+
+
+class Vocabulary:
+    """The cities and some groups of the lexicon. A later group overrides an earlier one."""
+
+    def __init__(self, *groups: str) -> None:
+        self.words = _CITY_NAMES | {zh: en for name in groups for zh, en in group(name).items()}
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+        for word in self.words:
+            self._lengths[word[-1]].add(len(word))
+
+    def cut(self, run: str) -> list[tuple[str, bool]]:
+        """The cheapest cut of Chinese characters into `(text, is a known word)`; unknown neighbours stay together."""
+        costs, steps = [0], [0]  # for each prefix: its cost, and the length of its last word or 0
+        for end, character in enumerate(run, 1):
+            cost, step = costs[-1] + _UNKNOWN_COST, 0
+            for length in self._lengths.get(character, ()):
+                if length <= end and (word := run[end - length : end]) in self.words:
+                    through = costs[end - length] + (_CITY_COST if word in _CITY_NAMES else _WORD_COST)
+                    if (through, -length) < (cost, -step):
+                        cost, step = through, length
+            costs.append(cost)
+            steps.append(step)
+        pieces = []
+        end = len(run)
+        while end:
+            start = end - steps[end]
+            if not steps[end]:
+                while start and not steps[start]:
+                    start -= 1
+            pieces.append((run[start:end], bool(steps[end])))
+            end = start
+        return pieces[::-1]
+
+
+@cache
+def vocabulary(*groups: str) -> Vocabulary:
+    return Vocabulary(*groups)

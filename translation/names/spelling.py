@@ -1,0 +1,89 @@
+"""Writing Chinese in Latin letters: pinyin in words, with the readings that names use."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+
+from translation.names.lexicon import group
+
+HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_OTHER_SCRIPTS = "\u1100-\u11ff\u2e80-\u2fdf\u3041-\u30fa\u3105-\u318e\uac00-\ud7af"  # radicals, kana and hangul
+_CHINESE = re.compile(f"[{HAN}{_OTHER_SCRIPTS}\u3001-\u303f\uff01-\uffef]")
+_OTHER_RUN = re.compile(f"[{_OTHER_SCRIPTS}]+")
+_PUNCTUATION = str.maketrans(
+    dict.fromkeys("•・･∙‧丨", "·")
+    | dict.fromkeys("“”《》〈〉「」『』ー〃〰〜", " ")
+    | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
+)
+# A word of a name usually ends after one of these.
+_WORD_ENDS = frozenset("村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇屯营店庙峪")
+
+
+def has_chinese(text: str) -> bool:
+    """Whether text holds Chinese characters or punctuation, kana or hangul."""
+    return not text.isascii() and bool(_CHINESE.search(text))
+
+
+def normalise(text: str) -> str:
+    """Text with Western punctuation and single spaces, and with kana and hangul in Latin letters."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).translate(_PUNCTUATION)
+        text = _OTHER_RUN.sub(lambda run: f" {''.join(map(_letter_name, run[0])).capitalize()} ", text)
+        text = re.sub("(.)々", r"\1\1", text) if "々" in text else text
+        text = re.sub("[\u3001-\u3006\u3008-\u303f]", " ", text)
+    return single_spaced(text)
+
+
+def single_spaced(text: str) -> str:
+    """Text without stray spaces and invisible characters."""
+    if not text.isprintable():
+        text = "".join(letter for letter in text if letter.isprintable() or letter.isspace())
+    return " ".join(text.split())
+
+
+def _letter_name(letter: str) -> str:
+    """Unicode names these letters by their sound: HIRAGANA LETTER KU."""
+    return unicodedata.name(letter, "X").split()[-1].lower()
+
+
+@cache
+def _syllable(character: str) -> str:
+    return group("reading").get(character) or _read(character)[0]
+
+
+def _read(characters: str) -> list[str]:
+    from pypinyin import lazy_pinyin
+
+    syllables = lazy_pinyin(characters, errors=lambda unreadable: "x")
+    return [syllable.replace("v", "u") for syllable in syllables]
+
+
+def _is_dictionary_word(characters: str) -> bool:
+    from pypinyin.constants import PHRASES_DICT
+
+    return characters in PHRASES_DICT
+
+
+def _spell(word: str) -> str:
+    first, *rest = _read(word) if _is_dictionary_word(word) else map(_syllable, word)
+    return (first + "".join(f"'{syllable}" if syllable[0] in "aeo" else syllable for syllable in rest)).capitalize()
+
+
+def _words(run: str) -> list[str]:
+    """Words of two or three characters, and villages and lanes of four."""
+    if len(run) <= 3 or (len(run) == 4 and run[-1] in "村庄巷桥" and run[1] not in _WORD_ENDS):
+        return [run]
+    three = len(run) > 4 and run[2] in _WORD_ENDS and not _is_dictionary_word(run[2:4])
+    length = 3 if three else 2
+    return [run[:length], *_words(run[length:])]
+
+
+@lru_cache(maxsize=2**14)
+def pinyin(run: str) -> str:
+    """Chinese characters as capitalised words without tones: 长安 is Chang'an."""
+    return " ".join(map(_spell, _words(run)))
+
+
+def romanise(text: str) -> str:
+    """Any text with nothing translated and everything in Latin letters."""
+    return " ".join(re.sub(f"[{HAN}]+", lambda run: f" {pinyin(run[0])} ", normalise(text)).split())

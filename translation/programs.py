@@ -1,0 +1,84 @@
+"""Translating a program: whole string literals are swapped where the syntax tree has them, and nothing else moves."""
+
+import ast
+import io
+import tokenize
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+from catalogs.constraints.params import string_literal
+from translation.glossary import Entry, Glossary
+from translation.names import has_chinese
+from translation.terms import TripTerms, UnknownTerms
+from tripforge.cities import find_city
+from tripforge.dsl import lift_literals
+from tripforge.dsl.syntax import Syntax, prepared
+
+__all__ = ["UnknownTerms", "meaning_in", "swap_terms", "translate_program"]
+
+
+def meaning_in(programs: Sequence[str], text: str, terms: TripTerms, cities: Sequence[str] = ()) -> Entry | None:
+    """What a name or label means. Where it has several meanings, the programs' use of it decides."""
+    if len(terms.find(text, cities)) > 1:
+        from tripforge.requirements import terms as mentions_in
+
+        for mention in (mention for program in programs for mention in mentions_in(program) if mention.text == text):
+            return terms.pick(text, mention.role, mention.kind, cities)
+    return terms.pick(text, None, None, cities)
+
+
+def _swaps(source: str, strings: Sequence[str], terms: TripTerms, lenient: bool) -> dict[str, str]:
+    cities = [text for text in strings if find_city(text)]
+    swaps, unknown = {}, []
+    for text in dict.fromkeys(strings):
+        if entry := meaning_in([source], text, terms, cities):
+            swaps[text] = entry.en
+        elif city := terms.city_name(text):
+            swaps[text] = city
+        elif lenient:
+            swaps[text] = terms.stand_in(text)
+        elif has_chinese(text) or terms.find(text):
+            unknown.append(text)
+    if unknown:
+        raise UnknownTerms(unknown)
+    return {text: english for text, english in swaps.items() if english != text}
+
+
+def _spliced(text: str, nodes: Sequence[ast.Constant], swaps: Mapping[str, str]) -> str:
+    data = text.encode()  # the tree counts columns in bytes
+    line_starts = [0, *accumulate(map(len, data.splitlines(keepends=True)))]
+    for node in reversed(nodes):
+        start = line_starts[node.lineno - 1] + node.col_offset
+        end = line_starts[(node.end_lineno or 1) - 1] + (node.end_col_offset or 0)
+        # The evaluator's apostrophe repair rewrites single-quoted literals, and would double any escape in one.
+        if isinstance(node.value, str) and (node.value in swaps or b"\\" in data[start:end]):
+            data = data[:start] + string_literal(swaps.get(node.value, node.value)).encode() + data[end:]
+    return data.decode()
+
+
+def _without_chinese_comments(text: str) -> str:
+    lines = io.StringIO(text, newline=None).readlines()
+    for token in tokenize.generate_tokens(iter(list(lines)).__next__):
+        if token.type == tokenize.COMMENT and has_chinese(token.string):
+            lines[token.start[0] - 1] = lines[token.start[0] - 1].replace(token.string, "").rstrip() + "\n"
+    return "".join(lines).rstrip("\n")
+
+
+def swap_terms(source: str, terms: TripTerms, *, lenient: bool = False, repair: bool = True) -> str:
+    """A program in English. Raises `ProgramError` or `UnknownTerms`; `lenient` gives unknown terms a stand-in.
+
+    `repair` is for `hard_logic_py`, which the evaluator reads through its apostrophe repair.
+    """
+    lifted = lift_literals(source) if repair and source.isascii() else None
+    if lifted and not any(isinstance(value, str) and terms.find(value) for value in lifted.literals):
+        return source
+    text = prepared(source, repair=repair)
+    nodes = Syntax(text).literals
+    swaps = _swaps(source, [node.value for node in nodes if isinstance(node.value, str)], terms, lenient)
+    english = _spliced(text, nodes, swaps)
+    return _without_chinese_comments(english) if "#" in english and has_chinese(english) else english
+
+
+def translate_program(source: str, glossary: Glossary, city: str) -> str:
+    """A program of a trip to `city`, in English. Raises `ProgramError` or `UnknownTerms`."""
+    return swap_terms(source, TripTerms(glossary, city))

@@ -1,0 +1,174 @@
+"""Translating one query record: whole, or not at all."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple
+
+from audit.findings import Code, Finding
+from catalogs.constraints import KINDS, Kind
+from translation.glossary import Glossary
+from translation.names import has_chinese
+from translation.programs import meaning_in, swap_terms
+from translation.terms import TripTerms, UnknownTerms
+from translation.text.generated import POLISH_FIELD, render_again
+from translation.text.templates import from_templates
+from tripforge.dsl import ProgramError, lift_literals
+from tripforge.errors import did_you_mean
+from tripforge.llm import Model, ModelError, Rejected
+from tripforge.queries import Query, Record
+from tripforge.writing import json_line
+
+UNKNOWN_TERM = Code(
+    "unknown_term", "error", "A name or label has no English in the sandbox, so the record is left out."
+)
+UNREADABLE_PROGRAM = Code(
+    "untranslatable_program", "error", "A program does not parse, so it is not translated.", "source"
+)
+NEEDS_MODEL = Code("needs_model", "error", "The text is free-form, and no model is named to translate it.")
+REJECTED = Code("translation_rejected", "error", "The text checker refused each of the model's translations.")
+UNANSWERED = Code("model_unanswered", "error", "The model gave no usable reply. This says nothing about the record.")
+AMBIGUOUS_NAME = Code("ambiguous_english_name", "warning", "The English sandbox has this name for two places.")
+UNTRANSLATED_FIELD = Code("untranslated_field", "warning", "A field that is no part of the query is still Chinese.")
+
+_TEXT = "nature_language"
+
+
+class Translated(NamedTuple):
+    record: Record | None  # None if any finding is an error
+    findings: list[Finding]
+    method: Literal["rule", "model"] = "rule"
+
+
+class _Untranslatable(Exception):
+    def __init__(self, *findings: Finding) -> None:
+        self.findings = list(findings)
+
+
+def _unknown(query: Query, field: str, error: UnknownTerms, terms: TripTerms) -> Iterator[Finding]:
+    for text in error.terms:
+        if known := terms.find(text):
+            message = (
+                f"The English sandbox lacks the {known[0].term}, or does not call it {known[0].en!r}. "
+                "`tripforge translate sandbox` writes one that has it."
+            )
+        else:
+            hint = did_you_mean(text, terms.glossary.place_names(terms.city))
+            message = f"{text!r} is no city, label or place of {terms.city} in the sandbox.{hint}"
+        yield UNKNOWN_TERM.at(query.uid, field, message, origin="translation" if known else "source")
+
+
+def _programs(query: Query, terms: TripTerms) -> list[str]:
+    programs: list[str] = []
+    findings: list[Finding] = []
+    for number, program in enumerate(query.programs):
+        try:
+            programs.append(swap_terms(program, terms))
+        except UnknownTerms as error:
+            findings += _unknown(query, f"hard_logic_py[{number}]", error, terms)
+        except ProgramError as error:
+            findings.append(UNREADABLE_PROGRAM.at(query.uid, f"hard_logic_py[{number}]", f"{error}."))
+    if findings:
+        raise _Untranslatable(*findings)
+    return programs
+
+
+def _literals(query: Query) -> Iterator[str]:
+    lifted = (lift_literals(program) for program in query.programs if not program.isascii())
+    return (value for program in filter(None, lifted) for value in program.literals if isinstance(value, str))
+
+
+def _by_model(query: Query, draft: Record, terms: TripTerms, model: Model | None) -> str:
+    if model is None:
+        raise _Untranslatable(NEEDS_MODEL.at(query.uid, _TEXT, "No rule covers this text. Name a model with --model."))
+    from translation.text.free_form import translate_text
+
+    glossary_terms = terms.glossary.terms_in(terms.city, query.text)
+    glossary_terms |= {
+        text: entry.en for text in _literals(query) if (entry := meaning_in(query.programs, text, terms))
+    }
+    try:
+        return translate_text(model, query, Query.from_record(draft), glossary_terms)
+    except Rejected as error:
+        raise _Untranslatable(REJECTED.at(query.uid, _TEXT, str(error), suggestion=str(error.reply))) from error
+    except ModelError as error:
+        raise _Untranslatable(UNANSWERED.at(query.uid, _TEXT, str(error))) from error
+
+
+def _side_value(value: Any, query: Query, terms: TripTerms, depth: int = 0) -> Any:
+    """Metadata, and programs outside `hard_logic_py`. What is neither a term nor a program stays."""
+    if isinstance(value, dict) and depth < 10:
+        return {key: _side_value(item, query, terms, depth + 1) for key, item in value.items()}
+    if isinstance(value, list) and depth < 10:
+        return [_side_value(item, query, terms, depth + 1) for item in value]
+    if not isinstance(value, str) or (value.isascii() and not terms.find(value)):
+        return value
+    if entry := meaning_in(query.programs, value, terms):
+        return entry.en
+    goal, program = re.findall(r"\A((?:m(?:ax|in)imize .*\n)?)((?s:.*))", value)[0]  # `preference_py` opens on a goal
+    with suppress(ProgramError, UnknownTerms):
+        return terms.city_name(value) or goal + swap_terms(program, terms, repair=not goal)
+    return value
+
+
+def _side_fields(query: Query, done: Record, terms: TripTerms) -> Record:
+    """The whole record in its own order, with `done` in place."""
+    record = {
+        name: done[name] if name in done else value if name == "uid" else _side_value(value, query, terms)
+        for name, value in query.record.items()
+        if name not in (POLISH_FIELD, "polish_status")
+    }
+    if isinstance(profile := record.get("generation_profile"), dict) and "lang" in profile:
+        profile["lang"] = "en"
+    if record.get("preference") and record.get("preference_en"):
+        record["preference"] = record["preference_en"]
+    return record
+
+
+def _warnings(query: Query, record: Record, terms: TripTerms) -> Iterator[Finding]:
+    for text in dict.fromkeys(_literals(query)):
+        if (entry := meaning_in(query.programs, text, terms)) and entry.review == "ambiguous":
+            yield AMBIGUOUS_NAME.at(query.uid, "hard_logic_py", f"{entry.en!r} is the {entry.term}, and another too.")
+    if has_chinese(json_line(record).decode()):
+        for name in (name for name, value in record.items() if has_chinese(json_line(value).decode())):
+            yield UNTRANSLATED_FIELD.at(query.uid, name, f"{name} still holds Chinese.")
+
+
+def _translate(query: Query, terms: TripTerms, model: Model | None, kinds: Mapping[str, Kind]) -> Translated:
+    done: Record = {}
+    for field in ("start_city", "target_city"):
+        done[field] = terms.city_name(query.record[field])
+        if done[field] is None:
+            raise _Untranslatable(*_unknown(query, field, UnknownTerms([query.record[field]]), terms))
+    method: Literal["rule", "model"] = "rule"
+    generated = None
+    with suppress(UnknownTerms):  # `_programs` then says which program has it
+        generated = render_again(query, terms, kinds) if query.programs else None
+    if generated:
+        done |= {"hard_logic_py": generated.programs, "hard_logic_nl": generated.sentences, _TEXT: generated.text}
+    else:
+        done["hard_logic_py"] = _programs(query, terms)
+        try:
+            text = from_templates(query, terms) if query.text.strip() else query.text
+        except UnknownTerms as error:
+            if model is None:
+                raise _Untranslatable(*_unknown(query, _TEXT, error, terms)) from error
+            text = None
+        if text is None:
+            method, text = "model", _by_model(query, query.record | done, terms, model)
+        done[_TEXT] = text
+        entries = re.findall(r"^\d+\. (.+)", text, re.MULTILINE)
+        if entries and len(entries) == len(query.record.get("hard_logic_nl") or ()):
+            done["hard_logic_nl"] = entries
+    record = _side_fields(query, done, terms)
+    return Translated(record, list(_warnings(query, record, terms)), method)
+
+
+def translate_query(
+    query: Query, glossary: Glossary, model: Model | None = None, kinds: Mapping[str, Kind] = KINDS
+) -> Translated:
+    """One Chinese query in English: by rule if possible, else by `model`. `kinds` may add a user's own."""
+    try:
+        return _translate(query, TripTerms(glossary, query.trip.target_city, query.trip.start_city), model, kinds)
+    except _Untranslatable as error:
+        return Translated(None, error.findings)

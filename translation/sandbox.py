@@ -1,0 +1,156 @@
+"""Making an English sandbox from a Chinese one, and finding the English side of a bilingual job."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from audit.findings import Finding
+from translation.glossary import Glossary, GlossaryMaker, write_sheet
+from translation.glossary.entries import ORIGINS, PLACES
+from translation.tables import english_files
+from tripforge.errors import InputError
+from tripforge.hashing import tree_files
+from tripforge.llm import Model
+from tripforge.reading import read_json
+from tripforge.sandbox import Sandbox, locate_databases
+from tripforge.sandbox.layout import DATABASE_FOLDERS
+from tripforge.sandbox.locate import SandboxSource
+from tripforge.writing import claimed_folder, refuse_overlap, staged_folder, write_json
+
+FORMAT_VERSION = 1
+GLOSSARY_FILE = "glossary.csv"
+_STAMP_FILE = "translation.json"
+
+
+@dataclass(frozen=True)
+class Naming:
+    """A finished glossary, and what was noticed while making it."""
+
+    glossary: Glossary
+    findings: list[Finding]
+
+    def summary(self) -> dict[str, object]:
+        """The counts are of places; labels, dishes and metro stations are only in `entries`."""
+        places = [entry for entry in self.glossary.entries if entry.term.kind in PLACES]
+        origins, reviews = Counter(entry.origin for entry in places), Counter(entry.review for entry in places)
+        return {
+            "entries": len(self.glossary.entries),
+            "places": len(places),
+            "origins": {origin: origins[origin] for origin in ORIGINS},
+            "romanised": reviews["romanised"],
+            "renamed": reviews["renamed"],
+        }
+
+
+@dataclass(frozen=True)
+class EnglishSandbox:
+    sandbox: Sandbox
+    glossary: Glossary
+    derived: bool
+    avoid: Mapping[str, frozenset[str]]  # by Chinese city: places that are ambiguous, missing or different in English
+
+
+def _maker(sandbox: SandboxSource, ours: Path, glossary_file: Path | None) -> GlossaryMaker:
+    """An earlier glossary at `ours` is always read, so that writing it again loses no edit."""
+    files = {file.resolve(): file for file in (ours if ours.exists() else None, glossary_file) if file}
+    return GlossaryMaker(sandbox, list(files.values()))
+
+
+def _ask_model(maker: GlossaryMaker, model: Model | None) -> list[Finding]:
+    if model is None:
+        return []
+    from translation.model_names import name_by_model
+
+    entries, findings = name_by_model(model, maker.unnamed())
+    maker.learn(entries)
+    return findings
+
+
+def _stamp_in(folder: Path) -> dict[str, object]:
+    """What an earlier run wrote here. Databases that it did not write are never replaced."""
+    if not (folder / _STAMP_FILE).is_file():
+        if theirs := [name for name in DATABASE_FOLDERS.values() if (folder / name).exists()]:
+            raise InputError(f"{folder / theirs[0]} was not written by this command. Choose another --output-dir.")
+        return {}
+    stamp = read_json(folder / _STAMP_FILE)
+    if not isinstance(stamp, dict) or stamp.get("format_version") != FORMAT_VERSION:
+        raise InputError(f"{folder / _STAMP_FILE} is not of format {FORMAT_VERSION}. Upgrade, or use another folder.")
+    return stamp
+
+
+def _write_tree(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
+    with staged_folder(folder, replace=True) as stage:
+        for path, content in files:
+            (stage / path).parent.mkdir(parents=True, exist_ok=True)
+            (stage / path).write_bytes(content)
+
+
+def write_databases(chinese: Sandbox, glossary: Glossary, folder: Path) -> Sandbox:
+    """Put both databases into `folder`, unless it already has exactly these, and open the English one."""
+    root, stamp = chinese.root, _stamp_in(folder)
+
+    def state() -> dict[str, object]:
+        sides = {lang: Sandbox(folder / name, lang).fingerprint for lang, name in DATABASE_FOLDERS.items()}
+        return {"format_version": FORMAT_VERSION, "glossary": glossary.fingerprint, "fingerprints": sides}
+
+    if "fingerprints" not in stamp or stamp != state():
+        write_json(folder / _STAMP_FILE, {"format_version": FORMAT_VERSION})
+        _write_tree(folder / DATABASE_FOLDERS["zh"], ((path, (root / path).read_bytes()) for path in tree_files(root)))
+        _write_tree(folder / DATABASE_FOLDERS["en"], english_files(root, glossary))
+        write_json(folder / _STAMP_FILE, state())
+    return Sandbox(folder / DATABASE_FOLDERS["en"], "en")
+
+
+def translate_sandbox(
+    sandbox: SandboxSource, output_dir: Path, *, glossary_file: Path | None = None, model: Model | None = None
+) -> Naming:
+    """Write `database`, `database_en` and `glossary.csv` to `output_dir`. A dry run of `model` writes nothing."""
+    refuse_overlap(output_dir, *locate_databases(sandbox).values())
+    if model and model.dry_run:
+        maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary_file)
+        _ask_model(maker, model)
+        return Naming(maker.for_new_sandbox(), [])
+    with claimed_folder(output_dir):
+        _stamp_in(output_dir)
+        maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary_file)
+        findings = _ask_model(maker, model)
+        glossary = maker.for_new_sandbox()
+        write_sheet(output_dir / GLOSSARY_FILE, glossary.entries, maker.lines)
+        write_databases(maker.chinese, glossary, output_dir)
+    return Naming(glossary, maker.findings(glossary) + findings)
+
+
+def write_glossary(
+    sandbox: SandboxSource, output: Path, *, glossary_file: Path | None = None, model: Model | None = None
+) -> Naming:
+    """Write the glossary to the CSV file `output`, keeping the edits that it already has."""
+    refuse_overlap(output, *locate_databases(sandbox).values())
+    maker = _maker(sandbox, output, glossary_file)
+    findings = _ask_model(maker, model)
+    glossary = maker.for_queries()
+    if model and model.dry_run:
+        return Naming(glossary, [])
+    write_sheet(output, glossary.entries, maker.lines)
+    return Naming(glossary, maker.findings(glossary) + findings)
+
+
+def _to_avoid(glossary: Glossary, cities: Sequence[tuple[str, str]]) -> dict[str, frozenset[str]]:
+    doubtful = [
+        entry.term
+        for entry in glossary.entries
+        if entry.term.kind in PLACES and entry.review in ("ambiguous", "differs", "unpaired")
+    ]
+    return {name: frozenset(term.zh for term in doubtful if term.city == slug) for slug, name in cities}
+
+
+def english_sandbox(sandbox: SandboxSource, folder: Path, glossary_file: Path | None = None) -> EnglishSandbox:
+    """The sandbox's own English side, or else one derived by rule into `folder`, which a later call reuses."""
+    databases = locate_databases(sandbox)
+    if "en" not in databases:
+        glossary = translate_sandbox(sandbox, folder, glossary_file=glossary_file).glossary
+        return EnglishSandbox(Sandbox(folder / DATABASE_FOLDERS["en"], "en"), glossary, True, {})
+    maker = GlossaryMaker(sandbox, [glossary_file] if glossary_file else [])
+    glossary = maker.for_queries()
+    cities = [(city.names.slug, name) for name, city in maker.chinese.cities.items()]
+    return EnglishSandbox(Sandbox(databases["en"], "en"), glossary, False, _to_avoid(glossary, cities))

@@ -1,0 +1,67 @@
+"""Writing `database_en`: each file of a Chinese database, with its translated cells replaced and no other change."""
+
+from collections.abc import Iterator, MutableMapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from translation.glossary import Glossary, Term
+from translation.glossary.cells import dishes_in, filled_columns, is_blank, term_of
+from translation.names import has_chinese
+from tripforge.cities import CityName, find_city
+from tripforge.hashing import tree_files
+from tripforge.reading import read_json
+from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, Table, TableFile, read_rows, table_files
+from tripforge.writing import csv_text, json_line
+
+
+def _english(glossary: Glossary, term: Term) -> str:
+    if term.kind == "dish":
+        dishes = (glossary.entry(term._replace(zh=dish)) for dish in dishes_in(term.zh))
+        return ", ".join(dish.en for dish in dishes if dish)
+    entry = glossary.entry(term)
+    assert entry, f"the glossary was not made from this database: it lacks the {term}"
+    return entry.en
+
+
+def _translate_row(
+    glossary: Glossary, table: Table, cities: tuple[CityName, ...], cells: MutableMapping[str, Any]
+) -> MutableMapping[str, Any]:
+    for column in filled_columns(table, cells):
+        cells[column] = _english(glossary, term_of(table, column, cities, cells[column]))
+    if table == "accommodations" and has_chinese(cells["hotelname_en"]):
+        cells["hotelname_en"] = cells["name"]
+    return cells
+
+
+def _metro_names(lines_by_city: dict[str, Any]) -> Iterator[tuple[dict[str, Any], Term]]:
+    for slug, lines in lines_by_city.items():
+        for line in lines if find_city(slug) else ():
+            yield line, Term(slug, "metro_line", line.get("name"))
+            yield from ((station, Term(slug, "metro_station", station.get("name"))) for station in line["stations"])
+
+
+def _translated_file(root: Path, file: TableFile, glossary: Glossary) -> bytes:
+    if file.table in PLACE_KINDS or file.table == "flights":
+        rows = [_translate_row(glossary, file.table, file.cities, row.cells) for row in read_rows(root, file)]
+        if file.table == "flights":
+            return b"".join(map(json_line, rows))
+        header = list(rows[0]) if rows else COLUMNS[file.table]
+        return csv_text([header, *(list(row.values()) for row in rows)]).encode()
+    document = read_json(root / file.path, allow_nan=True)
+    if file.table == "subway_stations":
+        for holder, term in _metro_names(document):
+            if not is_blank(term.zh) and holder.get("stations") != []:
+                holder["name"] = _english(glossary, term)
+    else:
+        for cells in document:
+            _translate_row(glossary, file.table, file.cities, cells)
+    return msgspec.json.format(msgspec.json.encode(document), indent=4)
+
+
+def english_files(root: Path, glossary: Glossary) -> Iterator[tuple[str, bytes]]:
+    """Every file of the English database with its relative path. A file that is no table is passed on as it is."""
+    tables = {file.path: file for file in table_files(root)}
+    for path in tree_files(root):
+        yield path, _translated_file(root, tables[path], glossary) if path in tables else (root / path).read_bytes()

@@ -1,0 +1,88 @@
+"""The English of the names and labels in one trip's programs, text and plans."""
+
+from collections.abc import Iterable, Sequence
+
+from translation.glossary import Entry, Glossary, Term
+from translation.glossary.entries import LABELS, PLACES, TERMINALS, Section
+from translation.names import english_by_rule, has_chinese
+from tripforge.cities import CITIES, find_city
+from tripforge.sandbox import PlaceKind
+from tripforge.sandbox.layout import METRO_SUFFIX
+
+_CITY_NAMES = {city.zh: city.en for city in CITIES}
+
+
+class UnknownTerms(LookupError):
+    """Names or labels that have no English in the sandbox."""
+
+    def __init__(self, terms: Iterable[str]) -> None:
+        self.terms = tuple(dict.fromkeys(terms))
+        super().__init__(", ".join(map(repr, self.terms)))
+
+
+class TripTerms:
+    """The glossary as a trip sees it: its destination's places, the labels, and its home's stations."""
+
+    def __init__(self, glossary: Glossary, target_city: str, start_city: str = "") -> None:
+        self.glossary = glossary
+        self.city = target_city
+        self._home = start_city
+        self._in_plans: dict[str, str] = {}
+
+    def city_name(self, text: str) -> str | None:
+        return _CITY_NAMES.get(text)
+
+    def find(self, text: str, cities: Sequence[str] = ()) -> Sequence[Entry]:
+        """What a text can mean: at the destination, else as a station at home or a place in one of `cities`."""
+        found = self.glossary.candidates(self.city, text)
+        if not found and has_chinese(text):
+            found = [entry for entry in self.glossary.candidates(self._home, text) if entry.term.kind in TERMINALS]
+            found = found or [entry for city in cities for entry in self.glossary.candidates(city, text)]
+        return found or self._metro_stop(text)
+
+    def _metro_stop(self, text: str) -> list[Entry]:
+        if not text.endswith(METRO_SUFFIX["zh"]) or not (city := find_city(self.city)):
+            return []
+        entry = self.glossary.entry(Term(city.slug, "metro_station", text.removesuffix(METRO_SUFFIX["zh"])))
+        return [entry._replace(en=entry.en + METRO_SUFFIX["en"])] if entry else []
+
+    def pick(self, text: str, role: str | None, kind: PlaceKind | None, cities: Sequence[str] = ()) -> Entry | None:
+        """The meaning that fits a role (`name` or `label`) and a table best; None if the English sandbox lacks it."""
+        wanted = LABELS[kind] if kind and role == "label" else kind
+        best = min(
+            self.find(text, cities),
+            key=lambda entry: (entry.term.kind != wanted, (entry.term.kind in PLACES) == (role == "label")),
+            default=None,
+        )
+        return best if best and best.review != "unpaired" else None
+
+    def english(self, kind: PlaceKind, role: str, text: str) -> str:
+        """A name or label whose table is known."""
+        if entry := self.pick(text, role, kind):
+            return entry.en
+        if has_chinese(text) or self.find(text):
+            raise UnknownTerms([text])
+        return text
+
+    def in_plan(self, text: str) -> str:
+        """A city or place as a plan has it. One that the sandbox lacks gets a stand-in, so it is wrong in both."""
+        if text not in self._in_plans:
+            entry = self.pick(text, "name", None)
+            self._in_plans[text] = entry.en if entry else self.city_name(text) or self.stand_in(text)
+        return self._in_plans[text]
+
+    def stand_in(self, text: str) -> str:
+        """English for something that the sandbox lacks, which is not the name of anything that it has."""
+        if not has_chinese(text):
+            return text
+        name = text.removesuffix(METRO_SUFFIX["zh"])
+        english = english_by_rule(name, "poi").english + (METRO_SUFFIX["en"] if name != text else "")
+        slugs = [city.slug for city in map(find_city, (self.city, self._home)) if city]
+        taken = (
+            entry.en + (METRO_SUFFIX["en"] if group == "metro_station" else "")
+            for slug in slugs
+            for group in ("places", "metro_station")
+            for entries in self.glossary.section(Section(slug, group)).values()
+            for entry in entries
+        )
+        return f"{english} (unlisted)" if english in taken else english
