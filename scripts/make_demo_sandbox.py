@@ -127,9 +127,8 @@ class Inventor:
         return options[int(self.random.random() * len(options))]
 
     def name(self, nouns: list[Text]) -> Text:
-        name: Text = self.pick(
-            [name for stem in STEMS for noun in nouns if (name := stem.then(noun)) not in self.taken]
-        )
+        names = [stem.then(noun) for stem in STEMS for noun in nouns]
+        name: Text = self.pick([name for name in names if name not in self.taken])
         self.taken.add(name)
         return name
 

@@ -19,6 +19,7 @@ from tripforge.requirements.symbols import (
     ACTIVITY,
     LEGS,
     MODE,
+    SCALARS,
     TYPE,
     Term,
     Value,
@@ -98,10 +99,11 @@ def activities(guard: Value) -> Term:
     return Term("list", Term("each", guard, ACTIVITY))
 
 
-def display(kind: str, values: list[Value]) -> Term:
+def display(kind: str, values: list[Value]) -> Value:
     if any(sort_of(value) in ("list", "set") for value in values):
         return unknown(*values)
-    return Term(kind, *(Term("item", value) for value in values))
+    listed = Term("list", *(Term("item", value) for value in values))
+    return listed if kind == "list" else without_repeats(listed)
 
 
 def items_of(collection: Value) -> list[Value] | None:
@@ -154,7 +156,7 @@ def is_true(value: Value) -> Value:
     """Python's truthiness, of collections too."""
     if is_a(value, "choose"):
         return by_cases(value, is_true)
-    if is_a(value, "overlap"):
+    if is_a(value, "overlap", "truthy"):
         return value[1]
     if is_a(value, "list", "set"):
         return either(*(exists(entry[1]) if is_a(entry, "each") else True for entry in value[1:]))
@@ -199,7 +201,7 @@ def relate(op: str, left: Value, right: Value) -> Value:
         pairs = {"<=": [(left, right)], ">=": [(right, left)]}.get(op, [(left, right), (right, left)])
         holds = both(*(negate(is_true(filtered(*pair, common=False))) for pair in pairs))
         return negate(holds) if op == "!=" else holds
-    if any(involves(side, "overlap", "size") or sort_of(side) in ("list", "set") for side in (left, right)):
+    if any(involves(side, "overlap", "truthy", "size") or sort_of(side) in ("list", "set") for side in (left, right)):
         return truth(unknown(left, right))
     return compare(op, left, right)
 
@@ -219,7 +221,12 @@ def element(collection: Value, index: Value) -> tuple[Value, Value]:
 
 
 def without_repeats(collection: Value) -> Value:
-    return Term("set", *collection[1:]) if is_a(collection, "list", "set") else unknown(collection)
+    """`set(collection)`, which raises for an item such as an activity."""
+    if is_a(collection, "list", "set") and all(
+        is_constant(entry[-1]) or sort_of(entry[-1]) in SCALARS for entry in collection[1:]
+    ):
+        return Term("set", *collection[1:])
+    return unknown(collection)
 
 
 def on_activity(activity: Value, value: Value) -> Value:

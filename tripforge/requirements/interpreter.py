@@ -6,15 +6,20 @@ Both sides of an `if` are run: an assignment takes effect under the `path`, the 
 import ast
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 
+from tripforge.dsl import FUNCTIONS
+from tripforge.dsl.syntax import BUILTINS
 from tripforge.requirements import aggregates as over
 from tripforge.requirements import calls
 from tripforge.requirements.cases import implies
-from tripforge.requirements.logic import assume, both, choose, compare, either, negate, substitute, truth
+from tripforge.requirements.logic import assume, both, choose, compare, either, negate, split, substitute, truth
 from tripforge.requirements.loops import Loop
 from tripforge.requirements.symbols import (
+    DAYS,
     MODE,
     PLAN,
+    SCALARS,
     UNSET,
     Term,
     UnreadableError,
@@ -27,9 +32,8 @@ from tripforge.requirements.symbols import (
     unknown,
 )
 
-MAX_STEPS = 5000
+MAX_WORK = 60_000  # in terms handled
 _COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_SCALARS = ("bool", "number", "text")
 
 
 def _changed_names(nodes: Sequence[ast.AST]) -> list[str]:
@@ -62,9 +66,20 @@ def _listed(node: ast.expr) -> ast.expr:
 
 def _sealed(value: Value) -> Value:
     """One side of an "either", kept from being merged with the others."""
+    if is_a(value, "overlap", "truthy"):
+        return Term(value[0], _sealed(value[1]))
     if sort_of(value) != "bool" or (is_a(value, "or", "branch") and involves(value, "branch")):
         return value
     return Term("branch", truth(value), object())
+
+
+def _without_day_test(path: Value, collection: Value) -> Value:
+    """A loop over a day that the trip lacks would do nothing, so a test that the day exists makes no difference."""
+    match over.only_entry(collection):
+        case (("compare", "==", ("field", "day"), day), _):
+            tests = [compare(">=", DAYS, day), *([compare(">", DAYS, day - 1)] if isinstance(day, int) else [])]
+            return both(*(part for part in split("and", path) if part not in tests))
+    return path
 
 
 class Interpreter:
@@ -76,16 +91,22 @@ class Interpreter:
         self._outer_path: Value = True
         self._domains: list[str] = []  # of the symbolic loops being run
         self._leaves: Value = False
-        self._carried: set[str] = set()  # read while it may still hold what an earlier turn left
+        self._carried: set[Term] = set()  # the `before` terms that were read
         self._shared: set[str] = set()  # may name the same object as another variable
         self._mutated: set[str] = set()
-        self._steps = 0
+        self._work = 0
 
     def verdict(self, program: ast.Module) -> Value:
         self._run(program.body)
         if self._shared & self._mutated:
             raise UnreadableError
         return over.is_true(substitute(self._variables.get("result", False), UNSET, False))
+
+    def stands_alone(self) -> bool:
+        """Whether the program would mean the same after another, and leave a later one's meaning alone."""
+        names = self._variables
+        is_sure = not (self.may_raise or involves(names.get("result", UNSET), "unknown"))
+        return is_sure and names["plan"] == PLAN and FUNCTIONS.keys().isdisjoint(names) and BUILTINS.isdisjoint(names)
 
     @contextmanager
     def _under(self, condition: Value) -> Iterator[None]:
@@ -109,7 +130,8 @@ class Interpreter:
                 test = over.is_true(self._evaluate(test))
                 return truth(choose(test, self._run(body, test), self._run(orelse, negate(test))))
             case ast.For(ast.Name(name), iterable, body, orelse):
-                return self._run(orelse, negate(self._loop(name, iterable, body)))
+                left_early = self._loop(name, iterable, body)
+                return either(left_early, self._run(orelse, negate(left_early)))
             case ast.Break() | ast.Continue():
                 if isinstance(statement, ast.Break):
                     self._leaves = either(self._leaves, self._path)
@@ -117,10 +139,7 @@ class Interpreter:
             case ast.Assign(targets, source):
                 self._assign_all(targets, source)
             case ast.AugAssign(ast.Name(name), op, source):
-                old = self._evaluate(ast.Name(name))
-                if sort_of(old) not in _SCALARS:
-                    self._mutated.add(name)
-                self._assign(name, self._calculate(op, old, self._evaluate(source)))
+                self._update(name, op, self._evaluate(source))
             case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), method), [argument])):
                 self._call_method(name, method, self._evaluate(argument))
             case ast.Expr(expression):
@@ -133,6 +152,7 @@ class Interpreter:
 
     def _assign(self, name: str, value: Value) -> None:
         self._variables[name] = choose(self._path, value, self._variables.get(name, UNSET))
+        self._spend(self._variables[name])
 
     def _assign_all(self, targets: list[ast.expr], source: ast.expr) -> None:
         pairs = [(target, source) for target in targets]
@@ -145,20 +165,35 @@ class Interpreter:
             is_new = isinstance(source, ast.List | ast.Set | ast.BinOp) or (
                 isinstance(source, ast.Call) and is_a(value, "list", "set")
             )
-            if not is_constant(value) and sort_of(value) not in _SCALARS and (len(targets) > 1 or not is_new):
+            if not is_constant(value) and sort_of(value) not in SCALARS and (len(targets) > 1 or not is_new):
                 self._shared.add(target.id)
-                self._shared.update(node.id for node in ast.walk(source) if isinstance(node, ast.Name))
+                if sort_of(value) != "object":
+                    self._shared.update(node.id for node in ast.walk(source) if isinstance(node, ast.Name))
             self._assign(target.id, value)
+
+    def _update(self, name: str, op: ast.operator, value: Value) -> None:
+        old = self._evaluate(ast.Name(name))
+        if (sort_of(old), type(op)) in (("list", ast.Add), ("set", ast.BitOr)) and sort_of(value) == sort_of(old):
+            self._call_method(name, "extend" if isinstance(op, ast.Add) else "update", value)
+            return
+        if involves(old, "overlap", "truthy"):
+            raise UnreadableError
+        if sort_of(old) not in SCALARS:
+            self._mutated.add(name)
+        self._assign(name, self._calculate(op, old, value))
 
     def _call_method(self, name: str, method: str, argument: Value) -> None:
         collection = self._evaluate(ast.Name(name))
-        if sort_of(collection) != ("set" if method in ("add", "update") else "list"):
+        kind = "set" if method in ("add", "update") else "list"
+        if sort_of(collection) != kind:
             raise UnreadableError
         self._mutated.add(name)
         if method in ("add", "append"):
             is_branch = not self._domains and method == "append"
-            argument = over.display("list", [_sealed(argument) if is_branch else argument])
-        if not is_a(argument, "list", sort_of(collection) or "") or (self._domains and over.items_of(argument) is None):
+            argument = over.display(kind, [_sealed(argument) if is_branch else argument])
+        elif method == "update":
+            argument = over.without_repeats(argument)
+        if not is_a(argument, kind) or (self._domains and over.items_of(argument) is None):
             raise UnreadableError
         for entry in argument[1:]:
             collection = over.grown(collection, entry)
@@ -182,7 +217,9 @@ class Interpreter:
             left_early = self._leaves
         else:
             self._shared.add(name)
+            path, self._path = self._path, _without_day_test(self._path, collection)
             left_early = self._symbolic_loop(name, collection, body, changed)
+            self._path = path
         self._leaves = leaves
         return left_early
 
@@ -208,9 +245,10 @@ class Interpreter:
         self._variables, self._path, self._outer_path = variables, path, outer_path
 
         for before, value in updated.items():
-            if before[1] in self._carried and before[3] not in (None, sort_of(value)):
+            if before in self._carried and before[3] not in (None, sort_of(value)):
                 raise UnreadableError
-            self.may_raise |= before[1] in self._carried and involves(initial[before], "unknown")
+            self.may_raise |= before in self._carried and involves(initial[before], "unknown")
+        self._carried -= initial.keys()
         if domain == "unknown":
             for before in initial:
                 self._assign(before[1], unknown(initial[before], updated[before]))
@@ -241,22 +279,22 @@ class Interpreter:
         return value
 
     def _evaluate(self, node: ast.expr) -> Value:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
-            raise UnreadableError
         value = self._value_of(node)
+        self._spend(value)
         self.may_raise |= involves(value, "unknown")
         return value
+
+    def _spend(self, value: Value) -> None:
+        self._work += 10 + sum(term.size for term in (value, self._path) if isinstance(term, Term))
+        if self._work > MAX_WORK:
+            raise UnreadableError
 
     def _value_of(self, node: ast.expr) -> Value:
         match node:
             case ast.Constant(value):
                 return value
             case ast.Name(name) if name in self._variables:
-                value = assume(self._variables[name], self._path)
-                if involves(value, "before"):
-                    self._carried.update(part[1] for part in parts_of(value) if is_a(part, "before"))
-                return value
+                return self._read(name)
             case ast.List(items) | ast.Set(items):
                 return over.display(type(node).__name__.lower(), [self._evaluate(item) for item in items])
             case ast.Call(ast.Name(name), arguments) if name not in self._variables:
@@ -277,34 +315,46 @@ class Interpreter:
                 test = over.is_true(self._evaluate(test))
                 return choose(test, self._evaluate_if(test, then), self._evaluate_if(negate(test), otherwise))
             case ast.Compare(left, ops, rights):
-                holds: Value = True
-                for link in zip(ops, [left, *rights], rights, strict=False):
-                    with self._under(holds):
-                        holds = both(holds, self._compare(*link))
-                return holds
+                return self._chain(ops, [left, *rights])
             case ast.Attribute():
                 raise UnreadableError
-        operands = (child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr))
-        return unknown(*map(self._evaluate, operands))
+        return unknown(*(self._evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)))
+
+    def _read(self, name: str) -> Value:
+        value = assume(self._variables[name], self._path)
+        if involves(value, "before"):
+            self._carried.update(part for part in parts_of(value) if is_a(part, "before"))
+        return value
 
     def _evaluate_if(self, condition: Value, node: ast.expr) -> Value:
         with self._under(condition):
             return False if self._path is False else self._evaluate(node)
 
     def _short_circuit(self, is_and: bool, operands: list[ast.expr]) -> Value:
-        values, goes_on = [], []
+        values: list[Value] = []
+        goes_on: list[Value] = []
         for operand in operands:
             value = self._evaluate_if(both(*goes_on), operand)
             if not (is_and or self._domains or is_constant(value)) and isinstance(operand, ast.Name):
                 value = _sealed(value)
             values.append(value)
             goes_on.append(over.is_true(value) if is_and else negate(over.is_true(value)))
+        holds = both(*goes_on) if is_and else negate(both(*goes_on))
         if all(sort_of(value) == "bool" for value in values):
-            return both(*goes_on) if is_and else negate(both(*goes_on))
+            return holds
+        if any(involves(value, "overlap", "truthy", "unknown") for value in values):
+            return Term("truthy", holds)
         value = values[-1]
         for earlier, condition in zip(values[-2::-1], goes_on[-2::-1], strict=True):
             value = choose(condition, value, earlier)
         return value
+
+    def _chain(self, ops: list[ast.cmpop], operands: list[ast.expr]) -> Value:
+        holds: Value = True
+        for op, (left, right) in zip(ops, pairwise(operands), strict=True):
+            with self._under(holds):
+                holds = both(holds, self._compare(op, left, right))
+        return holds
 
     def _compare(self, op: ast.cmpop, left_node: ast.expr, right_node: ast.expr) -> Value:
         if isinstance(op, ast.In | ast.NotIn):

@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from tripforge.requirements.symbols import (
     BINDERS,
     LEGS,
+    MAX_TERM_SIZE,
     MODE,
     Slot,
     Term,
+    UnreadableError,
     Value,
     differ,
     involves,
@@ -62,20 +64,20 @@ def _join(joint: str, conditions: Sequence[Value]) -> Value:
     if len(parts) < 2:
         return parts[0] if parts else neutral
     # Each part matters only when all the others are neutral, so it may be simplified on that footing.
-    opposites = [negate(part) for part in parts]
+    facts = dict.fromkeys(parts, neutral) | dict.fromkeys(map(negate, parts), not neutral)
+    if len(facts) < 2 * len(parts):
+        return not neutral
     for index, part in enumerate(parts):
-        facts = dict.fromkeys(parts, neutral) | dict.fromkeys(opposites, not neutral)
-        del facts[part], facts[opposites[index]]
-        if opposites[index] in parts:
-            return not neutral
-        if (simpler := _given(part, facts)) is not part:
+        if (simpler := _operands_given(part, facts)) is not part:
             return _join(joint, [*parts[:index], simpler, *parts[index + 1 :]])
     return Term(joint, *parts)
 
 
 def _given(value: Value, facts: Mapping[Value, bool]) -> Value:
-    if value in facts:
-        return facts[value]
+    return facts[value] if isinstance(value, Term) and value in facts else _operands_given(value, facts)
+
+
+def _operands_given(value: Value, facts: Mapping[Value, bool]) -> Value:
     if not is_a(value, "and", "or", "choose"):
         return value
     return _rebuilt(value, [_given(part, facts) for part in value[1:]])
@@ -148,6 +150,8 @@ def _offset(value: Value) -> tuple[Value, int]:
 def compare(op: str, left: Value, right: Value) -> Value:
     """A comparison of two values that are not collections. A constant goes on the right."""
     if is_a(left, "choose"):
+        if is_a(right, "choose") and left.size * right.size > 5 * MAX_TERM_SIZE:
+            raise UnreadableError
         return by_cases(left, lambda value: compare(op, value, right))
     if is_a(right, "choose"):
         return by_cases(right, lambda value: compare(op, left, value))
@@ -165,7 +169,10 @@ def compare(op: str, left: Value, right: Value) -> Value:
     if left == right and is_a(left, "header"):
         return op in ("==", "<=", ">=")
     never_blank = (left[-1] if is_a(left, "at") else left) in _NEVER_BLANK
-    if op not in _ORDERINGS and ((right is None and sort) or (right == "" and never_blank)):
+    mismatched = (right is None and sort) or (
+        sort == "text" and is_constant(right) and sort_of(right) in ("number", "bool")
+    )
+    if op not in _ORDERINGS and (mismatched or (right == "" and never_blank)):
         return op == "!="
     if sort == "bool" and isinstance(right, bool):
         return left if right == (op == "==") else negate(left)

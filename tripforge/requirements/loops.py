@@ -109,7 +109,8 @@ class Loop:
 
     def _resolved(self, value: Value, but: Term | None = None) -> Value:
         def running(term: Term) -> Value:
-            if term[0] == "contains" and is_a(held := self._running.get(term[1]), "running") and held[2] == term[2]:
+            held: Value = self._running.get(term[1]) if is_a(term, "contains") else None
+            if is_a(held, "running") and held[2] == term[2]:
                 return Term("repeat", *held[1:])
             return term if term == but else self._running.get(term, term)
 

@@ -164,14 +164,13 @@ def _sole_visit(part: Requirement, relation: str) -> Scope | None:
 
 
 def _is_implied(part: Requirement, by: Requirement) -> bool:
-    visit = _sole_visit(part, "all")
     match by:
         case HotelNear():
-            return visit == Scope(frozenset(["accommodation"]))
-        case Some(scope, conditions) if conditions and visit == scope:
+            return _sole_visit(part, "all") == Scope(frozenset(["accommodation"]))
+        case Some(scope, conditions) if conditions and _sole_visit(part, "all") == scope:
             return True
         case Order():
-            return visit == by.second or (by.both_required and visit == by.first)
+            return _sole_visit(part, "all") in (by.second, by.first if by.both_required else by.second)
         case Some(scope) | Members(_, "all" | "any", _, scope) if scope.day is not None:
             return part == Total("days", ">=", scope.day)
     return False
@@ -210,10 +209,17 @@ def _lenient_order(part: Requirement, siblings: list[Requirement]) -> Requiremen
 def all_of(parts: list[Requirement]) -> Requirement:
     flat = [inner for part in parts for inner in (part.parts if isinstance(part, AllOf) else [part])]
     flat = [_lenient_order(part, flat) for part in flat]
-    kept = [part for part in flat if not any(_is_implied(part, other) for other in flat)]
-    while pair := next(
-        ((i, j, new) for i, j in combinations(range(len(kept)), 2) if (new := _combined(kept[i], kept[j]))), None
-    ):
-        kept[pair[0]] = pair[2]
-        del kept[pair[1]]
+    flat.sort(key=lambda part: isinstance(part, Members) and part.relation == "only")  # to meet a finished "all"
+    kept: list[Requirement] = []
+    for part in flat:
+        if not any(_is_implied(part, other) for other in flat):
+            _add(part, kept)
     return joined(AllOf, kept)
+
+
+def _add(part: Requirement, kept: list[Requirement]) -> None:
+    for index, earlier in enumerate(kept):
+        if combined := _combined(earlier, part):
+            kept[index] = combined
+            return
+    kept.append(part)

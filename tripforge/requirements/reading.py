@@ -4,21 +4,28 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import fields, is_dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple, cast
 
 from tripforge.dsl import ProgramError, lift_literals, parse_program
+from tripforge.dsl.syntax import MAX_SOURCE_CHARS
 from tripforge.requirements.interpreter import Interpreter
 from tripforge.requirements.lowering import all_of, lower, opaque
-from tripforge.requirements.model import Constant, Opaque, Requirement
+from tripforge.requirements.model import AnyOf, Constant, Opaque, Requirement
 from tripforge.requirements.symbols import KEYWORDS, Slot, UnreadableError, Value
 from tripforge.requirements.walking import is_understood
 
 Filler = Callable[[Sequence[Value]], Any]
 
+_EITHER_OPENING = "result_list=[]\n"
+_BRANCH_END = "\nresult_list.append(result)\n"
+_EITHER_CLOSING = _BRANCH_END + "result=False\nfor r in result_list:\n  result=result or r"
+
 
 class _Reading(NamedTuple):
     requirement: Requirement
     preconditions: tuple[Requirement, ...] = ()
+    stands_alone: bool = False  # it always sets `result`, and redefines nothing that another program could need
 
 
 def read_program(source: str) -> Requirement:
@@ -40,14 +47,16 @@ def literal_nodes(tree: ast.AST) -> list[ast.Constant]:
 
 @lru_cache(maxsize=8192)
 def _read(source: str) -> _Reading:
+    if reading := _read_branches(source):
+        return reading
     if lifted := lift_literals(source):
-        literals = lifted.literals
+        literals: Sequence[Value] = lifted.literals
         # Equal literals share a slot, since equality is all that a reading can learn of them.
         pattern = tuple(
             [(value if value in KEYWORDS else -1 - literals.index(value), type(value)) for value in literals]
         )
         if fill := _template(lifted.shape, pattern):
-            return _Reading(*fill(literals))
+            return cast(_Reading, fill(literals))
     try:
         tree = parse_program(source)
     except ProgramError:
@@ -55,20 +64,31 @@ def _read(source: str) -> _Reading:
     return _read_tree(tree, [node.value for node in literal_nodes(tree)])
 
 
+def _read_branches(source: str) -> _Reading | None:
+    """A short cut for the usual "either", whose branches pair up into far too many shapes to remember."""
+    if not (source.startswith(_EITHER_OPENING) and source.endswith(_EITHER_CLOSING)) or len(source) > MAX_SOURCE_CHARS:
+        return None
+    branches = source[len(_EITHER_OPENING) : -len(_EITHER_CLOSING)].split(_BRANCH_END)
+    if len(branches) < 2 or any("result_list" in branch for branch in branches):
+        return None
+    parts, needs, alone = zip(*map(_read, branches), strict=True)
+    return _Reading(AnyOf(parts), tuple(dict.fromkeys(chain(*needs)))) if all(alone) else None
+
+
 @lru_cache(maxsize=8192)
 def _template(shape: str, pattern: tuple[tuple[Value, type], ...]) -> Filler | None:
     """None if the reading may depend on the literals' own values."""
-    values = [value if value in KEYWORDS else Slot(-1 - value, kind) for value, kind in pattern]
+    values: list[Value] = [value if value in KEYWORDS else Slot(-1 - value, kind) for value, kind in pattern]
     slots = {value for value in values if isinstance(value, Slot)}
     if len({slot.index for slot in slots}) < len(slots):  # as with 5 and 5.0
         return None
     tree = parse_program(shape, repair=False)
     for node, value in zip(literal_nodes(tree), values, strict=True):
         node.value = value
-    requirement, needs = _read_tree(tree, values)
-    if not all(map(is_understood, (requirement, *needs))):
+    reading = _read_tree(tree, values)
+    if not all(map(is_understood, (reading.requirement, *reading.preconditions))):
         return None
-    return _filler((requirement, needs)) or (lambda _: (requirement, needs))
+    return _filler(reading) or (lambda _: reading)
 
 
 def _filler(template: Any) -> Filler | None:
@@ -100,4 +120,4 @@ def _read_tree(tree: ast.Module, literals: list[Value]) -> _Reading:
         return _Reading(opaque(literals))
     if interpreter.may_raise and requirement != Constant(False) and is_understood(requirement):
         requirement = opaque(literals) if requirement == Constant(True) else all_of([requirement, Opaque()])
-    return _Reading(requirement, needs)
+    return _Reading(requirement, needs, interpreter.stands_alone() and is_understood(requirement))

@@ -20,6 +20,7 @@ from tripforge.requirements.symbols import (
 )
 from tripforge.requirements.walking import ALL_TYPES, place_kind
 
+_MODE_WITH = {"cars": "taxi", "metro_tickets": "metro"}
 _FREE = [Term("compare", op, Term("field", name), 0) for op in ("==", "<=") for name in ("cost", "price")]
 
 
@@ -94,6 +95,8 @@ def _occurrence(case: Case, wanted: bool) -> Requirement:
     for name in case.allowed.get(NAME, [scope.name]):
         for mode in case.allowed.get(MODE, [scope.mode]):
             narrow = replace(scope, name=name, mode=None if mode == "empty" else mode)
+            if any(_MODE_WITH.get(condition.field, mode) != mode for condition in conditions):
+                raise InexpressibleError
             tests = [Condition("mode", "==", mode)] * (mode == "empty") + conditions
             parts.append(Some(narrow, tuple(tests)) if wanted else _never(narrow, tests))
     return joined(AnyOf if wanted else AllOf, parts)

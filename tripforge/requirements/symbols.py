@@ -7,20 +7,22 @@ A value is a Python constant, a `Slot` or a `Term`. A term is a tuple of an oper
 - of the plan: `plan`, `header NAME`, `exists GUARD`, `sum GUARD VALUE`, `distinct GUARD VALUE`,
   `at first|last GUARD VALUE`, `distance PLACE`, and for loops over days `today`, `day NUMBER`, `some_day CONDITION`;
 - collections: `list` and `set`, whose operands are `item VALUE` and `each GUARD VALUE` entries;
+- `overlap CONDITION`, a set of which only the emptiness is known, and `truthy CONDITION`, the same for any value;
 - `and`, `or`, `not`, `compare`, `choose`, `plus`, `truth`; `branch`, which keeps one side of an "either" whole;
 - `before NAME DEPTH SORT`, a variable as the last turn of a loop left it; and `unknown`.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from tripforge.requirements.walking import ALL_TYPES
 
 Value = Any
 Sort = Literal["bool", "number", "text", "list", "set", "object"]
 
-MAX_TERM_SIZE = 4000
+MAX_TERM_SIZE = 2000
+SCALARS = ("bool", "number", "text")
 MODES = ("walk", "metro", "taxi", "empty")
 # Operators that range over the activities: the activity inside them is not the one outside.
 BINDERS = frozenset(["exists", "sum", "distinct", "at", "each", "rank", "earlier", "repeat", "some_day", "running"])
@@ -30,7 +32,18 @@ PLAN_KEYS = {"people_number": "people", "start_city": "start_city", "target_city
 KEYWORDS = frozenset([*ALL_TYPES, *MODES, *ACTIVITY_KEYS, *PLAN_KEYS, "itinerary", "activities", "day", "", 0, 1, 2, 3])
 
 _TEXT_FIELDS = frozenset(
-    ["type", "member_type", "name", "mode", "start_time", "end_time", "origin", "destination", "start_city", "target_city"]
+    [
+        "type",
+        "member_type",
+        "name",
+        "mode",
+        "start_time",
+        "end_time",
+        "origin",
+        "destination",
+        "start_city",
+        "target_city",
+    ]
 )
 _SORTS: dict[Sort, str] = {
     "bool": "and or not compare truth branch exists earlier repeat some_day contains",
@@ -113,7 +126,7 @@ def sort_of(value: Value) -> Sort | None:
         case ("choose", _, one, other):
             return sort if (sort := sort_of(one)) == sort_of(other) else None
         case ("before", _, _, sort):
-            return sort
+            return cast(Sort | None, sort)
     return _SORT_OF_OPERATOR.get(value[0])
 
 
