@@ -34,6 +34,7 @@ _REVIEW = {
 _RELEASE = {
     "queries": Mount("Release an audited dataset.", "sandbox_export.commands:queries"),
     "sandbox": Mount("Release a bilingual sandbox.", "sandbox_export.commands:sandbox"),
+    "deepplanning": Mount("Release DeepPlanning tasks and their tables.", "sandbox_export.deepplanning:deepplanning"),
     "fix-sandbox": Mount("Rewrite legacy English labels.", "sandbox_export.commands:fix_sandbox"),
     "verify": Mount("Check a release's files and proofs.", "sandbox_export.commands:verify"),
     "diff": Mount("Say what changed between two releases.", "sandbox_export.commands:diff"),

@@ -28,6 +28,11 @@ class Meta(msgspec.Struct, frozen=True):
     depart_weekday: Annotated[int, msgspec.Meta(ge=1, le=7)] | None = None
     hard_constraints: dict[str, dict[str, Any]] = {}
 
+    @property
+    def journeys(self) -> tuple[tuple[str, str, date], ...]:
+        """The way out and the way back, each as its origin, destination and date."""
+        return (self.org, self.dest[0], self.depart_date), (self.dest[0], self.org, self.return_date)
+
     def date_of(self, day: int) -> date:
         """The date of a day of the trip, counted from 1."""
         return self.depart_date + timedelta(day - 1)

@@ -20,7 +20,7 @@ _HEADER = re.compile(r"(?:(current city|当前城市)|accommodations?|住宿) ?[
 CLOCK = r"(?<!\d)(\d{1,2})[:：](\d{2})(?!\d)"
 _NEXT_DAY = r"(?: ?[(（]?(?:\+1|次日|next day)[)）]?)?"
 SLOT = re.compile(rf"{CLOCK} ?(?:[-–—－~～至]|to){_NEXT_DAY} ?{CLOCK}{_NEXT_DAY}")
-_TIMELINE = re.compile(rf"{SLOT.pattern} ?[|｜] ?([^|｜]*?) ?(?:[|｜] ?(.*?)[ |｜]*)?$")
+_TIMELINE = re.compile(rf"{SLOT.pattern} ?[|｜]([^|｜]*)[|｜]?(.*)")
 _NO_HOTEL = re.compile(r"(?:[-–—－/]+|无|none|n/?a)? ?(?:[(（].*[)）])?", re.IGNORECASE)
 _MONEY = re.compile(rf"{details.SIGN} ?\d|{details.NUMBER} ?{details.UNIT}")
 _STOPS = {"attraction": details.attraction, "meal": details.meal, "hotel": details.hotel}
@@ -144,10 +144,10 @@ def _timelines(days: list[_Day], plan_days: list[dict[str, Any]]) -> Iterator[tu
     for index, (day, converted) in enumerate(zip(days, plan_days, strict=True)):
         converted["activities"] = []
         for position, (line, timed) in enumerate(day.timeline):
-            kind = timed[5].lower().replace("\\", "").replace(" ", "_")
-            activity = {"time_slot": f"{timed[1]:0>2}:{timed[2]}-{timed[3]:0>2}:{timed[4]}", "type": kind}
+            kind = timed[5].strip().lower().replace("\\", "").replace(" ", "_")
+            activity = {"time_slot": "{:02}:{:02}-{:02}:{:02}".format(*map(int, timed.groups()[:4])), "type": kind}
             converted["activities"].append(activity)
-            yield f"/daily_plans/{index}/activities/{position}", line, timed[6] or "", activity
+            yield f"/daily_plans/{index}/activities/{position}", line, timed[6].strip(" |｜"), activity
 
 
 def _report_glued(mentions: list[tuple[Line, str]], known: Set[str], conversion: Conversion) -> None:

@@ -1,0 +1,1 @@
+"""Auditing DeepPlanning's tasks: each against itself, its tables and its Chinese original."""
