@@ -41,11 +41,6 @@ class Dataset:
             return iter_queries(self.folder)
         records = self.folder / "data" if (self.folder / "data").is_dir() else self.folder
         uids = read_uids(self.folder / "uids.txt")
-        if len(uids) != self.audit["records_checked"]:
-            raise InputError(
-                f"{self.folder / 'uids.txt'} lists {len(uids)} of {self.audit['records_checked']} records. "
-                "List each one, or remove the file."
-            )
         return (read_query_file(records / f"{uid}.json") for uid in uids)
 
     def audit_summary(self) -> dict[str, object]:
@@ -68,8 +63,7 @@ def open_dataset(folder: Path) -> Dataset:
         raise InputError(f"{folder} has no manifest.json. Give a dataset folder, such as OUT/zh of `tripforge build`.")
     audit = require_fresh_audit(folder)
     manifest = read_json(folder / "manifest.json")
-    lang = manifest["lang"] if manifest.get("lang") in ("zh", "en") else next(iter_queries(folder)).lang
-    return Dataset(folder, lang, manifest, audit)
+    return Dataset(folder, audit["lang"], manifest, audit)
 
 
 def _profile(query: Query) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec.json import decode
+from msgspec.json import decode, encode
 
 from sandbox_export.archives import unpack
 from sandbox_export.checksums import differences, folder_sums
@@ -23,7 +23,6 @@ from tripforge.reading import read_json
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import locate_databases
 from tripforge.sandbox.raw import COLUMNS, Table
-from tripforge.writing import json_line
 
 # The ways to tell that two unequal rows are the same thing, best first. The later ones find renamed rows.
 _PLACE_KEYS = (("name", "id"), ("name",), ("lat", "lon"))
@@ -120,7 +119,7 @@ def opened_side(source: ReleaseSource) -> Iterator[Side]:
         yield Side(files={f"{name}/{p}": d for name in sums for p, d in sums[name].items()}, databases=databases)
 
 
-def _paired(
+def paired_rows(
     old: Iterable[TableRow], new: Iterable[TableRow], keys: Sequence[Sequence[str]]
 ) -> Iterator[tuple[TableRow | None, TableRow | None]]:
     """Pair the rows that differ, by each key in turn. Repeated rows are counted, not merged."""
@@ -140,7 +139,7 @@ def _paired(
 
 
 def _identity(row: TableRow, columns: Sequence[str] | None) -> bytes:
-    return json_line(row if columns is None else [row.get(name) for name in columns])
+    return encode(row if columns is None else [row.get(name) for name in columns], order="sorted")
 
 
 def _sandbox_changes(old: Side, new: Side, lang: Lang) -> Iterator[Change]:
@@ -148,7 +147,7 @@ def _sandbox_changes(old: Side, new: Side, lang: Lang) -> Iterator[Change]:
         was, now = (typed_rows(s.databases[lang], table, lang) if lang in s.databases else () for s in (old, new))
         keys = _KEYS.get(table, _PLACE_KEYS)
         label = (*city_columns(table), *(column for column in keys[0] if column != "id"))
-        for before, after in _paired(was, now, [(*city_columns(table), *key) for key in keys]):
+        for before, after in paired_rows(was, now, [(*city_columns(table), *key) for key in keys]):
             row = before or after or {}
             yield Change(table, lang, " / ".join(str(row.get(name)) for name in label), before, after)
 
@@ -159,7 +158,7 @@ def _query_rows(side: Side) -> Iterator[tuple[tuple[Lang, str], TableRow]]:
 
 
 def _query_changes(old: Side, new: Side) -> Iterator[Change]:
-    before = {key: json_line(row) for key, row in _query_rows(old)}  # as bytes, a fraction of the memory
+    before = {key: encode(row) for key, row in _query_rows(old)}  # as bytes, a fraction of the memory
     for key, row in _query_rows(new):
         earlier = decode(before.pop(key)) if key in before else None
         if earlier != row:

@@ -1,5 +1,6 @@
 """The verification bundle: a release's plans and counter-plans, kept apart from it, and judged again on request."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -17,14 +18,15 @@ from tripforge.hashing import digest, file_sha256, tree_files
 from tripforge.queries import iter_queries
 from tripforge.sandbox.locate import SandboxSource, open_sandbox
 
+_AUDITED = re.compile(r"((data|seed_plans|counter_plans)/)?[^./][^/]*\.json(\.gz)?|uids\.txt")
+
 
 def seal_bundle(
     bundle: Release, datasets: Sequence[Dataset], about: About, proves: str, private_splits: Collection[str]
 ) -> None:
     """Copy each dataset's records and plans. `proves` is the SHA-256 of the manifest of their release."""
     for dataset in datasets:
-        paths = (path for path in tree_files(dataset.folder) if not path.startswith((".", "audit/")))
-        bundle.add_folder(dataset.lang, dataset.folder, paths)
+        bundle.add_folder(dataset.lang, dataset.folder, filter(_AUDITED.fullmatch, tree_files(dataset.folder)))
     summary = (
         "The answers to a query release: a plan that meets each query and, for each requirement, a plan that breaks "
         "that one alone. Keep it away from the systems under test."

@@ -24,7 +24,7 @@ from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import SandboxSource, locate_databases
 from tripforge.writing import json_bytes, json_line, refuse_overlap
 
-MIN_SECRET_SEED = 2**32
+MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
 _CHECKOUT = "benchmark/chinatravel"
 # `datasets` reserves `all`, and the benchmark keeps its English queries in a folder `en`.
 _SPLIT_NAME = re.compile(r"(?!(all|en)$)\w+", re.ASCII | re.IGNORECASE)
@@ -50,8 +50,8 @@ def require_secret_seed(seed: object) -> None:
     if isinstance(seed, int) and abs(seed) < MIN_SECRET_SEED:
         raise InputError(
             f"The seed {seed} is easy to guess, and whoever guesses it can regenerate a private split's programs. "
-            "Generate with a secret --seed of 11 digits or more, such as the output of "
-            "`python -c 'import secrets; print(secrets.randbits(63))'`."
+            "Generate with a secret --seed of 18 digits or more, such as the output of "
+            "`python -c 'import secrets; print(2**62 + secrets.randbits(62))'`."
         )
 
 
@@ -131,9 +131,7 @@ def _settings(dataset: Dataset, *, private: bool) -> Any:
 
 
 def _fill(release: Release, datasets: Sequence[Dataset], options: QueryReleaseOptions) -> tuple[About, dict[str, Any]]:
-    fingerprints = {
-        d.lang: d.audit.get("sandbox_fingerprint") or d.manifest.get("sandbox_fingerprint") for d in datasets
-    }
+    fingerprints = {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets}
     licence = options.license or inherited_license(fingerprints.values())
     about = About("queries", options.name, options.version, SUMMARY, list(fingerprints), CREDIT, licence)
     if options.ship_sandbox:

@@ -1,10 +1,13 @@
 import os
+import shutil
 import sys
 import tempfile
 import time
 
 import pytest
 
+from audit.dataset import audit_dataset
+from tests.support.datasets import edited, write_dataset
 from tests.support.hubs import HuggingFace, ModelScope, sdk_environment
 
 # The SDKs read their settings when they are imported, so this happens at collection, before any test can import them.
@@ -60,6 +63,28 @@ def hubs(running_hubs, waits):
 @pytest.fixture(params=[0, 1], ids=[hub.name for hub in HUBS])
 def hub(request, hubs):
     return hubs[request.param]
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory, demo_zh, demo_en):
+    """Audited datasets in zh/ and en/: r0 to r2 are the split train, and r3 is test."""
+    root = tmp_path_factory.mktemp("built")
+    for sandbox in (demo_zh, demo_en):
+        with edited(write_dataset(root / sandbox.lang, sandbox) / "manifest.json") as manifest:
+            seed = 987654321987654321
+            manifest |= {"seed": seed, "settings": {"seed": seed, "min_days": 2, "key_quota": {"total_budget": 1}}}
+        assert audit_dataset(root / sandbox.lang, sandbox).passed
+    return root
+
+
+@pytest.fixture
+def built_copy(built, tmp_path):
+    return shutil.copytree(built, tmp_path / "built")
+
+
+@pytest.fixture
+def sandbox_copy(demo_zh, tmp_path):
+    return shutil.copytree(demo_zh.root.parent, tmp_path / "sandbox")
 
 
 @pytest.fixture(scope="session")

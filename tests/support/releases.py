@@ -1,5 +1,6 @@
 """Small releases, and ways to look at them."""
 
+import csv
 import io
 import subprocess
 import zipfile
@@ -7,11 +8,18 @@ import zipfile
 from sandbox_export.card import About
 from sandbox_export.sealing import staged_release
 from tripforge.hashing import tree_files
-from tripforge.writing import json_line
+from tripforge.writing import csv_text, json_line
 
 
 def contents(folder):
     return {path: (folder / path).read_bytes() for path in tree_files(folder)}
+
+
+def edit_cell(table, row, column, value):
+    """Set one cell of a CSV file. Rows count from 1, without the header."""
+    rows = list(csv.reader(table.read_text("utf-8").splitlines()))
+    rows[row][rows[0].index(column)] = value
+    table.write_bytes(csv_text(rows).encode())
 
 
 def trip(uid, days=2):

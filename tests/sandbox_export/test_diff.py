@@ -1,0 +1,71 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sandbox_export.diff import paired_rows
+from tests.support.releases import edit_cell, small_release, trip
+from tripforge.hashing import digest
+from tripforge.writing import write_jsonl
+
+SIGHTS = "database/attractions/shanghai/attractions.csv"
+
+
+def test_records_are_compared_by_uid_and_field(cli, tmp_path):
+    old, new = small_release(tmp_path / "old"), small_release(tmp_path / "new", "1.1.0")
+    assert cli("release", "diff", old, old).out == "No difference.\n"
+    write_jsonl(new / "data/zh/train.jsonl", [trip("d"), trip("c"), trip("b", days=3)])
+    diff = cli("release", "diff", old, new, "--json").json
+    assert {change["key"]: change["change"] for change in diff["changes"]} == {
+        "a": "removed",
+        "b": "changed",
+        "d": "added",
+    }
+    assert diff["manifest"] == {"release_version": {"old": "1.0.0", "new": "1.1.0"}}
+    assert "days: 2 -> 3" in cli("release", "diff", old, new).out
+
+
+def test_a_sandbox_change_is_shown_by_row_with_the_queries_it_touches(cli, sandbox_copy, demo_zh, tmp_path):
+    dear, renamed, other = demo_zh.city("上海").rows("attraction")[:3]
+    edit_cell(sandbox_copy / SIGHTS, 1, "price", "999")
+    edit_cell(sandbox_copy / SIGHTS, 2, "name", "新名字")
+    timetable = sandbox_copy / "database/intercity_transport/train/from_成都_to_北京.json"
+    timetable.write_text(json.dumps(json.loads(timetable.read_bytes())[1:]), "utf-8")
+    queries = [
+        trip("names") | {"hard_logic_py": [f"result={renamed.name!r} in set()"]},
+        trip("private") | {"nature_language": f"想去{dear.name}"},
+        trip("city") | {"hard_logic_py": [f"result={other.name!r} in set()"]},
+        trip("route") | {"target_city": "成都"},
+        trip("untouched") | {"target_city": "苏州"},
+    ]
+    write_jsonl(tmp_path / "queries.jsonl", queries)
+    cli("release", "sandbox", "--sandbox", "demo", "--output-dir", tmp_path / "old")
+    diff = cli(
+        "release", "diff", tmp_path / "old", sandbox_copy, "--queries", tmp_path / "queries.jsonl", "--json"
+    ).json
+    assert diff["counts"] == {"zh/attractions": {"changed": 2}, "zh/trains": {"removed": 1}}
+    assert {change["key"]: change["fields"] for change in diff["changes"][:2]} == {
+        f"上海 / {dear.name}": {"price": {"old": dear.price, "new": 999}},
+        f"上海 / {renamed.name}": {"name": {"old": renamed.name, "new": "新名字"}},
+    }
+    touched = {touch["uid"]: touch["direct"] for touch in diff["touched_queries"]}
+    assert touched == {"names": True, "private": True, "city": False, "route": False}
+
+
+def test_a_sandbox_cannot_be_compared_with_queries(cli, tmp_path):
+    assert cli("release", "diff", "demo", small_release(tmp_path)).code == 2
+
+
+ROWS = st.lists(st.fixed_dictionaries({"name": st.sampled_from("abc"), "price": st.integers(0, 2)}), max_size=8)
+
+
+@given(ROWS, ROWS)
+def test_applying_the_pairs_to_the_old_rows_gives_the_new_ones(old, new):
+    rows = list(old)
+    for before, after in paired_rows(old, new, [["name"]]):
+        assert before != after and (not (before and after) or before["name"] == after["name"])
+        if before:
+            rows.remove(before)
+        if after:
+            rows.append(after)
+    assert sorted(map(digest, rows)) == sorted(map(digest, new))
