@@ -17,6 +17,8 @@ from tripforge.tables import iter_table
 Record = dict[str, Any]
 
 _TRIP_FIELDS = ("uid", "start_city", "target_city", "days", "people_number")
+# All that the benchmark needs of a query.
+BENCHMARK_FIELDS = (*_TRIP_FIELDS, "hard_logic_py", "nature_language")
 _LIST_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
 _FLAG_FIELDS = ("limit_rooms", "limits_room_type", "official_phase2_evaluation")
 _TEXT_FIELDS = ("nature_language", "nature_language_en", "tag", "preference_py")
