@@ -6,6 +6,7 @@ none of a program's text is compiled, apart from its variable names as quoted ke
 
 import ast
 import operator
+import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -16,17 +17,16 @@ from tripforge.dsl.syntax import GIVEN_NAMES, ProgramError, Syntax, is_singleton
 FILE_NAME = "<program>"
 
 _GLOBALS = {"__builtins__": {}, "Cell": Cell, "slice": slice, "operator": operator, **FUNCTIONS}
-_SYMBOLS = {
-    **{ast.And: " and ", ast.Or: " or ", ast.Not: "not ", ast.UAdd: "+", ast.USub: "-"},
-    **{ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="},
-    **{ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"},
-}
+_CONNECTIVES = {ast.And: " and ", ast.Or: " or "}
+_SIGNS = {ast.Not: "(not {})", ast.UAdd: "(+{})", ast.USub: "run.own(-{})"}
+_ORDERINGS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+_COMPARISONS = _ORDERINGS | {ast.Is: "is", ast.IsNot: "is not", ast.In: "in", ast.NotIn: "not in"}
 _OPERATIONS: dict[type[ast.operator], str] = {
     ast.Add: "run.plus({}, {})",
     ast.Sub: "run.combine(operator.sub, {}, {})",
     ast.Mult: "run.times({}, {})",
     ast.Div: "({} / {})",
-    ast.FloorDiv: "({} // {})",
+    ast.FloorDiv: "run.own({} // {})",
     ast.Mod: "run.modulo({}, {})",
     ast.Pow: "run.power({}, {})",
     ast.BitAnd: "run.combine(operator.and_, {}, {})",
@@ -60,7 +60,8 @@ class Compiled:
         scope: dict[str, Any] = {}
         try:
             writer.block(syntax.tree.body, " ")
-            exec(compile("\n".join(writer.lines), FILE_NAME, "exec"), _GLOBALS, scope)
+            with warnings.catch_warnings(action="ignore"):
+                exec(compile("\n".join(writer.lines), FILE_NAME, "exec"), _GLOBALS, scope)
         except (SyntaxError, MemoryError, RecursionError):
             raise ProgramError("the program is nested too deeply") from None
         self.function: Callable[..., None] = scope["f"]
@@ -113,6 +114,9 @@ class _Writer:
 
     def _branch(self, node: ast.If, indent: str, keyword: str) -> None:
         self._write(node, f"{indent}{keyword} {self._value(node.test)}:")
+        match self._loops, node.body:
+            case [*_, ast.Name(item)], [ast.If()]:
+                self._write(node, f"{indent} run.nearest = v[{item!r}]")
         self.block(node.body, indent + " ")
         if len(node.orelse) == 1 and isinstance(node.orelse[0], ast.If):
             self._branch(node.orelse[0], indent, "elif")
@@ -165,9 +169,9 @@ class _Writer:
             case ast.BinOp(left, op, right):
                 return _OPERATIONS[type(op)].format(self._value(left), self._value(right))
             case ast.BoolOp(connective, values):
-                return f"({_SYMBOLS[type(connective)].join(map(self._value, values))})"
+                return f"({_CONNECTIVES[type(connective)].join(map(self._value, values))})"
             case ast.UnaryOp(sign, operand):
-                return f"({_SYMBOLS[type(sign)]}{self._value(operand)})"
+                return _SIGNS[type(sign)].format(self._value(operand))
             case ast.IfExp(test, body, orelse):
                 return f"({self._value(body)} if {self._value(test)} else {self._value(orelse)})"
             case None:
@@ -176,7 +180,9 @@ class _Writer:
 
     def _container(self, node: ast.expr) -> str:
         match node:
-            case ast.Subscript(container, key) if _is_scalar(key) and not _is_scalar(container):
+            case ast.Subscript(container, ast.Constant(str()) as key) if not self._loops:
+                return f"run.note({self._value(key)}, {self._value(container)}[{self._value(key)}])"
+            case ast.Subscript(container, key) if _is_scalar(key):
                 return f"{self._value(container)}[{self._value(key)}]"
             case ast.Subscript(container, key):
                 return f"run.item({self._value(container)}, {self._value(key)})"
@@ -218,7 +224,7 @@ class _Writer:
                 parts.append(self._display(operand))
             else:
                 parts.append(f"{guard}({self._value(operand)})" if guard and not is_flat else self._value(operand))
-            parts.append(_SYMBOLS[type(link)] if link else "")
+            parts.append(_COMPARISONS[type(link)] if link else "")
         return f"({' '.join(parts)})"
 
     def _call(self, node: ast.Call) -> str:
@@ -229,7 +235,7 @@ class _Writer:
                 call = self._function_call(name, node.args)
                 if name in LIST_MAKERS:
                     return f"run.own({call})"
-                return call if self._loops else f"run.note({name!r}, {call})"
+                return call if self._loops else f"run.note('{name}()', {call})"
             case ast.Name(name) if name in self._given and name != "plan":
                 return f"run.call_{name}({self._listed(node.args)})"
         return f"{self._value(node.func)}({self._listed(node.args)})"

@@ -5,6 +5,7 @@ from typing import Any
 
 _ITEMS_SHOWN = 12
 _CHARS_SHOWN = 60
+_FIGURES = ("end_time", "price", "cost", "tickets", "rooms", "room_type")
 
 
 def brief(value: Any, depth: int = 2) -> str:
@@ -36,7 +37,24 @@ def name_activity(day: int, number: int, activity: Any) -> str:
         return place
     words = (activity.get(key) for key in ("type", "position", "TrainID", "FlightID"))
     label = " ".join(word[:_CHARS_SHOWN] for word in words if isinstance(word, str) and word)
-    return f"{place} ({label})" if label else place
+    return f"{place} ({label if label.isprintable() else repr(label)})" if label else place
+
+
+def show(entry: Any, *keys: str) -> str:
+    """`price 50, tickets missing`."""
+    fields = entry if isinstance(entry, dict) else {}
+    return ", ".join([f"{key} {brief(fields[key]) if key in fields else 'missing'}" for key in keys])
+
+
+def activity_figures(activity: dict[str, Any]) -> str:
+    """The values that constraints ask about, of an activity and of the main leg of the journey to it."""
+    figures = "which has " + show(activity, "start_time", *filter(activity.__contains__, _FIGURES))
+    legs = activity.get("transports")
+    if legs and isinstance(legs, list) and isinstance(leg := legs[len(legs) // 2], dict):
+        figures += " and a journey with " + show(
+            leg, "mode", *filter(leg.__contains__, ("distance", "tickets", "cars"))
+        )
+    return figures
 
 
 def locate_activity(plan: Any, activity: Any) -> str | None:

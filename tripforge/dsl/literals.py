@@ -10,7 +10,7 @@ Literal = str | int | float
 
 _UNUSUAL = r"\n\r\0\ud800-\udfff"
 _TOKEN = re.compile(
-    rf"""(?=["'#.\d])("[^"{_UNUSUAL}]*"|'[^'{_UNUSUAL}]*'|#[^{_UNUSUAL}]*|(?<!\w)\.?\d[\w.]*(?:(?<=[eE])[+-]\d+)?)"""
+    rf"""(?=["'#.\d])("[^"{_UNUSUAL}]*"|'[^'{_UNUSUAL}]*'|#[^{_UNUSUAL}]*|(?<!\w)\.?\d[\w.]*(?:(?<=[eE])[+-][\w.]+)?)"""
 )
 _PLAIN_FLOAT = re.compile(r"[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?")
 _TEXT, _NUMBER = "?", 0

@@ -5,13 +5,13 @@ from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from tripforge.dsl.compiler import FILE_NAME, Compiled
+from tripforge.dsl.describing import activity_figures, brief, locate_activity
 from tripforge.dsl.literals import count_placeholders, split_literals
 from tripforge.dsl.runtime import Run
 from tripforge.dsl.syntax import GIVEN_NAMES, ProgramError, Syntax, prepared
 from tripforge.errors import InputError
 from tripforge.plans import Plan
 from tripforge.sandbox import Sandbox
-from tripforge.dsl.describing import brief, locate_activity
 
 _STATEMENT_START = re.compile(r"\n(?![\s#]|else\b|elif\b)")
 _USUAL_CHARS = 2_500
@@ -153,12 +153,15 @@ class Program:
 
     def _explain_failure(self, run: Run, variables: dict[str, Any], plan: Plan) -> str:
         hidden = {"result", *self._reassigned}.union(*(part.code.loop_names for part in self._parts))
-        values = [(name, value) for name, value in variables.items() if name not in hidden]
-        values += [(f"{name}()", value) for name, value in run.seen.items()]
+        values = [(name, value) for name, value in variables.items() if name not in hidden] + run.seen
+        shown = ", ".join(dict.fromkeys(f"{name:.60} = {brief(value)}" for name, value in values[:_VALUES_SHOWN]))
         reason = f"result is {brief(variables['result'])}"
         if place := locate_activity(plan, run.culprit):
-            reason += f" at {place}"
-        shown = ", ".join(f"{name} = {brief(value)}" for name, value in values[:_VALUES_SHOWN])
+            reason += f" at {place}, {activity_figures(run.culprit)}"
+        elif place := locate_activity(plan, run.nearest):
+            reason += f"; the last candidate is {place}, {activity_figures(run.nearest)}"
+        elif not shown and self._parts[-1].code.loop_names:
+            reason += f"; nothing in the plan matches {brief(self._parts[-1].literals)}"
         return f"{reason}; {shown}" if shown else reason
 
 

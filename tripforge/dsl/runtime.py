@@ -12,10 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from tripforge.dsl.functions import FUNCTIONS, LIST_MAKERS, LOOKUPS
+from tripforge.dsl.syntax import MAX_INTEGER_BITS
 from tripforge.sandbox import Sandbox
 
 MAX_STEPS = 2_000_000
-MAX_INTEGER_BITS = 4096
 MAX_VALUE_DEPTH = 32
 MAX_CPU_SECONDS = 2  # a backstop for what steps cannot see, such as keys chosen to share a hash
 
@@ -36,7 +36,7 @@ class ForbiddenError(Exception):
 
 
 class Run:
-    __slots__ = ("culprit", "deadline", "reserve", "sandbox", "seen", "steps")
+    __slots__ = ("culprit", "deadline", "nearest", "reserve", "sandbox", "seen", "steps")
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
@@ -44,7 +44,8 @@ class Run:
         self.reserve = MAX_STEPS - _INSTALMENT
         self.deadline = 0.0
         self.culprit: Any = None  # the item of a loop at which `result = False` first ran
-        self.seen: dict[str, Any] = {}  # what functions returned outside loops
+        self.nearest: Any = None  # the last item of a loop to reach an `if` inside an `if`
+        self.seen: list[tuple[str, Any]] = []  # what functions and keys gave outside loops
 
     def spend(self, steps: int) -> None:
         self.steps -= steps
@@ -70,6 +71,8 @@ class Run:
             self.steps -= times * (value.bit_length() >> 4)
         elif kind is range:
             self.steps -= times * len(value)
+        elif kind is slice:  # Python 3.12 could hash it
+            raise TypeError("a slice cannot be part of a key")
         elif kind not in _SCALARS and isinstance(value, _CONTAINERS):
             if depth > MAX_VALUE_DEPTH:
                 raise ForbiddenError(f"a value is nested more than {MAX_VALUE_DEPTH} deep")
@@ -93,8 +96,8 @@ class Run:
             self.weigh(value)
         return value
 
-    def note(self, function: str, value: Any) -> Any:
-        self.seen[function] = value
+    def note(self, label: str, value: Any) -> Any:
+        self.seen.append((label, value))
         return value
 
     def own(self, value: Any) -> Any:
@@ -103,8 +106,9 @@ class Run:
         if kind is list or kind is dict or kind is set:
             self.spend(_NEW_CONTAINER + len(value))
             return value if kind is set else OwnList(value) if kind is list else OwnDict(value)
-        if kind is int and value.bit_length() > MAX_INTEGER_BITS:
-            raise ForbiddenError(f"an integer is over the limit of {MAX_INTEGER_BITS} bits")
+        if kind is int and (bits := value.bit_length()) > 64:
+            _check_bits(bits)
+            self.spend(bits >> 5)
         return value
 
     def ordered(self, items: Any) -> Any:
@@ -130,7 +134,7 @@ class Run:
         return self.own(left + right)
 
     def plus_in_place(self, left: Any, right: Any) -> Any:
-        if type(left) is float or (type(left) is int and left.bit_length() < 64):
+        if type(left) is float or (type(right) is float and type(left) is int):
             return left + right
         if isinstance(left, list):
             self.extend(left, right)
@@ -144,10 +148,9 @@ class Run:
         return self.own(left * right)
 
     def power(self, base: Any, exponent: Any) -> Any:
-        whole = isinstance(base, int) and isinstance(exponent, int)
-        if whole and (abs(base).bit_length() - 1) * max(exponent, 0) > MAX_INTEGER_BITS:
-            raise ForbiddenError(f"an integer is over the limit of {MAX_INTEGER_BITS} bits")
-        return self.own(self.weigh(base ** self.weigh(exponent)))
+        if isinstance(base, int) and isinstance(exponent, int):
+            _check_bits((abs(base).bit_length() - 1) * max(exponent, 0))
+        return self.own(base ** self.weigh(exponent))
 
     def modulo(self, left: Any, right: Any) -> Any:
         if isinstance(left, str | bytes):
@@ -158,7 +161,7 @@ class Run:
                 raise ForbiddenError("a `*` width is not allowed in a format")
             self.spend(sum(map(int, widths)) + 80 * pattern.count("%"))
             self.weigh(right, 8 * (pattern.count("%") if isinstance(right, dict) else 1))
-        return left % right
+        return self.own(left % right)
 
     def combine(self, operation: Callable[[Any, Any], Any], left: Any, right: Any) -> Any:
         """`-`, `&` or `|`, which sets and dicts have too."""
@@ -185,14 +188,15 @@ class Run:
     def store(self, container: Any, key: Any, value: Any) -> None:
         if type(key) is slice:
             self._sized(_sliceable(container))
-            value = self._copied(value)
-        self.spend(_NEW_CONTAINER)
-        _writable(container)[self.weigh(key)] = value
+            _writable(container)[key] = self._copied(value)
+        else:
+            self.spend(_NEW_CONTAINER)
+            _writable(container)[self.weigh(key)] = value
 
     # The four methods
 
     def add(self, target: Any, item: Any) -> None:
-        target.add(self.weigh(item))
+        target.add(item if type(item) is str and len(item) < 64 else self.weigh(item))
 
     def append(self, target: Any, item: Any) -> None:
         _writable(target).append(item)
@@ -242,9 +246,9 @@ class Run:
         return self.ordered(self.weigh(values[0] if len(values) == 1 else values))
 
     def call_range(self, *bounds: Any) -> range:
-        numbers = range(*self.weigh(bounds))
-        if numbers[MAX_STEPS:]:
-            raise ForbiddenError(f"a range is over the limit of {MAX_STEPS:,} items")
+        numbers = range(*bounds)
+        if numbers[MAX_STEPS:] or max(map(abs, bounds)) >> 64:
+            raise ForbiddenError(f"a range is over the limit of {MAX_STEPS:,} items of 64 bits")
         return numbers
 
     def call_set(self, items: Any = ()) -> set[Any]:
@@ -262,7 +266,8 @@ class Run:
         if isinstance(total, str | bytes):
             raise TypeError("sum() can't sum strings")
         lost = 0.0
-        for item in self._copied(items):
+        self.spend(len(items))
+        for item in self.ordered(items):
             before, total = total, self.plus(total, item)
             if type(before) is float and type(item) is float:
                 lost += (before - total) + item if abs(before) >= abs(item) else (item - total) + before
@@ -309,8 +314,13 @@ class Cell:
         self._run.store(self._container, self._key, value)
 
 
+def _check_bits(bits: int) -> None:
+    if bits > MAX_INTEGER_BITS:
+        raise ForbiddenError(f"an integer is over the limit of {MAX_INTEGER_BITS} bits")
+
+
 def _writable(container: Any) -> Any:
-    if type(container) is list or type(container) is dict:
+    if type(container) is not OwnList and type(container) is not OwnDict and isinstance(container, list | dict):
         raise ForbiddenError("a program may not change the plan")
     return container
 

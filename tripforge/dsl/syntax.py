@@ -10,6 +10,7 @@ from tripforge.dsl.functions import FUNCTIONS
 MAX_SOURCE_CHARS = 50_000
 MAX_DEPTH = 150  # of the syntax tree; each `elif` and each operator in a chain is a level
 MAX_NESTED_LOOPS = 18
+MAX_INTEGER_BITS = 4096
 
 BUILTINS = frozenset(["abs", "bool", "float", "int", "len", "list", "max", "min", "range", "set", "str", "sum"])
 METHODS = frozenset(["add", "append", "extend", "update"])
@@ -129,6 +130,8 @@ def _problem(node: ast.AST, depth: int, loops: int) -> str | None:
         return "`**` unpacking is not allowed"
     if isinstance(node, ast.Name) and node.id == "__debug__":
         return "the name `__debug__` is not allowed"
+    if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value.bit_length() > MAX_INTEGER_BITS:
+        return f"an integer is over the limit of {MAX_INTEGER_BITS} bits"
     if kind in (ast.Break, ast.Continue) and not loops:
         return f"`{kind.__name__.lower()}` outside a loop"
     return None

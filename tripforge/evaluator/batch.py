@@ -1,25 +1,27 @@
 """Judging a file of plans against a file of queries, both streamed."""
 
+import gzip
 import marshal
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 import msgspec
 
 from tripforge.cities import LANGUAGE_NAMES, Lang, lang_of_cities
 from tripforge.errors import InputError
-from tripforge.evaluator.judge import Evaluator
+from tripforge.evaluator.judge import RECORD_FIELDS, Evaluator
 from tripforge.evaluator.metrics import Metrics
 from tripforge.evaluator.verdict import Reason, Verdict
 from tripforge.plans import PlanEntry, iter_plans
 from tripforge.queries import Query, common_lang, iter_queries
+from tripforge.reading import format_of
 from tripforge.sandbox import open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import default_workers, parallel_map
@@ -88,14 +90,14 @@ class _Pairing:
         self.plan_langs: Counter[Lang | None] = Counter()
         self._plans = plans
         self._lang = lang
-        self._wanted = None if uids is None else dict.fromkeys(uids)
+        self._wanted = None if uids is None else dict.fromkeys(uids, True)
         self._only_given = only_given
 
     def cases(self, queries: Iterable[Query], source: object) -> Iterator[_Case]:
         coverage, wanted = self.coverage, self._wanted
         unwanted: set[str] = set()
         for query in queries:
-            if wanted is not None and wanted.pop(query.uid, "absent"):
+            if wanted is not None and not wanted.pop(query.uid, False):
                 unwanted.add(query.uid)
                 continue
             common_lang([query], self._lang)
@@ -142,15 +144,28 @@ def _judge_packed(evaluator: Evaluator, case: tuple[Query, bytes | None]) -> Ver
     return _judge(evaluator, case[0], PlanEntry(*marshal.loads(case[1])) if case[1] else None)
 
 
+def _slim(query: Query) -> Query:
+    return replace(query, text="", record={name: query.record.get(name) for name in RECORD_FIELDS})
+
+
 def _verdicts(evaluator: Evaluator, cases: Iterator[_Case], workers: int | None) -> Iterator[Verdict]:
     in_process = None if (workers or default_workers()) == 1 else 0 if workers else _PLANS_BEFORE_WORKERS
     for query, entry in islice(cases, in_process):
         yield _judge(evaluator, query, entry)
-    packed = (
-        (replace(query, text="", record={"preference_py": query.record.get("preference_py")}), entry and _packed(entry))
-        for query, entry in cases
-    )
+    packed = ((_slim(query), entry and _packed(entry)) for query, entry in cases)
     yield from parallel_map(partial(_judge_packed, evaluator), packed, workers=workers, chunk_size=64)
+
+
+@contextmanager
+def _verdict_file(path: Path, *sources: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
+    # A JSONL file may lie in a folder of plans or queries, as their readers pass over it.
+    beside = format_of(path) == ".jsonl"
+    refuse_overlap(path, *(source for source in sources if source.is_file() or not beside))
+    with (
+        atomic_file(path) as stream,
+        gzip.GzipFile("", "wb", 6, stream, mtime=0) if path.suffix.lower() == ".gz" else nullcontext(stream) as output,
+    ):
+        yield output
 
 
 def evaluate_plans(
@@ -178,8 +193,8 @@ def evaluate_plans(
     metrics = Metrics()
     with ExitStack() as stack:
         if verdicts:
-            refuse_overlap(Path(verdicts), Path(queries), Path(plans), evaluator.sandbox.root)
-        output = stack.enter_context(atomic_file(Path(verdicts))) if verdicts else None
+            refuse_overlap(Path(verdicts), evaluator.sandbox.root)
+        output = stack.enter_context(_verdict_file(Path(verdicts), Path(queries), Path(plans))) if verdicts else None
         pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), lang, uids, only_given)
         cases = pairing.cases(chain([first], remaining), queries)
         for verdict in progress(_verdicts(evaluator, cases, workers), "Judging plans"):

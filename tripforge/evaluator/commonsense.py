@@ -22,7 +22,7 @@ def check_commonsense(plan: Inspection) -> int:
         standing = len(plan.reasons)
         try:
             group(plan)
-        except CrashError as crash:
+        except (CrashError, RecursionError) as crash:
             del plan.reasons[standing:]
             plan.fault("cannot_be_checked", None, f"{crash}, so the benchmark's check stops here")
             return finished

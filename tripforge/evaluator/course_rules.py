@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tripforge.dsl.describing import brief
-from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, minutes, show
+from tripforge.dsl.describing import brief, show
+from tripforge.evaluator.inspection import TIMES_OF_DAY, UNREADABLE, Inspection, Stop, minutes
 from tripforge.plans import INTERCITY, MEALS, SERVICE_ID_KEYS
 
 _PLACE_TYPES = frozenset(["attraction", "accommodation", *MEALS])
@@ -51,8 +51,7 @@ def _ungrounded(plan: Inspection, day: int, number: int, activity: Any) -> str |
 def _time(plan: Inspection, stop: Stop, entry: Any, key: str) -> float:
     """Only these rules drop a leading 次日 ("next day"), and they add no day for it."""
     try:
-        clock = entry[key]
-        return minutes(clock.rpartition("次日")[2] if "次日" in clock else clock)
+        return TIMES_OF_DAY.get(entry[key]) or minutes(entry[key].rpartition("次日")[2])
     except UNREADABLE:
         plan.crash(stop, f"{show(entry, key)} cannot be read as a time")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn, TypeVar
 
 from tripforge.clock import DAY
-from tripforge.dsl.describing import brief, name_activity
+from tripforge.dsl.describing import name_activity, show
 from tripforge.evaluator.verdict import Reason
 from tripforge.queries import Trip
 from tripforge.sandbox import City, Sandbox, Service
@@ -45,12 +45,6 @@ def row_of(table: Mapping[str, Row], name: Any) -> Row | None:
     return table.get(name) if isinstance(name, str) else None
 
 
-def show(entry: Any, *keys: str) -> str:
-    """`price 50, tickets missing`."""
-    fields = entry if isinstance(entry, dict) else {}
-    return ", ".join(f"{key} {brief(fields[key]) if key in fields else 'missing'}" for key in keys)
-
-
 def wrong_sum(entry: Any, count: str) -> str:
     return f"{show(entry, 'cost')} is not {show(entry, 'price')} × {show(entry, count)}"
 
@@ -69,7 +63,7 @@ class Timetables:
             index = {(row.id, row.origin, row.destination): row for row in reversed(rows)}
             self._indexes[origin, destination, mode] = index
         try:
-            return index.get(id_and_stations)  # type: ignore[arg-type]
+            return index.get(id_and_stations)
         except TypeError:
             return None
 

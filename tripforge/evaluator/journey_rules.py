@@ -3,8 +3,8 @@
 from typing import Any
 
 from tripforge.clock import to_clock, to_minutes
-from tripforge.dsl.describing import brief
-from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, is_off, show, wrong_sum
+from tripforge.dsl.describing import brief, show
+from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, is_off, wrong_sum
 from tripforge.sandbox.routing import Hop, RoutingError
 
 _METRO_MODES = ["walk", "metro", "walk"]

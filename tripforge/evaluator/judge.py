@@ -14,7 +14,19 @@ from tripforge.evaluator.verdict import Reason, Verdict
 from tripforge.queries import Query, Trip
 from tripforge.sandbox import Sandbox
 
+RECORD_FIELDS = ("hard_logic_nl", "preference_py")  # all that is read from `Query.record`
+
 _NO_FLAGS = dict.fromkeys(ALL_FLAGS, 0)
+_CONSTRAINT_FAULTS = {
+    "constraint_fails": "fails",
+    "constraint_error": "cannot be evaluated",
+    "faulty_program": "is a fault of the query",
+}
+
+
+def _name_constraint(query: Query, number: int) -> str:
+    texts = query.record.get("hard_logic_nl") or ()
+    return f"constraint {number}" + (f" ({texts[number - 1]!r})" if len(texts) == len(query.programs) else "")
 
 
 class Evaluator:
@@ -52,12 +64,9 @@ class Evaluator:
             program = compile_program(source)
             status, why = program.run(plan, self.sandbox)
             statuses.append(status)
-            if program.problem:
-                reasons.append(Reason("faulty_program", f"constraint {number} is a fault of the query: {why}"))
-            elif status == "error":
-                reasons.append(Reason("constraint_error", f"constraint {number} cannot be evaluated: {why}"))
-            elif status == "fails":
-                reasons.append(Reason("constraint_fails", f"constraint {number} fails: {why}"))
+            if status != "holds":
+                code = "faulty_program" if program.problem else f"constraint_{status}"
+                reasons.append(Reason(code, f"{_name_constraint(query, number)} {_CONSTRAINT_FAULTS[code]}: {why}"))
         hard = [status == "holds" for status in statuses]
         own = query.record.get("preference_py")
         return Verdict(

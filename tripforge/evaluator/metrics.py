@@ -27,6 +27,7 @@ class Metrics:
         self._counts: Counter[str] = Counter()
         self._flags: Counter[str] = Counter()
         self._failures: Counter[str] = Counter()
+        self._examples: dict[str, str] = {}
         self._loopholes: Counter[str] = Counter()
         self._outcomes = Counter(holds=0, fails=0, error=0)
         self._preferences = dict.fromkeys(_PREFERENCES, 0.0)
@@ -52,7 +53,10 @@ class Metrics:
             self._loopholes.update({reason.code for reason in verdict.realism})
         for name, score in zip(_PREFERENCES, verdict.preference or (), strict=False):
             self._preferences[name] += score
-        self._failures.update({reason.code for reason in verdict.reasons})
+        for code, reason in {reason.code: reason for reason in reversed(verdict.reasons)}.items():
+            self._failures[code] += 1
+            if code not in self._examples:
+                self._examples[code] = f"{verdict.uid}: {reason}"
         self._outcomes.update(verdict.outcomes)
         self._groups_finished = max(self._groups_finished, verdict.groups_finished)
         if own := verdict.preference_py:
@@ -90,6 +94,7 @@ class Metrics:
             "valid_with_loopholes": counts["with loopholes"],
             "loophole_counts": _commonest(self._loopholes),
             "failure_counts": _commonest(self._failures),
+            "failure_examples": dict(sorted(self._examples.items())),
             "constraint_outcomes": dict(self._outcomes),
             "preference_py": {
                 name: {

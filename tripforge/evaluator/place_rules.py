@@ -3,7 +3,8 @@
 from typing import Any
 
 from tripforge.clock import to_clock
-from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, is_off, minutes, row_of, show, wrong_sum
+from tripforge.dsl.describing import show
+from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, is_off, minutes, row_of, wrong_sum
 from tripforge.plans import MEALS
 from tripforge.sandbox import Attraction, Restaurant
 from tripforge.travel_rules import MEAL_WINDOWS
@@ -19,7 +20,7 @@ def check_attractions(plan: Inspection) -> None:
             return
         _check_open(plan, "attraction_closed", stop, place)
         if not _same_whole_yuan(visit.get("price"), place.price):
-            plan.fault("attraction_price", stop, f"{show(visit, 'price')}; the sandbox has {place.price:g}")
+            plan.fault("attraction_price", stop, f"{show(visit, 'price')}; the sandbox has {place.price:.10g}")
         if is_off(visit.get("cost"), visit.get("price"), visit.get("tickets")):
             plan.fault("attraction_cost", stop, wrong_sum(visit, "tickets"))
         if (first := visited.setdefault(place.name, stop)) is not stop:
@@ -36,7 +37,7 @@ def check_hotels(plan: Inspection) -> None:
             plan.fault("unknown_hotel", stop, _not_listed(plan, stay, "hotels"))
             return
         if stay.get("price") != hotel.price or stay.get("room_type") != hotel.beds:
-            listed = f"price {hotel.price:g}, room_type {hotel.beds:g}"
+            listed = f"price {hotel.price:.10g}, room_type {hotel.beds:.10g}"
             plan.fault("hotel_details", stop, f"{show(stay, 'price', 'room_type')}; the sandbox has {listed}")
         if is_off(stay.get("cost"), stay.get("price"), stay.get("rooms")):
             plan.fault("hotel_cost", stop, wrong_sum(stay, "rooms"))
@@ -65,7 +66,7 @@ def check_meals(plan: Inspection) -> None:
             continue
         price = restaurant.price if restaurant else 0
         if meal.get("price") != price:
-            plan.fault("meal_price", stop, f"{show(meal, 'price')}; the sandbox has {price:g}")
+            plan.fault("meal_price", stop, f"{show(meal, 'price')}; the sandbox has {price:.10g}")
         if is_off(meal.get("cost"), meal.get("price"), plan.trip.people):
             plan.fault(
                 "meal_cost", stop, f"{show(meal, 'cost')} is not {show(meal, 'price')} × {plan.trip.people} people"

@@ -1,13 +1,15 @@
 """What the benchmark accepts and no traveller could do. What cannot be read is left to the benchmark's own checks."""
 
 import math
+from itertools import chain
 from typing import Any
 
 from tripforge import travel_rules as rules
 from tripforge.clock import DAY, to_clock
-from tripforge.dsl.describing import brief
-from tripforge.evaluator.inspection import TIMES_OF_DAY, TOLERANCE, UNREADABLE, Inspection, Stop, minutes, row_of, show
+from tripforge.dsl.describing import brief, show
+from tripforge.evaluator.inspection import TIMES_OF_DAY, UNREADABLE, Inspection, Stop, minutes, row_of
 from tripforge.evaluator.place_rules import misses_window, outside_window
+from tripforge.evaluator.realistic_bill import NUMBER, check_bill
 from tripforge.plans import INTERCITY, MEALS, SERVICE_ID_KEYS, Plan
 from tripforge.sandbox import City
 
@@ -35,8 +37,8 @@ LOOPHOLES = {
     "not_a_number": "NaN or Infinity as a price, cost, distance or count",
 }
 
-_NUMBER = (int, float)
-_ROUNDING = 0.0051  # costs may be rounded to the fen
+_STOPS = ("attraction", *MEALS)
+_LONGEST_KM = {"walk": rules.LONGEST_WALK_KM, "taxi": rules.LONGEST_TAXI_KM}
 
 
 def check_realism(plan: Inspection, written: Plan) -> None:
@@ -48,7 +50,15 @@ def check_realism(plan: Inspection, written: Plan) -> None:
     if len(plan.days) != trip.days:
         plan.fault("wrong_trip", None, f"the plan has {len(plan.days)} days; the query has {trip.days}")
     if city := plan.sandbox.cities.get(trip.target_city):
-        _Traveller(plan, city).follow()
+        days = [_activities(day, entry) for day, entry in enumerate(plan.days)]
+        _Traveller(plan, city).follow(days)
+        check_bill(plan, city, chain.from_iterable(days))
+
+
+def _activities(day: int, entry: Any) -> list[Stop]:
+    activities = entry.get("activities") if isinstance(entry, dict) else None
+    listed = activities if isinstance(activities, list) else []
+    return [(day, number, activity) for number, activity in enumerate(listed) if isinstance(activity, dict)]
 
 
 def _clock(entry: dict[str, Any], key: str) -> float:
@@ -58,38 +68,41 @@ def _clock(entry: dict[str, Any], key: str) -> float:
         return math.nan
 
 
+def _is_impossible(clock: Any) -> bool:
+    """`31:00` and `08:75`, but not `9:00`."""
+    try:
+        return not (0 <= minutes(clock) <= DAY and 0 <= float(clock.split(":")[1]) < 60)
+    except UNREADABLE:
+        return False
+
+
 class _Traveller:
     """Follows a plan day by day, remembering where the party slept and when it is free."""
 
     def __init__(self, plan: Inspection, city: City) -> None:
         self._plan = plan
         self._city = city
-        self._people = plan.trip.people
         self._slept_at: Any = None
         self._free = math.nan  # when the day's previous activity ended
         self._arrival = 0.0  # of an overnight outbound service, in minutes from the start of day 1
         self._reported_early = False
 
-    def follow(self) -> None:
-        for day, entry in enumerate(self._plan.days):
-            activities = entry.get("activities") if isinstance(entry, dict) else None
-            if isinstance(activities, list):
-                stops = [(day, number, item) for number, item in enumerate(activities) if isinstance(item, dict)]
-                self._free = math.nan
-                for stop in stops:
-                    self._take_part(stop)
-                self._end_day(day, [stop[2] for stop in stops])
+    def follow(self, days: list[list[Stop]]) -> None:
+        for day, stops in enumerate(days):
+            self._free = math.nan
+            for stop in stops:
+                self._take_part(stop)
+            self._end_day(day, [stop[2] for stop in stops])
 
     def _end_day(self, day: int, activities: list[dict[str, Any]]) -> None:
         plan = self._plan
         types = [activity.get("type") for activity in activities]
-        self._slept_at = activities[types.index("accommodation")].get("position") if "accommodation" in types else None
+        stays = [activity for activity in activities if activity.get("type") == "accommodation"]
+        self._slept_at = stays[-1].get("position") if stays else None
         if self._arrival >= (day + 1) * DAY:  # still on the way at midnight
             return
         is_last = day == len(plan.days) - 1
-        if types[-1:] == ["accommodation"]:
-            self._slept_at = activities[-1].get("position")
-        elif not is_last:
+        if not is_last and types[-1:] != ["accommodation"]:
             plan.fault("night_without_hotel", None, f"day {day + 1} does not end at a hotel")
         if not activities:
             plan.fault("empty_day", None, f"day {day + 1} has no activity")
@@ -110,15 +123,13 @@ class _Traveller:
             self._plan.fault("before_arrival", stop, f"the outbound service only arrives on {arrival}")
             self._reported_early = True
         if kind in INTERCITY:
-            self._pay(stop, activity, "tickets", self._people, "too_few_tickets")
             self._board(stop, start, end, arrives)
-        elif kind == "accommodation":
-            self._pay(stop, activity, "rooms", rules.rooms_needed(self._people), "too_few_beds")
-        elif kind == "attraction" or kind in MEALS:
-            (self._visit if kind == "attraction" else self._eat)(stop)
+        elif kind in _STOPS:
+            if kind == "breakfast":
+                self._breakfast(stop)
             if 0 < end - start < rules.SHORTEST_STOP_MINUTES:
                 least = rules.SHORTEST_STOP_MINUTES
-                self._plan.fault("short_stop", stop, f"it lasts {end - start:g} minutes; a stop takes at least {least}")
+                self._plan.fault("short_stop", stop, f"it lasts {end - start:g} min; a stop takes at least {least}")
         self._free = end
 
     def _times(self, stop: Stop, entry: dict[str, Any]) -> tuple[float, float]:
@@ -126,7 +137,7 @@ class _Traveller:
             return TIMES_OF_DAY[entry["start_time"]], TIMES_OF_DAY[entry["end_time"]]
         except UNREADABLE:
             start, end = _clock(entry, "start_time"), _clock(entry, "end_time")
-        if start >= 0 and end >= 0:
+        if _is_impossible(entry.get("start_time")) or _is_impossible(entry.get("end_time")):
             times = show(entry, "start_time", "end_time")
             self._plan.fault("impossible_clock", stop, f"{times}; times run from 00:00 to 24:00")
         return start, end
@@ -150,23 +161,13 @@ class _Traveller:
             if nights := max(round((start + hours * 60 - end) / DAY) if hours else 0, end < start):
                 self._arrival = nights * DAY + end
 
-    def _visit(self, stop: Stop) -> None:
-        visit = stop[2]
-        self._pay(stop, visit, "tickets", self._people, "too_few_tickets")
-        place = row_of(self._city.attractions, visit.get("position"))
-        if place and visit.get("price") != place.price:
-            self._compare_price(stop, visit, place.price, 1)
-
-    def _eat(self, stop: Stop) -> None:
+    def _breakfast(self, stop: Stop) -> None:
         meal = stop[2]
-        self._check_sum(stop, meal, self._people, "the party")
-        if meal["type"] != "breakfast":
-            return
         place = meal.get("position")
         if row_of(self._city.restaurants, place):
             if misses_window(meal):
                 self._plan.fault("breakfast_out_of_hours", stop, outside_window(meal))
-        elif place != self._slept_at and row_of(self._city.hotels, place):
+        elif row_of(self._city.hotels, place) and place != self._slept_at:
             slept = brief(self._slept_at) if self._slept_at else "no hotel"
             self._plan.fault("breakfast_at_other_hotel", stop, f"the night before, the party slept at {slept}")
 
@@ -182,59 +183,9 @@ class _Traveller:
                 sets_off = start
             mode, km = leg.get("mode"), leg.get("distance")
             if mode == "metro":
-                self._pay(stop, leg, "tickets", self._people, "too_few_tickets")
                 if start < rules.METRO_OPENS or end > rules.METRO_CLOSES:
                     hours = f"{to_clock(rules.METRO_OPENS)} to {to_clock(rules.METRO_CLOSES)}"
                     plan.fault("metro_at_night", stop, f"{show(leg, 'start_time', 'end_time')}; the metro runs {hours}")
-            elif mode == "taxi":
-                self._pay(stop, leg, "cars", rules.cars_needed(self._people), "too_few_cars")
-            elif leg.get("price") != 0:
-                self._compare_price(stop, leg, 0, TOLERANCE)
-            longest = rules.LONGEST_WALK_KM if mode == "walk" else rules.LONGEST_TAXI_KM if mode == "taxi" else math.inf
-            if isinstance(km, _NUMBER) and not km <= longest and not self._is_nan(stop, leg, "distance"):
-                code = "long_walk" if mode == "walk" else "long_taxi"
-                plan.fault(code, stop, f"a {mode} leg has {show(leg, 'distance')} km; the limit is {longest:g}")
-        self._check_fare(stop, legs)
+            elif mode in ("walk", "taxi") and isinstance(km, NUMBER) and km > _LONGEST_KM[mode]:
+                plan.fault(f"long_{mode}", stop, f"a {mode} leg is {brief(km)} km; the limit is {_LONGEST_KM[mode]:g}")
         return sets_off, end
-
-    def _check_fare(self, stop: Stop, legs: list[Any]) -> None:
-        router, middle = self._city.router, len(legs) // 2
-        try:
-            if legs[middle]["mode"] == "walk":
-                return
-            hops = router.hops(legs[0]["start"], legs[-1]["end"], legs[middle]["mode"])
-            if hops and legs[middle]["price"] != hops[middle].price:
-                self._compare_price(stop, legs[middle], hops[middle].price, TOLERANCE)
-        except UNREADABLE:
-            return
-
-    def _compare_price(self, stop: Stop, entry: dict[str, Any], listed: float, accepted: float) -> None:
-        price = entry.get("price")
-        if isinstance(price, _NUMBER) and listed - accepted <= price <= listed + accepted:
-            if abs(price - listed) > _ROUNDING:
-                self._plan.fault("inexact_price", stop, f"{show(entry, 'price')}; the sandbox has {listed:g}")
-        elif entry.get("mode") == "walk":
-            self._is_nan(stop, entry, "price")
-
-    def _pay(self, stop: Stop, entry: dict[str, Any], unit: str, needed: int, code: str) -> None:
-        count = entry.get(unit)
-        if isinstance(count, _NUMBER) and count < needed:
-            self._plan.fault(code, stop, f"{show(entry, unit)}; a party of {self._people} needs {needed}")
-        self._check_sum(stop, entry, count, unit)
-
-    def _check_sum(self, stop: Stop, entry: dict[str, Any], count: Any, unit: str) -> None:
-        try:
-            error = abs(+entry["price"] * +count - entry["cost"])
-        except UNREADABLE:
-            return
-        if not error <= _ROUNDING and not self._is_nan(stop, entry, "price", "cost", unit) and error <= TOLERANCE:
-            self._plan.fault(
-                "inexact_cost", stop, f"{show(entry, 'cost')} is not {show(entry, 'price')} × {brief(count)}"
-            )
-
-    def _is_nan(self, stop: Stop, entry: dict[str, Any], *keys: str) -> bool:
-        """Report the keys that hold NaN or Infinity, and say whether any does."""
-        odd = [key for key in keys if isinstance(entry.get(key), float) and not math.isfinite(entry[key])]
-        if odd:
-            self._plan.fault("not_a_number", stop, show(entry, *odd))
-        return bool(odd)

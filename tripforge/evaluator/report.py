@@ -7,6 +7,7 @@ from tripforge.evaluator.metrics import OVERALL_WEIGHTS
 from tripforge.evaluator.realism import LOOPHOLES
 
 _SHOWN = 8
+_EXAMPLE_CHARS = 160
 _METRICS = {
     "schema_rate": "plans that fit the schema",
     "MicEPR": "commonsense checks passed",
@@ -48,7 +49,11 @@ def describe_scores(summary: dict[str, Any]) -> str:
     ]
     if failures := summary["failure_counts"]:
         lines += ["", "Commonest failures, in plans (--verdicts FILE gives each plan's reasons):"]
-        lines += [f"  {count:>6}  {code}" for code, count in islice(failures.items(), _SHOWN)]
+        for code, count in islice(failures.items(), _SHOWN):
+            example = summary["failure_examples"][code]
+            lines.append(
+                f"  {count:>6}  {code}, as in {example[:_EXAMPLE_CHARS]}{'...' * (len(example) > _EXAMPLE_CHARS)}"
+            )
     lines += ["", f"Realism: {summary['valid_with_loopholes']} of {summary['valid']} valid plans rely on a loophole"]
     lines += [f"  {count:>6}  {code}: {LOOPHOLES.get(code, '')}" for code, count in summary["loophole_counts"].items()]
     if goals := summary["preference_py"]:

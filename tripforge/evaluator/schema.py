@@ -80,7 +80,8 @@ def _reason(plan: Any, path: Sequence[str | int], problem: str) -> Reason:
         case ["itinerary", int(day), "activities", int(number), *_]:
             where = f"{name_activity(day, number, plan['itinerary'][day]['activities'][number])}, at {where}"
     value = reduce(operator.getitem, path, plan)
-    return Reason("schema", f"{where}: {problem}" + ("" if isinstance(value, dict) else f"; it is {brief(value)}"))
+    found = f"its keys are {brief(list(value))}" if isinstance(value, dict) else f"it is {brief(value)}"
+    return Reason("schema", f"{where}: {problem}; {found}")
 
 
 def first_schema_fault(plan: Any) -> list[Reason]:
@@ -88,7 +89,8 @@ def first_schema_fault(plan: Any) -> list[Reason]:
     try:
         msgspec.convert(plan, _plan_type())
     except msgspec.ValidationError as error:
-        problem, _, where = f"{error}".rpartition(" - at ") if " - at `$" in f"{error}" else (f"{error}", "", "")
+        problem, _, where = str(error).rpartition(" - at `$")
+        problem, where = (problem, where) if problem else (where, "")
         return [_reason(plan, [key or int(index) for key, index in _STEP.findall(where)], problem[:200])]
     except UnicodeEncodeError:  # msgspec cannot look at half a surrogate pair
         return every_schema_fault(plan)
@@ -97,7 +99,11 @@ def first_schema_fault(plan: Any) -> list[Reason]:
 
 def every_schema_fault(plan: Any) -> list[Reason]:
     """All that the schema refuses, by `jsonschema`: the same verdict, a hundred times more slowly."""
-    return [_reason(plan, list(error.absolute_path), _problem(error)) for error in _validator().iter_errors(plan)]
+    try:
+        errors = list(_validator().iter_errors(plan))
+    except RecursionError:  # it quotes each value that it refuses
+        return [Reason("schema", "a value that does not fit the schema is nested too deeply to show")]
+    return [_reason(plan, list(error.absolute_path), _problem(error)) for error in errors]
 
 
 def _problem(error: Any) -> str:

@@ -1,7 +1,7 @@
 """Commonsense rules on the outbound and the return train or flight."""
 
-from tripforge.dsl.describing import brief
-from tripforge.evaluator.inspection import CrashError, Inspection, Stop, is_off, show, wrong_sum
+from tripforge.dsl.describing import brief, show
+from tripforge.evaluator.inspection import CrashError, Inspection, Stop, is_off, wrong_sum
 from tripforge.plans import INTERCITY, SERVICE_ID_KEYS
 
 
@@ -66,7 +66,7 @@ def _check_service(plan: Inspection, stop: Stop, origin: str, destination: str) 
         return
     written = activity.get("start_time"), activity.get("end_time"), activity.get("price")
     if service.price is None or written != (service.departs, service.arrives, service.price):
-        listed = f"{service.departs} to {service.arrives} at {service.price or 'no price'}"
+        listed = f"{service.departs} to {service.arrives} at price {service.price}"
         plan.fault(
             "service_details", stop, f"{show(activity, 'start_time', 'end_time', 'price')}; the timetable has {listed}"
         )

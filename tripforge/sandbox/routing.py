@@ -1,7 +1,7 @@
 """Journeys inside a city, by the benchmark's rules: straight geodesics at fixed speeds."""
 
 import math
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypedDict
@@ -13,6 +13,8 @@ _SPEED_KMH = {"walk": 5, "metro": 30, "taxi": 40}
 _METRO_FARE_STEPS_KM = (4, 9, 14, 21, 28, 37, 48, 61)
 # A chord through a sphere ranks distances on the ellipsoid to well within this factor.
 _SPHERE_ERROR = 1.02
+_SLACK_KM = 1e-6
+_NEIGHBOURS = 8
 
 
 class RoutingError(ValueError):
@@ -72,7 +74,10 @@ class Router:
         self._inverse = Geod(ellps="WGS84").inv
         self._positions = positions
         self._stations = list(dict.fromkeys(stations))
-        self._station_points = [on_sphere(position) for _, position in self._stations]
+        # From south to north, so that only a band of latitudes need be searched.
+        points = sorted(enumerate(on_sphere(position) for _, position in self._stations), key=lambda entry: entry[1][2])
+        self._station_points = points
+        self._heights = [point[2] for _, point in points]
         self._nearest: dict[str, tuple[float, int]] = {}
         self.hops = lru_cache(maxsize=2**13)(self._hops)
 
@@ -114,12 +119,14 @@ class Router:
             if not self._stations:
                 raise RoutingError("the city has no metro")
             point = on_sphere(position)
-            chords = [math.dist(point, station) for station in self._station_points]
-            reach = min(chords) * _SPHERE_ERROR
+            middle = bisect_left(self._heights, point[2])
+            neighbours = self._station_points[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
+            bound = min([math.dist(point, station) for _, station in neighbours]) * _SPHERE_ERROR + _SLACK_KM
+            band = slice(bisect_left(self._heights, point[2] - bound), bisect_right(self._heights, point[2] + bound))
+            chords = [(math.dist(point, station), number) for number, station in self._station_points[band]]
+            reach = min(chords)[0] * _SPHERE_ERROR + _SLACK_KM
             self._nearest[place] = min(
-                (self._km(position, self._stations[number][1]), number)
-                for number, chord in enumerate(chords)
-                if chord <= reach
+                [(self._km(position, self._stations[number][1]), number) for chord, number in chords if chord <= reach]
             )
         return self._nearest[place]
 

@@ -1,0 +1,37 @@
+import pytest
+
+from tripforge.evaluator import Evaluator, summarise
+from tripforge.plans import iter_plans, trip_of
+from tripforge.queries import Query
+from tripforge.reading import iter_jsonl, read_json
+
+
+@pytest.fixture(scope="module")
+def judged(shared_data, full_sandbox):
+    evaluator = Evaluator(full_sandbox)
+    cases = (case for _, case in iter_jsonl(shared_data / "conformance/cases.jsonl.gz"))
+    return [(case["expected"], evaluator.judge(Query.from_record(case["query"]), case["plan"])) for case in cases]
+
+
+def test_every_verdict_is_the_benchmarks(judged):
+    assert len(judged) == 1600
+    for expected, verdict in judged:
+        preference = expected["preference"] and pytest.approx(expected["preference"], abs=1e-9)
+        line = verdict.to_json()
+        assert {key: line[key] for key in expected} == expected | {"preference": preference}, verdict.uid
+        assert bool(verdict.reasons) != verdict.valid
+
+
+def test_the_metrics_are_the_benchmarks(judged, shared_data):
+    summary = summarise(verdict for _, verdict in judged)
+    for name, value in read_json(shared_data / "conformance/aggregate.json").items():
+        assert summary[name] == pytest.approx(value, abs=1e-6), name
+
+
+def test_real_valid_plans_pass_and_pay_for_the_whole_party(shared_data, full_sandbox):
+    evaluator = Evaluator(full_sandbox)
+    loopholes = set()
+    for entry in iter_plans(shared_data / "plans/valid_zh.jsonl.gz"):
+        assert evaluator.schema(entry.plan) == evaluator.commonsense(trip_of(entry.plan), entry.plan) == []
+        loopholes |= {reason.code for reason in evaluator.realism(trip_of(entry.plan), entry.plan)}
+    assert loopholes == {"tight_connection", "long_walk", "day_without_meal"}
