@@ -61,7 +61,7 @@ class RecordAudit:
             return Checked(uid, [BAD_RECORD.at(uid, name, message) for name, message in faults.items()])
         identity = signature(query.trip, (recognised(program) or program for program in query.programs))
         checked = Checked(uid, list(check_programs(query, record.generation_profile, self.rules)), record, identity)
-        checked.findings += check_wording(query, record)
+        checked.findings += check_wording(query, record, ours=self.dataset.is_ours)
         seed_plan, counter_plans = self._seed_plan(query, checked), self._counter_plans(query, checked)
         if self.with_view:
             checked.view = view_of(record, seed_plan, counter_plans)

@@ -64,7 +64,7 @@ class Kind:
         return f"Kind({self.key!r})"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Kind) and self.key == other.key
+        return isinstance(other, Kind) and self.key == other.key and self.program == other.program
 
     def __hash__(self) -> int:
         return hash(self.key)

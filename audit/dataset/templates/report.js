@@ -85,7 +85,8 @@ function recordView(head, heads, [entries, programs, seedRows, counters]) {
   return el("div", {},
     el("div", {className: "toolbar"},
       el("h2", {}, tripOf(head)),
-      [sizeOf(head), head.split, head.level, blind && `${passes} of ${blind} blind plans pass`].filter(Boolean)
+      [sizeOf(head), head.split !== "full" && head.split, head.level,
+        blind && `${passes} of ${blind} blind plans pass`].filter(Boolean)
         .map(fact => el("span", {className: "pill muted"}, fact)),
       el("code", {className: "muted"}, head.uid), sides.length > 1 && language),
     findings.length > 0 && el("table", {className: "stops"}, findings.map(findingRow)),

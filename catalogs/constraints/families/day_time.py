@@ -110,7 +110,7 @@ KINDS = (
             "第{day}天任选一餐去{name}吃。",
         ),
         en=(
-            "Have a meal, any meal, at {name} on day {day}.",
+            "Have a meal at {name} on day {day} (any meal counts).",
             "One of the meals on day {day} must be at {name}.",
             "On day {day}, eat at {name} (any meal will do).",
         ),

@@ -142,6 +142,18 @@ def test_upstreams_dataset_passes_and_is_said_to_have_no_counter_plans(zh, flat)
     assert require_fresh_audit(zh)["records_checked"] == 4
 
 
+def test_a_vague_sentence_is_a_warning_in_upstreams_dataset_and_an_error_in_ours(zh, demo_zh):
+    def severities():
+        with record_of(zh) as record:
+            limit = record["generation_profile"]["constraint_metadata"][BUDGET]["limit"]
+            reword(record, BUDGET, f"活动和市内交通费用不超过{limit}。")
+        return {found.severity for found in inspect_dataset(zh, demo_zh).findings if found.uid == "r0"}
+
+    assert severities() == {"error"}
+    as_upstream_made_it(zh)
+    assert severities() == {"warning"}
+
+
 def test_a_polished_text_is_free_in_form_but_not_in_meaning(en, errors):
     with record_of(en) as record:
         record["polish_status"] = "polished"
