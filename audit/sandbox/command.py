@@ -1,0 +1,34 @@
+"""`tripforge audit sandbox`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from audit.reporting import FindingsOption, finish_audit
+from audit.sandbox.run import sandbox_report
+from tripforge.console import JsonOption, OutputDirOption, SandboxOption
+from tripforge.queries import iter_queries
+from tripforge.sandbox import locate_databases
+from tripforge.writing import refuse_overlap
+
+TouchedOption = Annotated[
+    Path | None, typer.Option("--queries", help="Queries in either language: each fault lists those that it touches.")
+]
+
+
+def sandbox(
+    sandbox: SandboxOption = None,
+    queries: TouchedOption = None,
+    findings: FindingsOption = None,
+    output_dir: OutputDirOption = Path("artifacts/audit-sandbox"),
+    as_json: JsonOption = False,
+) -> None:
+    """Check a sandbox's files, and its English against its Chinese cell by cell if it has both.
+
+    Exits 1 on any error finding, also one that comes from the source.
+    """
+    databases = locate_databases(sandbox)
+    refuse_overlap(output_dir / "report.html", *databases.values())
+    report = sandbox_report(databases, iter_queries(queries) if queries else ())
+    finish_audit(report, output_dir, findings, as_json=as_json, sources=[*databases.values(), queries])

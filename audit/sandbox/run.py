@@ -1,0 +1,85 @@
+"""Running every rule on a sandbox, and telling the faults of the source from those of the translation."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import cast
+
+from audit.discovery import rules_in
+from audit.reporting import AuditReport
+from audit.sandbox.comparison import LABEL_DIFFERS, differences
+from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault
+from audit.sandbox.impact import with_queries
+from audit.sandbox.pairing import pair_rows
+from audit.sandbox.rules.labels import LABEL_VARIANT
+from tripforge.cities import CITIES, Lang
+from tripforge.queries import Query
+from tripforge.sandbox.locate import SandboxSource, locate_databases
+from tripforge.sandbox.raw import RawRow, expected_files, table_files
+
+Sandboxes = SandboxSource | Mapping[Lang, Path]
+
+
+def audit_sandbox(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> list[Fault]:
+    """The faults of a sandbox, given as for `--sandbox` or as each language's database folder.
+
+    With both languages, a fault that both have is reported once, for the Chinese file, with the origin `source`.
+    """
+    return cast(list[Fault], sandbox_report(sandbox, queries).findings)
+
+
+def sandbox_report(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> AuditReport:
+    """`audit_sandbox` with its counts, ready to print or write."""
+    databases = _load(sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox))
+    if len(databases) == 2:
+        faults = _of_both(databases["zh"], databases["en"])
+    else:
+        faults = _of_one(*databases.values())
+    faults.sort(key=lambda fault: (fault.uid.partition(":")[0], getattr(fault.where, "number", 0)))
+    faults = with_queries(faults, databases, queries)
+    checked = sum(len(rows) for database in databases.values() for rows in database.files.values())
+    details = {"languages": list(databases), "queries_touched": len({uid for fault in faults for uid in fault.queries})}
+    return AuditReport("Sandbox audit", checked, faults, details)
+
+
+def _load(roots: Mapping[Lang, Path]) -> dict[Lang, Database]:
+    """A city is in the sandbox if either language has a table of its places."""
+    present = {file.cities[0] for root in roots.values() for file in table_files(root) if len(file.cities) == 1}
+    expected = expected_files([city for city in CITIES if city in present])
+    return {lang: Database(root, lang, expected) for lang, root in roots.items()}
+
+
+def _of_one(database: Database) -> list[Fault]:
+    return cast(list[Fault], [fault for check in rules_in("audit.sandbox.rules") for fault in check(database)])
+
+
+def _of_both(chinese: Database, english: Database) -> list[Fault]:
+    pair_rows(chinese, english)
+    of_source = _of_one(chinese)
+    known = {_identity(fault, fault.where) for fault in of_source}
+    own = [
+        replace(fault, origin="translation") for fault in _of_one(english) if not _is_inherited(fault, english, known)
+    ]
+    misspelt = {fault.uid for fault in own if fault.code == LABEL_VARIANT.name}
+    compared = (
+        fault
+        for fault in differences(chinese, english)
+        if fault.code != LABEL_DIFFERS.name or fault.uid not in misspelt
+    )
+    return [*of_source, *own, *compared]
+
+
+def _identity(fault: Fault, where: object, column: str | None = None) -> Hashable:
+    return fault.code, column or fault.field, (where.path, where.number) if isinstance(where, RawRow) else where
+
+
+def _is_inherited(fault: Fault, english: Database, known: set[Hashable]) -> bool:
+    if not isinstance(row := fault.where, RawRow):
+        return _identity(fault, row) in known
+    original = english.twin(row)
+    if original is None:
+        return False
+    is_copied = fault.field == "name" and row.cells["name"] == original.cells.get(ENGLISH_HOTEL_NAME)
+    return _identity(fault, original) in known or (
+        is_copied and _identity(fault, original, ENGLISH_HOTEL_NAME) in known
+    )
