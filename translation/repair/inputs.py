@@ -1,0 +1,104 @@
+"""What repair and review work on: queries, their sources, and their findings."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import tee
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+import typer
+
+from audit.findings import Finding
+from audit.model import MODEL_UNCHECKED
+from audit.queries import Audited, pair_with_source
+from translation.repair.output import write_record
+from translation.repair.repairer import Repairer
+from tripforge.errors import InputError
+from tripforge.queries import Query, read_uids
+from tripforge.reading import iter_jsonl
+from tripforge.workers import parallel_map
+
+EarlierFindingsOption = Annotated[
+    Path | None, typer.Option("--findings", help="The findings of an audit with a model, to act on as well.")
+]
+GlossaryOption = Annotated[Path | None, typer.Option("--glossary", help="A glossary CSV, whose entries win.")]
+
+_CHUNK = 1000  # starting processes costs more than auditing fewer records
+
+
+@dataclass(frozen=True)
+class Inputs:
+    queries: Path
+    source: Path | None = None
+    sandbox: str | Path | None = None
+    findings: Path | None = None  # of an earlier audit; only a model's are taken, since the rules run again
+    glossary: Path | None = None
+    uid_file: Path | None = None
+    workers: int | None = None
+
+    @cached_property
+    def repairer(self) -> Repairer:
+        return Repairer(self.sandbox, self.glossary)
+
+    @cached_property
+    def uids(self) -> list[str] | None:
+        if self.uid_file and not (uids := read_uids(self.uid_file)):
+            raise InputError(f"{self.uid_file} lists no uid. Write one on each line.")
+        return uids if self.uid_file else None
+
+    @property
+    def paths(self) -> list[Path | None]:
+        """Everything that an output must keep clear of."""
+        databases = (sandbox.root for sandbox in self.repairer.sandboxes.by_lang.values())
+        return [self.queries, self.source, self.findings, self.glossary, self.uid_file, *databases]
+
+    def audited(self) -> Iterator[Audited]:
+        earlier, unseen = self.earlier_findings(), set(self.uids or ())
+        pairs, jobs = tee(pair_with_source(self.queries, self.source))
+        results = parallel_map(partial(_audit, self.repairer), jobs, workers=self.workers, chunk_size=_CHUNK)
+        has_source = False
+        for findings, (query, source) in zip(results, pairs, strict=True):
+            findings += [finding for finding in earlier.get(query.uid, ()) if _is_current_opinion(finding, query)]
+            unseen.discard(query.uid)
+            has_source |= source is not None
+            yield Audited(query, source, findings)
+        if unseen:
+            raise InputError(f"{self.uid_file} lists {min(unseen)}, which is not in {self.queries}. Remove it.")
+        if self.source and not has_source:
+            raise InputError(f"{self.source} has none of the uids of {self.queries}. Check --source.")
+
+    def earlier_findings(self) -> dict[str, list[Finding]]:
+        by_uid = defaultdict(list)
+        for where, line in iter_jsonl(self.findings) if self.findings else ():
+            try:
+                finding = msgspec.convert(line, Finding)
+            except msgspec.ValidationError as error:
+                raise InputError(f"{where} is not a finding: {error}. Give a file that an audit wrote.") from None
+            by_uid[finding.uid].append(finding)
+        return by_uid
+
+    def write(self, queries: Iterable[Query], folder: Path) -> None:
+        for query in queries:
+            write_record(folder, query)
+
+    def heading(self, query: Query) -> str:
+        trip = query.trip
+        party = "1 person" if trip.people == 1 else f"{trip.people} people"
+        return f"{trip.start_city} → {trip.target_city} · {trip.days} day{'s' * (trip.days > 1)} · {party}"
+
+    def part_name(self, index: int) -> str:
+        return f"Program {index}"
+
+
+def _audit(repairer: Repairer, pair: tuple[Query, Query | None]) -> list[Finding]:
+    return repairer.audit(*pair)
+
+
+def _is_current_opinion(finding: Finding, query: Query) -> bool:
+    """A model's finding opens with its quote, so one about words that have since changed is known."""
+    if not finding.code.startswith("model_") or finding.code == MODEL_UNCHECKED.name:
+        return False
+    return not finding.span or finding.message.startswith(f"“{query.text[slice(*finding.span)]}”")

@@ -1,0 +1,98 @@
+"""`tripforge review serve`, `export` and `apply`."""
+
+from dataclasses import astuple
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from audit.queries.command import SourceOption
+from translation.repair.inputs import EarlierFindingsOption, Inputs
+from translation.review.decisions import DecisionLog
+from translation.review.desk import Desk, Filter
+from translation.review.run import apply_review, export_review
+from translation.review.tasks import TaskInputs, holds_tasks
+from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, finish
+from tripforge.errors import InputError
+from tripforge.writing import refuse_overlap
+
+_LOG = Path("artifacts/review/decisions.jsonl")
+DecisionsOption = Annotated[Path, typer.Option("--decisions", help="The log of decisions, which is only added to.")]
+ReviewerOption = Annotated[str | None, typer.Option("--reviewer", help="Who decides. Default: your login name.")]
+UidFileOption = Annotated[
+    Path | None, typer.Option("--uid-file", help="The uid list that adjudication JSON counts positions in.")
+]
+
+
+def _desk(inputs: Inputs, decisions: Path, reviewer: str | None = None) -> Desk:
+    refuse_overlap(decisions, *inputs.paths)
+    return Desk(
+        TaskInputs(*astuple(inputs)) if holds_tasks(inputs.queries) else inputs, DecisionLog(decisions), reviewer
+    )
+
+
+def serve(
+    queries: QueriesOption,
+    source: SourceOption = None,
+    sandbox: SandboxOption = None,
+    findings: EarlierFindingsOption = None,
+    decisions: DecisionsOption = _LOG,
+    glossary: Annotated[
+        Path | None, typer.Option(help="The glossary CSV to edit. Default: glossary.csv beside the decisions.")
+    ] = None,
+    reviewer: ReviewerOption = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")] = 8765,
+) -> None:
+    """Accept, keep or edit each record on a local page. Decisions are saved at once; the queries are not touched."""
+    from translation.review.server import review_server
+
+    desk = _desk(Inputs(queries, source, sandbox, findings, glossary), decisions, reviewer)
+    server = review_server(desk, port)
+    print(f"Reviewing {len(desk.cases):,} records at {server.url}", flush=True)
+    print(f"Decisions go to {decisions}. Stop with Ctrl-C, then run `tripforge review apply`.", flush=True)
+    server.run()
+
+
+def export(
+    queries: QueriesOption,
+    source: SourceOption = None,
+    sandbox: SandboxOption = None,
+    output: Annotated[
+        Path, typer.Option("--output", "--sheet", help="An .xlsx or .csv sheet, or .json for ChinaTravel's format.")
+    ] = Path("artifacts/review/review.xlsx"),
+    status: Annotated[Literal["open", "decided", "all"], typer.Option(help="Which records get a row.")] = "open",
+    severity: Annotated[Literal["error", "warning"] | None, typer.Option(help="Only findings this severe.")] = None,
+    code: Annotated[str | None, typer.Option(help="Only this kind of finding.")] = None,
+    findings: EarlierFindingsOption = None,
+    decisions: DecisionsOption = _LOG,
+    uid_file: UidFileOption = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is there.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a sheet to decide in, or the decisions so far as ChinaTravel's adjudication JSON."""
+    desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file), decisions)
+    rows = export_review(desk, output, Filter(status, severity or "", code or ""), overwrite=overwrite)
+    finish({"rows": rows, "file": str(output)}, f"Wrote {rows:,} records to {output}", as_json=as_json)
+
+
+def apply(
+    queries: QueriesOption,
+    source: SourceOption = None,
+    sandbox: SandboxOption = None,
+    sheet: Annotated[
+        Path | None, typer.Option(help="A filled xlsx or CSV sheet, or adjudication JSON, to add to the log first.")
+    ] = None,
+    output_dir: OutputDirOption = Path("artifacts/reviewed"),
+    findings: EarlierFindingsOption = None,
+    decisions: DecisionsOption = _LOG,
+    uid_file: UidFileOption = None,
+    reviewer: ReviewerOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Copy the queries to OUTPUT_DIR/data as decided. Exits 1 if a decision is stale or damaged, and names it."""
+    if not sheet and not decisions.is_file():
+        raise InputError(f"{decisions} does not exist. Decide with `tripforge review serve`, or give --sheet.")
+    desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file), decisions, reviewer)
+    applied = apply_review(desk, output_dir, sheet)
+    ok = not applied.problems and not applied.retired
+    finish(vars(applied), f"{applied.text()}\nWritten to {output_dir}", as_json=as_json, ok=ok)

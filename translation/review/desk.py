@@ -1,0 +1,174 @@
+"""The records under review, each as the decisions so far have left it."""
+
+import getpass
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from audit.findings import Finding, errors_in
+from audit.queries import Audited
+from translation.repair.edits import edited
+from translation.repair.inputs import Inputs
+from translation.repair.repairer import Repair
+from translation.review.decisions import Action, Decision, DecisionLog, fingerprint, now
+from tripforge.errors import InputError
+from tripforge.queries import Query
+
+
+@dataclass(slots=True)
+class Case:
+    given: Audited
+    query: Query  # as decided
+    findings: list[Finding]  # of `query`
+    history: list[Decision] = field(default_factory=list)  # without what was undone
+
+    @property
+    def decision(self) -> Decision | None:
+        return self.history[-1] if self.history else None
+
+    @property
+    def kept(self) -> tuple[str, ...]:
+        return self.history[-1].kept if self.history else ()
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        kept = self.kept
+        return [finding for finding in self.findings if finding.severity != "note" and finding.code not in kept]
+
+    @property
+    def new_errors(self) -> list[Finding]:
+        """Errors that a decision brought in and that nobody has let stand."""
+        known = {(finding.code, finding.field) for finding in errors_in(self.given.findings)}
+        return [error for error in errors_in(self.open_findings) if (error.code, error.field) not in known]
+
+
+@dataclass(frozen=True)
+class Filter:
+    status: Literal["open", "decided", "all"] = "open"
+    severity: Literal["error", "warning", ""] = ""
+    code: str = ""
+    search: str = ""
+
+    def findings_of(self, case: Case) -> list[Finding]:
+        """The findings that make a case match, whatever `code` is."""
+        findings = case.open_findings if self.status == "open" else [*case.given.findings, *case.findings]
+        return [finding for finding in findings if finding.severity == self.severity] if self.severity else findings
+
+
+class Desk:
+    def __init__(self, inputs: Inputs, log: DecisionLog, who: str | None = None) -> None:
+        self.inputs = inputs
+        self.repairer = inputs.repairer
+        self.log = log
+        self.who = who or _login_name()
+        self.cases = {given.query.uid: Case(given, given.query, given.findings) for given in inputs.audited()}
+        self.retired: dict[str, Decision] = {}  # decisions about an earlier version of a record
+        self.catch_up()
+
+    def catch_up(self) -> None:
+        """Take in the decisions that were added to the log, by us or by another program."""
+        touched = {}
+        for decision in self.log.unread():
+            if not (case := self.cases.get(decision.uid)):
+                continue
+            if decision.fingerprint != fingerprint(case.given.query):
+                self.retired[decision.uid] = decision
+                continue
+            self.retired.pop(decision.uid, None)
+            case.history = case.history[:-1] if decision.action == "undo" else [*case.history, decision]
+            touched[decision.uid] = case
+        for case in touched.values():
+            given, latest = case.given.query, case.decision
+            case.query = edited(given, latest.text, latest.programs) if latest else given
+            case.findings = self.audit(case, case.query)
+
+    def lost_decisions(self) -> list[str]:
+        """The uids whose decision is retired, unless the record changed into just what was decided."""
+        pairs = ((decision, self.cases[uid].given.query) for uid, decision in self.retired.items())
+        return [d.uid for d, query in pairs if d.action != "undo" and not d.has_made(query)]
+
+    def case(self, uid: str) -> Case:
+        if uid not in self.cases:
+            raise InputError(f"{self.inputs.queries} has no query {uid!r}.")
+        return self.cases[uid]
+
+    def audit(self, case: Case, query: Query) -> list[Finding]:
+        return self.repairer.audit_again(case.given, query)
+
+    def proposal(self, case: Case, code: str = "") -> Repair | None:
+        """The repair of one kind of finding; with none given, of the errors, or else of the first kind that has one."""
+        current = Audited(case.query, case.given.source, case.findings)
+        findings = case.open_findings
+        errors = {error.code for error in errors_in(findings)}
+        choices = [errors, *({other} for other in dict.fromkeys(f.code for f in findings) if other not in errors)]
+        repairs = (self.repairer.propose(current, codes) for codes in choices if codes and (not code or code in codes))
+        return next((repair for repair in repairs if repair.changes), None)
+
+    def select(self, wanted: Filter) -> tuple[list[Case], Counter[tuple[str, str]]]:
+        """The matching cases, and how many each `(severity, code)` would match in place of `wanted.code`."""
+        cases = []
+        kinds: Counter[tuple[str, str]] = Counter()
+        search = wanted.search.strip().casefold()
+        for case in self.cases.values():
+            if (wanted.status == "decided" and not case.history) or (search and not _mentions(case, search)):
+                continue
+            if found := {(finding.severity, finding.code) for finding in wanted.findings_of(case)}:
+                kinds.update(found)
+                if not wanted.code or any(code == wanted.code for _, code in found):
+                    cases.append(case)
+            elif wanted.status != "open" and not wanted.severity and not wanted.code:
+                cases.append(case)
+        return cases, kinds
+
+    def decision(
+        self, case: Case, action: Action, query: Query | None = None, codes: Collection[str] = (), note: str = ""
+    ) -> Decision:
+        """A decision that is not yet recorded. `query` is the new version; `codes` are the findings it is about."""
+        given, query = case.given.query, query or case.query
+        codes = sorted(codes or {finding.code for finding in case.open_findings})
+        kept = {*case.kept, *codes} if action == "keep" else set(case.kept)
+        if query is not case.query:  # what was let stand in the old version does not excuse a new fault of its kind
+            before = {(finding.code, finding.message) for finding in case.findings}
+            kept -= {f.code for f in (self.audit(case, query) if kept else ()) if (f.code, f.message) not in before}
+        return Decision(
+            uid=given.uid,
+            action=action,
+            who=self.who,
+            when=now(),
+            fingerprint=fingerprint(given),
+            text=None if query.text == given.text else query.text,
+            programs=None if query.programs == given.programs else query.programs,
+            kept=tuple(sorted(kept)),
+            codes=tuple(codes),
+            note=note,
+        )
+
+    def record(self, decisions: Iterable[Decision]) -> None:
+        self.log.append(decisions)
+        self.catch_up()
+
+    def decide_kind(self, wanted: Filter, action: Literal["accept", "keep"], note: str = "") -> list[str]:
+        """Decide `wanted.code` in every open case that matches, and give the uids. Other kinds stay open."""
+        if not wanted.code or wanted.status != "open":
+            raise InputError("Choose one kind of finding among the open records first.")
+        decisions = []
+        for case in self.select(wanted)[0]:
+            if action == "keep":
+                decisions.append(self.decision(case, action, None, [wanted.code], note))
+            elif (repair := self.proposal(case, wanted.code)) and repair.settled:
+                decisions.append(self.decision(case, action, repair.query, repair.codes, note))
+        self.record(decisions)
+        return [decision.uid for decision in decisions]
+
+
+def _mentions(case: Case, search: str) -> bool:
+    source = case.given.source
+    return search in f"{case.query.uid}\n{case.query.text}\n{source.text if source else ''}".casefold()
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        return "unknown"

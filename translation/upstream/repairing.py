@@ -1,0 +1,167 @@
+"""`repair_phase1_translations.py` and `repair_translated_dsl.py`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from audit.queries import Audited
+from translation.repair.by_model import repair_by_model
+from translation.repair.edits import changes_between, edited
+from translation.repair.output import record_bytes
+from translation.repair.repairer import Repair, Repairer
+from translation.repair.rules import mend_programs, rebuild_programs
+from translation.upstream.auditing import Checked, run_audit
+from translation.upstream.setup import (
+    ConfigOption,
+    Entry,
+    NoReuseLlmOption,
+    RepairedDirOption,
+    ReportDirOption,
+    Setup,
+    SourceDirOption,
+    TranslatedDirOption,
+    UidFileOption,
+    write_uids,
+)
+from tripforge.console import finish
+from tripforge.errors import InputError
+from tripforge.llm import Model
+from tripforge.queries import Query, iter_queries, read_query_file
+from tripforge.workers import threaded_map
+from tripforge.writing import claimed_folder, refuse_overlap, write_bytes, write_json
+
+REPAIR_REPORT = "translation_repairs.json"
+
+
+def repair_translations(
+    config: ConfigOption = None,
+    source_dir: SourceDirOption = None,
+    translated_dir: TranslatedDirOption = None,
+    uid_file: UidFileOption = None,
+    output_dir: ReportDirOption = None,
+    repaired_dir: RepairedDirOption = None,
+    no_reuse_llm: NoReuseLlmOption = False,
+    no_reuse_repairs: Annotated[bool, typer.Option("--no-reuse-repairs", help="Ask for repairs afresh.")] = False,
+) -> None:
+    """Audit, then copy every record to the repaired folder, mended by rule and then by a model if one is named."""
+    paths = {"source_dir": source_dir, "translated_dir": translated_dir, "output_dir": output_dir}
+    setup, repairer = Setup.read(config, uid_file=uid_file, repaired_dir=repaired_dir, **paths), Repairer()
+    if not setup.switch("repair.enabled", True):
+        raise InputError(f"audit.repair.enabled is false in {setup.config.file}. Set it to true.")
+    target, output = setup.path("repaired_dir"), setup.path("output_dir")
+    refuse_overlap(target, setup.path("source_dir"), setup.path("translated_dir"))
+    with setup.model("audit", wanted=setup.wants_model, reuse=not no_reuse_llm) as auditor:
+        records = run_audit(setup, repairer, auditor)
+    with setup.model("repair", wanted=setup.wants_model, reuse=not no_reuse_repairs) as model, claimed_folder(target):
+        results = _repairs(setup, records, repairer, model)
+        mended = {checked.uid: repair.query for checked, repair in results if repair and repair.settled}
+        for checked in records:
+            file = setup.path("translated_dir") / f"{checked.uid}.json"
+            if checked.uid in mended or file.is_file():
+                content = record_bytes(mended[checked.uid]) if checked.uid in mended else file.read_bytes()
+                write_bytes(target / file.name, content)
+    entries = [_entry(*result) for result in results]
+    summary = {"selected": len(entries), "repaired": len(mended), "failed": len(entries) - len(mended)}
+    write_json(output / REPAIR_REPORT, {"schema_version": 1, "summary": summary, "records": entries})
+    write_uids(output / "repaired_translation_uids.txt", (e for e in entries if e["status"] == "repaired"))
+    write_uids(output / "repair_failed_uids.txt", (e for e in entries if e["status"] == "failed"))
+    text = "{repaired} of {selected} selected records repaired, {failed} failed.".format_map(summary)
+    finish(
+        summary, f"{text}\nRecords: {target}\nReport: {output / REPAIR_REPORT}", as_json=False, ok=not summary["failed"]
+    )
+
+
+def _repairs(
+    setup: Setup, records: Sequence[Checked], repairer: Repairer, model: Model | None
+) -> list[tuple[Checked, Repair | None]]:
+    statuses = setup.config.get("audit.repair.statuses", list[Literal["invalid", "review"]], ["invalid"])
+    attempts = setup.config.get("audit.repair.max_attempts", int, 2)
+    verify = setup.switch("repair.verify_with_llm", True)
+    selected = [checked for checked in records if checked.status in statuses]
+    if model and setup.switch("repair.require_llm_invalid", False):
+        selected = [checked for checked in selected if checked.opinion and checked.opinion.verdict == "invalid"]
+
+    def by_rule(checked: Checked) -> tuple[Checked, Repair | None]:
+        if not (checked.query and checked.source):
+            return checked, None
+        findings = checked.by_rule + checked.by_model
+        warnings = {finding.code for finding in findings} if checked.status == "review" else ()
+        repair = repairer.repair(Audited(checked.query, checked.source, findings), warnings)
+        return checked, repair
+
+    def by_model(result: tuple[Checked, Repair | None]) -> tuple[Checked, Repair | None]:
+        checked, repair = result
+        if repair and model:
+            repair = repair_by_model(repair, checked.source, repairer, model, attempts=attempts, verify=verify)
+        return checked, repair
+
+    return list(threaded_map(by_model, map(by_rule, selected), workers=model.workers if model else 1))
+
+
+def _entry(checked: Checked, repair: Repair | None) -> Entry:
+    done = repair if repair and repair.settled else None
+    attempts: list[object] = list(repair.changes) if repair else []
+    return {
+        "index_1based": checked.index,
+        "uid": checked.uid,
+        "status": "repaired" if done else "failed",
+        "trigger_status": checked.status,
+        "trigger_issues": checked.issues(),
+        "original_translation": checked.query and checked.query.text,
+        "repaired_translation": done and done.query.text,
+        "attempts": attempts + ([{"reason": repair.model_failure}] if repair and repair.model_failure else []),
+    }
+
+
+class _ProgramRepairer(Repairer):
+    rules = (mend_programs, rebuild_programs)
+
+
+def repair_programs(
+    source_dir: Annotated[Path, typer.Option(help="The Chinese <uid>.json files.")],
+    target_dir: Annotated[list[Path], typer.Option(help="English <uid>.json files, changed in place. Repeats.")],
+    report: Annotated[Path, typer.Option(help="Gets each change's before and after.")] = Path(
+        "artifacts/dsl_repair_report.json"
+    ),
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Write the report and change no record.")] = False,
+) -> None:
+    """Mend, in place, every program that does not parse. Exits 1 if one cannot be mended."""
+    refuse_overlap(report, source_dir, *target_dir)
+    for folder in (source_dir, *target_dir):
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Name one that holds <uid>.json files.")
+    repairer, entries = _ProgramRepairer(), []
+    mended: dict[Path, Query] = {}
+    for query in (query for folder in target_dir for query in iter_queries(folder)):
+        if query.file and _broken(repairer, query):
+            original = source_dir / f"{query.uid}.json"
+            new = _parsing(repairer, query, read_query_file(original) if original.is_file() else None)
+            status = "failed" if _broken(repairer, new) else "repaired"
+            changes = changes_between(query, new, "The program did not parse.", "rule") if status == "repaired" else []
+            entries.append({"uid": query.uid, "file": str(query.file), "status": status, "changes": changes})
+            mended |= {query.file: new} if changes else {}
+    summary = {"dry_run": dry_run, "repaired": len(mended), "failed": len(entries) - len(mended)}
+    write_json(report, {"schema_version": 1, "summary": summary, "records": entries})
+    for file, query in () if dry_run else mended.items():
+        write_bytes(file, record_bytes(query))
+    text = (
+        f"{len(mended)} records {'can be' if dry_run else 'were'} mended, {summary['failed']} cannot be. See {report}"
+    )
+    finish(summary, text, as_json=False, ok=not summary["failed"])
+
+
+def _broken(repairer: Repairer, query: Query) -> set[str]:
+    return {finding.field for finding in repairer.audit(replace(query, text="")) if finding.code == "dsl_syntax"}
+
+
+def _parsing(repairer: Repairer, query: Query, source: Query | None) -> Query:
+    """The query with its broken programs mended, and nothing else changed."""
+    broken = _broken(repairer, query)
+    programs = repairer.propose(Audited(query, source, repairer.audit(query, source)), ["dsl_syntax"]).query.programs
+    if len(programs) == len(query.programs):
+        pairs = enumerate(zip(query.programs, programs, strict=True))
+        programs = tuple(new if f"hard_logic_py[{index}]" in broken else old for index, (old, new) in pairs)
+    return edited(query, programs=programs)
