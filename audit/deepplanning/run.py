@@ -1,5 +1,6 @@
 """Auditing a query file, and telling a translation's faults from those that the original has too."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ from tripforge.workers import parallel_map
 
 from .answers import check_answers
 from .records import check_constraints, check_dates
-from .tables import TABLE_MISSING, check_tables
+from .tables import CELL_UNREADABLE, TABLE_MISSING, check_tables
 from .twins import VALUE_DIFFERS, compare_records, compare_tables
 from .wording import Parameters, check_wording
 
@@ -85,7 +86,12 @@ def _side(task: Task, folder: Path | None) -> Side:
 def _audit_pair(folder: Path | None, source_folder: Path | None, pair: tuple[Task, Task | None]) -> list[Finding]:
     task, source = pair
     side = _side(task, folder)
-    findings = audit_task(side, _side(source, source_folder) if source else None)
+    try:
+        findings = audit_task(side, _side(source, source_folder) if source else None)
+    except InputError as error:  # one broken table does not hide the other tasks' faults
+        findings = audit_task(Side(task), Side(source) if source else None)
+        cause = str(error).replace(f"{folder}{os.sep}", "").replace(f"{source_folder}{os.sep}", "database_zh/")
+        findings.append(CELL_UNREADABLE.at(task.id, "database", cause))
     if folder and not side.tables:
         message = f"The database has no folder id_{task.id}, so the answers are unchecked."
         findings.append(TABLE_MISSING.at(task.id, "database", message, severity="warning"))

@@ -27,7 +27,7 @@ NO_SERVICE = Code("no_service", "error", "No flight or train makes one of the ta
 ROWS_DISAGREE = Code(
     "rows_disagree", "error", "Rows of one name disagree; tools answer from the first, scoring uses the last.", "source"
 )
-CELL_UNREADABLE = Code("cell_unreadable", "error", "A price, a length of visit or hours cannot be read.", "source")
+CELL_UNREADABLE = Code("cell_unreadable", "error", "A table, or a price or time in it, cannot be read.", "source")
 PLACE_UNLOCATED = Code("place_unlocated", "warning", "Places have no location row, so rides go unchecked.", "source")
 
 _SCORED_COLUMNS = {

@@ -53,6 +53,10 @@ TABLES = {
 PRICE_COLUMNS = {"attraction": "ticket_price", "hotel": "price", "restaurant": "price_per_person"}
 MATRIX_FILE = "transportation/distance_matrix.csv"
 _MATRIX_COLUMNS = ("origin", "destination", "distance_meters", "duration_minutes", "cost")
+_STAMP = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
+_STAMP_COLUMNS = frozenset(["dep_date", "dep_datetime", "arr_datetime"])
+_HOUR_COLUMNS = frozenset(["opening_time", "closing_time"])
+_NUMBER_COLUMNS = frozenset([*PRICE_COLUMNS.values(), "min_visit_hours", "max_visit_hours", "latitude", "longitude"])
 _ROWS_OF_ONE_ORIGIN = re.compile(r'\n"([^"\n]*)",.*(?:\n"\1",.*)*+')
 
 
@@ -85,6 +89,24 @@ def point(latitude: str, longitude: str) -> str:
     return ",".join(text if (value := number(text)) is None else f"{value:.6f}" for text in (latitude, longitude))
 
 
+def _restored(row: Row, path: Path) -> Cells:
+    """A row's cells, with dates and times back in the form that a spreadsheet took them out of."""
+    cells = {column: cell.strip() for column, cell in row.cells.items()}
+    for column in sorted(_STAMP_COLUMNS.intersection(cells)):
+        if not (stamp := _STAMP.fullmatch(cells[column])) or (column != "dep_date" and not stamp[4]):
+            form = "YYYY-MM-DD" if column == "dep_date" else "YYYY-MM-DD HH:MM:SS"
+            raise InputError(f"{path}, line {row.line}: {column} is {cells[column]!r}. Write it as {form}.")
+        written = "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*map(int, stamp.groups("0")))
+        cells[column] = written[:10] if column == "dep_date" else written
+    for column in _HOUR_COLUMNS.intersection(cells):
+        if cells[column].count(":") == 2:
+            cells[column] = cells[column].removesuffix(":00")
+    for column in sorted(_NUMBER_COLUMNS.intersection(cells)):
+        if number(cells[column]) is None and re.search(r"\d", cells[column]):
+            raise InputError(f"{path}, line {row.line}: {column} is {cells[column]!r}. Write a plain number.")
+    return cells
+
+
 class Database:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -97,9 +119,7 @@ class Database:
             file, required, optional = TABLES[table]
             path, blanks = self.folder / file, dict.fromkeys(optional.split(), "")
             rows = iter_table(path, required.split(), list(blanks)) if _has_content(path) else ()
-            self._rows[table] = [
-                Row(row.line, blanks | {column: cell.strip() for column, cell in row.cells.items()}) for row in rows
-            ]
+            self._rows[table] = [Row(row.line, blanks | _restored(row, path)) for row in rows]
         return self._rows[table]
 
     def cells(self, table: str) -> list[Cells]:

@@ -123,6 +123,13 @@ def test_a_fault_that_the_original_has_too_is_put_down_to_the_source(side):
     assert [(finding.code, finding.origin) for finding in findings] == [("answer_tied", "source")]
 
 
+def test_a_broken_table_is_a_finding_of_its_own_task(tmp_path):
+    root = write_benchmark(tmp_path, count=2)
+    write_tables(root / "database/database_en/id_1", changes=[(",240,", ",¥240,")])
+    [finding] = audit_tasks(root / "data/travelplanning_query_en.json", database=root).findings
+    assert (finding.uid, finding.code) == ("1", "cell_unreadable") and finding.message.startswith("id_1")
+
+
 def test_the_command_writes_the_shared_findings_and_report(cli, tmp_path):
     root = write_benchmark(tmp_path / "benchmark", count=2)
     english, chinese = (root / f"data/travelplanning_query_{lang}.json" for lang in ("en", "zh"))

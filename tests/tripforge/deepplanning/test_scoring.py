@@ -125,7 +125,9 @@ def test_no_value_anywhere_in_a_plan_crashes_the_scorer(tables, data):
 
 
 def test_tables_as_a_spreadsheet_saves_them_give_the_same_verdict(tables, tmp_path):
-    for path in write_tables(tmp_path).rglob("*.csv"):
+    for path in write_tables(tmp_path, changes=[("2031-05-09", "2031/5/9"), ("08:00,20:00", "8:00:00,20:00:00")]).rglob(
+        "*.csv"
+    ):
         header, *rows = csv.reader(path.read_text(encoding="utf-8").splitlines())
         rows = [
             [cell.rstrip("0") if cell.startswith(("30.", "120.")) and "," not in cell else cell for cell in row]
@@ -137,6 +139,12 @@ def test_tables_as_a_spreadsheet_saves_them_give_the_same_verdict(tables, tmp_pa
             )
     late = ("15:30-17:30", "15:30-17:20")
     assert judged(Database(tmp_path), late) == judged(tables, late)
+
+
+@pytest.mark.parametrize(("old", "new"), [("2031-05-09", "09/05/2031"), (",50.0,", ",¥50,")])
+def test_a_cell_that_could_be_misread_is_refused_with_its_line(tmp_path, old, new):
+    with pytest.raises(ValueError, match=r"trains\.csv, line 2: .* Write"):
+        judged(Database(write_tables(tmp_path, changes=[(old, new)])))
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from .result import Conversion, Line, Problem
 MAX_REPORT_CHARS, MAX_LINE_CHARS = 500_000, 2_000
 
 _LEADING_MARKS = re.compile(r"^(?:[#>•·|｜\s]|[-*+](?=\s)|\d{1,2}[.、](?=\s))+")
+_EMPHASIS = re.compile(r"\*\*|(?<![A-Za-z])`|`(?![A-Za-z])")
 _DAY = re.compile(r"(?:day ?(\d{1,3})|第 ?(\d{1,3}|[一二三四五六七八九十]) ?天)(?![\da-z])", re.IGNORECASE)
 _HEADER = re.compile(r"(?:(current city|当前城市)|accommodations?|住宿) ?[:：] ?(.*)", re.IGNORECASE)
 CLOCK = r"(?<!\d)(\d{1,2})[:：](\d{2})(?!\d)"
@@ -57,7 +58,7 @@ def lines_of(report: str) -> list[Line]:
         position = end
     lines = []
     for number, raw in enumerate("".join(kept).split("\n"), 1):
-        text = _LEADING_MARKS.sub("", " ".join(raw.replace("**", "").replace("`", "").split()))
+        text = _LEADING_MARKS.sub("", " ".join(_EMPHASIS.sub("", raw).split()))
         if re.search(r"\w", text):
             lines.append(Line(number, raw, text))
     return lines
@@ -121,6 +122,15 @@ def _layout(lines: list[Line], conversion: Conversion) -> tuple[list[_Day], list
     return days, budgets
 
 
+def _as_written(found: details.Details, line: Line) -> details.Details:
+    """Put back the odd spacing of a name, which reading a line evens out and the tables may have too."""
+    for key in ("name", "from", "to"):
+        name = found.get(key, "")
+        if name not in line.raw and (written := re.search(r"\s+".join(map(re.escape, name.split())), line.raw)):
+            found[key] = written[0]
+    return found
+
+
 def _headers(day: _Day, pointer: str, conversion: Conversion) -> dict[str, Any]:
     converted: dict[str, Any] = {"day_number": day.number}
     conversion.cite(f"{pointer}/day_number", day.number, day.heading.number)
@@ -133,7 +143,7 @@ def _headers(day: _Day, pointer: str, conversion: Conversion) -> dict[str, Any]:
             converted[key] = text
         elif not _NO_HOTEL.fullmatch(text):
             name, price = details.take_price(text, "price_per_night", partial(conversion.report, line))
-            converted[key] = {"name": name, **price}
+            converted[key] = _as_written({"name": name, **price}, line)
         if key in converted:
             conversion.cite(f"{pointer}/{key}", converted[key], line.number)
     return converted
@@ -169,7 +179,7 @@ def _read_days(days: list[_Day], names: Set[str], conversion: Conversion) -> lis
         if kind not in KINDS:
             complain("unread_line", f"The type {kind!r} is none of {', '.join(KINDS)}")
         read = _STOPS.get(kind) or _MOVES.get(kind)
-        found = activity["details"] = read(text, known, complain) if read else {"description": text}
+        found = activity["details"] = _as_written(read(text, known, complain), line) if read else {"description": text}
         conversion.cite(pointer, activity, line.number)
         if "name" in found:
             stops.append((line, found["name"]))
