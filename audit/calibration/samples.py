@@ -1,13 +1,16 @@
-"""Clean queries in the catalog's wording, to plant faults in."""
+"""Clean queries to plant faults in: the user's own, or new ones in the catalog's wording."""
 
 from collections.abc import Iterator
 from itertools import islice, permutations
+from pathlib import Path
 from random import Random
 
 from catalogs.constraints import KINDS, STYLES, Constraint, Context, Habits, basic_constraints, compose_text, either
+from tripforge.errors import InputError
 from tripforge.hashing import keyed_random
 from tripforge.planner import ImpossibleTrip, Planner
-from tripforge.queries import Query, Trip
+from tripforge.queries import Query, Trip, iter_queries
+from tripforge.reading import iter_jsonl
 from tripforge.sandbox import Sandbox
 
 _QUERIES_PER_PLAN = 8
@@ -51,3 +54,19 @@ def sample_queries(sandbox: Sandbox, count: int, seed: int = 0) -> list[Query]:
     """Queries of every kind, phrasing and style. Their requirements hold on one plan, but are not proved to matter."""
     contexts = islice(_contexts(sandbox, keyed_random(seed, "calibration", sandbox.lang)), count)
     return [_query(f"sample_{sandbox.lang}_{number}", context) for number, context in enumerate(contexts, 1)]
+
+
+def choose_clean(path: Path, labels: Path | None = None, count: int | None = None, seed: int = 0) -> list[Query]:
+    """Up to `count` of a file's queries, without those labelled with a material fault."""
+    faulty = set()
+    for where, label in iter_jsonl(labels) if labels else ():
+        if not isinstance(label, dict) or "uid" not in label or not isinstance(label.get("kinds"), list):
+            raise InputError(
+                f'{where} is no label. Write {{"uid": "...", "kinds": ["truncated"]}}, with [] for a clean query.'
+            )
+        if any(not str(kind).startswith(("source_", "style_")) for kind in label["kinds"]):
+            faulty.add(str(label["uid"]))
+    clean = [query for query in iter_queries(path) if query.uid not in faulty]
+    if not clean:
+        raise InputError(f"{labels} marks every query of {path} as faulty. Give some clean ones.")
+    return keyed_random(seed, "clean").sample(clean, count) if count and count < len(clean) else clean

@@ -21,7 +21,7 @@ def pair_with_source(
     packed = (
         {original.uid: zlib.compress(pickle.dumps(original), 1) for original in iter_queries(source)} if source else {}
     )
-    for query in iter_queries(queries):
+    for query in iter_queries(queries, on_error):
         yield query, pickle.loads(zlib.decompress(packed[query.uid])) if query.uid in packed else None
 
 

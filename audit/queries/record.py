@@ -25,7 +25,9 @@ def _with_origins(findings: list[Finding], source: Query, sandbox: Sandbox | Non
     return [replace(found, origin="source") if faults[found.code, found.field] else found for found in findings]
 
 
-def audit_query(query: Query, source: Query | None = None, sandbox: Sandbox | None = None) -> list[Finding]:
+def audit_query(
+    query: Query, source: Query | None = None, sandbox: Sandbox | None = None, *, trust_catalog: bool = True
+) -> list[Finding]:
     """Every rule's findings for one query: on its programs, then on its text.
 
     `source` is its original. `sandbox` is in the query's language, or Chinese for an English query, which then has
@@ -37,7 +39,7 @@ def audit_query(query: Query, source: Query | None = None, sandbox: Sandbox | No
     findings = _program_findings(case)
     if source and any(finding.origin != "source" for finding in findings):
         findings = _with_origins(findings, source, sandbox)
-    in_text = check_text(query, source)
+    in_text = check_text(query, source, trust_catalog=trust_catalog)
     if len(case.programs) < len(query.programs) and any(finding.code == SYNTAX.name for finding in findings):
         # The clause of a program that cannot be read is not an addition.
         in_text = [finding for finding in in_text if finding.code not in (ADDED.name, "and_made_or")]

@@ -95,7 +95,8 @@ class _Aligner:
         self.tokens: defaultdict[str, list[Token]] = defaultdict(list)
         self.sentence_tags: defaultdict[int, set[str]] = defaultdict(set)
         self.taken: set[Token] = set()
-        self.anchors: set[int] = set()
+        self.anchors: set[int] = set()  # the clauses that state something
+        self.anchored_sentences: set[int] = set()
         for clause in clauses:
             self.sentence_tags[clause.sentence] |= clause.tags
             for token in clause.tokens:
@@ -187,15 +188,18 @@ class _Aligner:
         statement.tokens[position] = token
         self.taken.add(token)
         self.anchors.add(token.clause)
+        self.anchored_sentences.add(self.clauses[token.clause].sentence)
 
     def reach(self, first: int, last: int) -> range:
-        """These clauses, and those round them in their sentence up to the next that states something."""
+        """These clauses, and those round them in their sentence or list item up to the next that states something."""
         clauses, anchors = self.clauses, self.anchors
         while first and first - 1 not in anchors and clauses[first - 1].sentence == clauses[first].sentence:
             first -= 1
-        while (
-            last + 1 < len(clauses) and last + 1 not in anchors and clauses[last + 1].sentence == clauses[last].sentence
-        ):
+        while last + 1 < len(clauses) and last + 1 not in anchors:
+            here, following = clauses[last], clauses[last + 1]
+            explains = here.listed and following.item == here.item and following.sentence not in self.anchored_sentences
+            if following.sentence != here.sentence and not explains:
+                break
             last += 1
         return range(first, last + 1)
 
@@ -207,7 +211,7 @@ class _Aligner:
             found = [
                 token
                 for token in self.candidates(fact)
-                if (token.clause in reach or (exactly and self.serves_from_afar(fact, token, anchor)))
+                if (token.clause in reach or (exactly and self.serves_from_afar(statement, fact, token, anchor)))
                 and (token not in self.taken or fact.tag == "day")
                 and (
                     states(token, fact)
@@ -218,15 +222,15 @@ class _Aligner:
             if found:
                 self.take(statement, position, min(found, key=lambda token: abs(token.clause - anchor.clause)))
 
-    def serves_from_afar(self, fact: Fact, token: Token, anchor: Token) -> bool:
-        """A name may be in another sentence of its item, and "on day 2" may open several requirements."""
+    def serves_from_afar(self, statement: Statement, fact: Fact, token: Token, anchor: Token) -> bool:
+        """A fact may follow in a sentence of its own, and "on day 2" may open several requirements."""
         here, there = self.clauses[anchor.clause], self.clauses[token.clause]
-        if fact.tag == "day":
-            opens = here.sentence == there.sentence and token.clause < anchor.clause
-            return opens and not any(
-                token.start < day.start and day.clause <= anchor.clause for day in self.tokens["day"]
-            )
-        return fact.tag in ("name", "label") and here.item == there.item and token.clause not in self.anchors
+        if fact.tag == "day" and token.clause < anchor.clause:
+            nearer = any(token.start < day.start and day.clause <= anchor.clause for day in self.tokens["day"])
+            return here.sentence == there.sentence and not nearer
+        others = self.anchors - {own.clause for own in statement.tokens if own}
+        follows = here.item == there.item and token.clause > anchor.clause
+        return follows and others.isdisjoint(range(anchor.clause + 1, token.clause + 1))
 
 
 def align(statements: list[Statement], clauses: list[Clause], trip_days: int) -> set[Token]:
@@ -243,7 +247,5 @@ def align(statements: list[Statement], clauses: list[Clause], trip_days: int) ->
         own = sorted({token.clause for token in statement.tokens if token})
         statement.clauses = [clauses[index] for index in own]
         statement.context = [clauses[index] for index in aligner.reach(own[0], own[-1]) if index not in aligner.anchors]
-        statement.agrees = all(
-            map(lambda token, fact: token and states(token, fact), statement.tokens, statement.claim.facts)
-        )
+        statement.agrees = None not in statement.tokens and all(states(token, fact) for fact, token in statement.stated)
     return aligner.taken

@@ -2,16 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import replace
 
 from audit.discovery import rules_in
-from audit.findings import Code, Finding
+from audit.findings import Code, Finding, errors_in
 from audit.text.comparison import compare_with_source
 from audit.text.reading import TEXT_FIELD, Reading, is_free_form, read_text
 from audit.text.rules.additions import ADDED
 from audit.text.rules.ending import TRUNCATED
 from audit.text.rules.header import MISSING
+from audit.text.rules.hedges import WEAKENED
 from audit.text.rules.values import DROPPED, NAME_MISMATCH
 from audit.text.tokens import Span
 from catalogs.constraints import detect_wording, recognise
@@ -40,14 +40,12 @@ def _unreadable(query: Query) -> Finding | None:
     if not text.strip():
         return EMPTY.at(uid, TEXT_FIELD, "The text is empty.")
     if is_too_large(query):
-        return TOO_LARGE.at(
-            uid, TEXT_FIELD, f"{len(text):,} characters and {len(query.programs):,} programs are over the limit."
-        )
+        size = f"{len(text):,} characters and {len(query.programs):,} programs"
+        return TOO_LARGE.at(uid, TEXT_FIELD, f"The query has {size}. Shorten it.")
     if query.lang == "zh":
+        in_chinese = CHINESE.search(text)
         return (
-            None
-            if CHINESE.search(text)
-            else WRONG_LANGUAGE.at(uid, TEXT_FIELD, "The cities are Chinese, but the text is not.")
+            None if in_chinese else WRONG_LANGUAGE.at(uid, TEXT_FIELD, "The cities are Chinese, but the text is not.")
         )
     # Chinese inside a program's own name is reported on the program.
     runs = [run for run in CHINESE.finditer(text) if not any(run[0] in program for program in query.programs)]
@@ -57,28 +55,29 @@ def _unreadable(query: Query) -> Finding | None:
     return LEFTOVER_CHINESE.at(uid, TEXT_FIELD, f"The English text has {runs[0][0][:40]!r}.", span=span)
 
 
-def _causes(reading: Reading, findings: list[Finding]) -> Iterator[Finding]:
+def _follows_from(finding: Finding, cause: Finding) -> bool:
+    span, other = finding.span, cause.span
+    overlaps = span is not None and other is not None and span[0] < other[1] and other[0] < span[1]
+    if cause.code == TRUNCATED.name:
+        return finding.code in (DROPPED.name, MISSING.name) or (
+            overlaps and finding.code in (NAME_MISMATCH.name, ADDED.name)
+        )
+    return overlaps and finding.code == ADDED.name and cause.code in (NAME_MISMATCH.name, WEAKENED.name)
+
+
+def _causes(reading: Reading, findings: list[Finding]) -> list[Finding]:
     """The findings without those that only follow from another."""
-    codes = Counter(finding.code for finding in findings)
-    if codes[MISSING.name] and not any("city" in token.tags for token in reading.tokens):
-        if not codes[TRUNCATED.name] and not any(statement.agrees for statement in reading.statements):
-            yield reading.finding(UNRELATED, f"The text is not about this trip: {reading.quote((0, 200))}.", None)
-            return
-    if codes[TRUNCATED.name]:
-        cut = next(finding for finding in findings if finding.code == TRUNCATED.name).span or (0, 0)
-        lost = (DROPPED.name, MISSING.name)
-        at_cut = (NAME_MISMATCH.name, ADDED.name)
-        findings = [
-            found
-            for found in findings
-            if found.code not in lost and not (found.code in at_cut and found.span and found.span[1] > cut[0])
-        ]
-    dropped = [found for found in findings if found.code == DROPPED.name and found.severity == "error"]
-    added = [found for found in findings if found.code == ADDED.name and found.severity == "error"]
+    has_trip = any("city" in token.tags or token.unit == "people" for token in reading.tokens)
+    if not has_trip and not any(statement.agrees for statement in reading.statements):
+        if any(found.code == MISSING.name and found.severity == "error" for found in findings):
+            return [reading.finding(UNRELATED, f"The text is not about this trip: {reading.quote((0, 200))}.", None)]
+    causes = [found for found in errors_in(findings) if found.code != ADDED.name]
+    findings = [found for found in dict.fromkeys(findings) if not any(_follows_from(found, cause) for cause in causes)]
+    dropped, added = ([found for found in errors_in(findings) if found.code == code.name] for code in (DROPPED, ADDED))
     if len(dropped) == 1 and added:
-        yield reading.finding(CHANGED, f"{dropped[0].message} {added[0].message}", added[0].span)
-        findings = [found for found in findings if found not in (dropped[0], added[0])]
-    yield from dict.fromkeys(findings)
+        changed = reading.finding(CHANGED, f"{dropped[0].message} {added[0].message}", added[0].span)
+        return [changed, *(found for found in findings if found not in (dropped[0], added[0]))]
+    return findings
 
 
 def _checked(query: Query, free_form: bool) -> tuple[Reading | None, list[Finding]]:
@@ -86,7 +85,7 @@ def _checked(query: Query, free_form: bool) -> tuple[Reading | None, list[Findin
         return None, [fault]
     reading = read_text(query, free_form)
     findings = [finding for rule in rules_in("audit.text.rules") for finding in rule(reading)]
-    return reading, list(_causes(reading, findings)) if findings else findings
+    return reading, _causes(reading, findings) if findings else findings
 
 
 def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:

@@ -131,10 +131,10 @@ def _some(some: model.Some) -> Iterator[Claim]:
     cue = None
     if len(ops) == 1:
         cue = "starts" if conditions[0].field == "start_time" else "ends"
-    if facts and (shape != "stop" or not conditions):
-        facts = (replace(facts[0], negated=False), *facts[1:])
     if facts:
-        yield Claim(shape, facts, _topic(some.scope), cue=cue)
+        yield Claim(
+            shape, (replace(facts[0], negated=None if facts[0].op else False), *facts[1:]), _topic(some.scope), cue=cue
+        )
 
 
 def _every(every: model.Every) -> Iterator[Claim]:

@@ -23,6 +23,7 @@ class Clause:
     index: int = 0
     sentence: int = 0
     item: int = 0  # its line or list item
+    listed: bool = False  # its item has a number or a bullet
     remark: bool = False  # says how a requirement is counted or what it leaves free, and asks for nothing
 
     @property
@@ -110,13 +111,17 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
             sentence += 1
             item += "line" in fragment.joint or "item" in fragment.joint
         fragment.index, fragment.sentence, fragment.item = len(clauses), sentence, item
+        fragment.listed = "item" in fragment.joint or (
+            "line" not in fragment.joint and bool(clauses) and clauses[-1].listed
+        )
         clauses.append(fragment)
         host = host if fragment.aside else fragment
     for clause in clauses:
         previous = clauses[clause.index - 1]
         runs_on = previous.remark and previous.sentence == clause.sentence and _PREDICATES.isdisjoint(clause.tags)
         permits = "allow" in clause.tags and clause.tags.isdisjoint(("only", "neg", "wish"))
-        clause.remark = "gloss" in clause.tags or permits or runs_on or (clause.aside and "wish" not in clause.tags)
+        explains = ("gloss" in clause.tags or clause.aside) and "wish" not in clause.tags
+        clause.remark = explains or permits or runs_on
         for token in clause.tokens:
             token.clause = clause.index
     return clauses

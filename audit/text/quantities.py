@@ -52,7 +52,7 @@ class _Folder:
         if "ordinal" in tags:
             return self.day(token.start, _amount(token)) or token
         if "article" in tags:
-            counts = following.value in ("days", "hours", "weeks") or following.tags & _COUNTED_BY_ARTICLE
+            counts = following.value in ("days", "nights", "hours", "weeks") or following.tags & _COUNTED_BY_ARTICLE
             counts = counts or "counter" in following.tags or following.value in (100.0, 1000.0)
             if not counts or (following.value == "days" and token.end - token.start > 1):
                 return token

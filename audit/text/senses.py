@@ -49,7 +49,12 @@ def is_negated(clauses: list[Clause], token: Token) -> bool | None:
     previous = clauses[clause.index - 1]
     if previous.sentence != clause.sentence or not _own_negation(previous, token):
         following = clauses[clause.index + 1 : clause.index + 2]
-        refers_back = following and following[0].sentence == clause.sentence and VALUES.isdisjoint(following[0].tags)
+        refers_back = (
+            "name" in token.tags
+            and following
+            and following[0].sentence == clause.sentence
+            and VALUES.isdisjoint(following[0].tags)
+        )
         return bool(
             "verb" not in clause.tags and refers_back and not following[0].remark and negations(following[0].tokens)
         )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from dataclasses import replace
 from audit.findings import Code, Finding
 from audit.text.alignment import Statement, states
 from audit.text.clauses import DEMANDS, Clause
@@ -98,7 +99,7 @@ def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_heade
         1 if reading.query.text[token.start].isascii() else 0.5 for token in clause.tokens if "word" in token.tags
     )
     foreign = tags & _SUBJECTS and tags & _SUBJECTS - _in_passing(near)
-    if not foreign and unknown < 1:
+    if not foreign and unknown < (0.5 if "neg" in tags else 1):
         return False
     about_trip = "city" in tags or any(
         token.unit in ("days", "people") and "weak" not in token.tags for token in clause.tokens
@@ -108,9 +109,17 @@ def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_heade
     leads_in = not tags.isdisjoint(("meet", "lead", "any", "ask")) and tags.isdisjoint(("neg", "only"))
     if leads_in and (unknown < 1 if foreign else unknown < 3):
         return False
-    if not near and not in_header:
+    if not in_header and all(found.clauses[-1].sentence < clause.sentence for found in near):
         return True
     return not DEMANDS.isdisjoint(tags) or (unknown >= 1 and bool(foreign or clause.joint & {"and", "or", "semicolon"}))
+
+
+def _is_other_generators(reading: Reading, clause: Clause) -> bool:
+    """Whether a clause is in another generator's wording of a program, and so may be an explanation in unknown words."""
+    record, words = reading.query.record, reading.query.text[slice(*clause.span)]
+    profile = record.get("generation_profile")
+    foreign = isinstance(profile, dict) and "phrasings" not in profile
+    return foreign and any(words in entry for entry in record.get("hard_logic_nl") or ())
 
 
 def check(reading: Reading) -> Iterator[Finding]:
@@ -141,4 +150,4 @@ def check(reading: Reading) -> Iterator[Finding]:
         finding = reading.finding(
             ADDED, f"No program checks {reading.quote(span)}.", span, if_free_form="warning" if has_figure else "note"
         )
-        yield finding
+        yield replace(finding, severity="warning") if not stray and _is_other_generators(reading, clause) else finding

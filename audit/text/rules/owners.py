@@ -23,7 +23,8 @@ _DESCRIPTIONS = {
     "ends": "a departure",
     "per_person": "one person",
     "per_day": "one day",
-    None: "nothing in particular",
+    "everything": "all of it",
+    "less": "a part only",
 }
 _SPENDING = ("dining", "lodging", "sights", "local", "intercity")
 _DIRECTIONS = ("outbound", "return")
@@ -45,22 +46,42 @@ def _rival(statement: Statement, own: str, choices: tuple[str, ...]) -> str | No
     return None
 
 
-def _amount_owner(statement: Statement, topic: str) -> str | None:
+def _amount_owner(statement: Statement, topic: str) -> str:
     tags, fact = statement.tags(), statement.claim.facts[0]
     said = _rival(statement, topic, _SPENDING)
     if fact.unit != "money":
         return said or topic
-    if "per_person" in tags or ("per_day" in tags and "day" not in tags):
-        return "per_person" if "per_person" in tags else "per_day"
+    if "per_person" in tags:
+        return "per_person"
+    a_day = any("weak" in token.tags and token.unit in ("days", "nights") for token in statement.clauses[0].tokens)
+    if "day" not in tags and "city" not in tags and ("per_day" in tags or a_day):
+        return "per_day"
     if topic != "total":
-        return said or "total"
+        is_joint = any("and" in token.tags for token in statement.clauses[0].tokens) and "gloss" not in tags
+        return next((other for other in _SPENDING if is_joint and other in tags and other != topic), said or "total")
     listed = "gloss" in tags or len(tags.intersection(_SPENDING)) > 2
     if said in (None, "total") and not listed and "transport" in tags:
         return "local"
     return "total" if listed else said or "total"
 
 
-def _owners(statement: Statement) -> Iterator[tuple[str | None, str | None]]:
+def _leaves_something_out(statement: Statement) -> bool:
+    """Whether a remark excludes what a total counts: fares and hotels, or the walks to the metro."""
+    claim = statement.claim
+    counted = (
+        {*_SPENDING, "service"}
+        if claim.topic == "total"
+        else {"mode"}
+        if claim.facts[0].unit == "km" and claim.shape == "amount"
+        else set()
+    )
+    return any(
+        ("excluding" in clause.tags or (clause.remark and "neg" in clause.tags)) and not counted.isdisjoint(clause.tags)
+        for clause in statement.clauses + statement.context
+    )
+
+
+def _owners(statement: Statement) -> Iterator[tuple[str, str]]:
     """Pairs of what the program means and what the text says."""
     claim = statement.claim
     if claim.cue in _ENDS:
@@ -71,6 +92,8 @@ def _owners(statement: Statement) -> Iterator[tuple[str | None, str | None]]:
         if claim.shape != "service":
             end = "ends" if claim.shape == "departure" else "starts"
             yield end, _rival(statement, end, _ENDS) or end
+    elif _leaves_something_out(statement):
+        yield "everything", "less"
     elif claim.topic and claim.shape == "amount":
         yield claim.topic, _amount_owner(statement, claim.topic)
     elif claim.topic in _SPENDING and claim.facts[0].tag in ("name", "label"):

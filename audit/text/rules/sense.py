@@ -54,7 +54,7 @@ def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
         (fact, token, _bound(reading, statement, token)) for fact, token in statement.stated if fact.tag == "clock"
     ]
     # In "from 9:00 until 10:00" the two words only mark the ends.
-    said = [None if word and word.tags & {"from", "until", "max"} else op for _, _, (op, word) in times]
+    said = [None if word and word.tags & {"from", "until", "between"} else op for _, _, (op, word) in times]
     for (fact, token, _), op in zip(times, said, strict=True):
         if op is not None and not _fits(fact, op):
             yield _bound_finding(reading, statement, fact, token, op)
@@ -65,7 +65,7 @@ def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
             BOUND, f"{quoted} has the two times of {statement.field} the wrong way round.", statement.span
         )
     elif not any(said):
-        named_ends = tags >= {"starts", "ends"} and tags.isdisjoint(("between", "max"))
+        named_ends = tags >= {"starts", "ends"} and "between" not in tags
         reads = (
             "exact"
             if "exact" in tags or named_ends
@@ -82,8 +82,14 @@ def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
 
 def _first_fault(reading: Reading, statement: Statement) -> Iterator[Finding]:
     is_interval = statement.claim.shape in ("window", "cover", "exact")
+    # The "not" of "do not leave X before 10:00" belongs to the bound.
+    bounded = {token.clause for fact, token in statement.stated if fact.op and statement.claim.shape == "stop"}
     for fact, token in statement.stated:
-        if fact.negated is not None and is_negated(reading.clauses, token) is (not fact.negated):
+        if (
+            fact.negated is not None
+            and token.clause not in bounded
+            and is_negated(reading.clauses, token) is (not fact.negated)
+        ):
             span = reading.clauses[token.clause].span
             says, has = ("asks for", "bans") if fact.negated else ("bans", "asks for")
             yield reading.finding(
@@ -95,7 +101,24 @@ def _first_fault(reading: Reading, statement: Statement) -> Iterator[Finding]:
         yield from _interval(reading, statement)
 
 
+def _capped_wishes(reading: Reading) -> Iterator[Finding]:
+    """ "At most one" where "at least one" is meant: of a night, a meal or the conditions of an either-or."""
+    for clause in reading.clauses:
+        for token in clause.tokens if "max" in clause.tags or "exact" in clause.tags or "under" in clause.tags else ():
+            is_one = ("number" in token.tags and token.value == 1) or "any" in token.tags
+            if is_one and token not in reading.taken and token.unit in (None, "nights") and not clause.aside:
+                op, word = bound_of(clause, token)
+                adjacent = word and 0 < clause.tokens.index(token) - clause.tokens.index(word) <= 3
+                if adjacent and (op in ("<=", "<") or (op == "==" and "any" in token.tags)):
+                    message = f"{reading.quote(clause.span)} sets an upper limit that no program has."
+                    yield reading.finding(BOUND, message, clause.span, if_free_form="note")
+
+
 def check(reading: Reading) -> Iterator[Finding]:
+    yield from _capped_wishes(reading)
+    for clause in reading.clauses:
+        if clause.tags >= {"neg", "meet", "lead"} and not clause.remark and "word" not in clause.tags:
+            yield reading.finding(NEGATION, f"{reading.quote(clause.span)} negates the requirements.", clause.span)
     for statement in reading.agreeing:
         if fault := next(_first_fault(reading, statement), None):
             yield fault

@@ -30,7 +30,7 @@ def _whole_name(reading: Reading, token: Token) -> Span:
     text = reading.query.text
     following = reading.tokens[reading.tokens.index(token) + 1 :][:2]
     end = token.end
-    if following and "word" in following[0].tags and re.match(r" [A-Z]", text[end : end + 2]):
+    if following and following[0].tags & {"word", "label"} and re.match(r" [A-Z]", text[end : end + 2]):
         end = following[0].end
     elif branch := re.match(r" ?[(（][^()（）]{1,60}(店|Branch|Store)[)）]", text[end : end + 70]):
         end += branch.end()

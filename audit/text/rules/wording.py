@@ -65,7 +65,7 @@ def check(reading: Reading) -> Iterator[Finding]:
         return
     text = reading.query.text
     if reading.query.trip.people == 1 and (we := _WE_FOR_ONE.search(text)):
-        yield reading.finding(WE_FOR_ONE, f"{we[0]!r} is one traveller.", we.span())
+        yield reading.finding(WE_FOR_ONE, f"{we[0]!r} is one traveller.", we.span(), "I am 1 person")
     if you := _YOU.search(text):
         yield reading.finding(WRONG_PERSON, f"{you[0]!r} is not the traveller speaking.", you.span())
     for statement in reading.agreeing:
