@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tripforge.console import JsonOption, LangOption, PlansOption, QueriesOption, SandboxOption, WorkersOption, finish
+from tripforge.errors import InputError
 
 
 def evaluate(
@@ -34,13 +35,16 @@ def evaluate(
 
     if verdicts:
         refuse_overlap(verdicts, uids)
+    chosen = read_uids(uids) if uids else None
+    if chosen == []:
+        raise InputError(f"{uids} lists no uid. Write one a line.")
     summary = evaluate_plans(
         queries,
         plans,
         sandbox,
         verdicts=verdicts,
         lang=lang,
-        uids=read_uids(uids) if uids else None,
+        uids=chosen,
         only_given=only_given,
         all_schema_faults=all_schema_faults,
         workers=workers,

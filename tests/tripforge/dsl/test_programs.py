@@ -2,7 +2,7 @@ import pickle
 import warnings
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tripforge.dsl import compile_program, runtime
@@ -179,6 +179,8 @@ def test_a_program_computes_what_python_computes(start, statements):
         erred = False
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
         erred = True
-    assert bool(Program(source)._execute(Run(None), found, {})) == erred
+    failure = Program(source)._execute(Run(None), found, {})
+    assume("a dict cannot be sliced" not in str(failure))  # Python's versions differ on this
+    assert bool(failure) == erred
     if not erred:
         assert repr(found) == repr(expected)
