@@ -44,6 +44,7 @@ class Translation:
     """How a run ended."""
 
     outcomes: list[Outcome]
+    notes: list[Finding] = field(default_factory=list)  # about no single record
 
     @property
     def translated(self) -> list[str]:
@@ -55,7 +56,7 @@ class Translation:
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for outcome in self.outcomes for finding in outcome.findings]
+        return self.notes + [finding for outcome in self.outcomes for finding in outcome.findings]
 
     def summary(self) -> dict[str, object]:
         methods = [outcome.method for outcome in self.outcomes if outcome.files]

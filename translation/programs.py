@@ -2,8 +2,11 @@
 
 import ast
 import io
+import re
 import tokenize
+import warnings
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from catalogs.constraints.params import string_literal
@@ -11,15 +14,17 @@ from translation.glossary import Entry, Glossary
 from translation.names import has_chinese
 from translation.terms import TripTerms, UnknownTerms
 from tripforge.cities import find_city
-from tripforge.dsl import lift_literals
+from tripforge.dsl import ProgramError, lift_literals
 from tripforge.dsl.syntax import Syntax, prepared
 
-__all__ = ["UnknownTerms", "meaning_in", "swap_terms", "translate_program"]
+_QUOTED = re.compile(r"""("[^"\n]*"|'[^'\n]*')""")
 
 
 def meaning_in(programs: Sequence[str], text: str, terms: TripTerms, cities: Sequence[str] = ()) -> Entry | None:
     """What a name or label means. Where it has several meanings, the programs' use of it decides."""
-    if len(terms.find(text, cities)) > 1:
+    if not (meanings := terms.find(text, cities)):
+        return None
+    if len({entry.en for entry in meanings}) > 1:
         from tripforge.requirements import terms as mentions_in
 
         for mention in (mention for program in programs for mention in mentions_in(program) if mention.text == text):
@@ -42,6 +47,36 @@ def _swaps(source: str, strings: Sequence[str], terms: TripTerms, lenient: bool)
     if unknown:
         raise UnknownTerms(unknown)
     return {text: english for text, english in swaps.items() if english != text}
+
+
+@lru_cache(maxsize=2**10)
+def _plain_pieces(text: str) -> list[str] | None:
+    """Code and string literals in turn, if the tree of the program's shape shows that quotes alone mark them.
+
+    Programs share a few shapes, so this saves parsing each one.
+    """
+    lifted = None if "#" in text else lift_literals(text)
+    pieces = _QUOTED.split(text)
+    strings = lifted and [value for value in lifted.literals if isinstance(value, str)]
+    return pieces if strings == [piece[1:-1] for piece in pieces[1::2]] else None
+
+
+def _literal_nodes(text: str) -> list[ast.Constant]:
+    """In source order. A program that parses is translated even if the evaluator refuses it, as it will in English."""
+    try:
+        return Syntax(text).literals
+    except ProgramError as refusal:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                nodes = list(ast.walk(ast.parse(text)))
+        except (SyntaxError, ValueError, MemoryError, RecursionError):
+            raise refusal from None
+        if not any(isinstance(node, ast.JoinedStr) for node in nodes):
+            literals = (node for node in nodes if isinstance(node, ast.Constant))
+            return sorted(literals, key=lambda node: (node.lineno, node.col_offset))
+        if has_chinese(text):  # the parts of an f-string are not whole literals
+            raise
+        return []
 
 
 def _spliced(text: str, nodes: Sequence[ast.Constant], swaps: Mapping[str, str]) -> str:
@@ -69,11 +104,12 @@ def swap_terms(source: str, terms: TripTerms, *, lenient: bool = False, repair: 
 
     `repair` is for `hard_logic_py`, which the evaluator reads through its apostrophe repair.
     """
-    lifted = lift_literals(source) if repair and source.isascii() else None
-    if lifted and not any(isinstance(value, str) and terms.find(value) for value in lifted.literals):
-        return source
     text = prepared(source, repair=repair)
-    nodes = Syntax(text).literals
+    if repair and (pieces := _plain_pieces(text)):
+        swaps = _swaps(source, [piece[1:-1] for piece in pieces[1::2]], terms, lenient)
+        swapped = (string_literal(swaps[p[1:-1]]) if n % 2 and p[1:-1] in swaps else p for n, p in enumerate(pieces))
+        return "".join(swapped)
+    nodes = _literal_nodes(text)
     swaps = _swaps(source, [node.value for node in nodes if isinstance(node.value, str)], terms, lenient)
     english = _spliced(text, nodes, swaps)
     return _without_chinese_comments(english) if "#" in english and has_chinese(english) else english

@@ -1,11 +1,12 @@
 """Translating queries from any of their formats into a folder of `<uid>.json`."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from audit.findings import Code
 from translation.glossary import Glossary, GlossaryMaker
 from translation.jobs import RecordJob, Task, Translation, run_job
 from translation.outputs import output_folder
@@ -14,7 +15,7 @@ from translation.sandbox import write_databases
 from tripforge.errors import InputError
 from tripforge.llm import Model
 from tripforge.plans import iter_plans
-from tripforge.queries import Query, common_lang, read_queries
+from tripforge.queries import Query, common_lang, iter_queries, read_queries
 from tripforge.sandbox import Sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.writing import refuse_overlap
@@ -22,14 +23,21 @@ from tripforge.writing import refuse_overlap
 __all__ = ["Translated", "Translation", "translate_queries", "translate_query"]
 
 
+SANDBOX_REWRITTEN = Code(
+    "english_sandbox_rewritten", "warning", "The glossary changes English names, so the queries need a new sandbox."
+)
+
+
 @contextmanager
-def _english_side(maker: GlossaryMaker, glossary: Glossary) -> Iterator[Sandbox]:
-    """The English sandbox to judge on: the given one, or for a while the one that `translate sandbox` would write."""
-    if maker.english:
+def _english_side(maker: GlossaryMaker, glossary: Glossary, output_dir: Path) -> Iterator[Sandbox]:
+    """The English sandbox to judge on. Where none was given, one is derived and kept only for this run."""
+    if maker.english is None:
+        with TemporaryDirectory(prefix="tripforge-") as folder:
+            yield write_databases(maker.chinese, glossary, Path(folder))
+    elif maker.needs_new_sandbox:
+        yield write_databases(maker.chinese, glossary, output_dir / "sandbox")
+    else:
         yield maker.english
-        return
-    with TemporaryDirectory(prefix="tripforge-") as folder:
-        yield write_databases(maker.chinese, glossary, Path(folder))
 
 
 def _tasks(queries: list[Query], plans: Path | None) -> list[Task]:
@@ -43,17 +51,30 @@ def _tasks(queries: list[Query], plans: Path | None) -> list[Task]:
     return [Task(query.uid, query, {"plans": texts[query.uid]} if query.uid in texts else {}) for query in queries]
 
 
-def estimate_calls(queries: Iterable[Query], glossary: Glossary, model: Model) -> Translation:
-    """A dry run: the model counts what it would be asked, and nothing is written."""
-    for query in queries:
-        translate_query(query, glossary, model)
-    return Translation([])
+def _translate_file(
+    queries: Path,
+    plans: Path | None,
+    output_dir: Path,
+    maker: GlossaryMaker,
+    glossary: Glossary,
+    model: Model | None,
+    workers: int | None,
+) -> Translation:
+    records = read_queries(queries)
+    common_lang(records, "zh")
+    tasks = _tasks(records, plans)
+    with output_folder(output_dir) as folder:
+        for name in ("manifest.json", "uids.txt"):  # of a dataset that was translated here before
+            (output_dir / name).unlink(missing_ok=True)
+        with _english_side(maker, glossary, output_dir) if plans or maker.english else nullcontext() as english:
+            job = RecordJob(glossary, output_dir, english if plans else None, maker.chinese)
+            return run_job(job, tasks, folder, model, workers if plans else 1)
 
 
 def translate_queries(
-    queries: Path | list[Query],
+    queries: Path,
     output_dir: Path,
-    sandbox: SandboxSource | GlossaryMaker = None,
+    sandbox: SandboxSource = None,
     *,
     plans: Path | None = None,
     glossary_file: Path | None = None,
@@ -62,32 +83,28 @@ def translate_queries(
 ) -> Translation:
     """Write each Chinese query that can be translated to `output_dir/data/<uid>.json`.
 
-    A dataset's own plans, or `plans`, are translated too and judged again in English. `workers` counts processes
-    for those; queries alone are quicker in one.
+    A dataset's own plans, or `plans`, are translated too and judged again in English. `workers` counts the processes
+    for that; queries alone are quicker in one. A dry run of `model` writes nothing.
     """
-    source = queries if isinstance(queries, Path) else None
-    if not isinstance(sandbox, GlossaryMaker):
-        sandbox = GlossaryMaker(sandbox, [glossary_file] if glossary_file else [])
-    maker, glossary = sandbox, sandbox.for_queries()
-    refuse_overlap(output_dir, source, plans, maker.chinese.root, maker.english.root if maker.english else None)
-    if source and (source / "seed_plans").is_dir() and not (model and model.dry_run):
+    maker = GlossaryMaker(sandbox, [glossary_file] if glossary_file else [])
+    glossary = maker.for_new_sandbox() if maker.needs_new_sandbox else maker.for_queries()
+    refuse_overlap(output_dir, queries, plans, maker.chinese.root, maker.english.root if maker.english else None)
+    if model and model.dry_run:
+        for query in iter_queries(queries):
+            translate_query(query, glossary, model)
+        return Translation([])
+    if not (queries / "seed_plans").is_dir():
+        result = _translate_file(queries, plans, output_dir, maker, glossary, model, workers)
+    elif plans:
+        raise InputError(f"{queries} is a dataset with its own plans. Leave out --plans, or give {queries}/data.")
+    else:
         from translation.dataset import translate_dataset
 
-        if plans:
-            raise InputError(f"{source} is a dataset with its own plans. Leave out --plans, or give {source}/data.")
-        with _english_side(maker, glossary) as english:
-            return translate_dataset(
-                source, output_dir, glossary, english, chinese=maker.chinese, model=model, workers=workers
+        with _english_side(maker, glossary, output_dir) as english:
+            result = translate_dataset(
+                queries, output_dir, glossary, english, chinese=maker.chinese, model=model, workers=workers
             )
-    records = read_queries(queries) if isinstance(queries, Path) else queries
-    common_lang(records, "zh")
-    if model and model.dry_run:
-        return estimate_calls(records, glossary, model)
-    tasks = _tasks(records, plans)
-    with output_folder(output_dir) as folder:
-        for name in ("manifest.json", "uids.txt"):  # of a dataset that was translated here before
-            (output_dir / name).unlink(missing_ok=True)
-        if not plans:
-            return run_job(RecordJob(glossary, output_dir), tasks, folder, model, workers=1)
-        with _english_side(maker, glossary) as english:
-            return run_job(RecordJob(glossary, output_dir, english, maker.chinese), tasks, folder, model, workers)
+    if maker.english and maker.needs_new_sandbox:
+        message = "The given English sandbox lacks the glossary's names. Use the one in the output's sandbox/ folder."
+        result.notes.append(SANDBOX_REWRITTEN.at("(sandbox)", "glossary", message))
+    return result

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 from audit.findings import Code, Finding
@@ -12,8 +13,8 @@ from translation.names import has_chinese
 from translation.programs import meaning_in, swap_terms
 from translation.terms import TripTerms, UnknownTerms
 from translation.text.generated import POLISH_FIELD, render_again
-from translation.text.templates import from_templates
-from tripforge.dsl import ProgramError, lift_literals
+from translation.text.templates import from_templates, has_template_header
+from tripforge.dsl import ProgramError, compile_program, lift_literals
 from tripforge.errors import did_you_mean
 from tripforge.llm import Model, ModelError, Rejected
 from tripforge.queries import Query, Record
@@ -25,6 +26,7 @@ UNKNOWN_TERM = Code(
 UNREADABLE_PROGRAM = Code(
     "untranslatable_program", "error", "A program does not parse, so it is not translated.", "source"
 )
+REFUSED_PROGRAM = Code("refused_program", "warning", "The evaluator refuses a program, in both languages.", "source")
 NEEDS_MODEL = Code("needs_model", "error", "The text is free-form, and no model is named to translate it.")
 REJECTED = Code("translation_rejected", "error", "The text checker refused each of the model's translations.")
 UNANSWERED = Code("model_unanswered", "error", "The model gave no usable reply. This says nothing about the record.")
@@ -73,9 +75,11 @@ def _programs(query: Query, terms: TripTerms) -> list[str]:
     return programs
 
 
-def _literals(query: Query) -> Iterator[str]:
-    lifted = (lift_literals(program) for program in query.programs if not program.isascii())
-    return (value for program in filter(None, lifted) for value in program.literals if isinstance(value, str))
+@lru_cache(maxsize=2**10)
+def _strings_in(program: str) -> list[str] | None:
+    """The strings that may be terms; None for a program that is refused or unusually spelled."""
+    lifted = lift_literals(program)
+    return lifted and [value for value in lifted.literals if isinstance(value, str) and not value.isascii()]
 
 
 def _by_model(query: Query, draft: Record, terms: TripTerms, model: Model | None) -> str:
@@ -84,9 +88,9 @@ def _by_model(query: Query, draft: Record, terms: TripTerms, model: Model | None
     from translation.text.free_form import translate_text
 
     glossary_terms = terms.glossary.terms_in(terms.city, query.text)
-    glossary_terms |= {
-        text: entry.en for text in _literals(query) if (entry := meaning_in(query.programs, text, terms))
-    }
+    for text in (text for program in query.programs for text in _strings_in(program) or ()):
+        if entry := meaning_in(query.programs, text, terms):
+            glossary_terms[text] = entry.en
     try:
         return translate_text(model, query, Query.from_record(draft), glossary_terms)
     except Rejected as error:
@@ -126,9 +130,12 @@ def _side_fields(query: Query, done: Record, terms: TripTerms) -> Record:
 
 
 def _warnings(query: Query, record: Record, terms: TripTerms) -> Iterator[Finding]:
-    for text in dict.fromkeys(_literals(query)):
-        if (entry := meaning_in(query.programs, text, terms)) and entry.review == "ambiguous":
-            yield AMBIGUOUS_NAME.at(query.uid, "hard_logic_py", f"{entry.en!r} is the {entry.term}, and another too.")
+    for number, program in enumerate(query.programs):
+        field, strings = f"hard_logic_py[{number}]", _strings_in(program)
+        if strings is None and (problem := compile_program(program).problem):
+            yield REFUSED_PROGRAM.at(query.uid, field, f"It is false on every plan: {problem}.")
+        for entry in (entry for text in strings or () for entry in terms.find(text) if entry.review == "ambiguous"):
+            yield AMBIGUOUS_NAME.at(query.uid, field, f"{entry.en!r} is the {entry.term}, and another too.")
     if has_chinese(json_line(record).decode()):
         for name in (name for name, value in record.items() if has_chinese(json_line(value).decode())):
             yield UNTRANSLATED_FIELD.at(query.uid, name, f"{name} still holds Chinese.")
@@ -143,7 +150,7 @@ def _translate(query: Query, terms: TripTerms, model: Model | None, kinds: Mappi
     method: Literal["rule", "model"] = "rule"
     generated = None
     with suppress(UnknownTerms):  # `_programs` then says which program has it
-        generated = render_again(query, terms, kinds) if query.programs else None
+        generated = None if has_template_header(query.text) else render_again(query, terms, kinds)
     if generated:
         done |= {"hard_logic_py": generated.programs, "hard_logic_nl": generated.sentences, _TEXT: generated.text}
     else:

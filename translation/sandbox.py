@@ -1,7 +1,7 @@
 """Making an English sandbox from a Chinese one, and finding the English side of a bilingual job."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from audit.findings import Finding
 from translation.glossary import Glossary, GlossaryMaker, write_sheet
 from translation.glossary.entries import ORIGINS, PLACES
 from translation.tables import english_files
+from tripforge.cities import CITIES
 from tripforge.errors import InputError
 from tripforge.hashing import tree_files
 from tripforge.llm import Model
@@ -102,6 +103,13 @@ def write_databases(chinese: Sandbox, glossary: Glossary, folder: Path) -> Sandb
     return Sandbox(folder / DATABASE_FOLDERS["en"], "en")
 
 
+def _write_all(maker: GlossaryMaker, folder: Path) -> Glossary:
+    glossary = maker.for_new_sandbox()
+    write_databases(maker.chinese, glossary, folder)
+    write_sheet(folder / GLOSSARY_FILE, glossary.entries, maker.lines)
+    return glossary
+
+
 def translate_sandbox(
     sandbox: SandboxSource, output_dir: Path, *, glossary_file: Path | None = None, model: Model | None = None
 ) -> Naming:
@@ -115,9 +123,7 @@ def translate_sandbox(
         _stamp_in(output_dir)
         maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary_file)
         findings = _ask_model(maker, model)
-        glossary = maker.for_new_sandbox()
-        write_sheet(output_dir / GLOSSARY_FILE, glossary.entries, maker.lines)
-        write_databases(maker.chinese, glossary, output_dir)
+        glossary = _write_all(maker, output_dir)
     return Naming(glossary, maker.findings(glossary) + findings)
 
 
@@ -135,22 +141,22 @@ def write_glossary(
     return Naming(glossary, maker.findings(glossary) + findings)
 
 
-def _to_avoid(glossary: Glossary, cities: Sequence[tuple[str, str]]) -> dict[str, frozenset[str]]:
+def _to_avoid(glossary: Glossary) -> dict[str, frozenset[str]]:
     doubtful = [
         entry.term
         for entry in glossary.entries
         if entry.term.kind in PLACES and entry.review in ("ambiguous", "differs", "unpaired")
     ]
-    return {name: frozenset(term.zh for term in doubtful if term.city == slug) for slug, name in cities}
+    return {city.zh: frozenset(term.zh for term in doubtful if term.city == city.slug) for city in CITIES}
 
 
 def english_sandbox(sandbox: SandboxSource, folder: Path, glossary_file: Path | None = None) -> EnglishSandbox:
-    """The sandbox's own English side, or else one derived by rule into `folder`, which a later call reuses."""
-    databases = locate_databases(sandbox)
-    if "en" not in databases:
-        glossary = translate_sandbox(sandbox, folder, glossary_file=glossary_file).glossary
-        return EnglishSandbox(Sandbox(folder / DATABASE_FOLDERS["en"], "en"), glossary, True, {})
-    maker = GlossaryMaker(sandbox, [glossary_file] if glossary_file else [])
-    glossary = maker.for_queries()
-    cities = [(city.names.slug, name) for name, city in maker.chinese.cities.items()]
-    return EnglishSandbox(Sandbox(databases["en"], "en"), glossary, False, _to_avoid(glossary, cities))
+    """The sandbox's own English side. If it has none, or the glossary renames things, one is derived into `folder`."""
+    maker = _maker(sandbox, folder / GLOSSARY_FILE, glossary_file)
+    if maker.english and not maker.needs_new_sandbox:
+        glossary = maker.for_queries()
+        return EnglishSandbox(maker.english, glossary, False, _to_avoid(glossary))
+    refuse_overlap(folder, maker.chinese.root)
+    with claimed_folder(folder):
+        glossary = _write_all(maker, folder)
+    return EnglishSandbox(Sandbox(folder / DATABASE_FOLDERS["en"], "en"), glossary, True, {})

@@ -76,7 +76,9 @@ class TripTerms:
         if not has_chinese(text):
             return text
         name = text.removesuffix(METRO_SUFFIX["zh"])
+        elsewhere = self.find(text, [city.slug for city in CITIES])  # a plan may say that it is for another city
         english = english_by_rule(name, "poi").english + (METRO_SUFFIX["en"] if name != text else "")
+        english = elsewhere[0].en if elsewhere else english
         slugs = [city.slug for city in map(find_city, (self.city, self._home)) if city]
         taken = (
             entry.en + (METRO_SUFFIX["en"] if group == "metro_station" else "")

@@ -1,6 +1,5 @@
 """Which cells of a database are translated, and as which terms."""
 
-import re
 from collections.abc import Iterator, Mapping
 
 from translation.glossary.entries import CITYLESS, Kind, Term
@@ -17,7 +16,6 @@ TRANSLATED: Mapping[Table, Mapping[str, Kind]] = {
     "poi": {"name": "poi"},
     "subway_stations": {"line_name": "metro_line", "station_name": "metro_station"},
 }
-_BETWEEN_DISHES = re.compile(r"\s*,\s*")
 
 
 def is_blank(cell: object) -> bool:
@@ -25,7 +23,7 @@ def is_blank(cell: object) -> bool:
 
 
 def dishes_in(cell: str) -> list[str]:
-    return [dish for dish in _BETWEEN_DISHES.split(cell.strip()) if dish]
+    return list(filter(None, map(str.strip, cell.split(","))))
 
 
 def cities_in(name: str) -> list[CityName]:

@@ -54,6 +54,16 @@ class GlossaryMaker:
     def learn(self, entries: Iterable[Entry]) -> None:
         self._kept |= {entry.term: entry for entry in entries}
 
+    @cached_property
+    def needs_new_sandbox(self) -> bool:
+        """Whether there is no English sandbox, or a person has given a name that it does not use."""
+        edits = (edit for term, edit in self._edits.items() if term.kind != "dish")
+        return self.english is None or any(self._changes_english(edit) for edit in edits)
+
+    def _changes_english(self, edit: Entry) -> bool:
+        paired = self._paired(edit.term)
+        return edit.en != paired if paired else edit.en not in self._survey.english[edit.term.section]
+
     def for_new_sandbox(self) -> Glossary:
         """The names to write into an English sandbox: tidy, unique and free of Chinese."""
         sections = {section: partial(self._new_entries, section) for section in self._survey.terms}
@@ -96,7 +106,7 @@ class GlossaryMaker:
             return None
         if term.kind not in _PLACE_KIND_OF:
             return next(iter(spellings))
-        commonest = spellings.most_common(1)[0][0]
+        commonest = max(spellings, key=spellings.__getitem__)
         official = english_labels(_PLACE_KIND_OF[term.kind]).get(term.zh)
         return official if official in spellings else legacy_labels(_PLACE_KIND_OF[term.kind]).get(commonest, commonest)
 

@@ -1,13 +1,13 @@
 """Listing the terms of a Chinese database, and learning their English by pairing its rows with an English one."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from audit.findings import Code, Finding
 from translation.glossary.cells import TRANSLATED, dishes_in, filled_columns, is_blank, term_of
-from translation.glossary.entries import LABELS, Kind, Section, Term
+from translation.glossary.entries import LABELS, PLACES, Kind, Section, Term
 from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, RawRow, Table, TableFile, read_rows, table_files
 
 UNPAIRED_ROW = Code("unpaired_row", "warning", "A row of one language's sandbox has no partner in the other's.")
@@ -22,23 +22,40 @@ _IDENTITY: dict[Table, tuple[str, ...]] = {
 _ENDINGS: dict[str, Kind] = {"站": "railway_station", "机场": "airport"}
 
 
-def _values(row: RawRow, columns: Iterable[str]) -> tuple[Hashable, ...]:
-    """Cells for comparing: 40 is 40.0, and coordinates agree to about a metre."""
-    values: list[Hashable] = []
-    for cell in map(row.cells.get, columns):
-        values.append(None if is_blank(cell) and isinstance(cell, str) else str(cell))
-        with suppress(TypeError, ValueError):
-            values[-1] = f"{float(cell):.5f}" if cell is not None else None
-    return tuple(values)
+@lru_cache(maxsize=2**12)
+def _comparable(cell: str) -> str:
+    """40 is 40.0, and coordinates agree to about a metre."""
+    try:
+        return f"{float(cell):.5f}"
+    except ValueError:
+        return cell.strip()
+
+
+def _values(row: RawRow, columns: Iterable[str]) -> list[str]:
+    return [_comparable(str(row.cells.get(column))) for column in columns]
+
+
+def _agree(row: RawRow, other: RawRow, columns: Sequence[str]) -> bool:
+    same = [row.cells.get(column) for column in columns] == [other.cells.get(column) for column in columns]
+    return same or _values(row, columns) == _values(other, columns)
+
+
+def _first_of_each(rows: list[RawRow], column: str) -> Iterator[RawRow]:
+    """The first row with each text of a column, city by city."""
+    first: dict[Hashable, RawRow] = {}
+    for row in rows:
+        if type(cell := row.cells.get(column)) is str:
+            first.setdefault((row.cities, cell), row)
+    return (row for row in first.values() if not is_blank(row.cells[column]))
 
 
 def _by_identity(rows: list[RawRow]) -> dict[Hashable, RawRow]:
     """Rows that look alike, such as two shops at one address, pair in file order."""
-    seen: Counter[Hashable] = Counter()
+    seen: dict[Hashable, int] = {}
     keyed: dict[Hashable, RawRow] = {}
     for row in rows:
-        identity = row.cities, _values(row, _IDENTITY[row.table])
-        seen[identity] += 1
+        identity = row.cities[0] if row.cities else None, *_values(row, _IDENTITY[row.table])
+        seen[identity] = seen.get(identity, 0) + 1
         keyed[identity, seen[identity]] = row
     return keyed
 
@@ -49,7 +66,7 @@ class Survey:
     def __init__(self, chinese: Path, english: Path | None = None) -> None:
         self.terms: dict[Section, dict[Term, str]] = defaultdict(dict)  # each with the file and row where it first is
         self.hotel_names: dict[Term, str] = {}  # `hotelname_en`
-        self.paired: dict[Term, Counter[str]] = defaultdict(Counter)
+        self.paired: dict[Term, dict[str, int]] = defaultdict(dict)  # each spelling, and how often
         self.place_labels: dict[Term, tuple[Term, str]] = {}  # a paired place's label, and that cell in English
         self.differing: set[Term] = set()  # paired places whose other cells or whose position disagree
         self.english: dict[Section, set[str]] = defaultdict(set)  # here labels too are by city
@@ -59,9 +76,7 @@ class Survey:
             rows = read_rows(chinese, file)
             if english:
                 self._pair(file, rows, read_rows(english, file) if (english / file.path).is_file() else [])
-            else:
-                for row in rows:
-                    self._add(row)
+            self._list_terms(file, rows)
 
     def _term(self, row: RawRow, column: str) -> Term:
         term = term_of(row.table, column, row.cities, row.cells[column])
@@ -72,45 +87,44 @@ class Survey:
             return self._places.get((term.city, term.zh)) or (term._replace(kind=kind) if is_terminal else term)
         return term
 
-    def _add(self, row: RawRow, partner: RawRow | None = None) -> None:
-        for column in filled_columns(row.table, row.cells):
-            term = self._term(row, column)
-            english = partner.cells.get(column) if partner else None
-            if term.kind == "dish":
-                self._add_dishes(term.zh, english)
-                continue
-            section = term.section
-            if term not in self.terms[section]:
-                self.terms[section][term] = f"{row.path}:{row.number}"
-                if section.group == "places":
-                    self._places.setdefault((term.city, term.zh), term)
-                if term.kind == "accommodation" and not is_blank(row.cells["hotelname_en"]):
-                    self.hotel_names[term] = row.cells["hotelname_en"]
-            if english and not is_blank(english):
-                self.paired[term][english] += 1
+    def _list_terms(self, file: TableFile, rows: list[RawRow]) -> None:
+        for column, kind in TRANSLATED[file.table].items():
+            for row in _first_of_each(rows, column):
+                if kind == "dish":
+                    dishes = (Term("", kind, dish) for dish in dishes_in(row.cells[column]))
+                    self.terms[Section("", kind)] |= dict.fromkeys(dishes, file.path)
+                elif kind != "poi" or (row.cities[0].slug, row.cells[column]) not in self._places:
+                    term = self._term(row, column)
+                    self.terms[term.section].setdefault(term, f"{row.path}:{row.number}")
+                    if kind in PLACES:
+                        self._places.setdefault((term.city, term.zh), term)
+                    if kind == "accommodation" and not is_blank(row.cells["hotelname_en"]):
+                        self.hotel_names[term] = row.cells["hotelname_en"]
 
-    def _add_dishes(self, cell: str, english_cell: str | None) -> None:
-        dishes = [Term("", "dish", dish) for dish in dishes_in(cell)]
-        self.terms[Section("", "dish")] |= dict.fromkeys(dishes, "recommendedfood")
-        if english_cell and len(english := dishes_in(english_cell)) == len(dishes):
-            for dish, name in zip(dishes, english, strict=True):
-                self.paired[dish][name] += 1
+    def _learn(self, row: RawRow, partner: RawRow) -> None:
+        for column in filled_columns(row.table, row.cells):
+            term, english = self._term(row, column), partner.cells.get(column, "")
+            if term.kind != "dish" and not is_blank(english):
+                self.paired[term][english] = self.paired[term].get(english, 0) + 1
+            elif term.kind == "dish" and len(dishes := dishes_in(term.zh)) == len(names := dishes_in(english)):
+                self.paired |= {Term("", "dish", dish): {name: 1} for dish, name in zip(dishes, names, strict=True)}
 
     def _pair(self, file: TableFile, rows: list[RawRow], english_rows: list[RawRow]) -> None:
         if file.table == "poi":
             rows, english_rows = self._check_positions(file, rows, english_rows)
-        for row in english_rows:
-            for column in filled_columns(row.table, row.cells):
+        for column, kind in TRANSLATED[file.table].items():
+            for row in _first_of_each(english_rows, column) if kind != "dish" else ():
                 term = term_of(row.table, column, row.cities, row.cells[column])
-                city = row.cities[0].slug if term.kind in LABELS.values() else term.city
+                city = row.cities[0].slug if kind in LABELS.values() else term.city
                 self.english[term._replace(city=city).section].add(term.zh)
         partners = _by_identity(english_rows)
         for identity, row in _by_identity(rows).items():
             partner = partners.pop(identity, None)
-            self._add(row, partner)
             if partner is None:
                 self._report(row, "Chinese", "English")
-            elif row.table in PLACE_KINDS and not is_blank(row.cells["name"]):
+                continue
+            self._learn(row, partner)
+            if row.table in PLACE_KINDS and not is_blank(row.cells["name"]):
                 self._compare(row, partner)
         for row in partners.values():
             self._report(row, "English", "Chinese")
@@ -120,7 +134,7 @@ class Survey:
     ) -> tuple[list[RawRow], list[RawRow]]:
         """Check the places that other tables have paired, and return the rows that are left to pair."""
         city = file.cities[0].slug
-        positions = {str(row.cells["name"]): _values(row, _IDENTITY["poi"]) for row in english_rows}
+        positions = {str(row.cells["name"]): row for row in english_rows}
         left, taken = [], set()
         for row in rows:
             term = self._places.get((city, str(row.cells["name"])))
@@ -129,7 +143,7 @@ class Survey:
             elif term in self.paired:
                 name = next(iter(self.paired[term]))
                 taken.add(name)
-                if positions.get(name) != _values(row, _IDENTITY["poi"]):
+                if name not in positions or not _agree(row, positions[name], _IDENTITY["poi"]):
                     self.differing.add(term)
         taken |= self.english[Section(city, "places")]
         return left, [row for row in english_rows if str(row.cells["name"]) not in taken]
@@ -137,7 +151,7 @@ class Survey:
     def _compare(self, row: RawRow, partner: RawRow) -> None:
         place, (_, label_column, *_) = self._term(row, "name"), TRANSLATED[row.table]
         kept = [column for column in COLUMNS[row.table] if column not in (*TRANSLATED[row.table], "hotelname_en")]
-        if _values(row, kept) != _values(partner, kept):
+        if not _agree(row, partner, kept):
             self.differing.add(place)
         if not is_blank(row.cells[label_column]):
             self.place_labels.setdefault(place, (self._term(row, label_column), partner.cells[label_column]))

@@ -3,18 +3,24 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
 
 from translation.names.lexicon import group
 
 HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _OTHER_SCRIPTS = "\u1100-\u11ff\u2e80-\u2fdf\u3041-\u30fa\u3105-\u318e\uac00-\ud7af"  # radicals, kana and hangul
 _CHINESE = re.compile(f"[{HAN}{_OTHER_SCRIPTS}\u3001-\u303f\uff01-\uffef]")
+_PLAIN = re.compile("[ -~·\u4e00-\u4e27\u4e29-\u9fff]*")  # 丨 is a separator
 _OTHER_RUN = re.compile(f"[{_OTHER_SCRIPTS}]+")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("•・･∙‧丨", "·")
     | dict.fromkeys("“”《》〈〉「」『』ー〃〰〜", " ")
     | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
 )
+_PHRASES = "phrases_dict.json"
 # A word of a name usually ends after one of these.
 _WORD_ENDS = frozenset("村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇屯营店庙峪")
 
@@ -26,7 +32,7 @@ def has_chinese(text: str) -> bool:
 
 def normalise(text: str) -> str:
     """Text with Western punctuation and single spaces, and with kana and hangul in Latin letters."""
-    if not text.isascii():
+    if not _PLAIN.fullmatch(text):
         text = unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).translate(_PUNCTUATION)
         text = _OTHER_RUN.sub(lambda run: f" {''.join(map(_letter_name, run[0])).capitalize()} ", text)
         text = re.sub("(.)々", r"\1\1", text) if "々" in text else text
@@ -47,33 +53,35 @@ def _letter_name(letter: str) -> str:
 
 
 @cache
+def _readings(table: str) -> dict[str, msgspec.Raw]:
+    """One of pypinyin's tables, each entry still undecoded. Importing the package takes ten times as long."""
+    package = find_spec("pypinyin")
+    assert package and package.origin
+    return msgspec.json.decode(Path(package.origin).with_name(table).read_bytes(), type=dict[str, msgspec.Raw])
+
+
+def _toneless(readings: str) -> str:
+    """The first of `zhòng,chóng`, in plain letters."""
+    return unicodedata.normalize("NFD", readings.partition(",")[0]).encode("ascii", "ignore").decode()
+
+
+@cache
 def _syllable(character: str) -> str:
-    return group("reading").get(character) or _read(character)[0]
-
-
-def _read(characters: str) -> list[str]:
-    from pypinyin import lazy_pinyin
-
-    syllables = lazy_pinyin(characters, errors=lambda unreadable: "x")
-    return [syllable.replace("v", "u") for syllable in syllables]
-
-
-def _is_dictionary_word(characters: str) -> bool:
-    from pypinyin.constants import PHRASES_DICT
-
-    return characters in PHRASES_DICT
+    listed = _readings("pinyin_dict.json").get(str(ord(character)))
+    return group("reading").get(character) or (_toneless(msgspec.json.decode(listed)) if listed else "x")
 
 
 def _spell(word: str) -> str:
-    first, *rest = _read(word) if _is_dictionary_word(word) else map(_syllable, word)
-    return (first + "".join(f"'{syllable}" if syllable[0] in "aeo" else syllable for syllable in rest)).capitalize()
+    listed = _readings(_PHRASES).get(word)
+    first, *rest = (_toneless(forms[0]) for forms in msgspec.json.decode(listed)) if listed else map(_syllable, word)
+    return (first + "".join([f"'{syllable}" if syllable[0] in "aeo" else syllable for syllable in rest])).capitalize()
 
 
 def _words(run: str) -> list[str]:
     """Words of two or three characters, and villages and lanes of four."""
     if len(run) <= 3 or (len(run) == 4 and run[-1] in "村庄巷桥" and run[1] not in _WORD_ENDS):
         return [run]
-    three = len(run) > 4 and run[2] in _WORD_ENDS and not _is_dictionary_word(run[2:4])
+    three = len(run) > 4 and run[2] in _WORD_ENDS and run[2:4] not in _readings(_PHRASES)
     length = 3 if three else 2
     return [run[:length], *_words(run[length:])]
 

@@ -115,7 +115,7 @@ def _choice(clause: _Clause) -> str | None:
     found = clause.found
     verb, article, noun, label = _SUBJECTS[found["verb"]]
     if found["types"] and not found["items"].strip():  # some sandbox rows have a blank label
-        return f"{clause.want} {verb} {'any' if found['no'] else article} {noun} whose type is left blank."
+        return f'{clause.want} {verb} {"any" if found["no"] else article} {noun} {label} " " (blank).'
     entries, separators = _items(found["items"], clause)
     one_of = bool(found["one"] or found["one_after"]) or "或" in separators
     labelled = {entry.term.kind in LABELS.values() for entry in entries}
@@ -232,6 +232,10 @@ def _opening(header: re.Match[str], terms: TripTerms) -> str | None:
     people, days = int(header["people"]), int(header["days"])
     party = "I am traveling alone" if people == 1 else f"We are {people} people traveling"
     return start and target and f"{party} from {start} to {target} for {days} day{'s' * (days != 1)}."
+
+
+def has_template_header(text: str) -> bool:
+    return bool(_HEADER.fullmatch(text.strip().partition("\n")[0].strip()))
 
 
 def from_templates(query: Query, terms: TripTerms) -> str | None:
