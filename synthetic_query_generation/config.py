@@ -128,7 +128,7 @@ class SamplingConfig(RunConfig):
     disabled_constraint_keys: frozenset[str] = setting(
         "Leave out these keys.", frozenset(), flag="--disable-constraint-keys"
     )
-    blind_plans: int = setting("How many requirement-blind plans measure each query's difficulty.", 24)
+    blind_plans: int = setting("How many requirement-blind plans measure each query's difficulty.", 20)
     plugin: tuple[Path, ...] = setting(
         "A Python file whose register(registry) adds constraint kinds.", (), changes_records=False
     )

@@ -3,13 +3,12 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from random import Random
 from typing import Any, NamedTuple
 
 import msgspec
 
-from catalogs.constraints import KINDS, Constraint, Habits, basic_constraints, compose_text, signature
+from catalogs.constraints import KINDS, Constraint, basic_constraints, compose_text, signature
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
 from synthetic_query_generation.difficulty import BlindPlanner, Difficulty
 from synthetic_query_generation.journal import Entry, Outcome
@@ -52,7 +51,6 @@ class RecordMaker:
         self._evaluator = Evaluator(planner.sandbox)
         self._blind = BlindPlanner(planner, self._evaluator, config.seed, config.blind_plans)
         self._kinds = [kind for kind in registry.kinds.values() if is_enabled(kind, config)]
-        self._habits = lru_cache(maxsize=2)(self._make_habits)
 
     def __reduce__(self) -> tuple[type["RecordMaker"], tuple[object, ...]]:
         return RecordMaker, (self._config, self._planner, self._registry)
@@ -86,29 +84,23 @@ class RecordMaker:
         seed = given_seed(plan, self._evaluator, self._sandbox, rework=not self._config.validate_seed_commonsense)
         return iter([seed] * _ATTEMPTS_ON_GIVEN_PLAN)
 
-    def _make_habits(self, trip: Trip) -> Habits:
-        blind = self._blind.plans(trip)
-        return Habits(self._sandbox.city(trip.target_city), blind.default, blind.usual)
-
     def _attempt(
         self, task: Task, entry: Entry, plan: Plan, rng: Random, rejections: Counter[str], *, needs_lead: bool
     ) -> Outcome | str:
         """A record from this seed plan, or the reason why not."""
         config, trip = self._config, trip_of(plan)
-        blind = self._blind.plans(trip)
+        habits = self._blind.plans(trip).habits
         avoid = self._planner.avoid.get(trip.target_city, ())
-        context = ConstraintContext(plan, trip, self._habits(trip), rng, config.budget_margin, avoid, config)
+        context = ConstraintContext(plan, trip, habits, rng, config.budget_margin, avoid, config)
         basics = [basic for basic in basic_constraints(trip) if config.keeps_basic_key(basic.key)]
         search = CounterSearch(self._planner, self._evaluator, plan, rng)
         selection = Selection(
-            self._sandbox, context, basics, blind, search, _LEAST_PASSING.get(task.wish.level or "", 0)
+            self._sandbox, context, basics, self._blind, search, _LEAST_PASSING.get(task.wish.level or "", 0)
         )
         if failing := [basic.key for basic in basics if not selection.holds(basic)]:
             raise Unusable("selected_constraints_failed_validation", f"the plan fails {', '.join(failing)}")
         ready_made = [item for item in self._registry.from_factories(context) if is_enabled(item.kind, config)]
-        reason = Sampler(config, task.wish, context, blind, selection, self._kinds, ready_made).fill(
-            needs_lead=needs_lead
-        )
+        reason = Sampler(config, task.wish, context, selection, self._kinds, ready_made).fill(needs_lead=needs_lead)
         rejections += selection.rejections
         if reason:
             return reason

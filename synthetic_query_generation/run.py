@@ -119,8 +119,8 @@ class _Run:
         config = self._config
         tasks = [self._source.task(slot, self._key) for slot in slots if slot not in self._journal.entries]
         # Neighbours with one trip share its blind plans.
-        tasks[_HOPELESS:] = sorted(tasks[_HOPELESS:], key=lambda task: task.trips[0])
-        outcomes = parallel_map(self._maker, tasks, workers=config.workers, chunk_size=24, scheduler=config.scheduler)
+        tasks[_HOPELESS:] = sorted(tasks[_HOPELESS:], key=lambda task: (task.trips[0].target_city, task.trips[0]))
+        outcomes = parallel_map(self._maker, tasks, workers=config.workers, chunk_size=48, scheduler=config.scheduler)
         made: Counter[bool] = Counter(bool(entry.uid) for entry in self._journal.entries.values())
         for outcome in progress(outcomes, "Proving requirements", len(tasks)):
             self._journal.add(outcome)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from catalogs.constraints import TRICKY_TAGS, Constraint, Kind, either
 from synthetic_query_generation.config import SamplingConfig
-from synthetic_query_generation.difficulty import BlindPlans
 from synthetic_query_generation.registry import ConstraintContext
 from synthetic_query_generation.selection import Selection
 from synthetic_query_generation.wishes import OR_KEY, Wish, is_logic
@@ -21,13 +20,12 @@ class Sampler:
         config: SamplingConfig,
         wish: Wish,
         context: ConstraintContext,
-        blind: BlindPlans,
         selection: Selection,
         kinds: list[Kind],
         ready_made: list[Constraint],
     ) -> None:
         self._config, self._wish, self._context = config, wish, context
-        self._blind, self._selection = blind, selection
+        self._blind, self._selection = selection.blind, selection
         self._rng = context.rng
         self._ready_made = ready_made
         every = dict.fromkeys([*kinds, *(constraint.kind for constraint in ready_made)])
@@ -115,7 +113,7 @@ class Sampler:
         first = next(filter(self._selection.holds, drawn), None)
         context = self._context
         if one_sided := self._one_sided_or and bool(self._blind.usual):
-            context = replace(context, plan=self._rng.choice(self._blind.usual))
+            context = replace(context, plan=self._rng.choice(self._blind.usual).for_party(context.trip.people))
         drawn = filter(None, (self._draw(kind, context) for kind in remaining))
         second = next((branch for branch in drawn if self._selection.holds(branch) != one_sided), None)
         if not first or not second or set(first.places) & set(second.places):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from catalogs.constraints import Constraint, Context
-from synthetic_query_generation.difficulty import BlindPlans
+from synthetic_query_generation.difficulty import BlindPlan, BlindPlanner
 from tripforge.dsl import compile_program
 from tripforge.planner.counter import CounterSearch
 from tripforge.plans import Plan
@@ -20,17 +20,18 @@ class Selection:
         sandbox: Sandbox,
         context: Context,
         basics: Sequence[Constraint],
-        blind: BlindPlans,
+        blind_planner: BlindPlanner,
         search: CounterSearch,
         least_pass_rate: float,
     ) -> None:
         self.proved: dict[Constraint, Plan] = {}  # each requirement with its counter-plan
         self.rejections: Counter[str] = Counter()
-        self.passing = list(blind.usual)  # the usual plans that meet everything so far
+        self.blind = blind_planner.plans(context.trip)
+        self.passing = list(self.blind.usual)  # the usual plans that meet everything so far
         self._sandbox, self._seed_plan = sandbox, context.plan
         self._basics = [constraint.program for constraint in basics]
-        self._blind, self._search = blind, search
-        self._least_passing = least_pass_rate * len(blind.usual)
+        self._blind_planner, self._people, self._search = blind_planner, context.trip.people, search
+        self._least_passing = least_pass_rate * len(self.blind.usual)
         self._seed_places = {stop.name for stops in context.facts.stops.values() for stop in stops}
 
     def holds(self, constraint: Constraint, plan: Plan | None = None) -> bool:
@@ -54,17 +55,17 @@ class Selection:
             return "names_too_much_of_the_plan"
         if not self.holds(candidate):
             return "false_on_seed_plan"
-        if self._least_passing:
-            passing = sum(self.holds(candidate, plan) for plan in self.passing)
-            if passing < self._least_passing:
-                return "too_hard_for_the_level"
+        if self._least_passing and len(self._meeting(candidate, self.passing)) < self._least_passing:
+            return "too_hard_for_the_level"
         return "does_not_bite" if must_bite and not self._bites(candidate) else None
 
+    def _meeting(self, candidate: Constraint, plans: Sequence[BlindPlan]) -> list[BlindPlan]:
+        return self._blind_planner.meeting(candidate.program, plans, self._people)
+
     def _bites(self, candidate: Constraint) -> bool:
-        default, usual = self._blind.default, self._blind.usual
-        if default is None or not self.holds(candidate, default):
+        if not self._meeting(candidate, self.blind.default):
             return True
-        return sum(self.holds(candidate, plan) for plan in usual) <= _MOST_USUAL_PASSES * len(usual)
+        return len(self._meeting(candidate, self.blind.usual)) <= _MOST_USUAL_PASSES * len(self.blind.usual)
 
     def _prove(self, candidate: Constraint) -> str | None:
         programs = [*(constraint.program for constraint in (candidate, *self.proved)), *self._basics]
@@ -77,5 +78,5 @@ class Selection:
                 return "no_counter_plan" if constraint is candidate else "makes_another_redundant"
             found[constraint] = plan
         self.proved |= found
-        self.passing = [plan for plan in self.passing if self.holds(candidate, plan)]
+        self.passing = self._meeting(candidate, self.passing)
         return None
