@@ -102,8 +102,7 @@ def _contents(tables: Sequence[Table]) -> str:
     counts = markdown_table(["Config", "Split", "Rows"], ([t.config, t.split, f"{t.rows:,}"] for t in tables))
     return (
         f"{counts}\n\n```python\nfrom datasets import load_dataset\n\n"
-        "# Give this folder, or the repository's id on a hub.\n"
-        f'rows = load_dataset(".", "{tables[0].config}", split="{tables[0].split}")\n```'
+        f'rows = load_dataset("FOLDER_OR_REPO_ID", "{tables[0].config}", split="{tables[0].split}")\n```'
     )
 
 

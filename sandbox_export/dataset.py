@@ -1,15 +1,18 @@
 """A generated dataset folder, as a release sees it: audited, in order, and cut down to its public fields."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from sandbox_export.parquet import Columns, TableRow
 from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError
-from tripforge.queries import Query, iter_queries, read_query_file, read_uids
-from tripforge.reading import read_json
+from tripforge.queries import BENCHMARK_FIELDS, read_uids
+from tripforge.reading import json_files, read_json
 
 QUERY_COLUMNS: Columns = {
     "uid": "text",
@@ -24,8 +27,32 @@ QUERY_COLUMNS: Columns = {
     "constraint_keys": "texts",
     "difficulty": "text",
 }
-PROGRAM_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
-_BENCHMARK_FIELDS = ("uid", "start_city", "target_city", "days", "people_number", "hard_logic_py", "nature_language")
+_PROGRAM_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
+
+
+class _Difficulty(msgspec.Struct):
+    level: str
+
+
+class _Profile(msgspec.Struct):
+    constraint_keys: list[str]
+    split: str | None = None
+    difficulty: _Difficulty | None = None
+
+
+class _Record(msgspec.Struct, kw_only=True):
+    """All that is read of a record, so that nothing else can reach a release."""
+
+    uid: str
+    tag: str | None = None
+    start_city: str
+    target_city: str
+    days: int
+    people_number: int
+    hard_logic_py: list[str]
+    hard_logic_nl: list[str]
+    nature_language: str
+    generation_profile: _Profile
 
 
 @dataclass(frozen=True)
@@ -34,14 +61,6 @@ class Dataset:
     lang: Lang
     manifest: dict[str, Any]
     audit: dict[str, Any]
-
-    def queries(self) -> Iterator[Query]:
-        """In the order of `uids.txt`, else of the file names."""
-        if not (self.folder / "uids.txt").is_file():
-            return iter_queries(self.folder)
-        records = self.folder / "data" if (self.folder / "data").is_dir() else self.folder
-        uids = read_uids(self.folder / "uids.txt")
-        return (read_query_file(records / f"{uid}.json") for uid in uids)
 
     def audit_summary(self) -> dict[str, object]:
         """Counts only: a message may quote a program."""
@@ -66,25 +85,29 @@ def open_dataset(folder: Path) -> Dataset:
     return Dataset(folder, audit["lang"], manifest, audit)
 
 
-def _profile(query: Query) -> dict[str, Any]:
-    return query.record.get("generation_profile") or {}
-
-
-def split_of(query: Query) -> str:
-    return str(_profile(query).get("split") or "full")
-
-
-def public_row(query: Query, *, private: bool = False) -> TableRow:
-    """The fields that are released. Nothing else of a record ever is."""
-    profile = _profile(query)
-    derived = {
-        "constraint_keys": profile.get("constraint_keys"),
-        "difficulty": (profile.get("difficulty") or {}).get("level"),
-    }
-    fields = query.record | derived
-    return {name: fields.get(name) for name in QUERY_COLUMNS if not (private and name in PROGRAM_FIELDS)}
+def public_rows(folder: Path, private_splits: Collection[str] = ()) -> Iterator[tuple[str, TableRow]]:
+    """The split and the released fields of each audited record, in the order of `uids.txt`, else of the file names."""
+    records = folder / "data" if (folder / "data").is_dir() else folder
+    listing, decoder = folder / "uids.txt", msgspec.json.Decoder(_Record)
+    for file in (f"{records}/{uid}.json" for uid in read_uids(listing)) if listing.is_file() else json_files(records):
+        # The audit has read this file with every check. Those, and a Path, would double the time here.
+        with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+            data = stream.read().removeprefix(codecs.BOM_UTF8)
+        try:
+            row = msgspec.structs.asdict(decoder.decode(data))
+        except msgspec.DecodeError as error:
+            raise InputError(f"{file} is not a record that can be released: {error}.") from error
+        profile = row.pop("generation_profile")
+        split = profile.split or "full"
+        row |= {
+            "constraint_keys": profile.constraint_keys,
+            "difficulty": profile.difficulty and profile.difficulty.level,
+        }
+        for name in _PROGRAM_FIELDS if split in private_splits else ():
+            del row[name]
+        yield split, row
 
 
 def benchmark_record(row: TableRow) -> TableRow:
     """A public row as the benchmark's `<uid>.json`."""
-    return {name: row[name] for name in _BENCHMARK_FIELDS if name in row}
+    return {name: row[name] for name in BENCHMARK_FIELDS if name in row}

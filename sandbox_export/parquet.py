@@ -1,14 +1,31 @@
 """Typed Parquet files, each read back and compared with its rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
+import msgspec
+
 from tripforge.errors import TripforgeError
-from tripforge.writing import json_line
 
 ColumnType = Literal["text", "integer", "number", "flag", "texts"]
 Columns = Mapping[str, ColumnType]
 TableRow = dict[str, Any]
+
+_ROW_GROUP_BYTES = 2 * 2**20  # of JSON; it bounds the memory that a file takes to write and to check
+
+
+def _row_groups(rows: Sequence[TableRow]) -> Iterator[tuple[list[TableRow], bytearray]]:
+    """Runs of rows, each with its JSON lines."""
+    group, lines, encoder = [], bytearray(), msgspec.json.Encoder()
+    for row in rows:
+        group.append(row)
+        encoder.encode_into(row, lines, -1)
+        lines += b"\n"
+        if len(lines) >= _ROW_GROUP_BYTES:
+            yield group, lines
+            group, lines = [], bytearray()
+    if group:
+        yield group, lines
 
 
 def parquet_bytes(rows: Sequence[TableRow], columns: Columns, where: str) -> bytes:
@@ -21,21 +38,22 @@ def parquet_bytes(rows: Sequence[TableRow], columns: Columns, where: str) -> byt
     types = {"text": text, "integer": pyarrow.int64(), "number": pyarrow.float64(), "flag": pyarrow.bool_()}
     types["texts"] = pyarrow.list_(text)
     schema = pyarrow.schema([(name, types[kind]) for name, kind in columns.items()])
-    # Arrow's JSON reader is the quick way in: its converter for Python objects first imports pandas.
-    lines = b"".join(map(json_line, rows)) or b"\n"
-    try:
-        table = pyarrow.json.read_json(
-            pyarrow.BufferReader(lines),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
-            pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
-        )
-    except pyarrow.ArrowInvalid as error:
-        raise TripforgeError(f"The rows of {where} do not fit its column types: {error}.") from error
-    sink = pyarrow.BufferOutputStream()
-    pyarrow.parquet.write_table(table, sink, compression="zstd")
+    parsing = pyarrow.json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error")
+    sink, groups = pyarrow.BufferOutputStream(), []
+    with pyarrow.parquet.ParquetWriter(sink, schema, compression="zstd") as writer:
+        for group, lines in _row_groups(rows):
+            # Arrow's JSON reader is the quick way in: its converter for Python objects first imports pandas.
+            reading = pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
+            try:
+                writer.write_table(pyarrow.json.read_json(pyarrow.BufferReader(lines), reading, parsing))
+            except pyarrow.ArrowInvalid as error:
+                raise TripforgeError(f"The rows of {where} do not fit its column types: {error}.") from error
+            groups.append(group)
     data = sink.getvalue()
-    stored = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data)).read(use_threads=False)
-    for name in columns:
-        if stored[name].to_pylist() != [row.get(name) for row in rows]:
-            raise TripforgeError(f"The column {name} of {where} reads back with other values than were written.")
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
+    for number, group in enumerate(groups):
+        stored = file.read_row_group(number, use_threads=False)
+        for name in columns:
+            if stored[name].to_pylist() != [row.get(name) for row in group]:
+                raise TripforgeError(f"The column {name} of {where} reads back with other values than were written.")
     return bytes(data)

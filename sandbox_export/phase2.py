@@ -9,7 +9,7 @@ from typing import Any
 
 from catalogs.constraints import recognise
 from sandbox_export.checksums import sha256
-from sandbox_export.dataset import QUERY_COLUMNS, open_dataset, public_row
+from sandbox_export.dataset import QUERY_COLUMNS, open_dataset, public_rows
 from sandbox_export.parquet import TableRow
 from tripforge.errors import InputError, TripforgeError
 from tripforge.queries import read_uids
@@ -130,15 +130,15 @@ def export_phase2(export: Phase2Export) -> dict[str, Any]:
     rows: list[TableRow] = []
     try:
         dataset = open_dataset(export.dataset_dir)
-        for query in dataset.queries():
-            row = public_row(query) | {_OFFICIAL: query.uid in chosen}
+        for _, row in public_rows(dataset.folder):
+            row[_OFFICIAL] = row["uid"] in chosen
             rows.append({name: row[name] for name in _COLUMNS})
         errors, audit = list(_errors(export, rows, official)), dataset.audit_summary()
     except InputError:
         raise
     except TripforgeError as error:
         errors, audit = [str(error)], None
-    keys = Counter(key for row in rows for key in row["constraint_keys"] or ())
+    keys = Counter(key for row in rows for key in row["constraint_keys"])
     overlapping = [row["uid"] for row in rows if _pins_one_place_twice(row)]
     report = {
         "format_version": 1,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from audit.findings import errors_in
 from sandbox_export.card import About
-from sandbox_export.dataset import Dataset, public_row, split_of
+from sandbox_export.dataset import Dataset, public_rows
 from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
 from sandbox_export.sealing import Release
 from sandbox_export.sources import inner_folder
@@ -42,10 +42,7 @@ def seal_bundle(
 
 def _unproved(release: Path, manifest: Manifest, lang: Lang, dataset: Path) -> Iterator[str]:
     """The uids of the released queries that are not, field for field, a record of the bundle."""
-    proved = {
-        digest(split_of(query), public_row(query, private=split_of(query) in manifest.private_splits))
-        for query in iter_queries(dataset)
-    }
+    proved = {digest(split, row) for split, row in public_rows(dataset, manifest.private_splits)}
     for split in manifest.configs[lang]:
         released = iter_queries(release / "data" / lang / f"{split}.jsonl")
         yield from (query.uid for query in released if digest(split, query.record) not in proved)
@@ -76,6 +73,6 @@ def judge_bundle(
             audit = inspect_dataset(dataset, world, workers=workers)
             judged += audit.report["records_checked"]
             problems |= {f"{lang} {f.uid} {f.field}": f.message for f in errors_in(audit.findings)}
-            for uid in _unproved(release, manifest, lang, dataset):
+            for uid in _unproved(release, manifest, lang, dataset) if audit.passed else ():
                 problems[f"{lang} {uid}"] = "the released query is not the one that the bundle proves"
     return judged, problems

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox_export.card import About
-from sandbox_export.dataset import QUERY_COLUMNS, Dataset, benchmark_record, open_dataset, public_row, split_of
+from sandbox_export.dataset import QUERY_COLUMNS, Dataset, benchmark_record, open_dataset, public_rows
 from sandbox_export.manifest import MANIFEST_FILE
 from sandbox_export.parquet import TableRow
 from sandbox_export.proofs import seal_bundle
@@ -67,18 +67,17 @@ def _add_queries(
     def flush(split: str) -> None:
         rows, shard = pending.pop(split), (len(uids[split]) - 1) // options.rows_per_shard
         release.add_table(f"data/{lang}/{split}-{shard:05}.parquet", rows, QUERY_COLUMNS, config=lang, split=split)
-        release.append(f"data/{lang}/{split}.jsonl", b"".join(map(json_line, rows)))
+        release.append(f"data/{lang}/{split}.jsonl", map(json_line, rows))
 
     records = f"{_CHECKOUT}/data/en" if lang == "en" else f"{_CHECKOUT}/data"
-    for query in progress(dataset.queries(), f"Releasing {lang}", dataset.audit["records_checked"]):
-        split = split_of(query)
+    released = public_rows(dataset.folder, options.private_splits)
+    for split, row in progress(released, f"Releasing {lang}", dataset.audit["records_checked"]):
         if split not in uids and not _SPLIT_NAME.fullmatch(split):
             raise InputError(
-                f"{query.file}: a split cannot be named {split!r}. Use letters, digits and _; not all or en."
+                f"{dataset.folder}: a split cannot be named {split!r}. Use letters, digits and _; not all or en."
             )
-        row = public_row(query, private=split in options.private_splits)
-        release.add(f"{records}/{split}/{query.uid}.json", json_bytes(benchmark_record(row)))
-        uids[split].append(query.uid)
+        release.add(f"{records}/{split}/{row['uid']}.json", json_bytes(benchmark_record(row)))
+        uids[split].append(row["uid"])
         pending[split].append(row)
         if row["difficulty"]:
             levels[split, row["difficulty"]] += 1

@@ -62,6 +62,7 @@ def query_sections(details: Mapping[str, Any]) -> dict[str, str]:
             "\n\nIt is included under `sandbox/`. Judge plans on that copy: English names that were derived from the "
             "Chinese sandbox differ from the official English ones."
         )
+    settings = {name: {"Value": value} for name, value in details["settings"].items() if value not in (None, [], {})}
     return {
         "Files / 文件": _FILES,
         "Private splits / 保密划分": private and f"The programs of {private} are withheld, and so is the seed.",
@@ -69,5 +70,5 @@ def query_sections(details: Mapping[str, Any]) -> dict[str, str]:
         "Audit / 审计": _grid("Language", details["audit"]),
         "Agent trials / 智能体试验": _grid("Method", details["trial_results"]),
         "Sandbox / 沙盒": f"The queries were proved on this sandbox.\n\n{sandbox}",
-        "Settings / 生成设置": _grid("Setting", {name: {"Value": v} for name, v in details["settings"].items()}),
+        "Settings / 生成设置": _grid("Setting", settings),
     }

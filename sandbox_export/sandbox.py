@@ -7,8 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from audit.findings import Finding, errors_in
+from audit.sandbox import audit_sandbox
+from catalogs.labels import legacy_labels
 from sandbox_export.card import CHINATRAVEL_URL, About, markdown_table
 from sandbox_export.checksums import SUMS_FILE, folder_sums, sums_bytes, sums_under
+from sandbox_export.parquet import TableRow
 from sandbox_export.provenance import inherited_license
 from sandbox_export.sandbox_tables import columns_of, typed_rows
 from sandbox_export.sealing import Release, staged_release
@@ -16,8 +19,8 @@ from sandbox_export.verify import read_sums
 from tripforge.cities import Lang
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import tree_files, tree_fingerprint
-from tripforge.sandbox.layout import DATABASE_FOLDERS
-from tripforge.sandbox.raw import COLUMNS, table_files
+from tripforge.sandbox.layout import DATABASE_FOLDERS, PLACE_TABLES
+from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, Table, table_files
 from tripforge.writing import json_line, refuse_overlap
 
 _SUMMARY = (
@@ -51,10 +54,8 @@ class SandboxReleaseOptions:
     replace: bool = False
 
 
-def _known_issues(databases: Mapping[Lang, Path]) -> list[Finding]:
+def _known_issues(databases: Mapping[Lang, Path]) -> Sequence[Finding]:
     """The audit's findings, unless one is an error that the source does not have."""
-    from audit.sandbox import audit_sandbox
-
     findings = audit_sandbox(databases)
     if blocking := [finding for finding in errors_in(findings) if finding.origin != "source"]:
         listing = "".join(f"\n  {finding.uid}: {finding.message}" for finding in blocking[:10])
@@ -85,12 +86,23 @@ def _add_english_metadata(release: Release, folder: Path, database: Path | None)
             raise InputError(f"{folder} describes another English sandbox. Release {folder / 'database_en'} with it.")
 
 
+def _refuse_legacy_labels(table: Table, rows: Sequence[TableRow]) -> None:
+    """The audit cannot blame these on a translation when the sandbox is English only."""
+    if kind := PLACE_KINDS.get(table):
+        labels = {row[PLACE_TABLES[kind].label_column] for row in rows}
+        if legacy := sorted(labels & legacy_labels(kind).keys()):
+            raise TripforgeError(
+                f"The {table} have the legacy label {legacy[0]!r}. Run `tripforge release fix-sandbox`."
+            )
+
+
 def _add_tables(release: Release, databases: Mapping[Lang, Path]) -> dict[Lang, dict[str, int]]:
     counts: dict[Lang, dict[str, int]] = {lang: {} for lang in databases}
     for table in COLUMNS:
         rows = {lang: list(typed_rows(root, table, lang)) for lang, root in databases.items()}
         if len(set(map(len, rows.values()))) > 1:
             raise TripforgeError(f"The languages have different numbers of {table}. Run `tripforge audit sandbox`.")
+        _refuse_legacy_labels(table, rows.get("en", []))
         columns = columns_of(table, [row for part in rows.values() for row in part])
         for lang, part in rows.items():
             counts[lang][table] = len(part)

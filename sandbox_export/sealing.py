@@ -34,10 +34,10 @@ class Release:
             stream.write(data)
         self.sums[path] = sha256(data)
 
-    def append(self, path: str, data: bytes) -> None:
+    def append(self, path: str, chunks: Iterable[bytes]) -> None:
         """Grow a file that is too large to hold in memory; it is hashed when the release is sealed."""
         with (self.folder / path).open("ab") if path in self.sums else self._create(path) as stream:
-            stream.write(data)
+            stream.writelines(chunks)
         self.sums[path] = ""
 
     def add_folder(self, name: str, source: Path, paths: Iterable[str] | None = None) -> None:
@@ -101,7 +101,7 @@ class Release:
         if parent not in self._folders:
             (self.folder / parent).mkdir(parents=True, exist_ok=True)
             self._folders.add(parent)
-        return (self.folder / path).open("xb")
+        return open(f"{self.folder}/{path}", "xb")  # noqa: PTH123 (a Path costs as much as writing a small file)
 
 
 def _libraries() -> dict[str, str]:

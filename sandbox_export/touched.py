@@ -1,18 +1,16 @@
 """Which queries a changed sandbox row can affect."""
 
-import ast
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from sandbox_export.parquet import TableRow
 from tripforge.cities import CITIES, Lang
-from tripforge.dsl import ProgramError, parse_program
 from tripforge.queries import Query
+from tripforge.requirements import terms
 from tripforge.sandbox.layout import PLACE_TABLES
 
-_NAMING_COLUMNS = ("name", "TrainID", "FlightID", *(table.label_column for table in PLACE_TABLES.values()))
+_NAMING_COLUMNS = ("name", *(table.label_column for table in PLACE_TABLES.values()))
 
 # A place's city, or the two ends of a service. City names differ by language, so they tell that too.
 _Scope = frozenset[str]
@@ -37,37 +35,28 @@ def _scope(lang: Lang, row: TableRow) -> _Scope:
     return frozenset(city.in_lang(lang) for city in CITIES if city.in_lang(lang) in airports)
 
 
-@lru_cache(maxsize=2**12)
-def _literals(program: str) -> tuple[str, ...]:
-    try:
-        nodes = ast.walk(parse_program(program))
-    except ProgramError:
-        return ()
-    return tuple(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
-
-
-def _named(query: Query, terms: dict[str, str]) -> list[str]:
+def _named(query: Query, names: dict[str, str]) -> list[str]:
     if not query.programs:  # a private split
-        return [term for term in terms if term in query.text]
-    literals = (literal for program in query.programs for literal in _literals(program))
-    return [literal for literal in dict.fromkeys(literals) if literal in terms]
+        return [name for name in names if name in query.text]
+    mentioned = dict.fromkeys(term.text for program in query.programs for term in terms(program))
+    return [name for name in mentioned if name in names]
 
 
 def touched_queries(rows: Iterable[tuple[Lang, str, TableRow]], queries: Iterable[Query]) -> list[Touch]:
     """The queries whose destination or route has one of these rows, each given with its language and table."""
     tables: dict[_Scope, dict[str, None]] = defaultdict(dict)
-    terms: dict[_Scope, dict[str, str]] = defaultdict(dict)  # a name or label -> its table
+    names: dict[_Scope, dict[str, str]] = defaultdict(dict)  # a name or label -> its table
     for lang, table, row in rows:
         scope = _scope(lang, row)
         tables[scope][table] = None
         for column in filter(row.get, _NAMING_COLUMNS):
-            terms[scope].setdefault(row[column], table)
+            names[scope].setdefault(row[column], table)
     touched = []
     for query in queries if tables else ():
         start, target = query.trip.start_city, query.trip.target_city
         places = {frozenset([target]): f"in {target}", frozenset([start, target]): f"between {start} and {target}"}
         changed = [(scope, place) for scope, place in places.items() if scope in tables]
-        named = [f"names {term!r} ({terms[s][term]})" for s, _ in changed for term in _named(query, terms[s])]
+        named = [f"names {term!r} ({names[s][term]})" for s, _ in changed for term in _named(query, names[s])]
         if changed:
             around = [f"{', '.join(tables[scope])} changed {place}" for scope, place in changed]
             touched.append(Touch(query, bool(named), tuple(named or around)))

@@ -3,12 +3,17 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
+from catalogs.constraints import KINDS
 from sandbox_export.diff import paired_rows
 from tests.support.releases import edit_cell, small_release, trip
 from tripforge.hashing import digest
 from tripforge.writing import write_jsonl
 
 SIGHTS = "database/attractions/shanghai/attractions.csv"
+
+
+def must_visit(place):
+    return KINDS["required_attraction_names"].of(names=(place.name,)).program
 
 
 def test_records_are_compared_by_uid_and_field(cli, tmp_path):
@@ -32,9 +37,9 @@ def test_a_sandbox_change_is_shown_by_row_with_the_queries_it_touches(cli, sandb
     timetable = sandbox_copy / "database/intercity_transport/train/from_成都_to_北京.json"
     timetable.write_text(json.dumps(json.loads(timetable.read_bytes())[1:]), "utf-8")
     queries = [
-        trip("names") | {"hard_logic_py": [f"result={renamed.name!r} in set()"]},
+        trip("names") | {"hard_logic_py": [must_visit(renamed)]},
         trip("private") | {"nature_language": f"想去{dear.name}"},
-        trip("city") | {"hard_logic_py": [f"result={other.name!r} in set()"]},
+        trip("city") | {"hard_logic_py": [must_visit(other)]},
         trip("route") | {"target_city": "成都"},
         trip("untouched") | {"target_city": "苏州"},
     ]

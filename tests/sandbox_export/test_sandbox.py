@@ -77,6 +77,12 @@ def test_a_difference_between_the_languages_blocks_and_leaves_nothing(cli, sandb
     assert not list((tmp_path / "out").iterdir())
 
 
+def test_a_legacy_label_also_blocks_a_sandbox_that_is_english_only(cli, legacy, tmp_path):
+    root, _, label = legacy
+    outcome = cli("release", "sandbox", "--sandbox", root, "--output-dir", tmp_path / "out")
+    assert outcome.code == 1 and label in outcome.err
+
+
 def test_a_fault_of_the_source_is_a_known_issue(cli, sandbox_copy, tmp_path):
     for root in locate_databases(sandbox_copy).values():
         file = next(iter(sorted(root.glob("intercity_transport/train/*.json"))))
