@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from audit.findings import Code
-from audit.sandbox.database import DISHES, LABEL_COLUMNS, Database, Fault, describe
+from audit.sandbox.database import (
+    DISHES,
+    ENGLISH_HOTEL_NAME,
+    LABEL_COLUMNS,
+    Database,
+    Fault,
+    describe,
+    same_but_for_spaces,
+)
 from audit.sandbox.pairing import differing_columns
 from catalogs.labels import english_labels, legacy_labels
 from tripforge.sandbox.raw import PLACE_KINDS, RawRow, TableFile
@@ -17,6 +25,7 @@ VALUE_DIFFERS = Code("value_differs", "error", "A number, time or id differs bet
 LABEL_DIFFERS = Code("label_differs", "error", "An English label is not the official one for the Chinese label.")
 TEXT_INVENTED = Code("text_invented", "warning", "A blank Chinese cell has English text. For a label it is an error.")
 DISHES_LOST = Code("dishes_lost", "warning", "A restaurant has dishes in the Chinese sandbox and none in the English.")
+HOTEL_RENAMED = Code("hotel_renamed", "note", "A hotel's English name is not the Chinese sandbox's hotelname_en.")
 
 
 def _is_blank(cell: str) -> bool:
@@ -40,6 +49,12 @@ def _text_faults(english: Database, original: RawRow, row: RawRow) -> Iterator[F
             yield english.fault(
                 TEXT_INVENTED, row, DISHES, f"{describe(row)} has {dishes!r}, where the Chinese is blank."
             )
+    if row.table == "accommodations":
+        given = original.cells[ENGLISH_HOTEL_NAME]
+        for column in english.name_columns(row):
+            if not same_but_for_spaces(row.cells[column], given):
+                message = f"The {column} is {row.cells[column]!r}, but the Chinese sandbox gives {given!r}."
+                yield english.fault(HOTEL_RENAMED, row, column, message)
 
 
 def _file_faults(chinese: Database, english: Database, file: TableFile) -> Iterator[Fault]:

@@ -49,6 +49,10 @@ def text_of(row: RawRow, column: str) -> str:
     return value if isinstance(value, str) else ""
 
 
+def same_but_for_spaces(one: str, other: str) -> bool:
+    return "".join(one.split()) == "".join(other.split())
+
+
 def number_in(value: Any) -> float | None:
     try:
         number = float(value)

@@ -64,14 +64,14 @@ def _asked_for(query: Query, names: Mapping[CityName, set[str]]) -> Iterator[Has
 
 
 def with_queries(faults: list[Fault], databases: Mapping[Lang, Database], queries: Iterable[Query]) -> list[Fault]:
-    """The faults, each with the uids of the queries that it touches. A fault of the English touches only English ones."""
+    """The faults, each with the queries that it touches. A fault of the English touches only English queries."""
     concerned: dict[Hashable, set[int]] = defaultdict(set)
-    names = defaultdict(set)
+    names: dict[CityName, set[str]] = defaultdict(set)
     for index, fault in enumerate(faults):
         for subject in _subjects(fault, databases):
             concerned[subject].add(index)
             match subject:
-                case ("name", city, str(name)) if len(name) >= _SHORTEST_NAME:
+                case ("name", CityName() as city, str(name)) if len(name) >= _SHORTEST_NAME:
                     names[city].add(name)
     touched = defaultdict(list)
     for query in queries:

@@ -8,7 +8,7 @@ from typing import cast
 from audit.discovery import rules_in
 from audit.reporting import AuditReport
 from audit.sandbox.comparison import LABEL_DIFFERS, differences
-from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault
+from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, same_but_for_spaces, text_of
 from audit.sandbox.impact import with_queries
 from audit.sandbox.pairing import pair_rows
 from audit.sandbox.rules.labels import LABEL_VARIANT
@@ -31,10 +31,7 @@ def audit_sandbox(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> l
 def sandbox_report(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> AuditReport:
     """`audit_sandbox` with its counts, ready to print or write."""
     databases = _load(sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox))
-    if len(databases) == 2:
-        faults = _of_both(databases["zh"], databases["en"])
-    else:
-        faults = _of_one(*databases.values())
+    faults = _of_both(databases["zh"], databases["en"]) if len(databases) == 2 else _of_one(*databases.values())
     faults.sort(key=lambda fault: (fault.uid.partition(":")[0], getattr(fault.where, "number", 0)))
     faults = with_queries(faults, databases, queries)
     checked = sum(len(rows) for database in databases.values() for rows in database.files.values())
@@ -79,7 +76,9 @@ def _is_inherited(fault: Fault, english: Database, known: set[Hashable]) -> bool
     original = english.twin(row)
     if original is None:
         return False
-    is_copied = fault.field == "name" and row.cells["name"] == original.cells.get(ENGLISH_HOTEL_NAME)
+    is_copied = fault.field == "name" and same_but_for_spaces(
+        text_of(row, "name"), text_of(original, ENGLISH_HOTEL_NAME)
+    )
     return _identity(fault, original) in known or (
         is_copied and _identity(fault, original, ENGLISH_HOTEL_NAME) in known
     )

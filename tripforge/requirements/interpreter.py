@@ -4,20 +4,17 @@ Both sides of an `if` are run: an assignment takes effect under the `path`, the 
 """
 
 import ast
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from itertools import pairwise
+from collections.abc import Sequence
 
 from tripforge.dsl import FUNCTIONS
 from tripforge.dsl.syntax import BUILTINS
 from tripforge.requirements import aggregates as over
 from tripforge.requirements import calls
-from tripforge.requirements.cases import implies
+from tripforge.requirements.expressions import Expressions, listed, sealed
 from tripforge.requirements.logic import assume, both, choose, compare, either, negate, split, substitute, truth
 from tripforge.requirements.loops import Loop
 from tripforge.requirements.symbols import (
     DAYS,
-    MODE,
     PLAN,
     SCALARS,
     UNSET,
@@ -27,13 +24,9 @@ from tripforge.requirements.symbols import (
     involves,
     is_a,
     is_constant,
-    parts_of,
     sort_of,
     unknown,
 )
-
-MAX_WORK = 60_000  # in terms handled
-_COMPARISONS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
 
 
 def _changed_names(nodes: Sequence[ast.AST]) -> list[str]:
@@ -59,20 +52,6 @@ def _ignores_order(body: list[ast.stmt]) -> bool:
     )
 
 
-def _listed(node: ast.expr) -> ast.expr:
-    """A tuple that is only searched or looped over is as good as a list."""
-    return ast.List(node.elts) if isinstance(node, ast.Tuple) else node
-
-
-def _sealed(value: Value) -> Value:
-    """One side of an "either", kept from being merged with the others."""
-    if is_a(value, "overlap", "truthy"):
-        return Term(value[0], _sealed(value[1]))
-    if sort_of(value) != "bool" or (is_a(value, "or", "branch") and involves(value, "branch")):
-        return value
-    return Term("branch", truth(value), object())
-
-
 def _without_day_test(path: Value, collection: Value) -> Value:
     """A loop over a day that the trip lacks would do nothing, so a test that the day exists makes no difference."""
     match over.only_entry(collection):
@@ -82,19 +61,12 @@ def _without_day_test(path: Value, collection: Value) -> Value:
     return path
 
 
-class Interpreter:
+class Interpreter(Expressions):
     def __init__(self) -> None:
-        self.preconditions: list[Value] = []  # the program raises unless they hold
-        self.may_raise = False  # in a way that is not understood
-        self._variables: dict[str, Value] = {"plan": PLAN}
-        self._path: Value = True  # from the start of the program, or of the turn of the innermost symbolic loop
-        self._outer_path: Value = True
-        self._domains: list[str] = []  # of the symbolic loops being run
+        super().__init__()
         self._leaves: Value = False
-        self._carried: set[Term] = set()  # the `before` terms that were read
         self._shared: set[str] = set()  # may name the same object as another variable
         self._mutated: set[str] = set()
-        self._work = 0
 
     def verdict(self, program: ast.Module) -> Value:
         self._run(program.body)
@@ -107,13 +79,6 @@ class Interpreter:
         names = self._variables
         is_sure = not (self.may_raise or involves(names.get("result", UNSET), "unknown"))
         return is_sure and names["plan"] == PLAN and FUNCTIONS.keys().isdisjoint(names) and BUILTINS.isdisjoint(names)
-
-    @contextmanager
-    def _under(self, condition: Value) -> Iterator[None]:
-        path = self._path
-        self._path = both(path, condition)
-        yield
-        self._path = path
 
     def _run(self, statements: Sequence[ast.stmt], condition: Value = True) -> Value:
         """Run a block where a condition holds. The answer is when, given that, it runs to its end."""
@@ -190,7 +155,7 @@ class Interpreter:
         self._mutated.add(name)
         if method in ("add", "append"):
             is_branch = not self._domains and method == "append"
-            argument = over.display(kind, [_sealed(argument) if is_branch else argument])
+            argument = over.display(kind, [sealed(argument) if is_branch else argument])
         elif method == "update":
             argument = over.without_repeats(argument)
         if not is_a(argument, kind) or (self._domains and over.items_of(argument) is None):
@@ -204,7 +169,7 @@ class Interpreter:
         changed = [name, *_changed_names(body)]
         if isinstance(iterable, ast.Name) and iterable.id in changed:
             raise UnreadableError
-        collection, leaves = self._evaluate(_listed(iterable)), self._leaves
+        collection, leaves = self._evaluate(listed(iterable)), self._leaves
         self._leaves = False
         items = over.items_of(collection)
         if items is not None and (collection[0] == "list" or len(items) < 2 or _ignores_order(body)):
@@ -257,115 +222,3 @@ class Interpreter:
         for before, value in loop.final_values().items():
             self._assign(before[1], value)
         return loop.breaks()
-
-    def _need(self, result: calls.Result) -> Value:
-        if result.needs is not True and not implies(both(self._outer_path, self._path), result.needs):
-            if self._domains or result.needs is False:
-                self.may_raise = True
-            else:
-                self.preconditions.append(either(negate(self._path), result.needs))
-        return result.value
-
-    def _as_number(self, *values: Value) -> None:
-        """Outside a taxi, `taxi_cars` gives text, which cannot be ordered or added."""
-        for value in values:
-            if involves(value, "field") and sort_of(value) == "number" and calls.CARS in parts_of(value):
-                self._need(calls.Result(value, value == calls.CARS and compare("==", MODE, "taxi")))
-
-    def _calculate(self, op: ast.operator, left: Value, right: Value) -> Value:
-        self._as_number(left, right)
-        value = calls.calculate(op, left, right)
-        self.may_raise |= involves(value, "unknown")
-        return value
-
-    def _evaluate(self, node: ast.expr) -> Value:
-        value = self._value_of(node)
-        self._spend(value)
-        self.may_raise |= involves(value, "unknown")
-        return value
-
-    def _spend(self, value: Value) -> None:
-        self._work += 10 + sum(term.size for term in (value, self._path) if isinstance(term, Term))
-        if self._work > MAX_WORK:
-            raise UnreadableError
-
-    def _value_of(self, node: ast.expr) -> Value:
-        match node:
-            case ast.Constant(value):
-                return value
-            case ast.Name(name) if name in self._variables:
-                return self._read(name)
-            case ast.List(items) | ast.Set(items):
-                return over.display(type(node).__name__.lower(), [self._evaluate(item) for item in items])
-            case ast.Call(ast.Name(name), arguments) if name not in self._variables:
-                return self._need(calls.call(name, [self._evaluate(argument) for argument in arguments]))
-            case ast.Subscript(container, ast.Slice(None, ast.expr() as stop, None)):
-                return calls.subscript(self._evaluate(container), Term("slice", None, self._evaluate(stop))).value
-            case ast.Subscript(container, key):
-                return self._need(calls.subscript(self._evaluate(container), self._evaluate(key)))
-            case ast.UnaryOp(ast.Not(), operand):
-                return negate(over.is_true(self._evaluate(operand)))
-            case ast.UnaryOp(ast.USub(), operand):
-                return self._calculate(ast.Sub(), 0, self._evaluate(operand))
-            case ast.BinOp(left, op, right):
-                return self._calculate(op, self._evaluate(left), self._evaluate(right))
-            case ast.BoolOp(op, operands):
-                return self._short_circuit(isinstance(op, ast.And), operands)
-            case ast.IfExp(test, then, otherwise):
-                test = over.is_true(self._evaluate(test))
-                return choose(test, self._evaluate_if(test, then), self._evaluate_if(negate(test), otherwise))
-            case ast.Compare(left, ops, rights):
-                return self._chain(ops, [left, *rights])
-            case ast.Attribute():
-                raise UnreadableError
-        return unknown(*(self._evaluate(child) for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)))
-
-    def _read(self, name: str) -> Value:
-        value = assume(self._variables[name], self._path)
-        if involves(value, "before"):
-            self._carried.update(part for part in parts_of(value) if is_a(part, "before"))
-        return value
-
-    def _evaluate_if(self, condition: Value, node: ast.expr) -> Value:
-        with self._under(condition):
-            return False if self._path is False else self._evaluate(node)
-
-    def _short_circuit(self, is_and: bool, operands: list[ast.expr]) -> Value:
-        values: list[Value] = []
-        goes_on: list[Value] = []
-        for operand in operands:
-            value = self._evaluate_if(both(*goes_on), operand)
-            if not (is_and or self._domains or is_constant(value)) and isinstance(operand, ast.Name):
-                value = _sealed(value)
-            values.append(value)
-            goes_on.append(over.is_true(value) if is_and else negate(over.is_true(value)))
-        holds = both(*goes_on) if is_and else negate(both(*goes_on))
-        if all(sort_of(value) == "bool" for value in values):
-            return holds
-        if any(involves(value, "overlap", "truthy", "unknown") for value in values):
-            return Term("truthy", holds)
-        value = values[-1]
-        for earlier, condition in zip(values[-2::-1], goes_on[-2::-1], strict=True):
-            value = choose(condition, value, earlier)
-        return value
-
-    def _chain(self, ops: list[ast.cmpop], operands: list[ast.expr]) -> Value:
-        holds: Value = True
-        for op, (left, right) in zip(ops, pairwise(operands), strict=True):
-            with self._under(holds):
-                holds = both(holds, self._compare(op, left, right))
-        return holds
-
-    def _compare(self, op: ast.cmpop, left_node: ast.expr, right_node: ast.expr) -> Value:
-        if isinstance(op, ast.In | ast.NotIn):
-            item = self._evaluate(left_node)
-            found = over.contains(self._evaluate(_listed(right_node)), item)
-            return found if isinstance(op, ast.In) else negate(found)
-        left, right = self._evaluate(left_node), self._evaluate(right_node)
-        if isinstance(op, ast.Is | ast.IsNot):
-            if right is None or (isinstance(right, bool) and sort_of(left) == "bool"):
-                return compare("==" if isinstance(op, ast.Is) else "!=", left, right)
-            return truth(unknown(left, right))
-        if not isinstance(op, ast.Eq | ast.NotEq):
-            self._as_number(left, right)
-        return over.relate(_COMPARISONS[type(op)], left, right)

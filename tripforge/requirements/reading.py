@@ -52,7 +52,7 @@ def _read(source: str) -> _Reading:
     if lifted := lift_literals(source):
         literals: Sequence[Value] = lifted.literals
         # Equal literals share a slot, since equality is all that a reading can learn of them.
-        pattern = tuple(
+        pattern: tuple[Any, ...] = tuple(
             [(value if value in KEYWORDS else -1 - literals.index(value), type(value)) for value in literals]
         )
         if fill := _template(lifted.shape, pattern):

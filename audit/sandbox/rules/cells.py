@@ -83,7 +83,7 @@ def check(database: Database) -> Iterator[Fault]:
     for table, columns in COLUMNS.items():
         rows = list(database.rows(table))
         for column in (column for column in columns if column != DISHES):
-            known: dict[str, list[Problem]] = {}  # most values recur
+            known: dict[object, list[Problem]] = {}  # most values recur
             for row in rows:
                 value = row.cells.get(column)
                 key = value if table in PLACE_KINDS else repr(value)

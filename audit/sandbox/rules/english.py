@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from audit.findings import Code
+from audit.findings import Code, Severity
 from audit.sandbox.database import DISHES, ENGLISH_HOTEL_NAME, LABEL_COLUMNS, Database, Fault, text_of
 from tripforge.cities import CITIES, CityName
-from tripforge.deepplanning.tasks import HAN
 from tripforge.sandbox.raw import COLUMNS, RawRow
 
 CHINESE_IN_CELL = Code("chinese_in_cell", "error", "An English cell has Chinese in it. Among dishes it is a warning.")
@@ -20,7 +19,7 @@ _OTHER_COLUMNS = {"restaurants": (DISHES,), "trains": ("TrainType",), "subway_st
 # What a Chinese name may have where its English rightly has a city.
 _CITY_SIGNS = {
     "beijing": "京燕",
-    "shanghai": "沪申海",
+    "shanghai": "沪申海帮",
     "shenzhen": "深鹏",
     "guangzhou": "广粤穗",
     "chongqing": "渝庆",
@@ -41,6 +40,7 @@ _SOURCES = {
     "southwest": "西",
 }
 _TELLING_WORD = re.compile(rf"\b({'|'.join(_SOURCES)})\b", re.IGNORECASE)
+_CHINESE = re.compile(r"[\u3400-\u9fff]+")
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -83,14 +83,14 @@ def _name_faults(database: Database, row: RawRow, column: str) -> Iterator[Fault
 
 
 def check(database: Database) -> Iterator[Fault]:
-    for table in COLUMNS if database.lang == "en" else ("accommodations",):
+    for table in (table for table in COLUMNS if database.lang == "en" or table == "accommodations"):
         others = (*_OTHER_COLUMNS.get(table, ()), *filter(None, [LABEL_COLUMNS.get(table)]))
         for row in database.rows(table):
             names = database.name_columns(row) if database.lang == "en" else (ENGLISH_HOTEL_NAME,)
             for column in names + (others if database.lang == "en" else ()):
                 text = text_of(row, column)
-                if not text.isascii() and (found := HAN.search(text)):
-                    severity = "warning" if column == DISHES else None
+                if not text.isascii() and (found := _CHINESE.search(text)):
+                    severity: Severity | None = "warning" if column == DISHES else None
                     message = f"The {column} {text!r} has the Chinese {found[0]}."
                     yield database.fault(CHINESE_IN_CELL, row, column, message, severity=severity)
                 elif column in names or column == "line_name":

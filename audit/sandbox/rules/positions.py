@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from statistics import median
 
-from audit.findings import Code
+from audit.findings import Code, Severity
 from audit.sandbox.database import Database, Fault, describe, position_of
 from tripforge.errors import did_you_mean
 from tripforge.sandbox.raw import PLACE_KINDS
@@ -33,7 +33,7 @@ def _far(database: Database) -> Iterator[Fault]:
                 message = (
                     f"{describe(row)} at {lat}, {lon} is {degrees:.1f} degrees from {city.in_lang(database.lang)}."
                 )
-                severity = "error" if degrees > ELSEWHERE_DEGREES else None
+                severity: Severity | None = "error" if degrees > ELSEWHERE_DEGREES else None
                 yield database.fault(FAR_FROM_CITY, row, "lat,lon", message, severity=severity)
 
 
@@ -51,7 +51,8 @@ def check(database: Database) -> Iterator[Fault]:
             yield database.fault(
                 NOT_IN_POI, rows[0], "name", f"{name!r} is not in poi.json, so no route reaches it.{hint}"
             )
-        elif (routed := position_of(points[name])) and (spots := [spot for row in rows if (spot := position_of(row))]):
-            if all(math.dist(spot, routed) > SAME_SPOT_DEGREES for spot in spots):
-                message = f"{name!r} is at {spots[0]} here, and at {routed} in poi.json, row {points[name].number}."
-                yield database.fault(POSITION_DIFFERS, rows[0], "lat,lon", message)
+            continue
+        routed, spots = position_of(points[name]), [spot for row in rows if (spot := position_of(row))]
+        if routed and spots and all(math.dist(spot, routed) > SAME_SPOT_DEGREES for spot in spots):
+            message = f"{name!r} is at {spots[0]} here, and at {routed} in poi.json, row {points[name].number}."
+            yield database.fault(POSITION_DIFFERS, rows[0], "lat,lon", message)

@@ -42,7 +42,7 @@ def _minutes_off(row: RawRow) -> float:
         minutes = to_minutes(text_of(row, "EndTime")) - to_minutes(text_of(row, "BeginTime"))
     except ValueError:
         return 0
-    return 0 if hours is None else abs((hours * 60 - minutes + DAY / 2) % DAY - DAY / 2)
+    return 0 if hours is None or hours <= 0 else abs((hours * 60 - minutes + DAY / 2) % DAY - DAY / 2)
 
 
 def check(database: Database) -> Iterator[Fault]:

@@ -75,6 +75,9 @@ def test_only_the_part_that_is_not_understood_is_opaque():
         "t=0\neach:\n  t+=@cost\n  if STAY: break\nresult=t<500",
         "result=False\neach:\n  if STAY: result=@cost<500",
         "result=False\nfor x in {'A','B'}: result=x=='A'",
+        "x=y=0\n"
+        + "".join(f"if day_count(plan)=={n}: x={n}\nif people_count(plan)=={n}: y={n}\n" for n in range(60))
+        + "result=x<y",
         "s=set()\neach:\n  s.add(a)\nresult=bool(s)",
         "each:\n  a['cost']=0\nresult=True",
         "x=day_count(plan)\n" + "x=x+x\n" * 200 + "result=x>0",
