@@ -1,32 +1,42 @@
 """Giving a name or a label another spelling, in programs and in text."""
 
+import ast
 import re
+import warnings
 from collections.abc import Mapping
 
 from translation.repair.edits import edited
-from tripforge.dsl import lift_literals
+from tripforge.dsl import repair_apostrophes
 from tripforge.queries import Query
 
-_STRING = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'""")
+_STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*""")
+
+
+def _value(token: str) -> str | None:
+    if token[0] == "#":
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return str(ast.literal_eval(token)) if "\\" in token else token[1:-1]
+    except (SyntaxError, ValueError):
+        return None
 
 
 def strings_in(program: str) -> list[str]:
     """A program's distinct string literals, in order."""
-    lifted = lift_literals(program)
-    return list(dict.fromkeys(value for value in lifted.literals if isinstance(value, str))) if lifted else []
+    return list(dict.fromkeys(filter(None, map(_value, _STRING_OR_COMMENT.findall(repair_apostrophes(program))))))
 
 
 def with_strings(program: str, new_strings: Mapping[str, str]) -> str:
     """Swap whole string literals, keeping their quotes where the new value allows, and everything else as it is."""
 
-    def swap(literal: re.Match[str]) -> str:
-        quote, old = literal[0][0], re.sub(r"\\(['\"])", r"\1", literal[0][1:-1])
-        new = new_strings.get(old, old)
-        if new == old:
-            return literal[0]
+    def swap(token: re.Match[str]) -> str:
+        quote, new = token[0][0], new_strings.get(_value(token[0]) or "")
+        if new is None:
+            return token[0]
         return repr(new) if {quote, "\\", "\n", "\r"} & set(new) else f"{quote}{new}{quote}"
 
-    return _STRING.sub(swap, program)
+    return _STRING_OR_COMMENT.sub(swap, program)
 
 
 def renamed(query: Query, old: str, new: str) -> Query:

@@ -129,7 +129,7 @@ def _members(members: Members) -> str:
     listed = _listed([f'"{value}"' for value in values], "and" if relation == "all" else "or")
     verb = f"do not {_VERBS[kind]}" if relation == "none" else _VERBS[kind]
     if members.feature == "name":
-        return f"{verb} {'at least one of ' if relation == 'any' else ''}{listed}"
+        return f"{verb} {'any one of ' if relation == 'any' else ''}{listed}"
     if members.feature == "label":
         which = "the type" if len(values) == 1 else "at least one of the types" if relation == "any" else "the types"
         return f"{verb} {_TYPED[kind]} of {which} {listed}"

@@ -120,7 +120,7 @@ def _read_rows(file: Path) -> Iterator[Row]:
         with zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
                 raise InputError(f"{file} unpacks to over the limit of {MAX_FILE_BYTES >> 20} MiB. Split the sheet.")
-        with CalamineWorkbook.from_path(file) as book:
+        with CalamineWorkbook.from_path(file, load_merged_cells=False) as book:
             name = "Review" if "Review" in book.sheet_names else book.sheet_names[0]
             cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
     except (zipfile.BadZipFile, CalamineError) as error:

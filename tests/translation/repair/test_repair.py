@@ -1,0 +1,217 @@
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from audit.findings import errors_in
+from audit.queries import Audited
+from catalogs.constraints import KINDS, basic_constraints, compose_text
+from tests.support import older_queries as older
+from tests.support.model_server import ModelServer, Raw
+from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, QUOTE, VACUOUS, changed, read_lines, record
+from translation.repair.edits import differences, edited
+from translation.repair.renaming import renamed, strings_in, with_strings
+from translation.repair.repairer import Repairer
+from tripforge.queries import Query, Trip
+
+PAGODA, HOTEL_BUDGET = older.wants("attraction", "Far Sail Pagoda"), older.budget("accommodation", 900)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return older.write_folder(tmp_path / "en", older.english())
+
+
+def repaired(item, source=None, sandbox=None):
+    repairer, query, source = Repairer(sandbox), Query.from_record(item), source and Query.from_record(source)
+    findings = repairer.audit(query, source)
+    assert errors_in(findings)
+    repair = repairer.repair(Audited(query, source, findings))
+    return repair.query if repair.settled else None
+
+
+def test_only_faulty_records_change_and_every_change_is_logged(cli, folder, tmp_path):
+    outcome = cli("repair", "--queries", folder, "--output-dir", "out", "--json")
+    assert (outcome.code, outcome.json["repaired"], outcome.json["unrepaired"]) == (1, 3, 1)
+    new = changed(folder, tmp_path / "out/data")
+    assert new.keys() == {LABEL, QUOTE, CUT}
+    replayed = {item["uid"]: item for item in older.english()}
+    for change in read_lines(tmp_path / "out/changes.jsonl"):
+        item, index = replayed[change["uid"]], re.findall(r"\d+", change["field"])
+        owner, key = (item["hard_logic_py"], int(index[0])) if index else (item, change["field"])
+        assert owner[key] == change["before"] and change["reason"]
+        owner[key] = change["after"]
+    assert all(replayed[uid] == item for uid, item in new.items())
+    assert [line["uid"] for line in read_lines(tmp_path / "out/unrepaired.jsonl")] == [ADDED]
+
+
+def test_a_second_run_changes_nothing(cli, folder, tmp_path):
+    for queries, output in ((folder, "one"), (folder, "one"), ("one", "two")):
+        assert cli("repair", "--queries", queries, "--output-dir", output).code == 1
+    assert not changed(tmp_path / "one/data", tmp_path / "two/data")
+    assert not read_lines(tmp_path / "two/changes.jsonl")
+
+
+def test_an_output_that_holds_someones_work_is_never_replaced(cli, folder, tmp_path):
+    cli("repair", "--queries", folder, "--output-dir", "out")
+    (tmp_path / f"out/data/{ADDED}.json").write_text("mended by hand")
+    for output in ("out", folder, folder / "inside", "."):
+        assert cli("repair", "--queries", folder, "--output-dir", output).code == 2
+    assert (tmp_path / f"out/data/{ADDED}.json").read_text() == "mended by hand"
+
+
+def test_a_uid_file_selects_the_records(cli, folder, tmp_path):
+    (tmp_path / "uids.txt").write_text(f"{QUOTE}\n")
+    assert cli("repair", "--queries", folder, "--output-dir", "out", "--uid-file", "uids.txt").code == 0
+    assert changed(folder, tmp_path / "out/data").keys() == {QUOTE}
+    (tmp_path / "uids.txt").write_text("absent\n")
+    assert "absent" in cli("repair", "--queries", folder, "--output-dir", "out", "--uid-file", "uids.txt").err
+
+
+def test_a_program_that_can_never_fail_is_only_proposed_a_mend(cli, folder, tmp_path):
+    cli("repair", "--queries", folder, "--output-dir", "out")
+    [proposal] = [line for line in read_lines(tmp_path / "out/proposals.jsonl") if line["uid"] == VACUOUS]
+    assert "innercity_transport_type" in proposal["after"]
+    assert VACUOUS not in changed(folder, tmp_path / "out/data")
+
+
+def test_wording_is_mended_only_on_request(cli, tmp_path):
+    folder = older.write_folder(tmp_path / "en", [record("a", "we prefer to visit Far Sail Pagoda.", PAGODA)])
+    for flags, count in (([], 0), (["--also", "style_softened"], 1)):
+        assert cli("repair", "--queries", folder, "--output-dir", tmp_path / "out", *flags).code == 0
+        assert len(changed(folder, tmp_path / "out/data")) == count
+
+
+def test_a_name_that_breaks_the_code_around_it_is_quoted():
+    assert """=="Egret's Rest Gorge":""" in repaired(older.english()[2]).programs[0]
+
+
+def test_one_concept_gets_one_spelling_in_program_and_text():
+    program = older.wants("lunch", "cafe", "restaurant_type(activity, target_city(plan))")
+    place = older.leaves_after("Blue Cafe Tower", "15:30")
+    query = repaired(
+        record("a", "we want lunch at a cafe. Leave Blue Cafe Tower no earlier than 15:30.", program, place)
+    )
+    assert query.programs[0] == program.replace("cafe", "coffee shop")
+    assert query.text.endswith("lunch at a coffee shop. Leave Blue Cafe Tower no earlier than 15:30.")
+
+
+def test_one_place_under_two_names_gets_the_sandboxs_but_a_near_name_is_not_guessed():
+    def visiting(name):
+        return record("a", f"we want to visit {name}.", older.wants("attraction", name))
+
+    assert repaired(visiting("Pagoda Far Sail"), sandbox="demo").record == visiting("Far Sail Pagoda")
+    assert repaired(visiting("Far Sail Pavilion"), sandbox="demo") is None
+
+
+@pytest.mark.parametrize(
+    "wishes",
+    [
+        "we want to visit Far  sail Pagoda. The accommodation budget is 900.",
+        "we want to visit Far Sail Pagoda. The accommodation budget is 800.",
+        "we do not want to visit Far Sail Pagoda. The accommodation budget is 900.",
+        "we want to visit Far Sail Pagoda. The dining budget is 900.",
+        "the accommodation budget is 900.",
+    ],
+)
+def test_a_garbled_or_lost_clause_is_restored_from_its_program(wishes):
+    query = repaired(record("a", wishes, PAGODA, HOTEL_BUDGET))
+    assert query.text.startswith(older.OPENING) and query.programs[:2] == (PAGODA, HOTEL_BUDGET)
+    assert re.search('(?i)visit "?Far Sail Pagoda', query.text) and "accommodation" in query.text
+    assert not re.search("800|not|dining", query.text)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [
+        record("a", "we want to visit Far Sail Pagoda, and the accommodation budget is 900", PAGODA, HOTEL_BUDGET),
+        record(
+            "a", "any one of:\n1. Visit Far Sail Pagoda\n2. Hotel budget of 900", older.either(PAGODA, HOTEL_BUDGET)
+        ),
+    ],
+)
+def test_text_cut_short_anywhere_is_completed(whole):
+    text = whole["nature_language"]
+    for cut in range(text.index(" to Beijing"), len(text) - 3, 3):
+        query = repaired(whole | {"nature_language": text[:cut]})
+        assert query and query.text.count("Far Sail Pagoda") == query.text.count("900") == 1, text[:cut]
+
+
+def test_a_persons_own_words_are_never_replaced_from_the_programs():
+    free_form = record("a", "my aunt tires easily, and we want to visit the", PAGODA) | {"tag": "human"}
+    assert repaired(free_form) is None
+
+
+def test_a_program_is_rebuilt_from_the_source_with_no_sandbox():
+    source = older.chinese()[2]
+    wishes, name = "leave Far Sail Pagoda no earlier than 15:30.", "Far Sail Pagoda"
+    query = repaired(record(QUOTE, wishes, older.leaves_after(name, "15:30").replace(">=", "<=")), source)
+    assert query.record == record(QUOTE, wishes, older.leaves_after(name, "15:30"))
+
+
+def test_a_wrong_name_is_rebuilt_from_the_source_and_the_sandbox():
+    wrong = record(CLEAN, "we want to visit Distant Tower.", older.wants("attraction", "Distant Tower"))
+    assert repaired(wrong, older.chinese()[0], "demo").record == older.english()[0]
+
+
+def test_a_generated_records_sentences_follow_its_text():
+    trip = Trip("Shanghai", "Beijing", 3, 2)
+    constraints = [*basic_constraints(trip), KINDS["total_budget"].of(limit=4200)]
+    sentences, text = compose_text(trip, constraints, [0] * len(constraints), "en")
+    good = record("a", "") | {"hard_logic_py": [c.program for c in constraints], "hard_logic_nl": sentences}
+    good["nature_language"] = text
+    assert repaired(json.loads(json.dumps(good).replace(" 4200", " 2400"))).record == good
+
+
+def test_a_model_mends_only_what_the_rules_could_not(cli, folder, tmp_path):
+    good = older.english()[0]["nature_language"]
+    with ModelServer([good.replace("3 days", "5 days"), good, older.opinion()]) as server:
+        for _ in range(2):
+            outcome = cli("repair", "--queries", folder, "--output-dir", "out", "--json", *server.flags)
+            assert (outcome.code, outcome.json["by_model"]) == (0, 1)
+    assert changed(folder, tmp_path / "out/data")[ADDED]["nature_language"] == good
+    assert len(server.requests) == 3 and "5" in server.requests[1].prompt
+
+
+@pytest.mark.parametrize("answer", [Raw(402), "We are off to Suzhou.", "doubted"])
+def test_a_failed_or_doubted_model_repair_leaves_the_record_alone(answer, cli, folder, tmp_path):
+    doubting = older.auditor("want to", older.english()[0]["nature_language"])
+    with ModelServer(doubting if answer == "doubted" else [answer]) as server:
+        assert cli("repair", "--queries", folder, "--output-dir", "out", *server.flags).code == 1
+    assert ADDED not in changed(folder, tmp_path / "out/data")
+    assert read_lines(tmp_path / "out/unrepaired.jsonl")[0]["model_failure"]
+
+
+def test_a_dry_run_counts_calls_and_writes_nothing(cli, folder, tmp_path):
+    with ModelServer(["unused"]) as server:
+        outcome = cli("repair", "--queries", folder, "--output-dir", "out", "--dry-run", "--json", *server.flags)
+    assert outcome.json["usage"]["calls"] == 1 and not server.requests and not (tmp_path / "out").exists()
+
+
+@given(st.text("ab '\"\\\n.(字", min_size=1))
+def test_any_new_name_stays_one_string_of_its_program(name):
+    program = with_strings(older.leaves_after("Old", "15:30"), {"Old": name})
+    assert name in strings_in(program)
+
+
+@given(st.text("ab 1.字"), st.text("ab 1.字"))
+def test_a_diff_holds_both_texts(old, new):
+    pieces = list(differences(old, new))
+    assert "".join(piece for kind, piece in pieces if kind != "added") == old
+    assert "".join(piece for kind, piece in pieces if kind != "removed") == new
+
+
+def test_a_rename_spares_a_longer_name():
+    query = Query.from_record(record("a", "Pine Inn, Pine Inn East", older.wants("attraction", "Pine Inn East")))
+    assert renamed(query, "Pine Inn", "Elm Inn") == edited(query, f"{older.OPENING}Elm Inn, Pine Inn East")
+
+
+def test_real_queries_lose_their_material_faults(cli, shared_data, tmp_path):
+    labels = read_lines(shared_data / "queries/phase1_en_faults.jsonl")
+    faulty = {line["uid"] for line in labels if any(not kind.startswith(("source", "style")) for kind in line["kinds"])}
+    cli("repair", "--queries", shared_data / "queries/phase1_en.jsonl", "--output-dir", tmp_path / "out")
+    mended = {change["uid"] for change in read_lines(tmp_path / "out/changes.jsonl")}
+    assert len(mended & faulty) >= 52 and len(mended - faulty) <= 2
