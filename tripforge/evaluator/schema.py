@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from tripforge.dsl.describing import brief, name_activity
+from tripforge.evaluator.inspection import TIMES_OF_DAY
 from tripforge.evaluator.verdict import Reason
 from tripforge.reading import read_json
 
@@ -33,7 +34,10 @@ def plan_schema() -> dict[str, Any]:
 def _type_of(rule: dict[str, Any], named: dict[str, Any]) -> Any:
     match rule:
         case {"$ref": reference}:
-            return _type_of(named[reference.rpartition("/")[2]], named)
+            name = reference.rpartition("/")[2]
+            if isinstance(named[name], dict):  # each definition is built once, then stands in its own place
+                named[name] = _type_of(named[name], named)
+            return named[name]
         case {"not": _}:
             return _Absent
         case {"enum": values}:
@@ -62,9 +66,11 @@ def _struct(rules: list[dict[str, Any]], named: dict[str, Any], tag: str | None 
 
 
 @cache
-def _plan_type() -> Any:
+def _plan_type(*, usual_clocks: bool) -> Any:
+    """Looking a clock up among the times of day is much quicker than matching its pattern, but refuses `25:00`."""
     schema = plan_schema()
-    return _type_of(schema, schema["definitions"])
+    clock = {"clock": {"enum": list(TIMES_OF_DAY)}} if usual_clocks else {}
+    return _type_of(schema, schema["definitions"] | clock)
 
 
 @cache
@@ -84,13 +90,15 @@ def _reason(plan: Any, path: Sequence[str | int], problem: str) -> Reason:
     return Reason("schema", f"{where}: {problem}; {found}")
 
 
-def first_schema_fault(plan: Any) -> list[Reason]:
+def first_schema_fault(plan: Any, *, usual_clocks: bool = True) -> list[Reason]:
     """The first thing that the schema refuses, if any."""
     try:
-        msgspec.convert(plan, _plan_type())
+        msgspec.convert(plan, _plan_type(usual_clocks=usual_clocks))
     except msgspec.ValidationError as error:
         problem, _, where = str(error).rpartition(" - at `$")
         problem, where = (problem, where) if problem else (where, "")
+        if usual_clocks and where.endswith("_time`"):
+            return first_schema_fault(plan, usual_clocks=False)
         return [_reason(plan, [key or int(index) for key, index in _STEP.findall(where)], problem[:200])]
     except UnicodeEncodeError:  # msgspec cannot look at half a surrogate pair
         return every_schema_fault(plan)
