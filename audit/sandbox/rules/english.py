@@ -69,7 +69,8 @@ def _against(database: Database, row: RawRow, column: str, chinese: str) -> Iter
         written = set(_DIGITS.findall(name))
         if numbers - written and written - numbers:
             yield database.fault(NAME_NUMBER, row, column, f"{name!r} has other numbers than {chinese}.")
-    if (found := _TELLING_WORD.search(name)) and set(chinese).isdisjoint(_SOURCES.get(found[1].lower(), chinese)):
+    found = _TELLING_WORD.search(name)
+    if found and found[1] not in chinese and set(chinese).isdisjoint(_SOURCES.get(found[1].lower(), chinese)):
         yield database.fault(NAME_MEANING, row, column, f"{name!r} says {found[1]}, and {chinese} does not.")
 
 
