@@ -1,17 +1,17 @@
 """Translating a stream of records, with their plans, into a folder: rules in processes, then the model in threads."""
 
-import os
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from audit.findings import Code, Finding, errors_in
 from catalogs.constraints import KINDS, Kind
 from translation.glossary import Glossary
 from translation.outputs import Outcome, OutputFolder
-from translation.plans import translate_plan, verdict_changes
+from translation.plans import PlanTranslator, verdict_changes
 from translation.records import translate_query
 from translation.terms import TripTerms
 from tripforge.console import progress
@@ -20,7 +20,7 @@ from tripforge.llm import Model
 from tripforge.queries import Query, common_lang, read_query_file
 from tripforge.reading import parse_json, read_text
 from tripforge.sandbox import Sandbox
-from tripforge.workers import parallel_map, threaded_map
+from tripforge.workers import default_workers, parallel_map, threaded_map
 from tripforge.writing import gzip_bytes, json_bytes, json_line, write_bytes
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ class RecordJob:
     english: Sandbox | None = None
     chinese: Sandbox | None = None  # needed to compare the verdicts of plans that need not be valid
     kinds: Mapping[str, Kind] | None = None
-    _terms: dict[tuple[str, str], TripTerms] = field(default_factory=dict)
+    _plan_translators: dict[tuple[str, str], PlanTranslator] = field(default_factory=dict)
 
     def __call__(self, task: Task, model: Model | None = None) -> Outcome:
         query = task.source if isinstance(task.source, Query) else read_query_file(task.source)
@@ -81,7 +81,7 @@ class RecordJob:
         texts = {name: plan if isinstance(plan, str) else read_text(plan) for name, plan in task.plans.items()}
         stamp = digest(self.glossary.fingerprint, bool(self.english), json_line(query.record).decode(), texts)
         earlier = task.earlier if task.earlier and task.earlier.stamp == stamp else None
-        if earlier and not all(os.path.exists(f"{self.output}/{name}") for name in earlier.files):  # noqa: PTH110
+        if earlier and not all((self.output / name).exists() for name in earlier.files):
             earlier = None
         if earlier and model is None:
             return earlier
@@ -89,18 +89,17 @@ class RecordJob:
         if record is None:
             return earlier or Outcome(query.uid, stamp, findings=tuple(findings))
         cities = query.trip.target_city, query.trip.start_city
-        terms = self._terms.setdefault(cities, TripTerms(self.glossary, *cities))
-        before = {name: parse_json(text, task.plans[name], allow_nan=True) for name, text in texts.items()}
-        plans = {name: translate_plan(plan, terms) for name, plan in before.items()}
+        if cities not in self._plan_translators:
+            self._plan_translators[cities] = PlanTranslator(TripTerms(self.glossary, *cities))
+        plans = {name: self._plan_translators[cities].text(text) for name, text in texts.items()}
         if self.english and plans:
-            findings += self._judge_again(query, Query.from_record(record), before, plans)
+            findings += self._judge_again(query, Query.from_record(record), texts, plans)
         if errors_in(findings):
             return Outcome(query.uid, stamp, method, findings=tuple(findings))
-        files = {f"{name}/{PLAN_FILES[name].format(query.uid)}": plan for name, plan in plans.items()}
-        files[f"data/{query.uid}.json"] = record
-        for name, value in files.items():
-            content = gzip_bytes(json_line(value), _GZIP_LEVEL) if name.endswith(".gz") else json_bytes(value)
-            write_bytes(self.output / name, content)
+        files = {f"{name}/{PLAN_FILES[name].format(query.uid)}": text.encode() for name, text in plans.items()}
+        files[f"data/{query.uid}.json"] = json_bytes(record)
+        for name, content in files.items():
+            write_bytes(self.output / name, gzip_bytes(content, _GZIP_LEVEL) if name.endswith(".gz") else content)
         return Outcome(query.uid, stamp, method, tuple(files), tuple(findings))
 
     @cached_property
@@ -110,24 +109,28 @@ class RecordJob:
         return {sandbox.lang: Evaluator(sandbox) for sandbox in (self.chinese, self.english) if sandbox}
 
     def _judge_again(
-        self, source: Query, query: Query, before: Mapping[str, Any], plans: Mapping[str, Any]
+        self, source: Query, query: Query, before: Mapping[str, str], after: Mapping[str, str]
     ) -> Iterator[Finding]:
-        if "plans" in plans:
-            chinese = self._evaluators["zh"].judge(source, before["plans"])
-            if changes := list(verdict_changes(chinese, self._evaluators["en"].judge(query, plans["plans"]))):
+        if "plans" in after:
+            verdicts = (
+                self._evaluators[asked.lang].judge(asked, json.loads(texts["plans"]))
+                for asked, texts in ((source, before), (query, after))
+            )
+            if changes := list(verdict_changes(*verdicts)):
                 yield VERDICT_CHANGED.at(query.uid, "plan", f"In English the verdict differs on: {'; '.join(changes)}.")
-        if faults := self._broken_proofs(query, plans):
+        elif faults := self._broken_proofs(query, after):
             inherited = "zh" in self._evaluators and self._broken_proofs(source, before)
             yield from (replace(fault, origin="source" if inherited else "translation") for fault in faults)
 
-    def _broken_proofs(self, query: Query, plans: Mapping[str, Any]) -> list[Finding]:
+    def _broken_proofs(self, query: Query, texts: Mapping[str, str]) -> list[Finding]:
         from audit.dataset.proofs import check_counter_plans, check_seed_plan
 
-        checks = {"seed_plans": check_seed_plan, "counter_plans": check_counter_plans}
-        evaluator = self._evaluators[query.lang]
-        return errors_in(
-            fault for name, check in checks.items() if name in plans for fault in check(query, plans[name], evaluator)
-        )
+        faults: list[Finding] = []
+        for name, text in texts.items():
+            check = check_seed_plan if name == "seed_plans" else check_counter_plans
+            plans = parse_json(text, f"{name}/{PLAN_FILES[name].format(query.uid)}", allow_nan=True)
+            faults += errors_in(check(query, plans, self._evaluators[query.lang]))
+        return faults
 
 
 def _wants_model(outcome: Outcome) -> bool:
@@ -145,6 +148,8 @@ def run_job(
     def noted(outcomes: Iterable[Outcome], description: str, total: int) -> dict[str, Outcome]:
         return {outcome.uid: folder.note(outcome) for outcome in progress(outcomes, description, total)}
 
+    if model and workers:  # it then counts calls in flight, and may be far above the number of cores
+        workers = min(workers, default_workers())
     outcomes = noted(parallel_map(job, tasks, workers=workers, chunk_size=128), "Translating", len(tasks))
     if model and (left := [task for task in tasks if _wants_model(outcomes[task.uid])]):
         answered = threaded_map(lambda task: job(task, model), left, workers=model.workers)

@@ -17,7 +17,7 @@ _JOURNAL = ".translation.jsonl"
 _HEADER = json_line({"format_version": FORMAT_VERSION})
 
 
-class Outcome(msgspec.Struct, omit_defaults=True):
+class Outcome(msgspec.Struct):
     """What became of one record. It was written if it has files."""
 
     uid: str

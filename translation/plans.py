@@ -1,6 +1,9 @@
 """Translating a plan, and proving by execution that the translation changed no verdict."""
 
-from collections.abc import Callable, Iterator
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from translation.terms import TripTerms
@@ -8,30 +11,35 @@ from translation.terms import TripTerms
 if TYPE_CHECKING:
     from tripforge.evaluator import Verdict
 
-_NAME_KEYS = frozenset(["start_city", "target_city", "position", "start", "end"])
-_MAX_DEPTH = 8  # a leg is at depth 6, and the evaluator reads nothing below one
+# In JSON, a quote inside a string is always escaped, so this finds whole values of these keys and nothing else.
+_NAMED = re.compile(r'("(?:start|end|position|start_city|target_city)"\s*:\s*)("[^"\\]*(?:\\.[^"\\]*)*")')
 
 
-def _translated(value: Any, english: Callable[[str], str], depth: int) -> Any:
-    if depth > _MAX_DEPTH:
-        return value
-    if type(value) is list:
-        return [_translated(item, english, depth + 1) for item in value]
-    if type(value) is not dict:
-        return value
-    copy = value.copy()
-    for key in _NAME_KEYS.intersection(value):
-        if type(name := value[key]) is str:
-            copy[key] = english(name)
-    for key in ("itinerary", "activities", "transports"):
-        if key in value:
-            copy[key] = _translated(value[key], english, depth + 1)
-    return copy
+class PlanTranslator(dict[str, str]):
+    """Translates the plans of one trip. A malformed or invalid plan stays so in the same way.
+
+    It maps JSON strings to JSON strings and works on a plan's text, which is far quicker than on its tree.
+    """
+
+    def __init__(self, terms: TripTerms) -> None:
+        self._terms = terms
+
+    def __missing__(self, quoted: str) -> str:
+        self[quoted] = quoted
+        with suppress(ValueError):  # a broken file is for the judge to report
+            self[quoted] = json.dumps(self._terms.in_plan(json.loads(quoted)), ensure_ascii=False)
+        return self[quoted]
+
+    def text(self, plans: str) -> str:
+        """The JSON of one plan or a list of them, with English cities and places and no other change."""
+        parts = _NAMED.split(plans)
+        parts[2::3] = map(self.__getitem__, parts[2::3])
+        return "".join(parts)
 
 
 def translate_plan(plan: Any, terms: TripTerms) -> Any:
-    """A plan with English cities and places. A malformed or invalid plan stays so in the same way."""
-    return _translated(plan, terms.in_plan, 0)
+    """A plan with English cities and places."""
+    return json.loads(PlanTranslator(terms).text(json.dumps(plan)))
 
 
 def verdict_changes(chinese: "Verdict", english: "Verdict") -> Iterator[str]:

@@ -45,7 +45,7 @@ def _tasks(queries: list[Query], plans: Path | None) -> list[Task]:
     for entry in iter_plans(plans) if plans else ():
         if entry.problem:
             raise InputError(f"{entry.problem} Mend or remove that plan.")
-        texts[entry.uid] = json.dumps(entry.plan, ensure_ascii=False)
+        texts[entry.uid] = json.dumps(entry.plan, ensure_ascii=False, indent=2) + "\n"
     if strays := texts.keys() - {query.uid for query in queries}:
         raise InputError(f"{plans} has a plan for {min(strays)!r}, which is not among the queries. Remove it.")
     return [Task(query.uid, query, {"plans": texts[query.uid]} if query.uid in texts else {}) for query in queries]

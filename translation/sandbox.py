@@ -11,7 +11,7 @@ from translation.glossary.entries import ORIGINS, PLACES
 from translation.tables import english_files
 from tripforge.cities import CITIES
 from tripforge.errors import InputError
-from tripforge.hashing import tree_files
+from tripforge.hashing import tree_files, tree_fingerprint
 from tripforge.llm import Model
 from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox, locate_databases
@@ -68,16 +68,28 @@ def _ask_model(maker: GlossaryMaker, model: Model | None) -> list[Finding]:
     return findings
 
 
-def _stamp_in(folder: Path) -> dict[str, object]:
-    """What an earlier run wrote here. Databases that it did not write are never replaced."""
-    if not (folder / _STAMP_FILE).is_file():
-        if theirs := [name for name in DATABASE_FOLDERS.values() if (folder / name).exists()]:
-            raise InputError(f"{folder / theirs[0]} was not written by this command. Choose another --output-dir.")
-        return {}
-    stamp = read_json(folder / _STAMP_FILE)
-    if not isinstance(stamp, dict) or stamp.get("format_version") != FORMAT_VERSION:
+def _fingerprints(folder: Path) -> dict[str, str]:
+    return {name: tree_fingerprint(folder / name) for name in DATABASE_FOLDERS.values() if (folder / name).exists()}
+
+
+def _written_with(folder: Path) -> object:
+    """The fingerprint of the glossary that the folder's two databases were written with, if they are complete.
+
+    A database that we did not write, or that was changed since, is refused: replacing it would lose someone's work.
+    """
+    stamp = read_json(folder / _STAMP_FILE) if (folder / _STAMP_FILE).is_file() else None
+    if stamp is not None and (not isinstance(stamp, dict) or stamp.get("format_version") != FORMAT_VERSION):
         raise InputError(f"{folder / _STAMP_FILE} is not of format {FORMAT_VERSION}. Upgrade, or use another folder.")
-    return stamp
+    present = _fingerprints(folder)
+    for name, fingerprint in present.items():
+        if stamp is None:
+            raise InputError(f"{folder / name} was not written by this command. Choose another --output-dir.")
+        if stamp.get(name, fingerprint) != fingerprint:
+            raise InputError(
+                f"{folder / name} was changed after it was written. Put new names in {GLOSSARY_FILE}, "
+                "then remove that folder or choose another --output-dir."
+            )
+    return stamp.get("glossary") if stamp and len(present) == len(DATABASE_FOLDERS) else None
 
 
 def _write_tree(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
@@ -89,17 +101,12 @@ def _write_tree(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
 
 def write_databases(chinese: Sandbox, glossary: Glossary, folder: Path) -> Sandbox:
     """Put both databases into `folder`, unless it already has exactly these, and open the English one."""
-    root, stamp = chinese.root, _stamp_in(folder)
-
-    def state() -> dict[str, object]:
-        sides = {lang: Sandbox(folder / name, lang).fingerprint for lang, name in DATABASE_FOLDERS.items()}
-        return {"format_version": FORMAT_VERSION, "glossary": glossary.fingerprint, "fingerprints": sides}
-
-    if "fingerprints" not in stamp or stamp != state():
-        write_json(folder / _STAMP_FILE, {"format_version": FORMAT_VERSION})
+    if _written_with(folder) != glossary.fingerprint:
+        root, stamp = chinese.root, {"format_version": FORMAT_VERSION}
+        write_json(folder / _STAMP_FILE, stamp)
         _write_tree(folder / DATABASE_FOLDERS["zh"], ((path, (root / path).read_bytes()) for path in tree_files(root)))
         _write_tree(folder / DATABASE_FOLDERS["en"], english_files(root, glossary))
-        write_json(folder / _STAMP_FILE, state())
+        write_json(folder / _STAMP_FILE, {**stamp, "glossary": glossary.fingerprint, **_fingerprints(folder)})
     return Sandbox(folder / DATABASE_FOLDERS["en"], "en")
 
 
@@ -120,7 +127,7 @@ def translate_sandbox(
         _ask_model(maker, model)
         return Naming(maker.for_new_sandbox(), [])
     with claimed_folder(output_dir):
-        _stamp_in(output_dir)
+        _written_with(output_dir)  # refuses before the model is paid
         maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary_file)
         findings = _ask_model(maker, model)
         glossary = _write_all(maker, output_dir)

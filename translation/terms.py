@@ -27,7 +27,6 @@ class TripTerms:
         self.glossary = glossary
         self.city = target_city
         self._home = start_city
-        self._in_plans: dict[str, str] = {}
 
     def city_name(self, text: str) -> str | None:
         return _CITY_NAMES.get(text)
@@ -66,10 +65,8 @@ class TripTerms:
 
     def in_plan(self, text: str) -> str:
         """A city or place as a plan has it. One that the sandbox lacks gets a stand-in, so it is wrong in both."""
-        if text not in self._in_plans:
-            entry = self.pick(text, "name", None)
-            self._in_plans[text] = entry.en if entry else self.city_name(text) or self.stand_in(text)
-        return self._in_plans[text]
+        entry = self.pick(text, "name", None)
+        return entry.en if entry else self.city_name(text) or self.stand_in(text)
 
     def stand_in(self, text: str) -> str:
         """English for something that the sandbox lacks, which is not the name of anything that it has."""

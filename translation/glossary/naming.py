@@ -76,7 +76,7 @@ def settle(section: Section, proposals: Iterable[Entry]) -> list[Entry]:
         owner = owners[name_key(entry.en)]
         official_label = not section.city and entry.origin in ("paired", "catalog")  # two spellings of one label
         if owner.zh != entry.term.zh and not official_label:
-            free = (name for name in _alternatives(entry, owner) if name_key(name) not in owners)
+            free = (name for name in _alternatives(entry, owner) if name and name_key(name) not in owners)
             english = next(name for name in free if not fault_in_terminal(entry.term, name))
             entry = entry._replace(en=english, review="renamed")
             owners[name_key(english)] = entry.term

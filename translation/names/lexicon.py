@@ -8,7 +8,7 @@ from pathlib import Path
 from tripforge.cities import CITIES
 from tripforge.tables import iter_table
 
-# A cut costs 10 a word. Among equal cuts, a city's name is the likelier word and a lone unknown character the worst.
+# A cut costs 10 a word. Among equal cuts, a city's name is the likelier word, and fewer unknown stretches win.
 _WORD_COST, _CITY_COST, _UNKNOWN_COST = 10, 8, 11
 _CITY_NAMES = {city.zh: city.en for city in CITIES}
 
@@ -39,7 +39,7 @@ class Vocabulary:
         """The cheapest cut of Chinese characters into `(text, is a known word)`; unknown neighbours stay together."""
         costs, steps = [0], [0]  # for each prefix: its cost, and the length of its last word or 0
         for end, character in enumerate(run, 1):
-            cost, step = costs[-1] + _UNKNOWN_COST, 0
+            cost, step = costs[-1] + _UNKNOWN_COST + bool(steps[-1] or end == 1), 0
             for length in self._lengths.get(character, ()):
                 if length <= end and (word := run[end - length : end]) in self.words:
                     through = costs[end - length] + (_CITY_COST if word in _CITY_NAMES else _WORD_COST)

@@ -18,11 +18,15 @@ _OTHER_RUN = re.compile(f"[{_OTHER_SCRIPTS}]+")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("•・･∙‧丨", "·")
     | dict.fromkeys("“”《》〈〉「」『』ー〃〰〜", " ")
+    | {"½": " 1/2"}
     | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
 )
+_HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}
 _PHRASES = "phrases_dict.json"
 # A word of a name usually ends after one of these.
-_WORD_ENDS = frozenset("村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇屯营店庙峪")
+_WORD_ENDS = frozenset(
+    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇屯营店庙峪洞峰溪塔台坑沙"
+)
 
 
 def has_chinese(text: str) -> bool:
@@ -44,12 +48,13 @@ def single_spaced(text: str) -> str:
     """Text without stray spaces and invisible characters."""
     if not text.isprintable():
         text = "".join(letter for letter in text if letter.isprintable() or letter.isspace())
-    return " ".join(text.split())
+    return " ".join(text.split()).replace("( ", "(").replace(" )", ")")
 
 
 def _letter_name(letter: str) -> str:
     """Unicode names these letters by their sound: HIRAGANA LETTER KU."""
-    return unicodedata.name(letter, "X").split()[-1].lower()
+    sound = unicodedata.name(letter, "X").split()[-1].lower()
+    return _HEPBURN.get(sound, sound)
 
 
 @cache

@@ -115,7 +115,7 @@ def _choice(clause: _Clause) -> str | None:
     found = clause.found
     verb, article, noun, label = _SUBJECTS[found["verb"]]
     if found["types"] and not found["items"].strip():  # some sandbox rows have a blank label
-        return f'{clause.want} {verb} {"any" if found["no"] else article} {noun} {label} " " (blank).'
+        return f"{clause.want} {verb} {'any' if found['no'] else article} {noun} whose type is left blank."
     entries, separators = _items(found["items"], clause)
     one_of = bool(found["one"] or found["one_after"]) or "或" in separators
     labelled = {entry.term.kind in LABELS.values() for entry in entries}
@@ -170,10 +170,10 @@ def _hotel_near(clause: _Clause) -> str | None:
     from tripforge.requirements import terms as mentions_in
 
     line = clause.found[0]
-    filler = rf"(?:{_NEAR_WORDS}|{_WITHIN_WORDS}|[ ，,：:])*"
+    filler = rf"(?:{_NEAR_WORDS}|{_WITHIN_WORDS}|[ ，,：:])*+"
     for name in (mention.text for program in clause.query.programs for mention in mentions_in(program)):
         rest = line.replace(name, " ", 1) if name.strip() and name in line else ""
-        found = re.fullmatch(filler + _KM + filler, rest) if len(rest) < 40 else None
+        found = re.fullmatch(filler + _KM + filler, rest)
         if found and re.search("住|酒店|宾馆|旅馆", rest) and re.search(_WITHIN_WORDS, rest):
             km, place = clause._replace(found=found).number, clause.terms.english("attraction", "name", name)
             return f'{clause.want} stay at a hotel within {km} km of "{place}".'

@@ -1,0 +1,99 @@
+import csv
+import zlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rapidfuzz.fuzz import token_sort_ratio
+
+from translation.glossary import Entry, Term
+from translation.glossary.entries import KINDS, name_key
+from translation.glossary.naming import entry_by_rule, settle
+from translation.names import english_by_rule, has_chinese, romanise, tidy_name
+
+
+@pytest.mark.parametrize(
+    ("kind", "chinese", "english"),
+    [
+        ("attraction", "望山公园", "Wangshan Park"),
+        ("attraction", "鹭鸣湖国家湿地公园", "Luming Lake National Wetland Park"),
+        ("attraction", "望东湖公园", "Wangdong Lake Park"),
+        ("attraction", "重庆市桂溪博物馆", "Chongqing Guixi Museum"),
+        ("attraction", "林远舟故居", "Former Residence of Lin Yuanzhou"),
+        ("attraction", "长乐寺", "Changle Temple"),
+        ("restaurant", "聚福火锅(人民路店)", "Jufu Hot Pot (Renmin Road Branch)"),
+        ("restaurant", "杜记面馆（鹭鸣东路总店）", "Du's Noodle House (Luming East Road Main Store)"),
+        ("restaurant", "赫伦西餐厅Heron Table(万象城店)", "Heron Table Western Restaurant (MixC Branch)"),
+        ("restaurant", "Bar  Héron", "Bar Héron"),
+        ("restaurant", "すし·鹭", "Sushi · Lu"),
+        ("railway_station", "南京西站", "Nanjing West Railway Station"),
+        ("railway_station", "成都站", "Chengdu Railway Station"),
+        ("airport", "苏州鹭安国际机场", "Suzhou Lu'an International Airport"),
+        ("metro_station", "鹭鸣桥北", "Luming Bridge North"),
+        ("metro_station", "鹭鸣三路", "Luming 3rd Road"),
+        ("metro_station", "淮海南路", "Huaihai South Road"),
+        ("metro_station", "5号航站楼", "Terminal 5"),
+        ("metro_line", "21号线", "Line 21"),
+        ("dish", "清蒸鲈鱼", "Steamed Sea Bass"),
+    ],
+)
+def test_names_by_rule(kind, chinese, english):
+    assert english_by_rule(chinese, kind).english == english
+
+
+def test_only_a_name_without_any_translated_word_counts_as_romanised():
+    assert english_by_rule("鹭鸣居(人民路店)", "restaurant").romanised
+    assert not english_by_rule("鹭鸣火锅", "restaurant").romanised
+    assert not english_by_rule("Heron", "restaurant").romanised
+
+
+def test_syllables_are_pypinyins():
+    from pypinyin import lazy_pinyin
+
+    for word in ("银行", "音乐", "鹭", "蘩", "嚞", "会计"):
+        assert romanise(word).lower().replace("'", "") == "".join(lazy_pinyin(word))
+
+
+def test_a_given_english_name_is_tidied():
+    assert tidy_name("Elm\xa0 Inn\u200b (Old Town )") == "Elm Inn (Old Town)"
+    assert tidy_name("Elm Internatio免费停车nal Inn") == "Elm International Inn"
+    assert tidy_name("Elm Inn（人民路店）") == "Elm Inn (Renmin Road Branch)"
+
+
+NAMES = st.text(
+    st.sampled_from("北京南路店站号线市的记之一大新公园湖故居同志()（）·《》 aB1々のー오\n'\"") | st.characters(),
+    max_size=9,
+)
+
+
+@given(st.lists(NAMES.filter(str.strip), min_size=1, max_size=12, unique=True), st.sampled_from(KINDS[:7]))
+def test_any_names_become_distinct_and_free_of_chinese(names, kind):
+    terms = [Term("beijing", kind, name) for name in names]
+    english = [entry.en for entry in settle(terms[0].section, map(entry_by_rule, terms))]
+    assert len(set(map(name_key, english))) == len(names)
+    assert all(name.strip() and not has_chinese(name) for name in english)
+
+
+def test_a_terminal_holds_its_own_city_and_no_other():
+    terms = [Term("shanghai", "railway_station", name) for name in ("南京路站", "鹭鸣站", "站")]
+    assert [entry.en for entry in settle(terms[0].section, map(entry_by_rule, terms))] == [
+        "Shanghai Nan Jing Road Railway Station",
+        "Shanghai Luming Railway Station",
+        "Railway Station",
+    ]
+
+
+def test_of_two_claims_the_better_origin_keeps_the_name():
+    first, second = (Term("beijing", "accommodation", name) for name in ("榆树旅馆(东湖店)", "榆树旅馆(西湖店)"))
+    entries = settle(first.section, [Entry(first, "Elm Inn", "catalog"), Entry(second, "elm inn", "person")])
+    assert [(entry.en, entry.review) for entry in entries] == [("Elm Inn (No. 2)", "renamed"), ("elm inn", "")]
+
+
+@pytest.mark.parametrize(("half", "exact", "similarity"), [(0, 0.38, 78), (1, 0.30, 72)])
+def test_rules_come_close_to_the_official_names(shared_data, half, exact, similarity):
+    """Half 0 was in view while the rules were written; half 1 was held out."""
+    with (shared_data / "labels" / "names_sample.csv").open(encoding="utf-8") as stream:
+        rows = [row for row in csv.DictReader(stream) if zlib.crc32(row["zh"].encode()) % 2 == half]
+    pairs = [(english_by_rule(row["zh"], row["kind"]).english, row["en"]) for row in rows]
+    assert sum(ours == official for ours, official in pairs) / len(pairs) >= exact
+    assert sum(token_sort_ratio(ours.lower(), official.lower()) for ours, official in pairs) / len(pairs) >= similarity

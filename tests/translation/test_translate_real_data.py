@@ -1,0 +1,54 @@
+"""The proof by execution, and the published queries, on the full sandbox."""
+
+import gzip
+import json
+from contextlib import suppress
+
+import pytest
+
+from audit.text import check_text
+from translation.plans import translate_plan
+from translation.programs import swap_terms
+from translation.queries import translate_query
+from translation.sandbox import english_sandbox
+from translation.terms import TripTerms
+from tripforge.dsl import ProgramError
+from tripforge.evaluator import Evaluator
+from tripforge.queries import Query, read_queries
+
+
+@pytest.fixture(scope="module")
+def english(shared_data, tmp_path_factory):
+    return english_sandbox(shared_data / "sandbox", tmp_path_factory.mktemp("english"))
+
+
+def in_english(query, terms):
+    """Every program, even those that name what no sandbox has, or that are broken on purpose."""
+    programs = list(query.programs)
+    for number, program in enumerate(programs):
+        with suppress(ProgramError):
+            programs[number] = swap_terms(program, terms, lenient=True)
+    cities = {field: terms.in_plan(query.record[field]) for field in ("start_city", "target_city")}
+    return Query.from_record(query.record | cities | {"hard_logic_py": programs})
+
+
+def test_every_conformance_case_gets_the_benchmarks_verdict_in_english(shared_data, english):
+    evaluator = Evaluator(english.sandbox)
+    with gzip.open(shared_data / "conformance" / "cases.jsonl.gz") as lines:
+        cases = [json.loads(line) for line in lines]
+    assert len(cases) == 1600
+    for case in cases:
+        query = Query.from_record(case["query"])
+        terms = TripTerms(english.glossary, query.trip.target_city, query.trip.start_city)
+        verdict = evaluator.judge(in_english(query, terms), translate_plan(case["plan"], terms)).to_json()
+        for part, expected in case["expected"].items():
+            assert verdict[part] == (pytest.approx(expected) if part == "preference" else expected), case["uid"]
+
+
+@pytest.mark.parametrize("name", ["aic_zh", "phase1_zh"])
+def test_published_generated_queries_translate_by_rule_and_pass_the_checker(shared_data, english, name):
+    for source in read_queries(shared_data / "queries" / f"{name}.jsonl"):
+        record, findings, _ = translate_query(source, english.glossary)
+        assert record and not findings, source.uid
+        faults = check_text(Query.from_record(record), source)
+        assert not [fault for fault in faults if fault.origin == "translation"], source.uid
