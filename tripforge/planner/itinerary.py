@@ -23,7 +23,7 @@ _BEDTIME = 22 * 60 + 45
 # The earliest and latest start of each meal, and the latest end of a visit before it.
 _LUNCH = 11 * 60 + 15, 13 * 60 + 40, 12 * 60 + 50
 _DINNER = 17 * 60 + 15, 19 * 60 + 40, 18 * 60 + 45
-_FIRST_VISIT = 7 * 60 + 45
+_FIRST_VISIT = 8 * 60
 _LAST_VISIT_ENDS = 21 * 60 + 45
 _LAST_BREAKFAST = 8 * 60 + 45
 
@@ -66,7 +66,7 @@ class Itinerary:
             elif self._now < _FIRST_VISIT:
                 self._now = max(self._now, self._taste.wakes - 60)
                 self._meal("breakfast", 0, _LAST_BREAKFAST)
-                self._now = max(self._now, _FIRST_VISIT)
+            self._now = max(self._now, _FIRST_VISIT)
             if not self._fill_day(full=1 < day < self._trip.days) or not (last or self._check_in()):
                 return None
             days.append(tuple(self._stops))
