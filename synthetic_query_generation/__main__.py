@@ -10,8 +10,7 @@ _COMMANDS = {
 }
 
 if __name__ == "__main__":
-    arguments = sys.argv[1:]
-    if arguments[1:] and arguments[0] != "list-generators":
-        arguments.append("--json")
+    if sys.argv[2:] and sys.argv[1] != "list-generators":
+        sys.argv.append("--json")
     name = "python -m synthetic_query_generation"
-    run(LazyGroup(name, "Make trips, plans and queries.", _COMMANDS), arguments, name)
+    run(LazyGroup(name, "Make trips, plans and queries.", _COMMANDS), prog_name=name)

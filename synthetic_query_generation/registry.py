@@ -55,6 +55,8 @@ class ConstraintCandidate:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
     def as_constraint(self, family: str, lang: Lang) -> Constraint:
+        if self.key in KINDS:
+            raise InputError(f"The candidate {self.key} of {family} takes a key of the catalog. Choose another.")
         if lang not in self.nl:
             raise InputError(f"The candidate {self.key} of {family} has no {lang!r} text in its `nl`.")
         zh, en = (self.nl.get(name, self.nl[lang]).replace("{", "{{").replace("}", "}}") for name in LANGS)

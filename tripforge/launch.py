@@ -58,6 +58,10 @@ class LazyGroup(TyperGroup):
 
 def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | None = None) -> NoReturn:
     """Run a group, or a plain function as a command, and exit."""
+    if (
+        sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode and arguments is None
+    ):  # every sandbox has Chinese file names
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -38,7 +38,8 @@ def command_with(config_type: type[Config]) -> Callable[[Callable[[Config, bool]
     settings = {entry.name: entry for entry in fields(config_type)}  # type: ignore[arg-type]
 
     def decorate(function: Callable[[Config, bool], None]) -> Callable[..., None]:
-        def command(recipe: Path | None, as_json: bool, **flags: Any) -> None:
+        def command(**flags: Any) -> None:
+            recipe, as_json = flags.pop("recipe"), flags.pop("as_json")
             values = _read_recipe(recipe, settings) if recipe else {}
             values |= {name: _parsed(settings[name], value) for name, value in flags.items() if value not in (None, [])}
             for name, entry in settings.items():

@@ -46,9 +46,13 @@ def _separator(path: Path, required: Sequence[str]) -> str:
 
     def shortfall(separator: str) -> int:
         rows = (line.replace('"', "").split(separator) for line in first_lines[:_HEADER_SEARCH_ROWS])
-        return min((len(_missing(cells, required)) for cells in rows), default=0)
+        fewest = len(required)
+        for cells in rows:
+            if not (fewest := min(fewest, len(_missing(cells, required)))):
+                break
+        return fewest
 
-    return min(_SEPARATORS, key=shortfall)
+    return "," if shortfall(",") == 0 else min(_SEPARATORS, key=shortfall)
 
 
 def rows_under_header(

@@ -1,0 +1,131 @@
+import csv
+import gzip
+import io
+import json
+
+import pyarrow
+import pyarrow.parquet
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tripforge import reading
+from tripforge.errors import InputError
+from tripforge.plans import iter_plans
+from tripforge.queries import common_lang, iter_queries, read_queries, read_uids
+from tripforge.tables import iter_table
+
+RECORD = {
+    "uid": "20270101000000000001",
+    "start_city": "苏州",
+    "target_city": "北京",
+    "days": 2,
+    "people_number": 3,
+    "hard_logic_py": ['result=("a,b;c"!="Café")\nresult=True'],
+    "nature_language": '苏州 Café,\n"two"; lines',
+}
+
+
+def as_csv(separator=",", ending="\n", header=str, encode_list=json.dumps, above=""):
+    text = io.StringIO()
+    cells = RECORD | {"hard_logic_py": encode_list(RECORD["hard_logic_py"])}
+    csv.writer(text, delimiter=separator, lineterminator=ending).writerows([map(header, cells), [], cells.values()])
+    return above + text.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.json", json.dumps(RECORD)),
+        ("q.JSON", "\ufeff" + json.dumps([RECORD], ensure_ascii=False)),
+        ("q.json", json.dumps({RECORD["uid"]: RECORD})),
+        ("q.jsonl", f"\ufeff\r\n{json.dumps(RECORD | {'days': '2', 'uid': int(RECORD['uid'])})}\r\n\r\n"),
+        ("q.csv", as_csv()),
+        ("q.csv", as_csv(encode_list=repr)),
+        ("q.csv", "\ufeff" + as_csv(";", "\r\n", str.upper, above="sep=;\r\nPhase 1, final\r\n;;;\r\n")),
+        ("q.tsv", as_csv("\t", header=lambda name: f" {name.replace('_', ' ').title()} ")),
+    ],
+)
+def test_every_ordinary_form_reads_as_the_clean_record_whatever_the_system_code_page(tmp_path, name, text):
+    (tmp_path / name).write_bytes(text.encode())
+    (tmp_path / f"{name}.gz").write_bytes(gzip.compress(text.encode()))
+    for path in tmp_path.iterdir():
+        assert [query.record for query in read_queries(path)] == [RECORD]
+
+
+def test_parquet_and_folders(tmp_path):
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist([RECORD]), tmp_path / "q.parquet")
+    (tmp_path / f"{RECORD['uid']}.json").write_text(json.dumps(RECORD), encoding="utf-8")
+    (tmp_path / "manifest.json").write_text("{}", encoding="utf-8")
+    assert read_queries(tmp_path)[0].record == read_queries(tmp_path / "q.parquet")[0].record == RECORD
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("q.csv", as_csv().encode("gbk"), "q.csv, line 3 is not UTF-8"),
+        ("q.csv", b"uid,days\n1,2\n", "no column start_city, target_city, people_number"),
+        ("q.csv", as_csv().replace(RECORD["uid"], "2.027E+19").encode(), "format the column as text"),
+        ("q.csv", as_csv().encode()[:-5], "not valid CSV"),
+        ("q.jsonl", b"\n", "holds no queries"),
+        ("q.jsonl", (json.dumps(RECORD) + "\n").encode() * 2, "twice"),
+        ("q.jsonl", b"[" * 100_000, "nested too deeply"),
+        ("q.jsonl.gz", gzip.compress(json.dumps(RECORD).encode())[:-9], "Cannot read"),
+        ("q.json", json.dumps(RECORD | {"uid": "../x"}).encode(), "cannot be a file name"),
+        ("q.json", json.dumps(RECORD | {"days": 2.5}).encode(), "days is 2.5"),
+        ("q.json", json.dumps(RECORD | {"hard_logic_py": "__import__('os')"}).encode(), "must be a list of strings"),
+        ("q.parquet", b"not parquet", "not a readable Parquet"),
+        ("q.xml", b"", "must end in"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_names_its_cause(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_queries(tmp_path / name)
+
+
+def test_input_past_a_limit_is_refused_while_it_unpacks(tmp_path, monkeypatch):
+    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 2**20)
+    for name in ("q.json.gz", "q.jsonl.gz"):
+        (tmp_path / name).write_bytes(gzip.compress(b" " * 9 * 2**20))
+        with pytest.raises(InputError, match="over the limit"):
+            read_queries(tmp_path / name)
+
+
+def test_on_error_skips_bad_records(tmp_path):
+    (tmp_path / "q.jsonl").write_text(f"{{\n{json.dumps(RECORD)}\n[]\n", encoding="utf-8")
+    errors = []
+    assert len(list(iter_queries(tmp_path / "q.jsonl", errors.append))) == 1
+    assert ["line 1" in str(errors[0]), "line 3" in str(errors[1])] == [True, True]
+
+
+def test_queries_in_two_languages_are_an_error(tmp_path):
+    english = RECORD | {"uid": "b", "start_city": "Suzhou", "target_city": "Beijing"}
+    (tmp_path / "q.json").write_text(json.dumps([RECORD, english]), encoding="utf-8")
+    with pytest.raises(InputError, match="Query b is in English"):
+        common_lang(read_queries(tmp_path / "q.json"))
+
+
+def test_uid_lists(tmp_path):
+    (tmp_path / "uids.txt").write_bytes(b'\xef\xbb\xbfUID\r\n a \r\n\r\n"b"\rc')
+    assert read_uids(tmp_path / "uids.txt") == ["a", "b", "c"]
+
+
+def test_a_broken_plan_file_is_an_entry_and_nan_is_read(tmp_path):
+    (tmp_path / "a.json").write_text('{"cost": NaN}', encoding="utf-8")
+    (tmp_path / "b.json").write_text("{", encoding="utf-8")
+    first, second = iter_plans(tmp_path)
+    assert first.plan["cost"] != first.plan["cost"]
+    assert second.plan == {} and "b.json is not valid JSON" in second.problem
+
+
+CELLS = st.text('a北 ,;\t|"\n', max_size=6)
+
+
+@given(st.lists(st.tuples(st.just("x"), CELLS, CELLS), max_size=5), st.sampled_from(",;\t|"))
+def test_any_table_reads_back_under_any_separator(tmp_path_factory, rows, separator):
+    path = tmp_path_factory.getbasetemp() / "table.csv"
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        csv.writer(stream, delimiter=separator).writerows([("id", "one", "two"), *rows])
+    assert [tuple(row.cells.values()) for row in iter_table(path, ["id", "one"])] == rows

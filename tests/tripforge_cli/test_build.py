@@ -1,0 +1,112 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+from tests.support.trees import tree
+from tripforge.queries import read_queries
+from tripforge.writing import claimed_folder
+
+RECORDS = 100
+
+
+def command(out, *flags):
+    arguments = ("build", "--sandbox", "demo", "--num-records", RECORDS, "--output-dir", out, "--max-days", 3, *flags)
+    return [sys.executable, "-m", "tripforge_cli", *map(str, arguments)]
+
+
+def wait_for_records(process, out):
+    while len(list(out.glob("zh/data/*.json"))) < 5:
+        assert process.poll() is None
+        time.sleep(0.02)
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    out = tmp_path_factory.mktemp("built")
+    subprocess.run(command(out, "--workers", 1), check=True, capture_output=True)
+    return out
+
+
+def test_build_releases_the_same_trips_in_both_languages(cli, built):
+    chinese, english = (read_queries(built / f"release/data/{lang}/full.jsonl") for lang in ("zh", "en"))
+    assert len(chinese) == RECORDS
+    assert [(query.uid, query.trip.in_lang("en")) for query in chinese] == [(one.uid, one.trip) for one in english]
+    assert cli("release", "verify", built / "release").code == 0
+    for lang in ("zh", "en"):
+        plans = built / lang / "seed_plans"
+        scores = cli("evaluate", "--sandbox", "demo", "--queries", built / lang, "--plans", plans, "--json").json
+        assert scores["FPR"] == 100
+    assert not any(str(built).encode() in content for content in tree(built).values())
+
+
+def test_a_killed_run_resumes_on_other_workers_to_the_same_bytes(built, tmp_path):
+    out = tmp_path / "分片 one"
+    with subprocess.Popen(command(out, "--workers", 2), stdout=subprocess.PIPE) as process:
+        wait_for_records(process, out)
+        process.kill()
+        process.communicate()  # returns once the workers, which share the pipe, have gone too
+    assert not (out / "release").exists()
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "TZ": "UTC-8"}
+    subprocess.run(command(out, "--workers", 3), check=True, capture_output=True, env=ascii_only)
+    assert tree(out) == tree(built)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_bytes(built, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    settings = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(**settings) as cluster, distributed.Client(cluster) as client:
+        process = subprocess.Popen(command(tmp_path, "--scheduler", cluster.scheduler_address), stdout=subprocess.PIPE)
+        while not (busy := [address for address, tasks in client.processing().items() if tasks]):
+            assert process.poll() is None
+            time.sleep(0.02)
+        victim = next(worker for worker in cluster.workers.values() if worker.worker_address == busy[0])
+        victim.process.process._process.kill()
+        process.communicate()
+    assert process.returncode == 0 and tree(tmp_path) == tree(built)
+
+
+def test_too_few_records_exit_1_with_the_reasons_and_no_release(cli, tmp_path):
+    done = cli(
+        *("build", "--sandbox", "demo", "--lang", "zh", "--output-dir", tmp_path, "--num-records", 3, "--json"),
+        *("--only-constraint-keys", "either_requirement", "--max-days", 2),
+    )
+    assert done.code == 1 and done.json["skipped_reasons"] == {"not_enough_valid_candidates": 60}
+    assert not (tmp_path / "release").exists()
+
+
+def test_a_second_run_on_a_busy_folder_is_refused(cli, tmp_path):
+    with claimed_folder(tmp_path):
+        done = cli("build", "--sandbox", "demo", "--output-dir", tmp_path)
+    assert done.code == 2 and "Another run" in done.err
+
+
+def test_a_recipe_gives_settings_and_flags_win(cli, tmp_path):
+    recipe = tmp_path / "recipe.toml"
+    lines = ['sandbox = "demo"', 'output-dir = "out"', "num_records = 9", 'lang = "zh"', "[days_quota]", "2 = 1"]
+    recipe.write_text("\r\n".join(lines), encoding="utf-8-sig")
+    assert cli("build", "--recipe", recipe, "--num-records", 3).code == 0
+    assert [query.trip.days for query in read_queries(tmp_path / "out/zh")] == [2, 2, 2]
+    assert json.loads((tmp_path / "out/zh/manifest.json").read_bytes())["settings"]["days_quota"] == {"2": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("num_record = 3", "Did you mean 'num_records'"),
+        ('style = "poem"', "style is 'poem'"),
+        ("x ==", "not valid TOML"),
+    ],
+)
+def test_a_bad_recipe_is_named(cli, tmp_path, text, message):
+    (tmp_path / "recipe.toml").write_text(text, encoding="utf-8")
+    done = cli("build", "--recipe", tmp_path / "recipe.toml")
+    assert done.code == 2 and message in done.err and "recipe.toml" in done.err
+
+
+def test_the_demo_sandbox_is_never_chosen_silently(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    done = cli("build")
+    assert done.code == 2 and "tripforge fetch" in done.err and not list(tmp_path.iterdir())
