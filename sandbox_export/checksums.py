@@ -13,14 +13,14 @@ SUMS_FILE = "SHA256SUMS"
 Sums = Mapping[str, str]  # relative POSIX path -> SHA-256
 
 _LINE = re.compile(r"([0-9a-fA-F]{64}) [ *](?:\./)?(.+)")
-_UNSAFE_PATH = re.compile(r"(^|/)\.{0,2}(/|$)|[\\:\x00-\x1f\x7f]")
+_UNSAFE_PATH = re.compile(r"(^|/)\.{0,2}(/|$)|[\\:\x00-\x1f\x7f\ud800-\udfff]")
 
 
 def safe_path(path: str, where: object) -> str:
     """A relative path that stays inside its folder on every system and fits on one line of a list."""
     if _UNSAFE_PATH.search(path):
         raise TripforgeError(
-            f"{where} names {path!r}. Only plain relative paths are allowed: no `..`, colon, backslash or line break."
+            f"{where} names {path!r}. Only plain relative paths in UTF-8 are allowed, with no `..`, `:` or `\\`."
         )
     return path
 
@@ -30,7 +30,8 @@ def sha256(data: bytes) -> str:
 
 
 def folder_sums(root: Path) -> dict[str, str]:
-    return {path: file_sha256(root / path) for path in tree_files(root)}
+    """The SHA-256 of every file. A name that is not UTF-8 is given with escapes, so that it can be reported."""
+    return {path.encode(errors="backslashreplace").decode(): file_sha256(root / path) for path in tree_files(root)}
 
 
 def sums_under(folder: str, sums: Sums) -> dict[str, str]:

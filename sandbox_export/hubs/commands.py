@@ -1,25 +1,17 @@
 """`tripforge release publish` and `tripforge fetch`."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tripforge.console import JsonOption, finish, printable
+from tripforge.console import JsonOption, finish, print_json, printable
 from tripforge.errors import InputError
 
 if TYPE_CHECKING:
-    from sandbox_export.hubs.fetch import Fetched
     from sandbox_export.hubs.publish import Publication
-
-
-def quiet_sdks() -> None:
-    """Keep the SDKs' progress bars and notes off standard error unless it is a terminal."""
-    os.environ.setdefault("MODELSCOPE_LOG_LEVEL", "ERROR")
-    if not sys.stderr.isatty():
-        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    from sandbox_export.provenance import Fetched
 
 
 def _plan_text(plan: "Publication") -> str:
@@ -59,7 +51,6 @@ def publish(
     def show(plan: "Publication") -> None:
         print(printable(_plan_text(plan)), file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    quiet_sdks()
     results = publish_release(release, to, PublishOptions(tag, public, delete_others, dry_run), show)
     ok = not any(result.error for result in results)
     lines = [result.error or f"{result.repo}@{result.tag}: {result.status}" for result in results]
@@ -106,12 +97,12 @@ def fetch(
 
     if part == "all" and (repo or revision):
         raise InputError("--repo and --revision name one repository. Run `fetch sandbox` or `fetch queries`.")
-    quiet_sdks()
     parts: list[Part] = ["sandbox", "queries"] if part == "all" else [part]
     summary: dict[str, object] = {}
-    lines = []
     for one in parts:
         folder, note = fetch_part(one, hub, repo_id=repo, revision=revision, output_dir=output_dir and output_dir / one)
         summary[one] = {"folder": str(folder)} | {name: item for name, item in vars(note).items() if name != "files"}
-        lines.append(_fetched_text(one, folder, note))
-    finish(summary, "\n".join(lines), as_json=as_json)
+        if not as_json:  # at once, since the next part may fail
+            print(printable(_fetched_text(one, folder, note)))
+    if as_json:
+        print_json(summary)

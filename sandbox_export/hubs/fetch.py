@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -11,14 +10,14 @@ from sandbox_export.archives import unpack
 from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
 from sandbox_export.hubs.repo import HubError, Repo, Snapshot, open_repo, repository_class, retrying
 from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, read_manifest
-from sandbox_export.provenance import SOURCE_FILE
+from sandbox_export.provenance import SOURCE_FILE, Fetched, read_note
 from sandbox_export.sources import scratch_folder
 from sandbox_export.verify import is_hub_file, read_sums, require_sound
 from tripforge.console import progress
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import file_sha256, tree_files, tree_fingerprint
 from tripforge.queries import iter_queries
-from tripforge.reading import read_json, read_text
+from tripforge.reading import read_text
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import data_home, fetched_sandbox
 from tripforge.writing import staged_folder, write_json, write_jsonl
@@ -36,24 +35,6 @@ _OFFICIAL_ROWS = {
 }
 # What the Chinese ZIP is known to be at the pinned revision, from outside the repository.
 _PINNED_ZH_SHA256 = "42d95ff7b8f96574d0ee972ca77599258e4854a219617868caeb462b79c715bd"
-
-
-@dataclass
-class Fetched:
-    """What was fetched. It is kept beside the data as `source.json`."""
-
-    hub: str
-    repository: str
-    revision: str
-    pinned: bool  # this is the revision that tripforge knows
-    format_version: int = 1
-    release_version: str | None = None
-    license: str | None = None
-    sha256: dict[str, str] = field(default_factory=dict)  # of each download
-    fingerprints: dict[str, str] = field(default_factory=dict)  # of each database
-    splits: dict[str, int] = field(default_factory=dict)  # file -> queries
-    files: list[str] = field(default_factory=list)  # everything stored
-    warnings: list[str] = field(default_factory=list)
 
 
 def _download_all(repo: Repo, snapshot: Snapshot, paths: Iterable[str], folder: Path) -> None:
@@ -170,8 +151,8 @@ def _resolve(repo: Repo, revision: str | None) -> tuple[Snapshot, Fetched]:
     return snapshot, Fetched(repo.hub, repo.id, snapshot.revision, pinned=False, warnings=warnings)
 
 
-def _refuse_own_files(folder: Path) -> None:
-    stored = read_json(folder / SOURCE_FILE).get("files", []) if (folder / SOURCE_FILE).is_file() else []
+def _refuse_users_files(folder: Path) -> None:
+    stored = note.files if (note := read_note(folder)) else []
     if others := sorted(set(tree_files(folder)) - {*stored, SOURCE_FILE}):
         raise InputError(f"{folder} holds {others[0]}, which `fetch` did not put there. Move it away first.")
 
@@ -192,7 +173,7 @@ def fetch(
     repo, revision = open_repo(f"{hub}:{repo_id or official}" + (f"@{revision}" if revision else ""))
     folder = output_dir or (fetched_sandbox() if part == "sandbox" else data_home() / "queries" / repo.id)
     with staged_folder(folder, replace=True) as stage:
-        _refuse_own_files(folder)
+        _refuse_users_files(folder)
         snapshot, note = _resolve(repo, revision)
         _keep_card(repo, snapshot, stage, note)
         if part == "sandbox":

@@ -13,7 +13,7 @@ from tests.support.hubs import HuggingFace, ModelScope, sdk_environment
 # The SDKs read their settings when they are imported, so this happens at collection, before any test can import them.
 HUBS = HuggingFace(), ModelScope()
 _HOME = tempfile.TemporaryDirectory(prefix="hub-homes-")
-os.environ.update(sdk_environment(*HUBS, _HOME.name), HF_HUB_DISABLE_PROGRESS_BARS="1")
+os.environ.update(sdk_environment(*HUBS, _HOME.name))
 _guarding = []
 
 

@@ -47,7 +47,8 @@ def test_both_hubs_get_one_commit_and_a_tag_in_a_private_repository(publish, fir
 def test_a_published_release_verifies_fetches_and_loads(cli, publish, first, hub, tmp_path):
     assert publish(first, [hub], "--public").code == 0
     assert not hub.repos[REPO].private
-    assert cli("release", "verify", f"{hub.name}:{REPO}@v1.0.0").code == 0
+    outcome = cli("release", "verify", f"{hub.name}:{REPO}@v1.0.0")
+    assert outcome.code == 0 and not outcome.err
     assert cli("release", "diff", first, f"{hub.name}:{REPO}", "--json").json["identical"]
     assert cli("fetch", "queries", "--hub", hub.name, "--repo", REPO, "--output-dir", tmp_path).code == 0
     assert contents(tmp_path / "queries" / "data") == contents(first / "data")

@@ -1,14 +1,16 @@
 """Hugging Face, through `huggingface_hub`. It reads `HF_ENDPOINT`, and `HF_TOKEN` or the saved login."""
 
 import shutil
+import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import MappingProxyType
 
 import httpx2
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
 from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from sandbox_export.hubs.repo import RemoteFile, Repo, Snapshot
 from sandbox_export.sources import scratch_folder
@@ -35,7 +37,8 @@ class Repository(Repo):
     @contextmanager
     def _api(self) -> Iterator[HfApi]:
         try:
-            yield HfApi(library_name="tripforge")
+            with nullcontext() if sys.stderr.isatty() else disable_progress_bars():
+                yield HfApi(library_name="tripforge")
         except (OSError, RuntimeError, ValueError, KeyError, httpx2.HTTPError) as error:
             # A refused upload or download arrives wrapped, with the reply as its cause.
             cause: BaseException | None = error

@@ -4,6 +4,8 @@ Its `upload_folder` makes several commits and creates public repositories, so th
 """
 
 import base64
+import logging
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -36,6 +38,8 @@ class Repository(Repo):
 
     def __init__(self, hub: str, repo_id: str) -> None:
         super().__init__(hub, repo_id)
+        if "MODELSCOPE_LOG_LEVEL" not in os.environ:  # by default it notes every listing on standard error
+            logging.getLogger("modelscope_hub").setLevel(logging.WARNING)
         self._config = HubConfig()
         self._client = HubApi(self._config)
 
