@@ -1,7 +1,8 @@
 """Trips to seed plans to constraints to records."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from tripforge.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from synthetic_query_generation.config import FromPlansConfig, PlansConfig, SeedQueryConfig, SplitConfig
@@ -31,12 +32,14 @@ __all__ = [
     "generate_split",
 ]
 
-
-def __getattr__(name: str) -> Any:
-    """Public names are imported on first use, so that `--help` does not wait for the generator."""
-    for module in (
-        ("config", "registry", "seed_queries", "seed_plans", "split", "from_plans") if name in __all__ else ()
-    ):
-        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-            return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "config": ("FromPlansConfig", "PlansConfig", "SeedQueryConfig", "SplitConfig"),
+        "registry": ("DEFAULT_REGISTRY", "ConstraintCandidate", "ConstraintContext", "ConstraintGeneratorRegistry"),
+        "from_plans": ("generate_from_plans",),
+        "seed_plans": ("generate_plans",),
+        "seed_queries": ("generate_seed_queries",),
+        "split": ("generate_split",),
+    },
+)

@@ -106,8 +106,8 @@ def summary_text(manifest: Manifest) -> str:
         return ", ".join(f"{count:,} {name}" for name, count in counts.items())
 
     made = f"{manifest['num_records_generated']:,}"
-    asked = f"shard {manifest['shard']} of" if manifest["shard"] else "of"
-    lines = [f"Records: {made} {asked} {manifest['num_records_requested']:,}"]
+    part = f" (shard {manifest['shard']})" if manifest["shard"] else ""
+    lines = [f"Records: {made} of {manifest['num_records_requested']:,}{part}"]
     lines += [f"{name.capitalize()}: {listed(manifest[name])}" for name in ("splits", "difficulty") if manifest[name]]
     if manifest["skipped_reasons"]:
         lines.append(f"Attempts without a record: {listed(manifest['skipped_reasons'])}")

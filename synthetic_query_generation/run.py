@@ -64,7 +64,8 @@ def generate(
         if (made := sum(bool(entry.uid) for entry in journal.entries.values())) > config.num_records:
             raise InputError(f"{folder} already holds {made} records. Ask for at least as many, or use a new folder.")
         for shard in config.merge:
-            journal.adopt(shard, config.num_records)
+            inner = shard / planner.sandbox.lang  # where `build` keeps the dataset
+            journal.adopt(inner if inner.is_dir() else shard, config.num_records)
         # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
         run = _Run(config, journal, RecordMaker(config, planner, registry), source, digest(config.seed, excluded))
         entries = run.shard() if config.shard else run.whole(excluded)

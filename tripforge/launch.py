@@ -15,6 +15,8 @@ from typer.core import TyperCommand, TyperGroup
 from tripforge.console import printable
 from tripforge.errors import TripforgeError
 
+_HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
+
 
 class Mount(NamedTuple):
     """A command or a group of them. A command's `target` is `module:function`, imported only when it is called."""
@@ -25,7 +27,7 @@ class Mount(NamedTuple):
 
 def command_of(function: Callable[..., Any], name: str | None = None) -> Any:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, context_settings={"help_option_names": ["-h", "--help"]})(function)
+    app.command(name, context_settings=_HELP_SETTINGS)(function)
     return typer.main.get_command(app)
 
 
@@ -39,7 +41,7 @@ class LazyGroup(TyperGroup):
             commands=listed,
             no_args_is_help=True,
             rich_markup_mode=None,
-            context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+            context_settings=_HELP_SETTINGS,
             **settings,
         )
         self.mounts = mounts

@@ -82,7 +82,7 @@ def _option(entry: Field[Any]) -> Any:
         flags = [f"{flags[0]}/{entry.metadata['off'] or '--no-' + flags[0][2:]}"]
         shown = f"[default: {'on' if default else 'off'}]"
     elif kind == tuple[Path, ...]:
-        kind, shown = list[Path], "May be repeated."
+        kind, metavar, shown = list[Path], "PATH", "May be repeated."
     elif get_origin(kind) in (dict, frozenset, tuple):
         kind, metavar = str, "NAME=SHARE,..." if get_origin(kind) is dict else "A,B,..."
     elif default not in (None, MISSING):

@@ -26,7 +26,7 @@ def _column_key(name: str) -> str:
 
 def _csv_rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    lines = (part for line in iter_lines(path) for part in (_AFTER_LONE_CR.split(line) if "\r" in line else (line,)))
+    lines = (part for line in iter_lines(path) for part in (_AFTER_LONE_CR.split(line) if "\r" in line[:-2] else (line,)))
     reader = csv.reader(lines, delimiter=separator, strict=True)
     try:
         for cells in reader:

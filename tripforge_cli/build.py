@@ -8,6 +8,7 @@ from audit.dataset import DatasetAudit, audit_dataset, write_report
 from audit.reporting import AuditReport
 from sandbox_export.queries import QueryReleaseOptions, release_queries, require_secret_seed
 from synthetic_query_generation.manifest import Manifest, fell_short, summary_text
+from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.split import generate_split
 from tripforge.cities import Lang
 from tripforge.errors import InputError
@@ -84,8 +85,15 @@ def build_split(config: BuildConfig) -> BuildResult:
         if english:
             from translation.dataset import translate_dataset
 
+            kinds = DEFAULT_REGISTRY.with_plugins(config.plugin).kinds
             translated = translate_dataset(
-                out / "zh", out / "en", english.glossary, english.sandbox, workers=config.workers, rejudge=False
+                out / "zh",
+                out / "en",
+                english.glossary,
+                english.sandbox,
+                workers=config.workers,
+                rejudge=False,
+                kinds=kinds,
             )
             if not (report := AuditReport("Translation", config.num_records, translated.findings)).passed:
                 result.audits["translation"] = report
