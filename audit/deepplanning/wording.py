@@ -7,9 +7,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from audit.findings import Finding
-from audit.text.checker import LEFTOVER_CHINESE, MAX_TEXT_CHARACTERS, TOO_LARGE
+from audit.text.checker import LEFTOVER_CHINESE, TOO_LARGE
 from audit.text.names import find_names, squeeze
 from audit.text.quantities import fold_quantities, numbers_in
+from audit.text.reading import MAX_TEXT_CHARACTERS
 from audit.text.rules.additions import ADDED
 from audit.text.rules.ending import TRUNCATED
 from audit.text.rules.header import CITY, PEOPLE
@@ -222,9 +223,8 @@ def _cues(task: Task, text: str, parameters: Parameters) -> Iterator[Finding]:
 
 
 def check_wording(task: Task, parameters: Parameters, source: Task | None = None) -> Iterator[Finding]:
-    if (
-        length := max(len(text) for side in (task, source or task) for _, text in strings_in(side.record))
-    ) > MAX_TEXT_CHARACTERS:
+    length = max(len(text) for side in (task, source or task) for _, text in strings_in(side.record))
+    if length > MAX_TEXT_CHARACTERS:
         yield TOO_LARGE.at(task.id, "query", f"A text of {length:,} characters is over the limit.")
         return
     if source and _FINISHED.search(source.query[-40:]) and not _FINISHED.search(task.query[-40:]):
