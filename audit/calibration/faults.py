@@ -146,7 +146,8 @@ def swapped_budgets(victim: Victim) -> Iterator[Query]:
 def changed_owner(victim: Victim) -> Iterator[Query]:
     yield from victim.rewrites(
         {
-            r"(?<=budget for )(dining|meals|sightseeing)|(dining|meal|sightseeing)(?= budget| costs)|(?<=CNY on )meals": "hotel",
+            r"(?<=budget for )(dining|meals|sightseeing)|(dining|meal|sightseeing)(?= budget| costs)": "hotel",
+            "(?<=CNY on )meals": "hotels",
             r"(?<=budget for )accommodation|accommodation(?= budget| must cost)|hotel(?= costs)": "dining",
             r"inter-?city(?= transportation (budget|is))": "intra-city",
             r"(intra|in)-city(?= (transport|transportation|travel) (budget|is|costs|for))": "intercity",
@@ -204,10 +205,11 @@ def _lists(victim: Victim, relation: str) -> Iterator[tuple[int, int]]:
     """Where each list of several names or labels stands."""
     text = victim.query.text
     for leaf in victim.leaves:
-        if isinstance(leaf, Members) and leaf.relation == relation and leaf.feature in ("name", "label"):
-            if len(leaf.values) > 1 and all(text.count(value) == 1 for value in leaf.values):
-                starts = [text.index(value) for value in leaf.values]
-                yield min(starts), max(starts)
+        is_list = isinstance(leaf, Members) and leaf.relation == relation and leaf.feature in ("name", "label")
+        values = leaf.values if isinstance(leaf, Members) and is_list else ()
+        if len(values) > 1 and all(text.count(value) == 1 for value in values):
+            starts = [text.index(value) for value in values]
+            yield min(starts), max(starts)
 
 
 def or_made_and(victim: Victim) -> Iterator[Query]:
@@ -304,8 +306,9 @@ def changed_program(victim: Victim) -> Iterator[Query]:
 def broken_quotes(victim: Victim) -> Iterator[Query]:
     for index, program in enumerate(victim.query.programs):
         for term in victim.terms:
-            if f"'{term.text}'" in program:
-                yield victim.with_program(index, program.replace(f"'{term.text}'", f"'Fisherman's {term.text}'"))
+            for literal in (f"'{term.text}'", f'"{term.text}"'):
+                if literal in program:
+                    yield victim.with_program(index, program.replace(literal, f"'Fisherman's {term.text}'"))
 
 
 def legacy_label(victim: Victim) -> Iterator[Query]:

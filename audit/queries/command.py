@@ -40,7 +40,10 @@ def queries(
     audit = audit_queries(queries, source, sandbox, workers=None if model else workers, stages=stages)
     if model and model.dry_run:
         return
-    report = audit.report(**auditor.summary()) if auditor else audit.report()
+    details = auditor.summary() if auditor else {}
+    if auditor and not auditor.complete:
+        details["status"] = "incomplete"
+    report = audit.report(**details)
     try:
         finish_audit(report, output_dir, findings, as_json=as_json, sources=[queries, source])
     except typer.Exit:

@@ -1,15 +1,12 @@
 """The audit of one record."""
 
-from collections import Counter
 from dataclasses import replace
 
 from audit.discovery import rules_in
 from audit.findings import Finding
 from audit.queries.case import Case
-from audit.queries.rules.syntax import SYNTAX
 from audit.text import check_text
-from audit.text.checker import is_too_large
-from audit.text.rules.additions import ADDED
+from audit.text.reading import is_too_large
 from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
 
@@ -21,8 +18,8 @@ def _program_findings(case: Case) -> list[Finding]:
 def _with_origins(findings: list[Finding], source: Query, sandbox: Sandbox | None) -> list[Finding]:
     """A fault that the source's program has too is the source's."""
     in_language = sandbox if sandbox and sandbox.lang == source.lang else None
-    faults = Counter((fault.code, fault.field) for fault in _program_findings(Case(source, None, in_language)))
-    return [replace(found, origin="source") if faults[found.code, found.field] else found for found in findings]
+    faults = {(fault.code, fault.field) for fault in _program_findings(Case(source, None, in_language))}
+    return [replace(found, origin="source") if (found.code, found.field) in faults else found for found in findings]
 
 
 def audit_query(
@@ -31,16 +28,11 @@ def audit_query(
     """Every rule's findings for one query: on its programs, then on its text.
 
     `source` is its original. `sandbox` is in the query's language, or Chinese for an English query, which then has
-    its hotels and labels checked.
+    its hotels and labels checked. `trust_catalog` is as in `check_text`.
     """
     if is_too_large(query):
         return check_text(query)
-    case = Case(query, source, sandbox)
-    findings = _program_findings(case)
+    findings = _program_findings(Case(query, source, sandbox))
     if source and any(finding.origin != "source" for finding in findings):
         findings = _with_origins(findings, source, sandbox)
-    in_text = check_text(query, source, trust_catalog=trust_catalog)
-    if len(case.programs) < len(query.programs) and any(finding.code == SYNTAX.name for finding in findings):
-        # The clause of a program that cannot be read is not an addition.
-        in_text = [finding for finding in in_text if finding.code not in (ADDED.name, "and_made_or")]
-    return findings + in_text
+    return findings + check_text(query, source, trust_catalog=trust_catalog)

@@ -19,7 +19,7 @@ TOPIC_TAGS = {
     "outbound": ("outbound",),
     "return": ("return",),
 }
-_TOKEN_TAGS = frozenset(["name", "label", "number", "clock", "day", "mode", "service", "meal", "bed", "free"])
+FACT_TAGS = frozenset(["name", "label", "number", "clock", "day", "mode", "service", "meal", "bed", "free"])
 # A clause may hold the wrong one of these and still be recognisably about the claim.
 _REPLACEABLE = frozenset(["number", "clock", "bed", "service"])
 _COUNTED = frozenset(["room", "car", "ticket"])
@@ -94,6 +94,7 @@ class _Aligner:
         self.clauses = clauses
         self.tokens: defaultdict[str, list[Token]] = defaultdict(list)
         self.sentence_tags: defaultdict[int, set[str]] = defaultdict(set)
+        self.stating: dict[Fact, set[int]] = {}  # the clauses that hold each fact's value
         self.taken: set[Token] = set()
         self.anchors: set[int] = set()  # the clauses that state something
         self.anchored_sentences: set[int] = set()
@@ -102,7 +103,7 @@ class _Aligner:
             for token in clause.tokens:
                 if "last_day" in token.tags:
                     token.tags, token.value = frozenset(["day", "weak"]), float(trip_days)
-                for tag in token.tags & _TOKEN_TAGS:
+                for tag in token.tags & FACT_TAGS:
                     self.tokens[tag].append(token)
 
     def candidates(self, fact: Fact) -> list[Token]:
@@ -129,16 +130,17 @@ class _Aligner:
             support -= 3 * (in_passing or "ticket" in self.sentence_tags[clause.sentence] or "clock" in clause.tags)
         if (weak or not right) and fact.tag != "bed" and not cued and support <= 0:
             return 0
-        support += fact.negated is not None and is_negated(self.clauses, token) is fact.negated
-        support += fact.op is not None and (bound_of(clause, token).op or "=")[0] == fact.op[0]
+        if right and len(self.tokens[fact.tag]) > 1:
+            support += fact.negated is not None and is_negated(self.clauses, token) is fact.negated
+            support += fact.op is not None and (bound_of(clause, token).op or "=")[0] == fact.op[0]
         return max(0.1, 5 * right + cued + support - 3 * clause.remark - weak)
 
     def nearness(self, fact: Fact, anchor: Token) -> float:
         sentence = self.clauses[anchor.clause].sentence
+        if fact not in self.stating:
+            self.stating[fact] = {token.clause for token in self.candidates(fact) if states(token, fact)}
         distances = [
-            abs(token.clause - anchor.clause)
-            for token in self.candidates(fact)
-            if self.clauses[token.clause].sentence == sentence and states(token, fact)
+            abs(index - anchor.clause) for index in self.stating[fact] if self.clauses[index].sentence == sentence
         ]
         weight = 4 if fact.tag in ("name", "clock") else 1
         return weight + 2 / (1 + min(distances)) if distances else 0

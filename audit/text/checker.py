@@ -5,23 +5,21 @@ from collections import Counter
 from dataclasses import replace
 
 from audit.discovery import rules_in
-from audit.findings import Code, Finding, errors_in
+from audit.findings import Code, Finding, Severity, errors_in
 from audit.text.comparison import compare_with_source
-from audit.text.reading import TEXT_FIELD, Reading, is_free_form, read_text
+from audit.text.reading import TEXT_FIELD, Reading, TooLargeError, is_free_form, is_too_large, read_text
 from audit.text.rules.additions import ADDED
 from audit.text.rules.ending import TRUNCATED
 from audit.text.rules.header import MISSING
 from audit.text.rules.hedges import WEAKENED
+from audit.text.rules.sense import WINDOW
 from audit.text.rules.values import DROPPED, NAME_MISMATCH
 from audit.text.tokens import Span
 from catalogs.constraints import detect_wording, recognise
 from tripforge.queries import Query
 
-MAX_TEXT_CHARACTERS = 20_000
-MAX_PROGRAMS = 200
-
 EMPTY = Code("empty_text", "error", "The query has no text.")
-TOO_LARGE = Code("query_too_large", "error", "The text is over 20,000 characters, or there are over 200 programs.")
+TOO_LARGE = Code("query_too_large", "error", "A query is past a limit: 10,000 characters, 100 programs or 300 values.")
 LEFTOVER_CHINESE = Code("leftover_chinese", "error", "An English query has Chinese in its text or in a program.")
 WRONG_LANGUAGE = Code("wrong_language", "error", "The text is not in the language of the query's cities.")
 UNRELATED = Code("unrelated_text", "error", "The text names neither city and states none of the requirements.")
@@ -30,18 +28,11 @@ CHANGED = Code("changed_requirement", "error", "The text asks for something else
 CHINESE = re.compile(r"[\u3400-\u9fff]+")
 
 
-def is_too_large(query: Query) -> bool:
-    return len(query.text) > MAX_TEXT_CHARACTERS or len(query.programs) > MAX_PROGRAMS
-
-
 def _unreadable(query: Query) -> Finding | None:
     """A fault of the whole text, after which no other finding would say anything."""
     uid, text = query.uid, query.text
     if not text.strip():
         return EMPTY.at(uid, TEXT_FIELD, "The text is empty.")
-    if is_too_large(query):
-        size = f"{len(text):,} characters and {len(query.programs):,} programs"
-        return TOO_LARGE.at(uid, TEXT_FIELD, f"The query has {size}. Shorten it.")
     if query.lang == "zh":
         in_chinese = CHINESE.search(text)
         return (
@@ -68,9 +59,9 @@ def _follows_from(finding: Finding, cause: Finding) -> bool:
 def _causes(reading: Reading, findings: list[Finding]) -> list[Finding]:
     """The findings without those that only follow from another."""
     has_trip = any("city" in token.tags or token.unit == "people" for token in reading.tokens)
-    if not has_trip and not any(statement.agrees for statement in reading.statements):
-        if any(found.code == MISSING.name and found.severity == "error" for found in findings):
-            return [reading.finding(UNRELATED, f"The text is not about this trip: {reading.quote((0, 200))}.", None)]
+    has_nothing = not has_trip and not any(statement.agrees for statement in reading.statements)
+    if has_nothing and any(found.code == MISSING.name for found in errors_in(findings)):
+        return [reading.finding(UNRELATED, f"The text is not about this trip: {reading.quote((0, 200))}.", None)]
     causes = [found for found in errors_in(findings) if found.code != ADDED.name]
     findings = [found for found in dict.fromkeys(findings) if not any(_follows_from(found, cause) for cause in causes)]
     dropped, added = ([found for found in errors_in(findings) if found.code == code.name] for code in (DROPPED, ADDED))
@@ -83,7 +74,10 @@ def _causes(reading: Reading, findings: list[Finding]) -> list[Finding]:
 def _checked(query: Query, free_form: bool) -> tuple[Reading | None, list[Finding]]:
     if fault := _unreadable(query):
         return None, [fault]
-    reading = read_text(query, free_form)
+    try:
+        reading = read_text(query, free_form)
+    except TooLargeError as error:
+        return None, [TOO_LARGE.at(query.uid, TEXT_FIELD, str(error))]
     findings = [finding for rule in rules_in("audit.text.rules") for finding in rule(reading)]
     return reading, _causes(reading, findings) if findings else findings
 
@@ -93,7 +87,7 @@ def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:
         in_source[finding.code] -= 1
         return replace(finding, origin="source")
     if finding.origin == "source":
-        severity = "warning" if finding.code == "source_float_noise" else "error"
+        severity: Severity = "error" if finding.code == WINDOW.name else "warning"
         return replace(
             finding, origin="translation", severity=severity, message=f"{finding.message} The source does not."
         )
@@ -102,21 +96,22 @@ def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:
 
 def _is_catalog_wording(query: Query) -> bool:
     """Whether the text is, to the letter, what the catalog writes for these programs."""
-    constraints = [constraint for program in query.programs if (constraint := recognise(program))]
-    return (
-        len(constraints) == len(query.programs)
-        and detect_wording(query.trip, constraints, query.text, query.lang) is not None
-    )
+    constraints = []
+    for program in query.programs:
+        if (constraint := recognise(program)) is None:
+            return False
+        constraints.append(constraint)
+    return detect_wording(query.trip, constraints, query.text, query.lang) is not None
 
 
 def check_text(query: Query, source: Query | None = None, *, trust_catalog: bool = True) -> list[Finding]:
     """Compare a query's text with its trip and its programs.
 
     `source` is the query that the text was translated or reworded from. It decides the origin of each finding, and
-    the two texts must hold the same numbers. A generated record in the catalog's exact wording passes at once,
+    the two texts must hold the same numbers. A text in the catalog's exact wording passes at once,
     unless `trust_catalog` is off.
     """
-    if trust_catalog and "hard_logic_nl" in query.record and not is_too_large(query) and _is_catalog_wording(query):
+    if trust_catalog and query.programs and not is_too_large(query) and _is_catalog_wording(query):
         return [fault] if (fault := _unreadable(query)) else []
     free_form = is_free_form(source or query)
     reading, findings = _checked(query, free_form)
@@ -135,7 +130,11 @@ def check_text(query: Query, source: Query | None = None, *, trust_catalog: bool
 def locate_programs(query: Query) -> list[Span | None]:
     """For each program, the characters of the text that state it; None if nothing does."""
     spans: list[Span | None] = [None] * len(query.programs)
-    for statement in () if is_too_large(query) else read_text(query, is_free_form(query)).statements:
+    try:
+        statements = read_text(query, is_free_form(query)).statements
+    except TooLargeError:
+        return spans
+    for statement in statements:
         if statement.clauses:
             start, end = spans[statement.program] or statement.span
             spans[statement.program] = min(start, statement.span[0]), max(end, statement.span[1])

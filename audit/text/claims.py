@@ -45,7 +45,7 @@ class Fact:
 class Claim:
     """One simple requirement. The first fact is the one that tells best where the text states it."""
 
-    shape: str  # amount, list, stop, window, cover, exact, order, service, departure, each or literals
+    shape: str  # amount, list, stop, window, cover, exact, order, service, departure, arrival, each or literals
     facts: tuple[Fact, ...]
     topic: str | None = None  # whose figure or place it is
     relation: str | None = None  # of a list, as in `Members`
@@ -55,6 +55,10 @@ class Claim:
 
     def __str__(self) -> str:
         return ", ".join(map(str, self.facts))
+
+
+# Stands for what a program asks that has no value to look for, so that any clause might state it.
+UNREAD = Claim("literals", (Fact("unread", ""),), optional=True)
 
 
 def _topic(scope: Scope) -> str | None:
@@ -116,7 +120,9 @@ def _members(members: model.Members) -> Iterator[Claim]:
             return Fact("name", value, negated=negated)
         return _word_fact(value, negated)
 
-    listed = [value for value in members.values if value]
+    listed = [value for value in members.values if value.strip()]
+    if len(listed) < len(members.values):
+        yield UNREAD
     if members.feature == "type":
         listed = [value for value in listed if value not in ("attraction", "accommodation")]
     if listed:
@@ -126,8 +132,8 @@ def _members(members: model.Members) -> Iterator[Claim]:
 def _some(some: model.Some) -> Iterator[Claim]:
     conditions = sorted(some.conditions, key=lambda condition: condition.field != "start_time")
     facts = (*_scope_facts(some.scope), *map(_condition_fact, conditions))
-    ops = tuple(fact.op[0] for fact in facts if fact.tag == "clock" and fact.op)
-    shape = {(">", "<"): "window", ("<", ">"): "cover", ("=", "="): "exact"}.get(ops, "stop")
+    ops = "".join(fact.op[0] for fact in facts if fact.tag == "clock" and fact.op)
+    shape = {"><": "window", "<>": "cover", "==": "exact"}.get(ops, "stop")
     cue = None
     if len(ops) == 1:
         cue = "starts" if conditions[0].field == "start_time" else "ends"
@@ -171,7 +177,10 @@ def _leaf_claims(requirement: Requirement) -> Iterator[Claim]:
         case model.HotelNear(place, op, km):
             yield Claim("amount", (Fact("number", float(km), "km", op), Fact("name", place)), cue="near")
         case model.Opaque(strings, numbers):
+            yield UNREAD
             yield from _literal_claims(strings, numbers)
+        case model.Constant(False):
+            yield UNREAD
 
 
 def _literal_claims(strings: tuple[str, ...], numbers: tuple[float, ...]) -> Iterator[Claim]:
@@ -202,7 +211,7 @@ def _claims(requirement: Requirement, branches: tuple[tuple[int, int], ...]) -> 
             yield from _claims(part, (*branches, (hash(requirement), number)) if len(parts) > 1 else branches)
     else:
         for claim in _leaf_claims(requirement):
-            yield replace(claim, branches=branches) if branches else claim
+            yield replace(claim, branches=branches) if branches and claim is not UNREAD else claim
 
 
 @lru_cache(maxsize=4096)

@@ -11,6 +11,7 @@ _PREDICATES = DEMANDS | {"number", "gloss", "allow", "meet"}
 _JOINTS = frozenset(["stop", "line", "item", "semicolon", "comma", "colon", "and", "or", "otherwise", "but"])
 _BREAKS = _JOINTS | {"open", "close"}
 _ENDS_SENTENCE = frozenset(["stop", "line", "item"])
+_DIRECTIONS = frozenset(["outbound", "return"])
 _CONJUNCTIONS = frozenset(["and", "or"])
 
 
@@ -73,28 +74,35 @@ def _family(tokens: list[Token]) -> frozenset[str] | None:
     return None
 
 
+def _completes_phrase(clause: Clause, fragment: Clause) -> bool:
+    """Whether an "and" or an "or" joins mere words, as in "food and drink" or "by train there and back"."""
+    if not _DIRECTIONS.isdisjoint(fragment.tags) and not _DIRECTIONS.isdisjoint(clause.tags):
+        return ("service" in clause.tags) != ("service" in fragment.tags) and fragment.tags.isdisjoint(("wish", "neg"))
+    is_empty = fragment.tags.isdisjoint(_PREDICATES | VALUES | {"word", "free", "day"})
+    return is_empty or clause.tags.isdisjoint(_PREDICATES | VALUES)
+
+
 def _continues(clause: Clause, fragment: Clause) -> bool:
-    """Whether a fragment is the next entry of a list that the clause has begun."""
-    joint, bare = fragment.joint, _PREDICATES.isdisjoint(fragment.tags)
+    """Whether a fragment is the rest of a phrase, or the next entry of a list, that the clause has begun."""
+    joint = fragment.joint
     if fragment.aside != clause.aside or "stop" in joint or "but" in joint:
         return False
-    plain_conjunction = joint <= _CONJUNCTIONS
-    if (family := _family(fragment.tokens)) is None:
-        empty = bare and VALUES.isdisjoint(fragment.tags) and fragment.tags.isdisjoint(("word", "free", "day"))
-        return plain_conjunction and (empty or (_PREDICATES | VALUES).isdisjoint(clause.tags))
+    conjoined, bare = joint <= _CONJUNCTIONS, _PREDICATES.isdisjoint(fragment.tags)
+    if conjoined and _completes_phrase(clause, fragment):
+        return True
+    family = _family(fragment.tokens)
+    if family is None or ("neg" in fragment.tokens[0].tags and "neg" not in joint):
+        return False
     if "colon" in joint and VALUES.isdisjoint(clause.tags):
-        return "meet" not in clause.tags and "city" not in clause.tags and (bare or "item" not in joint)
-    if family != _family(clause.tokens[::-1]):
+        of_places = not clause.tags.isdisjoint(("verb", "dining", "lodging", "sights"))
+        return clause.tags.isdisjoint(("meet", "city")) and ("item" not in joint or (bare and of_places))
+    if family != _family(clause.tokens[::-1]) or ("service" in family and not _DIRECTIONS.isdisjoint(fragment.tags)):
         return False
     if "item" in joint:
         return bare and "lead" in clause.tags
-    if (
-        plain_conjunction
-        and ("wish" not in fragment.tags or "or" in joint or DEMANDS.isdisjoint(clause.tags))
-        and not all("number" in part.tags for part in (clause, fragment))
-    ):
-        return True
-    return bare or _PREDICATES.isdisjoint(clause.tags)
+    two_wishes = "wish" in fragment.tags and "or" not in joint and not DEMANDS.isdisjoint(clause.tags)
+    two_figures = "number" in clause.tags and "number" in fragment.tags
+    return bare or _PREDICATES.isdisjoint(clause.tags) or (conjoined and not two_wishes and not two_figures)
 
 
 def split_clauses(tokens: list[Token]) -> list[Clause]:

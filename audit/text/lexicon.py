@@ -9,7 +9,7 @@ from itertools import product
 from pathlib import Path
 
 from catalogs.labels import english_labels, legacy_labels
-from tripforge.cities import CITIES
+from tripforge.cities import CITIES, find_city
 from tripforge.reading import read_text
 from tripforge.sandbox.layout import PLACE_TABLES
 
@@ -59,7 +59,9 @@ def _paraphrases(label: str) -> Iterator[str]:
         for joint in (" or ", " and ") if label.isascii() else ("或", "和"):
             yield from map(joint.join, product(_forms(left), _forms(right)))
     elif label.endswith(" cuisine"):
-        yield from (label.removesuffix("cuisine") + noun for noun in ("food", "dishes", "restaurant", "restaurants"))
+        style = label.removesuffix(" cuisine")
+        yield from (f"{style} {noun}" for noun in ("food", "dishes", "restaurant", "restaurants"))
+        yield from [] if find_city(style) else [style]
 
 
 @cache
@@ -98,5 +100,4 @@ def lexicon() -> Entry:
             root.add(form, "label", key)
         for form in _paraphrases(spelling):
             root.add(form, "label", key)
-            root.add(form, "paraphrase")
     return root

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from audit.text.tokens import Span
+from audit.text.tokens import Span, plain
 
 _NEAR_ENOUGH = 72  # of 100
+_MOST_SLACK = 24  # characters
+_LONGEST_NAME = 200
 
 
 def _inside_word(text: str, position: int) -> bool:
@@ -33,11 +35,10 @@ def squeeze(name: str) -> str:
 
 
 def _respaced(text: str, name: str) -> Span | None:
-    kept = [(letter, index) for index, character in enumerate(text) for letter in squeeze(character)]
-    start = "".join(letter for letter, _ in kept).find(wanted := squeeze(name))
-    if start < 0 or not wanted:
+    match = re.search(r"\s*+".join(map(re.escape, "".join(plain(name).split()))), plain(text))
+    if match is None:
         return None
-    span = kept[start][1], kept[start + len(wanted) - 1][1] + 1
+    span = match.span()
     return None if _inside_word(text, span[0]) or _inside_word(text, span[1]) else span
 
 
@@ -49,7 +50,7 @@ def _nearest(text: str, name: str) -> Span | None:
     if not rough or len(text) != len(text.lower()):
         return None
     words = [match.span() for match in re.finditer(r"[A-Za-z0-9]+|[^\s\0,.;:，。；：、]", text)]
-    slack = 4 + len(name) // 2
+    slack = min(4 + len(name) // 2, _MOST_SLACK)
     starts = [start for start, _ in words if abs(start - rough.dest_start) <= slack]
     ends = [end for _, end in words if abs(end - rough.dest_end) <= slack]
 
@@ -75,7 +76,7 @@ def find_names(text: str, names: Iterable[str]) -> dict[Span, str]:
             text = _blank(text, span)
         missing += [name] * (listed.count(name) - len(spans))
     for search in (_respaced, _nearest):
-        for name in missing[:]:
+        for name in [name for name in missing if len(name) <= _LONGEST_NAME]:
             if near := search(text, name):
                 found[near] = name
                 text = _blank(text, near)

@@ -2,9 +2,10 @@
 
 from audit.text.tokens import Token, scan
 
-_STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alone"])
+_STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alone", "half"])
 _CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0)}
 _COUNTED_BY_ARTICLE = frozenset(["bed", "room", "car", "lodging", "mode", "free", "sights"])
+_UNITS_AFTER_ARTICLE = ("days", "nights", "hours", "weeks", 100, 1000)
 _NOTHING = Token(frozenset(), 0, 0)
 _NUMBER, _CLOCK, _DAY = (frozenset([tag]) for tag in ("number", "clock", "day"))
 # "a", "one" and 一 are often no figure at all: they can state a 1, but never contradict anything.
@@ -16,6 +17,8 @@ def _amount(token: Token) -> float:
 
 
 class _Folder:
+    """Moves tokens from `ahead` to `done`, taking several at once where they make one quantity."""
+
     def __init__(self, text: str, tokens: list[Token]) -> None:
         self.text = text
         self.ahead = tokens[::-1]
@@ -51,10 +54,11 @@ class _Folder:
             return Token(_WEAK_NUMBER, *token.span, 1.0, "people")
         if "ordinal" in tags:
             return self.day(token.start, _amount(token)) or token
+        if "half" in tags:
+            return self.measure(token, 0.5) if following.value == "hours" or "counter" in following.tags else token
         if "article" in tags:
-            counts = following.value in ("days", "nights", "hours", "weeks") or following.tags & _COUNTED_BY_ARTICLE
-            counts = counts or "counter" in following.tags or following.value in (100.0, 1000.0)
-            if not counts or (following.value == "days" and token.end - token.start > 1):
+            counts = following.value in _UNITS_AFTER_ARTICLE or not following.tags.isdisjoint(_COUNTED_BY_ARTICLE)
+            if not counts or (following.value == "days" and token.end - token.start > 1):  # "the same day"
                 return token
         value = self.cardinal(token)
         return self.ordinal(token, value) or self.time_of_day(token, value) or self.measure(token, value)
@@ -106,9 +110,7 @@ class _Folder:
         return None
 
     def time_of_day(self, token: Token, hours: float) -> Token | None:
-        if hours > 24 or not (
-            self.take("oclock") or (self.peek().tags & {"am", "pm"} and self.text[self.peek().start].isascii())
-        ):
+        if hours > 24 or not (self.take("oclock") or self.before_am_or_pm()):
             return None
         minutes = 30.0 if self.take("half") else 0.0
         if self.peek().start == self.end and (part := self.take("digits") or self.take("numeral")):
@@ -117,8 +119,12 @@ class _Folder:
                 self.take()
         return self.clock(token.start, hours * 60 + minutes)
 
+    def before_am_or_pm(self) -> bool:
+        """English says the half of the day after a time; Chinese says it before."""
+        return not self.peek().tags.isdisjoint(("am", "pm")) and self.text[self.peek().start].isascii()
+
     def clock(self, start: int, minutes: float) -> Token:
-        if self.peek().tags & {"am", "pm"} and self.text[self.peek().start].isascii():
+        if self.before_am_or_pm():
             half_of_day = self.peek().tags
             self.take()
         else:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from audit.findings import Code, Finding, Severity
-from audit.text.alignment import Statement, align
+from audit.text.alignment import FACT_TAGS, Statement, align
 from audit.text.claims import Fact, claims_of
 from audit.text.clauses import Clause, split_clauses
 from audit.text.lexicon import label_key
@@ -17,6 +17,25 @@ from tripforge.queries import Query
 TEXT_FIELD = "nature_language"
 _FREE_FORM_TAGS = ("easy", "medium", "human", "preference")
 _LONGEST_QUOTE = 80
+# Matching values takes work that grows with their square.
+MAX_TEXT_CHARACTERS = 10_000
+MAX_PROGRAMS = 100
+MAX_VALUES = 300
+
+
+class TooLargeError(ValueError):
+    """A query is past one of the limits."""
+
+
+def is_too_large(query: Query) -> bool:
+    return len(query.text) > MAX_TEXT_CHARACTERS or len(query.programs) > MAX_PROGRAMS
+
+
+def _refuse_many(values: int, where: str) -> None:
+    if values > MAX_VALUES:
+        raise TooLargeError(
+            f"There are {values:,} names, numbers and other values in the {where}; the limit is {MAX_VALUES}."
+        )
 
 
 @dataclass(eq=False)
@@ -67,20 +86,28 @@ def _tokens(query: Query, facts: list[Fact], loose_labels: list[Fact]) -> list[T
     tokens = scan(query.text, find_names(query.text, [*names, *labels, *cities]))
     for token in tokens if labels or cities else ():
         if "name" in token.tags and token.value in labels:
-            token.tags, token.value = frozenset(["label", "paraphrase"]), labels[str(token.value)]
+            token.tags, token.value = frozenset(["label"]), labels[str(token.value)]
         elif "name" in token.tags and token.value in cities:
             token.tags = frozenset(["city"])
     return fold_quantities(query.text, tokens)
 
 
 def read_text(query: Query, free_form: bool) -> Reading:
+    if is_too_large(query):
+        raise TooLargeError(
+            f"The query has {len(query.text):,} characters and {len(query.programs):,} programs; "
+            f"the limits are {MAX_TEXT_CHARACTERS:,} and {MAX_PROGRAMS}."
+        )
     statements = [
         Statement(index, claim, [None] * len(claim.facts))
         for index, program in enumerate(query.programs)
         for claim in claims_of(program)
     ]
     facts = [fact for statement in statements for fact in statement.claim.facts]
+    _refuse_many(len(facts), "programs")
     tokens = _tokens(query, facts, [])
+    if len(tokens) > MAX_VALUES:
+        _refuse_many(sum(not FACT_TAGS.isdisjoint(token.tags) for token in tokens), "text")
     if wanted := {fact.value: fact for fact in facts if fact.tag == "label"}:
         present = {token.value for token in tokens if "label" in token.tags}
         # Another official label in its place is a different label, however alike the two look.

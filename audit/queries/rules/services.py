@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
-from audit.queries.case import Case
-from audit.queries.rules.trip import COMPARE
+from audit.queries.case import COMPARE, Case
 from tripforge.requirements import INTERCITY_TYPES, Requirement
 from tripforge.requirements.model import Intercity, Members
 from tripforge.sandbox import Service

@@ -11,8 +11,9 @@ from audit.text.lexicon import label_key
 from catalogs.labels import english_labels
 from tripforge.cities import find_city
 from tripforge.dsl import ProgramError, parse_program
+from tripforge.queries import Query
 from tripforge.requirements import is_understood, place_kind, read_program
-from tripforge.requirements.model import HotelNear, Members, Scope
+from tripforge.requirements.model import Constant, HotelNear, Members, Scope
 
 TRIP_CHANGED = Code("trip_changed", "error", "A city, the days or the party size differ from the source's.")
 STRUCTURE = Code("structure_changed", "error", "A program differs from the source's in more than its language.")
@@ -41,7 +42,7 @@ def _structure(source: str) -> object:
     """What must not change in translation; None if the program does not parse."""
     requirement = read_program(source)
     try:
-        tree = None if is_understood(requirement) and not hasattr(requirement, "holds") else parse_program(source)
+        tree = None if is_understood(requirement) and not isinstance(requirement, Constant) else parse_program(source)
     except ProgramError:
         return None
     if tree is None:
@@ -52,10 +53,9 @@ def _structure(source: str) -> object:
     return ast.dump(tree)
 
 
-def _trip(case: Case) -> Iterator[Finding]:
-    assert case.source
+def _trip(case: Case, source: Query) -> Iterator[Finding]:
     for field in ("start_city", "target_city", "days", "people_number"):
-        ours, theirs = case.query.record[field], case.source.record[field]
+        ours, theirs = case.query.record[field], source.record[field]
         city = find_city(theirs) if isinstance(theirs, str) else None
         expected = city.in_lang(case.query.lang) if city else theirs
         if ours != expected and (city or isinstance(theirs, int)):
@@ -67,7 +67,7 @@ def _trip(case: Case) -> Iterator[Finding]:
 def check(case: Case) -> Iterator[Finding]:
     if case.source is None:
         return
-    yield from _trip(case)
+    yield from _trip(case, case.source)
     uid, programs = case.query.uid, case.query.programs
     unmatched = list(map(_structure, case.source.programs))
     if len(programs) != len(unmatched):
@@ -79,5 +79,5 @@ def check(case: Case) -> Iterator[Finding]:
         if structure in unmatched:
             unmatched.remove(structure)
         elif structure is not None and None not in unmatched:
-            message = f"No program of the source has this logic, numbers and labels: {programs[index].splitlines()[-1:][0][:120]!r}."
+            message = f"No program of the source has this logic, numbers and labels: …{programs[index][-80:]!r}."
             yield STRUCTURE.at(uid, f"hard_logic_py[{index}]", message)

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from operator import eq, ge, gt, le, lt, ne
 
 from audit.findings import Code, Finding
-from audit.queries.case import Case
+from audit.queries.case import COMPARE, Case
 from tripforge.cities import CITIES, find_city
 from tripforge.errors import did_you_mean
 from tripforge.queries import Trip
@@ -17,8 +16,6 @@ TRIP_MISMATCH = Code("trip_mismatch", "error", "A program is at odds with the tr
 BAD_CITY = Code("bad_city", "error", "A city is unknown, in the other language, or at both ends of the trip.")
 UNCHECKED_BASICS = Code("missing_basic_checks", "warning", "No program checks the days, the party size or the tickets.")
 
-COMPARE = {"==": eq, "!=": ne, "<=": le, "<": lt, ">=": ge, ">": gt}
-
 
 def _head_count(trip: Trip, leaf: Every) -> str | None:
     field, op, value = leaf.condition.field, leaf.condition.op, leaf.condition.value
@@ -27,20 +24,17 @@ def _head_count(trip: Trip, leaf: Every) -> str | None:
     if field in ("tickets", "metro_tickets") and not COMPARE[op](trip.people, value):
         return f"The program fixes {value:g} tickets, but the party is {trip.people}."
     if field == "cars" and value - (op == "<") < cars_needed(trip.people):
-        return f"The program fixes each taxi ride at {value:g} car(s) of {TAXI_SEATS} seats, but the party is {trip.people}."
+        return f"The program allows {value:g} car(s) of {TAXI_SEATS} seats a taxi ride, but the party is {trip.people}."
     if field == "rooms" and value - (op == "<") < rooms_needed(trip.people):
-        return f"The program fixes {value:g} room(s) a night, but a party of {trip.people} needs {rooms_needed(trip.people)}."
+        return f"The program fixes {value:g} room(s) a night, too few for a party of {trip.people}."
     return None
 
 
 def _clash(trip: Trip, leaf: Requirement) -> str | None:
     if isinstance(leaf, Total) and leaf.measure in ("days", "people"):
         actual = trip.days if leaf.measure == "days" else trip.people
-        # Other comparisons guard a rule about one day, which is judged below.
-        fits = leaf.op != "==" or actual == leaf.value
-        return (
-            None if fits else f"The program wants {leaf.measure} {leaf.op} {leaf.value:g}, but the record has {actual}."
-        )
+        if not COMPARE[leaf.op](actual, leaf.value):
+            return f"The program wants {leaf.measure} {leaf.op} {leaf.value:g}, but the record has {actual}."
     if isinstance(leaf, Every):
         return _head_count(trip, leaf)
     if isinstance(leaf, HotelNear) and trip.days == 1:

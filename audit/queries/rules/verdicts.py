@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
-from audit.queries.case import Case, Program
+from audit.queries.case import COMPARE, Case, Program
 from audit.text.rules.precision import FLOAT_NOISE, NOISY_NUMBER
-from tripforge.requirements import conjuncts, is_empty, scopes
+from tripforge.requirements import conjuncts, is_empty, place_kind, scopes
 from tripforge.requirements.model import AnyOf, Constant, Every, Members, Order, Requirement, Some, Total
 
 NEVER_FAILS = Code("source_vacuous_dsl", "warning", "A program, or a part of it, holds on every plan.", "source")
@@ -23,6 +23,10 @@ _REAL_BAN = (
 )
 
 
+def _holds_of_nothing(leaf: Requirement) -> bool:
+    return isinstance(leaf, Every) or (isinstance(leaf, Members) and leaf.relation in ("none", "only"))
+
+
 def _fixed_verdict(leaf: Requirement) -> tuple[bool, str] | None:
     """The verdict that a leaf gives whatever the plan, and why."""
     if isinstance(leaf, Constant):
@@ -30,18 +34,12 @@ def _fixed_verdict(leaf: Requirement) -> tuple[bool, str] | None:
     if empty := next(filter(is_empty, scopes(leaf)), None):
         reason = f"it tests the activity type {', '.join(map(repr, sorted(empty.types or ())))}, which no plan has"
         if isinstance(leaf, Total):
-            return leaf.op == "!=" or (leaf.op[0] == "<" or leaf.value == 0), reason
-        return isinstance(leaf, Every) or (isinstance(leaf, Members) and leaf.relation in ("none", "only")), reason
+            return COMPARE[leaf.op](0, leaf.value), reason
+        return _holds_of_nothing(leaf), reason
     if isinstance(leaf, Members) and leaf.feature == "mode" and leaf.relation == "only":
         return (True, "it allows every mode") if {"taxi", "metro", "walk"} <= set(leaf.values) else None
-    if (
-        isinstance(leaf, Total)
-        and leaf.op in ("<", ">=")
-        and leaf.value <= 0
-        or isinstance(leaf, Total)
-        and leaf.value < 0
-    ):
-        return leaf.op in (">", ">=", "!="), f"it compares a total with {leaf.value:g}"
+    if isinstance(leaf, Total) and (leaf.value < 0 or (leaf.value == 0 and leaf.op in ("<", ">="))):
+        return COMPARE[leaf.op](0, leaf.value), f"it compares a total with {leaf.value:g}"
     if isinstance(leaf, Some):
         starts = [str(c.value) for c in leaf.conditions if c.field == "start_time" and c.op in ("==", ">=", ">")]
         ends = [str(c.value) for c in leaf.conditions if c.field == "end_time" and c.op in ("==", "<=", "<")]
@@ -62,6 +60,9 @@ def _idle_parts(case: Case, program: Program) -> Iterator[Finding]:
             whole = " Nor, then, can the either-or." if isinstance(program.requirement, AnyOf) else ""
             mended = program.source.replace(_VACUOUS_BAN, _REAL_BAN) if _VACUOUS_BAN in program.source else None
             yield NEVER_FAILS.at(uid, program.field, f"It can never fail: {verdict[1]}.{whole}", suggestion=mended)
+        elif case.query.trip.days == 1 and isinstance(leaf, Members) and _holds_of_nothing(leaf):
+            if place_kind(leaf.scope) == "accommodation":
+                yield NEVER_FAILS.at(uid, program.field, "It can never fail: it bans hotels on a day trip.")
         elif isinstance(leaf, Order) and not leaf.both_required:
             yield WEAK_ORDER.at(uid, program.field, f"The order also holds if {leaf.first.name!r} is never visited.")
     if "00000000" in program.source or "99999999" in program.source:

@@ -21,7 +21,11 @@ NO_SUCH_LABEL = Code("label_not_in_sandbox", "error", "No place in the target ci
 NO_SUCH_NAME = Code("name_not_in_sandbox", "error", "No place in the target city has a program's name.")
 COLLISION = Code("name_collision", "error", "A program's name belongs to two different places of the target city.")
 
-_SURE = 0.85  # the likeness, of 1, from which the nearest name is given as the fix
+BLANK = Code("source_blank_value", "warning", "A program has a blank name or label.", "source")
+
+# The nearest name is given as the fix if it is this alike, of 100, and this far ahead of the next.
+_SURE = 85
+_CLEAR_LEAD = 5
 
 
 class _Table(NamedTuple):
@@ -50,7 +54,7 @@ def _nearest(word: str, known: Collection[str]) -> tuple[str, str | None]:
         word, sorted(known), scorer=fuzz.token_sort_ratio, processor=utils.default_process, limit=3
     )
     same = [other for other in known if squeeze(other) == squeeze(word)]
-    sure = same or [other for other, score, _ in scored if score >= 100 * _SURE]
+    sure = same or [other for other, score, _ in scored if score >= max(_SURE, scored[0][1] - _CLEAR_LEAD)]
     offered = dict.fromkeys([*sorted(same), *(other for other, _, _ in scored)])
     return (f" The nearest: {', '.join(map(repr, offered))}." if offered else ""), (sure[0] if len(sure) == 1 else None)
 
@@ -97,7 +101,11 @@ def _misspelt(case: Case, program: Program, term: Mention, known: Collection[str
     if term.role == "name" and text in LEGACY_PLACE_NAMES and known is None:
         message = f"No place is called {text!r}; the sandbox has {LEGACY_PLACE_NAMES[text]!r}."
         return case.about_literal(NO_SUCH_NAME, program, text, message, LEGACY_PLACE_NAMES[text])
-    if term.role != "label" or not text.strip() or any(text in canonical_labels(kind, lang) for kind in kinds):
+    if not text.strip():
+        return case.about_literal(
+            BLANK, program, text, f"The program has a blank {term.role}, which no text can state."
+        )
+    if term.role != "label" or any(text in canonical_labels(kind, lang) for kind in kinds):
         return None
     if right := next(
         (legacy_labels(kind)[text] for kind in kinds if lang == "en" and text in legacy_labels(kind)), None
@@ -118,9 +126,10 @@ def _collision(case: Case, program: Program, term: Mention, city: City) -> Itera
             which = f" ({', '.join(names)})" if len(names) > 1 else ""
             message = f"{term.text!r} is the name of {len(rows)} places in {case.query.trip.target_city}{which}."
             # Rows that share their Chinese name are a fault of the sandbox; the evaluator takes the first.
-            inherited = city.lang == "zh" and len(names) == 1
-            severity, origin = ("warning", "source") if inherited else (None, None)
-            yield case.about_literal(COLLISION, program, term.text, message, None, severity, origin)
+            if city.lang == "zh" and len(names) == 1:
+                yield case.about_literal(COLLISION, program, term.text, message, severity="warning", origin="source")
+            else:
+                yield case.about_literal(COLLISION, program, term.text, message)
 
 
 def _program(case: Case, program: Program, city: City | None) -> Iterator[Finding]:
@@ -136,11 +145,13 @@ def _program(case: Case, program: Program, city: City | None) -> Iterator[Findin
     for term, known in absent.items():
         severity, consequence = _consequence(program, term, {other.text for other in absent})
         offer, right = _nearest(term.text, known)
-        message = f"{case.query.trip.target_city} has no {term.kind or 'place'} with the {term.role} {term.text!r}. {consequence}{offer}"
+        lack = f"{case.query.trip.target_city} has no {term.kind or 'place'} with the {term.role} {term.text!r}."
         code = NO_SUCH_LABEL if term.role == "label" else NO_SUCH_NAME
         # One official label is never a slip for another.
         official = term.role == "label" and term.kind and term.text in canonical_labels(term.kind, case.query.lang)
-        yield case.about_literal(code, program, term.text, message, None if official else right, severity)
+        yield case.about_literal(
+            code, program, term.text, f"{lack} {consequence}{offer}", None if official else right, severity
+        )
 
 
 def check(case: Case) -> Iterator[Finding]:

@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from dataclasses import replace
-from audit.findings import Code, Finding
-from audit.text.alignment import Statement, states
+from audit.findings import Code, Finding, Severity
+from audit.text.alignment import FACT_TAGS, Statement, states
+from audit.text.claims import UNREAD
 from audit.text.clauses import DEMANDS, Clause
-from audit.text.reading import Reading
+from audit.text.reading import TEXT_FIELD, Reading
 from audit.text.senses import negations
 from audit.text.tokens import Token
 from tripforge.travel_rules import TAXI_SEATS
@@ -15,7 +15,6 @@ from tripforge.travel_rules import TAXI_SEATS
 ADDED = Code("added_requirement", "error", "The text asks for something that no program checks.")
 
 _MEANS = frozenset(["mode", "service", "meal", "bed", "free"])
-_VALUES = _MEANS | {"name", "label", "number", "clock", "day"}
 _SUBJECTS = frozenset(["dining", "lodging", "sights", "local", "intercity", "room", "budget"])
 _CATCH_ALL_LABELS = ("other", "其他", "其它")
 # What a statement may mention in passing, by its topic, its cue, its shape or the tag of a fact.
@@ -94,6 +93,8 @@ def _is_explained(reading: Reading, token: Token, clause: Clause, near: list[Sta
 def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_header: bool) -> bool:
     """Whether a clause that states no program and holds no value asks for something all the same."""
     tags = clause.tags
+    if "chatter" in tags:
+        return True
     # An English word says about as much as two Chinese characters.
     unknown = sum(
         1 if reading.query.text[token.start].isascii() else 0.5 for token in clause.tokens if "word" in token.tags
@@ -115,39 +116,44 @@ def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_heade
 
 
 def _is_other_generators(reading: Reading, clause: Clause) -> bool:
-    """Whether a clause is in another generator's wording of a program, and so may be an explanation in unknown words."""
+    """Whether a clause is in another generator's wording of a program, which may explain it in unknown words."""
     record, words = reading.query.record, reading.query.text[slice(*clause.span)]
     profile = record.get("generation_profile")
     foreign = isinstance(profile, dict) and "phrasings" not in profile
     return foreign and any(words in entry for entry in record.get("hard_logic_nl") or ())
 
 
+def _severity(reading: Reading, clause: Clause, stray: list[Token]) -> Severity:
+    if any(statement.claim == UNREAD for statement in reading.statements):
+        return "note"
+    if reading.free_form:
+        return "warning" if any(token.unit == "money" or "clock" in token.tags for token in stray) else "note"
+    return "warning" if not stray and _is_other_generators(reading, clause) else "error"
+
+
 def check(reading: Reading) -> Iterator[Finding]:
     near: defaultdict[int, list[Statement]] = defaultdict(list)
-    own: set[int] = set()
     for statement in reading.statements:
-        own.update(clause.index for clause in statement.clauses)
         for clause in statement.clauses + statement.context:
             near[clause.index].append(statement)
     header = {clause.sentence for clause in reading.clauses if "city" in clause.tags}
     reported: set[int] = set()
     for clause in reading.clauses if reading.query.programs else ():
         statements = near[clause.index]
-        values = (token for token in clause.tokens if not _VALUES.isdisjoint(token.tags) and token not in reading.taken)
-        stray = [token for token in values if not _is_explained(reading, token, clause, statements)]
-        is_wish = not (reading.free_form or clause.index in own) and _is_a_wish(
-            reading, clause, statements, clause.sentence in header
-        )
-        if (
-            not (stray or is_wish)
-            or clause.sentence in reported
-            or any(found.claim.shape == "literals" for found in statements)
-        ):
+        if clause.sentence in reported or any(found.claim.shape == "literals" for found in statements):
             continue
-        reported.add(clause.sentence)
-        span = stray[0].span if clause.index in own else clause.span
-        has_figure = any(token.unit == "money" or "clock" in token.tags for token in stray)
-        finding = reading.finding(
-            ADDED, f"No program checks {reading.quote(span)}.", span, if_free_form="warning" if has_figure else "note"
-        )
-        yield replace(finding, severity="warning") if not stray and _is_other_generators(reading, clause) else finding
+        values = (token for token in clause.tokens if not FACT_TAGS.isdisjoint(token.tags))
+        stray = [
+            token
+            for token in values
+            if token not in reading.taken and not _is_explained(reading, token, clause, statements)
+        ]
+        is_own = any(clause in found.clauses for found in statements)
+        may_be_wish = not is_own and not reading.free_form
+        if stray or (may_be_wish and _is_a_wish(reading, clause, statements, clause.sentence in header)):
+            reported.add(clause.sentence)
+            span = stray[0].span if is_own else clause.span
+            message = f"No program checks {reading.quote(span)}."
+            yield ADDED.at(
+                reading.query.uid, TEXT_FIELD, message, span=span, severity=_severity(reading, clause, stray)
+            )

@@ -13,7 +13,7 @@ OR_MADE_AND = Code("or_made_and", "error", "The text demands everything where it
 AND_MADE_OR = Code("and_made_or", "error", "The text offers a choice where its programs demand everything.")
 
 _CHOICE = frozenset(["or", "otherwise"])
-_SUBJECTS = VALUES | {"dining", "lodging", "sights", "verb"}
+_SUBJECTS = VALUES | {"dining", "lodging", "sights"}
 
 
 def opens_choice(clause: Clause) -> bool:

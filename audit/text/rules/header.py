@@ -35,7 +35,8 @@ def _cities(reading: Reading, missing: list[str]) -> Iterator[Finding]:
     # A city with no "from" or "to" may be part of a dish or a misspelt name.
     others = [token for token in mentions if token.value not in names and (absent or _role(reading, token))]
     if others:
-        message = f"The text has {reading.quote(others[0].span)}, but the trip is from {trip.start_city} to {trip.target_city}."
+        route = f"from {trip.start_city} to {trip.target_city}"
+        message = f"The text has {reading.quote(others[0].span)}, but the trip is {route}."
         yield reading.finding(
             CITY, message, others[0].span, absent[0] if absent else None, if_free_form=None if absent else "warning"
         )

@@ -30,9 +30,9 @@ def _fault(reading: Reading, statement: Statement, entries: list[Token]) -> tupl
     if relation == "only":
         says_only = "only" in statement.tags(context=True) or "all" in tags or entries[0].value == 0
         return None if says_only else (WEAKENED, "allows others too, but {} allows only these")
-    if relation in ("all", "any") and entries[0].tags & {"name", "label", "meal"}:
-        if any("only" in token.tags for token in before):
-            return NARROWED, "allows only these, but {} allows others too"
+    of_places = relation in ("all", "any") and not entries[0].tags.isdisjoint(("name", "label", "meal"))
+    if of_places and any("only" in token.tags for token in before):
+        return NARROWED, "allows only these, but {} allows others too"
     if len(entries) == 1:
         return None
     if relation == "none":

@@ -4,19 +4,21 @@ from collections.abc import Iterator
 
 from audit.findings import Code, Finding
 from audit.text.alignment import Statement
+from audit.text.lexicon import Value
 from audit.text.reading import Reading
 from audit.text.senses import negations
 
 ORDER = Code("order_flipped", "error", "The text puts two places in another order than its program, or in none.")
 
 
-def _earlier_place(reading: Reading, statement: Statement) -> object:
+def _earlier_place(reading: Reading, statement: Statement) -> Value:
     """The name that the text puts first; None if it gives no order."""
     names = {fact.value for fact in statement.claim.facts}
     clauses = sorted(statement.clauses + statement.context, key=lambda clause: clause.index)
     clauses = [clause for clause in clauses if clause in statement.clauses or not clause.remark]
     tokens = [token for clause in clauses for token in clause.tokens]
     places = [token for token in tokens if "name" in token.tags and token.value in names]
+    first: Value
     for word in tokens:
         ahead = next((place.value for place in places if place.start > word.start), None)
         behind = next((place.value for place in reversed(places) if place.start < word.start), None)

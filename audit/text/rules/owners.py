@@ -1,4 +1,4 @@
-"""A figure or a place belongs to the right thing: the dining budget is not the hotel's, nor the way back the way out."""
+"""A figure or a place belongs to the right thing: the dining budget is not the hotel's."""
 
 from collections.abc import Iterator
 
@@ -68,27 +68,29 @@ def _amount_owner(statement: Statement, topic: str) -> str:
 def _leaves_something_out(statement: Statement) -> bool:
     """Whether a remark excludes what a total counts: fares and hotels, or the walks to the metro."""
     claim = statement.claim
-    counted = (
-        {*_SPENDING, "service"}
-        if claim.topic == "total"
-        else {"mode"}
-        if claim.facts[0].unit == "km" and claim.shape == "amount"
-        else set()
-    )
+    if claim.topic == "total":
+        counted = {*_SPENDING, "service"}
+    elif claim.shape == "amount" and claim.facts[0].unit == "km":
+        counted = {"mode"}
+    else:
+        return False
     return any(
         ("excluding" in clause.tags or (clause.remark and "neg" in clause.tags)) and not counted.isdisjoint(clause.tags)
         for clause in statement.clauses + statement.context
     )
 
 
-def _owners(statement: Statement) -> Iterator[tuple[str, str]]:
+def _owners(reading: Reading, statement: Statement) -> Iterator[tuple[str, str]]:
     """Pairs of what the program means and what the text says."""
     claim = statement.claim
     if claim.cue in _ENDS:
         yield claim.cue, _rival(statement, claim.cue, _ENDS) or claim.cue
     if claim.topic in _DIRECTIONS:
-        # A bare "leave by 9:00" is the way out.
-        yield claim.topic, _rival(statement, claim.topic, _DIRECTIONS) or "outbound"
+        # With no word for it, the first service named is the way out.
+        clause = statement.clauses[0]
+        earlier = reading.clauses[clause.index - 1]
+        second = earlier.sentence == clause.sentence and "service" in earlier.tags and "return" not in earlier.tags
+        yield claim.topic, _rival(statement, claim.topic, _DIRECTIONS) or _DIRECTIONS[second]
         if claim.shape != "service":
             end = "ends" if claim.shape == "departure" else "starts"
             yield end, _rival(statement, end, _ENDS) or end
@@ -97,13 +99,14 @@ def _owners(statement: Statement) -> Iterator[tuple[str, str]]:
     elif claim.topic and claim.shape == "amount":
         yield claim.topic, _amount_owner(statement, claim.topic)
     elif claim.topic in _SPENDING and claim.facts[0].tag in ("name", "label"):
-        if statement.tags().isdisjoint(TOPIC_TAGS[claim.topic]):
-            yield claim.topic, next((kind for kind in _SPENDING[:2] if kind in statement.tags()), claim.topic)
+        tags = statement.tags()
+        rivals = [kind for kind in ("dining", "lodging") if kind in tags]
+        yield claim.topic, rivals[0] if rivals and tags.isdisjoint(TOPIC_TAGS[claim.topic]) else claim.topic
 
 
 def check(reading: Reading) -> Iterator[Finding]:
     for statement in reading.agreeing:
-        for meant, said in _owners(statement):
+        for meant, said in _owners(reading, statement):
             if said != meant:
                 message = (
                     f"{reading.quote(statement.span)} is about {_DESCRIPTIONS[said]}, "

@@ -44,7 +44,8 @@ def _fits(fact: Fact, said: str | None) -> bool:
 def _bound_finding(reading: Reading, statement: Statement, fact: Fact, token: Token, said: str | None) -> Finding:
     words = _TIME_WORDS if fact.tag == "clock" else _WORDS
     span = reading.clauses[token.clause].span
-    message = f"{reading.quote(span)} says {words[said or '==']} {fact}, but {statement.field} has {words[fact.op or '==']} {fact}."
+    says, has = words[said or "=="], words[fact.op or "=="]
+    message = f"{reading.quote(span)} says {says} {fact}, but {statement.field} has {has} {fact}."
     return reading.finding(NEGATION if said == "!=" else BOUND, message, span, if_free_form=None if said else "warning")
 
 

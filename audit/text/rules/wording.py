@@ -38,15 +38,12 @@ def _labels(reading: Reading, statement: Statement) -> Iterator[Finding]:
         if written != fact.spelling and _stem(written) != _stem(fact.spelling):
             message = f"The text has {written!r} for the label {fact} of {statement.field}."
             yield reading.finding(LABEL_PARAPHRASED, message, token.span, fact.spelling)
-        elif statement.claim.topic == "sights" and written.istitle() and text.endswith(" the ", 0, token.start):
-            if statement.tags().isdisjoint(("sights",)) and not re.match(
-                r" (type|categor)", text[token.end : token.end + 9]
-            ):
-                yield reading.finding(
-                    LABEL_AS_PLACE,
-                    f"'the {written}' reads as one place, but {statement.field} means a category.",
-                    token.span,
-                )
+            continue
+        definite = written.istitle() and text.endswith(" the ", 0, token.start)
+        as_category = "sights" in statement.tags() or text.startswith((" type", " categor"), token.end)
+        if statement.claim.topic == "sights" and definite and not as_category:
+            message = f"'the {written}' reads as one place, but {statement.field} means a category."
+            yield reading.finding(LABEL_AS_PLACE, message, token.span)
 
 
 def _negation_scope(reading: Reading, statement: Statement) -> Iterator[Finding]:

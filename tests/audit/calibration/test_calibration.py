@@ -1,0 +1,73 @@
+import pytest
+
+from audit.calibration.faults import FAULTS
+from audit.calibration.measure import calibrate_rules, plant_faults
+from audit.calibration.samples import choose_clean, sample_queries
+from audit.text import check_text
+from catalogs.constraints import KINDS, recognise
+from tests.support.model_server import ModelServer
+from tests.support.queries import program, query
+from tripforge.reading import iter_jsonl, read_json
+from tripforge.writing import write_jsonl
+
+FOOD = program("restaurant_budget", limit=1500)
+
+
+@pytest.fixture(scope="module")
+def samples(demo_zh, demo_en):
+    return [*sample_queries(demo_zh, 120), *sample_queries(demo_en, 120)]
+
+
+def test_the_general_rules_accept_every_kind_in_the_catalogs_wording(samples):
+    assert {recognise(source).key for sample in samples for source in sample.programs} == set(KINDS)
+    assert [finding for sample in samples for finding in check_text(sample, trust_catalog=False)] == []
+
+
+def test_recall_on_generated_text(samples):
+    summary = calibrate_rules(samples[::6], workers=1).summary()
+    assert summary["false_alarms"] == 0
+    assert summary["recall"] >= 0.98
+
+
+def test_recall_on_the_real_english(shared_data):
+    folder = shared_data / "queries"
+    clean = choose_clean(folder / "phase1_en.jsonl", folder / "phase1_en_faults.jsonl", 100)
+    summary = calibrate_rules(clean, workers=1).summary()
+    assert summary["false_alarms"] == 0
+    assert summary["recall"] >= 0.98
+
+
+def test_every_kind_of_fault_is_planted_and_changes_the_query(samples):
+    planted = [(sample, *fault) for sample in samples[::2] for fault in plant_faults(sample)]
+    assert {kind for _, kind, _ in planted} == set(FAULTS)
+    assert all(faulty.record != sample.record for sample, _, faulty in planted)
+
+
+def test_a_record_rejected_untouched_is_a_false_alarm_and_counts_toward_no_recall():
+    summary = calibrate_rules([query("Meal budget 900.", FOOD)]).summary()
+    assert (summary["false_alarms"], summary["planted"], summary["recall"]) == (1, 0, None)
+
+
+def test_the_command_measures_a_model_beside_the_rules(cli, tmp_path):
+    write_jsonl(tmp_path / "clean.jsonl", [query("Meal budget 1500.", FOOD).record])
+    with ModelServer([{"verdict": "pass", "faults": [], "explanation": "Fine.", "confidence": 0.9}]) as server:
+        outcome = cli(
+            "audit",
+            "calibrate",
+            "--queries",
+            tmp_path / "clean.jsonl",
+            "--output-dir",
+            tmp_path / "out",
+            "--json",
+            *server.flags,
+        )
+    assert (outcome.code, outcome.json["rules"]["recall"], outcome.json["model"]["recall"]) == (0, 1, 0)
+    assert read_json(tmp_path / "out/calibration.json")["model"] == outcome.json["model"]
+    missed = [line for _, line in iter_jsonl(tmp_path / "out/missed.jsonl")]
+    assert len(missed) == outcome.json["model"]["planted"]
+
+
+def test_the_command_needs_no_input_and_is_repeatable(cli, tmp_path):
+    first, second = (cli("audit", "calibrate", "--num-records", 2, "--output-dir", tmp_path) for _ in range(2))
+    assert (first.code, first.out) == (0, second.out)
+    assert "swapped_cities" in first.out

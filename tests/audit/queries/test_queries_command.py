@@ -1,0 +1,100 @@
+import json
+from collections import defaultdict
+
+import pytest
+
+from audit.queries import audit_queries
+from tests.support.model_server import ModelServer, Raw
+from tests.support.queries import program, query
+from tripforge.reading import iter_jsonl
+from tripforge.writing import write_jsonl
+
+FOOD = program("restaurant_budget", limit=1500)
+GOOD = query("Meal budget 1500.", FOOD, uid="good").record
+BAD = query("Meal budget 900.", FOOD, uid="bad").record
+
+
+@pytest.fixture
+def audit(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(records, *flags):
+        write_jsonl(tmp_path / "queries.jsonl", records)
+        return cli("audit", "queries", "--queries", "queries.jsonl", "--json", *flags)
+
+    return run
+
+
+def lines(path):
+    return [line for _, line in iter_jsonl(path)]
+
+
+def test_warnings_exit_0_and_an_error_exits_1(audit, tmp_path):
+    assert audit([GOOD]).code == 0
+    outcome = audit([GOOD, BAD], "--findings", "found.jsonl")
+    assert (outcome.code, outcome.json["checked"], outcome.json["records_with_errors"]) == (1, 2, 1)
+    (error,) = (line for line in lines(tmp_path / "found.jsonl") if line["severity"] == "error")
+    assert (error["uid"], error["code"], error["suggestion"]) == ("bad", "number_mismatch", "1500")
+    assert (tmp_path / "artifacts/audit-queries/report.html").exists()
+
+
+def test_a_record_that_cannot_be_read_is_a_finding_and_the_rest_are_audited(tmp_path):
+    rows = [json.dumps(GOOD), '{"uid": "cut', json.dumps(GOOD), json.dumps({"uid": "bare"}), json.dumps(BAD)]
+    (tmp_path / "queries.jsonl").write_text("\n".join(rows), encoding="utf-8")
+    errors = [found for found in audit_queries(tmp_path / "queries.jsonl").findings if found.severity == "error"]
+    assert [found.code for found in errors] == ["number_mismatch", *["unreadable_record"] * 3]
+    assert "line 2" in errors[1].message
+
+
+def test_the_source_may_cover_only_some_queries(audit, tmp_path):
+    write_jsonl(tmp_path / "zh.jsonl", [query("餐费预算900元。", FOOD, uid="bad").record])
+    assert audit([GOOD, BAD], "--source", "zh.jsonl").json["with_source"] == 1
+    assert "source_unused" in audit([GOOD], "--source", "zh.jsonl").json["finding_counts"]
+
+
+def test_a_sandbox_in_the_other_language_is_used_only_when_named(audit, monkeypatch, demo_zh, demo_en):
+    monkeypatch.setenv("TRIPFORGE_SANDBOX", str(demo_zh.root))
+    assert audit([GOOD]).json["with_sandbox"] == 0
+    assert audit([GOOD], "--sandbox", demo_zh.root).json["with_sandbox"] == 1
+    refused = audit([query("餐费预算1500元。", FOOD).record], "--sandbox", demo_en.root)
+    assert refused.code == 2
+    assert "Chinese" in refused.err
+
+
+def test_findings_never_overwrite_the_queries(audit, tmp_path):
+    assert audit([GOOD], "--findings", "queries.jsonl").code == 2
+    assert lines(tmp_path / "queries.jsonl") == [GOOD]
+
+
+def test_workers_do_not_change_the_findings(tmp_path):
+    write_jsonl(
+        tmp_path / "many.jsonl", [(BAD if number % 7 else GOOD) | {"uid": f"q{number}"} for number in range(300)]
+    )
+    assert audit_queries(tmp_path / "many.jsonl", workers=2) == audit_queries(tmp_path / "many.jsonl", workers=1)
+
+
+def test_a_model_outage_is_no_pass(audit):
+    with ModelServer([Raw(402)]) as server:
+        outcome = audit([GOOD], *server.flags)
+    assert (outcome.code, outcome.json["status"]) == (1, "incomplete")
+    assert outcome.json["finding_counts"]["model_unchecked"] == 1
+
+
+def test_reach_on_the_real_english_queries(shared_data):
+    folder = shared_data / "queries"
+    found = defaultdict(list)
+    for finding in audit_queries(folder / "phase1_en.jsonl", workers=1).findings:
+        found[finding.uid].append(finding)
+    kinds = {label["uid"]: label["kinds"] for label in lines(folder / "phase1_en_faults.jsonl")}
+    material = {uid for uid in kinds if any(not kind.startswith(("source_", "style_")) for kind in kinds[uid])}
+    inherited = {uid for uid in kinds if any(kind.startswith("source_") for kind in kinds[uid])}
+    rejected = {uid for uid in kinds if any(finding.severity == "error" for finding in found[uid])}
+    assert len(rejected & material) >= 53
+    assert rejected <= material
+    assert all(any(finding.origin == "source" for finding in found[uid]) for uid in inherited)
+
+
+@pytest.mark.parametrize("name", ["phase1_zh", "easy_human_zh", "human1000_zh"])
+def test_real_chinese_queries_have_no_errors(shared_data, name):
+    audit = audit_queries(shared_data / "queries" / f"{name}.jsonl", sandbox=shared_data / "sandbox", workers=1)
+    assert [finding for finding in audit.findings if finding.severity == "error"] == []
