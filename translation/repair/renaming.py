@@ -1,6 +1,7 @@
 """Giving a name or a label another spelling, in programs and in text."""
 
 import ast
+import json
 import re
 import warnings
 from collections.abc import Mapping
@@ -34,7 +35,7 @@ def with_strings(program: str, new_strings: Mapping[str, str]) -> str:
         quote, new = token[0][0], new_strings.get(_value(token[0]) or "")
         if new is None:
             return token[0]
-        return repr(new) if {quote, "\\", "\n", "\r"} & set(new) else f"{quote}{new}{quote}"
+        return json.dumps(new, ensure_ascii=False) if {quote, "\\", "\n", "\r"} & set(new) else f"{quote}{new}{quote}"
 
     return _STRING_OR_COMMENT.sub(swap, program)
 

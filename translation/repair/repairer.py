@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from audit.findings import Finding, errors_in
 from audit.queries import Audited, Sandboxes, audit_query
+from audit.queries.rules.source import STRUCTURE
 from translation.repair.edits import TEXT, Change, changes_between, field_value
 from translation.repair.rules import RULES, Job, Rule, changes_meaning
 from tripforge.queries import Query
@@ -88,6 +89,8 @@ class Repairer:
     def _mend(self, given: Audited, codes: Collection[str], *, for_person: bool) -> Repair:
         error_codes = {error.code for error in errors_in(given.findings)}
         let_stand, warning_codes = error_codes - set(codes), set(codes) - error_codes
+        if for_person:
+            let_stand |= excused_codes(given.findings, codes)
 
         def job_for(query: Query) -> Job:
             findings = self.audit_again(given, query)
@@ -113,6 +116,12 @@ class Repairer:
             else:
                 break
         return Repair(job.query, tuple(changes), tuple(job.faults), tuple(sorted(codes)), meaning and for_person)
+
+
+def excused_codes(findings: Sequence[Finding], codes: Collection[str]) -> set[str]:
+    """Mending a fault that the source's program has too must leave a program that differs from the source's."""
+    chosen = [finding for finding in findings if finding.code in codes and finding.field != TEXT]
+    return {STRUCTURE.name} - {finding.code for finding in findings} if any(map(changes_meaning, chosen)) else set()
 
 
 def _badness(job: Job) -> tuple[int, int]:

@@ -163,7 +163,7 @@ def restate(job: Job) -> Iterator[Offer]:
     faults = [fault for fault in job.faults_in(text=True) if not fault.code.startswith("model_")]
     if faults and not any(fault.severity == "error" and fault.field != TEXT for fault in job.faults):
         for text in restatements(job.query, faults, freely=job.for_person):
-            yield Offer(edited(job.query, text), f"Stated again from the programs, for {_codes(faults)}.")
+            yield Offer(edited(job.query, text), f"The text is stated again from its programs ({_codes(faults)}).")
 
 
 def translate_again(job: Job) -> Iterator[Offer]:
@@ -172,7 +172,7 @@ def translate_again(job: Job) -> Iterator[Offer]:
         from translation.records import translate_query
 
         if record := translate_query(job.source, glossary).record:
-            yield Offer(edited(job.query, record[TEXT]), f"Translated again from the source, for {_codes(faults)}.")
+            yield Offer(edited(job.query, record[TEXT]), f"The source is translated again ({_codes(faults)}).")
 
 
 def take_rewrite(job: Job) -> Iterator[Offer]:

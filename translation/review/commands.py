@@ -1,5 +1,6 @@
 """`tripforge review serve`, `export` and `apply`."""
 
+import gc
 from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated, Literal
@@ -11,9 +12,9 @@ from translation.repair.inputs import EarlierFindingsOption, Inputs
 from translation.review.decisions import DecisionLog
 from translation.review.desk import Desk, Filter
 from translation.review.run import apply_review, export_review
-from translation.review.tasks import TaskInputs, holds_tasks
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, finish
 from tripforge.errors import InputError
+from tripforge.reading import format_of, iter_lines
 from tripforge.writing import refuse_overlap
 
 _LOG = Path("artifacts/review/decisions.jsonl")
@@ -24,11 +25,21 @@ UidFileOption = Annotated[
 ]
 
 
+def _holds_tasks(path: Path) -> bool:
+    """Whether the first record of a JSON file has DeepPlanning's `meta_info` before any `uid`."""
+    for line in iter_lines(path) if path.is_file() and format_of(path) in (".json", ".jsonl") else ():
+        if '"uid"' in line or '"meta_info"' in line:
+            return '"uid"' not in line
+    return False
+
+
 def _desk(inputs: Inputs, decisions: Path, reviewer: str | None = None) -> Desk:
     refuse_overlap(decisions, *inputs.paths)
-    return Desk(
-        TaskInputs(*astuple(inputs)) if holds_tasks(inputs.queries) else inputs, DecisionLog(decisions), reviewer
-    )
+    if _holds_tasks(inputs.queries):
+        from translation.review.tasks import TaskInputs
+
+        inputs = TaskInputs(*astuple(inputs))
+    return Desk(inputs, DecisionLog(decisions), reviewer)
 
 
 def serve(
@@ -50,6 +61,7 @@ def serve(
     server = review_server(desk, port)
     print(f"Reviewing {len(desk.cases):,} records at {server.url}", flush=True)
     print(f"Decisions go to {decisions}. Stop with Ctrl-C, then run `tripforge review apply`.", flush=True)
+    gc.freeze()  # or a full collection over all the records would stall the page now and then
     server.run()
 
 

@@ -2,26 +2,32 @@
 
 import getpass
 from collections import Counter
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from operator import attrgetter
 from typing import Literal
 
 from audit.findings import Finding, errors_in
 from audit.queries import Audited
 from translation.repair.edits import edited
 from translation.repair.inputs import Inputs
-from translation.repair.repairer import Repair
+from translation.repair.repairer import Repair, excused_codes
 from translation.review.decisions import Action, Decision, DecisionLog, fingerprint, now
 from tripforge.errors import InputError
 from tripforge.queries import Query
 
 
-@dataclass(slots=True)
 class Case:
-    given: Audited
-    query: Query  # as decided
-    findings: list[Finding]  # of `query`
-    history: list[Decision] = field(default_factory=list)  # without what was undone
+    """One record after some decisions. It never changes: a further decision makes a new one."""
+
+    def __init__(self, given: Audited, query: Query, findings: list[Finding], history: Sequence[Decision] = ()) -> None:
+        self.given = given
+        self.query = query
+        self.findings = findings  # of `query`
+        self.history = history  # without what was undone
+        self.open_kinds = frozenset((finding.severity, finding.code) for finding in self.open_findings)
+        self.all_kinds = frozenset((finding.severity, finding.code) for finding in (*given.findings, *findings))
+        self.searched = f"{query.uid}\n{query.text}\n{given.source.text if given.source else ''}".casefold()
 
     @property
     def decision(self) -> Decision | None:
@@ -50,10 +56,9 @@ class Filter:
     code: str = ""
     search: str = ""
 
-    def findings_of(self, case: Case) -> list[Finding]:
-        """The findings that make a case match, whatever `code` is."""
-        findings = case.open_findings if self.status == "open" else [*case.given.findings, *case.findings]
-        return [finding for finding in findings if finding.severity == self.severity] if self.severity else findings
+    @property
+    def takes_clean_records(self) -> bool:
+        return self.status != "open" and not self.severity and not self.code
 
 
 class Desk:
@@ -68,7 +73,7 @@ class Desk:
 
     def catch_up(self) -> None:
         """Take in the decisions that were added to the log, by us or by another program."""
-        touched = {}
+        histories: dict[str, Sequence[Decision]] = {}
         for decision in self.log.unread():
             if not (case := self.cases.get(decision.uid)):
                 continue
@@ -76,12 +81,12 @@ class Desk:
                 self.retired[decision.uid] = decision
                 continue
             self.retired.pop(decision.uid, None)
-            case.history = case.history[:-1] if decision.action == "undo" else [*case.history, decision]
-            touched[decision.uid] = case
-        for case in touched.values():
-            given, latest = case.given.query, case.decision
-            case.query = edited(given, latest.text, latest.programs) if latest else given
-            case.findings = self.audit(case, case.query)
+            history = histories.get(decision.uid, case.history)
+            histories[decision.uid] = history[:-1] if decision.action == "undo" else [*history, decision]
+        for uid, history in histories.items():
+            given = self.cases[uid].given
+            query = edited(given.query, history[-1].text, history[-1].programs) if history else given.query
+            self.cases[uid] = Case(given, query, self.repairer.audit_again(given, query), history)
 
     def lost_decisions(self) -> list[str]:
         """The uids whose decision is retired, unless the record changed into just what was decided."""
@@ -107,19 +112,21 @@ class Desk:
 
     def select(self, wanted: Filter) -> tuple[list[Case], Counter[tuple[str, str]]]:
         """The matching cases, and how many each `(severity, code)` would match in place of `wanted.code`."""
-        cases = []
-        kinds: Counter[tuple[str, str]] = Counter()
-        search = wanted.search.strip().casefold()
-        for case in self.cases.values():
-            if (wanted.status == "decided" and not case.history) or (search and not _mentions(case, search)):
-                continue
-            if found := {(finding.severity, finding.code) for finding in wanted.findings_of(case)}:
-                kinds.update(found)
-                if not wanted.code or any(code == wanted.code for _, code in found):
-                    cases.append(case)
-            elif wanted.status != "open" and not wanted.severity and not wanted.code:
-                cases.append(case)
-        return cases, kinds
+        cases: Iterable[Case] = self.cases.values()
+        if wanted.status == "decided":
+            cases = [case for case in cases if case.history]
+        if search := wanted.search.strip().casefold():
+            cases = [case for case in cases if search in case.searched]
+        kinds_of = attrgetter("open_kinds" if wanted.status == "open" else "all_kinds")
+        # Many cases have the same kinds, so each combination is looked at once.
+        counts: Counter[tuple[str, str]] = Counter()
+        matching = set()
+        for kinds, times in Counter(map(kinds_of, cases)).items():
+            shown = [kind for kind in kinds if wanted.severity in ("", kind[0])]
+            counts.update(dict.fromkeys(shown, times))
+            if any(wanted.code in ("", code) for _, code in shown) or wanted.takes_clean_records:
+                matching.add(kinds)
+        return [case for case in cases if kinds_of(case) in matching], counts
 
     def decision(
         self, case: Case, action: Action, query: Query | None = None, codes: Collection[str] = (), note: str = ""
@@ -131,6 +138,7 @@ class Desk:
         if query is not case.query:  # what was let stand in the old version does not excuse a new fault of its kind
             before = {(finding.code, finding.message) for finding in case.findings}
             kept -= {f.code for f in (self.audit(case, query) if kept else ()) if (f.code, f.message) not in before}
+            kept |= excused_codes(case.findings, codes) if action == "accept" else set()
         return Decision(
             uid=given.uid,
             action=action,
@@ -160,11 +168,6 @@ class Desk:
                 decisions.append(self.decision(case, action, repair.query, repair.codes, note))
         self.record(decisions)
         return [decision.uid for decision in decisions]
-
-
-def _mentions(case: Case, search: str) -> bool:
-    source = case.given.source
-    return search in f"{case.query.uid}\n{case.query.text}\n{source.text if source else ''}".casefold()
 
 
 def _login_name() -> str:

@@ -120,9 +120,9 @@ def _read_rows(file: Path) -> Iterator[Row]:
         with zipfile.ZipFile(file) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
                 raise InputError(f"{file} unpacks to over the limit of {MAX_FILE_BYTES >> 20} MiB. Split the sheet.")
-        with CalamineWorkbook.from_path(file, load_merged_cells=False) as book:
+        with CalamineWorkbook.from_path(file) as book:
             name = "Review" if "Review" in book.sheet_names else book.sheet_names[0]
-            cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
     except (zipfile.BadZipFile, CalamineError) as error:
         raise InputError(f"{file} is not a readable xlsx workbook: {error}.") from error
     yield from rows_under_header(enumerate(([*map(str, row)] for row in cells), 1), file, required, optional)
@@ -131,20 +131,20 @@ def _read_rows(file: Path) -> Iterator[Row]:
 def read_sheet(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
     """The new decisions in a sheet, and a message for each row that is stale or damaged."""
     by_uid: dict[str, list[tuple[int, Decision]]] = {}
-    problems = []
+    problems, unit = [], "row" if file.suffix.lower() == ".xlsx" else "line"
     for row in _read_rows(file):
         try:
             if decision := _decision(desk, row.cells):
                 by_uid.setdefault(decision.uid, []).append((row.line, decision))
         except _BadRow as problem:
-            problems.append(f"{file}, row {row.line}: {problem}")
+            problems.append(f"{file}, {unit} {row.line}: {problem}")
     decisions = []
     for uid, rows in by_uid.items():
         if len({(decision.text, decision.programs, decision.kept) for _, decision in rows}) == 1:
             decisions.append(rows[0][1])
         else:
             lines = " and ".join(str(line) for line, _ in rows)
-            problems.append(f"{file}, rows {lines}: {uid} is decided in different ways. Keep one row.")
+            problems.append(f"{file}, {unit}s {lines}: {uid} is decided in different ways. Keep one row.")
     return decisions, problems
 
 

@@ -17,19 +17,11 @@ from translation.repair.rules import mend_programs, mend_words
 from tripforge.deepplanning.tasks import Task, read_tasks, task_of
 from tripforge.errors import InputError
 from tripforge.queries import Query, Record, Trip
-from tripforge.reading import format_of, iter_lines, parse_json
+from tripforge.reading import parse_json
 from tripforge.writing import json_bytes, write_json
 
 UNREADABLE_TASK = Code("unreadable_task", "error", "After an edit, the record is no longer a DeepPlanning task.")
 _PARTS = ("query_with_constraints", "meta_info")
-
-
-def holds_tasks(path: Path) -> bool:
-    """Whether the first record of a JSON file has DeepPlanning's `meta_info` before any `uid`."""
-    for line in iter_lines(path) if path.is_file() and format_of(path) in (".json", ".jsonl") else ():
-        if '"uid"' in line or '"meta_info"' in line:
-            return '"uid"' not in line
-    return False
 
 
 def _as_query(task: Task) -> Query:

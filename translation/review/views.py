@@ -82,8 +82,20 @@ def _proposal_view(desk: Desk, query: Query, repair: Repair) -> View:
 
 def _diff_view(desk: Desk, old: Query, new: Query) -> list[View]:
     programs = enumerate(zip_longest(old.programs, new.programs, fillvalue=""))
-    parts = [("Text", old.text, new.text), *((desk.inputs.part_name(index), *pair) for index, pair in programs)]
+    parts = [
+        ("Text", old.text, new.text),
+        *((desk.inputs.part_name(i), *_changed_lines(*pair)) for i, pair in programs),
+    ]
     return [{"name": name, "pieces": list(differences(a, b))} for name, a, b in parts if a != b]
+
+
+def _changed_lines(old: str, new: str) -> tuple[str, str]:
+    """Two programs without the lines that they begin and end with alike."""
+    before, after = old.split("\n"), new.split("\n")
+    for end in (0, -1):
+        while before and after and before[end] == after[end]:
+            del before[end], after[end]
+    return "\n".join(before), "\n".join(after)
 
 
 def _marked(text: str, field: str, findings: Sequence[Finding]) -> list[tuple[str, str]]:

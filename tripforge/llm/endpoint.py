@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from tripforge.errors import InputError
-from tripforge.llm.errors import BadReply, Outage
+from tripforge.llm.errors import CLOSED, BadReply, Outage
 from tripforge.llm.pacing import Pacer
 from tripforge.llm.settings import JsonMode, ModelSettings
 from tripforge.llm.usage import Usage
@@ -101,7 +101,7 @@ class Endpoint:
             return self._transport
 
     def close(self) -> None:
+        self._pacer.failed(CLOSED, for_all=True)  # wakes the threads that wait for a turn
         with self._lock:
             if self._transport:
                 self._transport.close()
-            self._transport = None

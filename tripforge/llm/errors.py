@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from tripforge.errors import TripforgeError
 
+CLOSED = "The model has been closed."
+
 
 class ModelError(TripforgeError):
     """One call failed. A bulk job notes it and goes on."""
@@ -14,7 +16,7 @@ class Outage(ModelError):
 
 
 class NotCalled(ModelError):
-    """The call was not made, because of `--dry-run` or `--max-calls`."""
+    """The call was not made, because of `--dry-run` or `--max-calls`, or because the run is ending."""
 
 
 class BadReply(ModelError):

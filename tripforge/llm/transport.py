@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from collections.abc import Mapping
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 import openai
 
 from tripforge.errors import InputError
-from tripforge.llm.errors import Outage
+from tripforge.llm.errors import CLOSED, NotCalled, Outage
 from tripforge.llm.settings import ModelSettings
 
 
@@ -42,12 +43,20 @@ class Transport:
         ambient = (line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines())
         unwanted = ("Authorization", "OpenAI-Organization", "OpenAI-Project", *filter(None, ambient))
         self._options: Any = {"headers": dict.fromkeys(unwanted, openai.omit) | headers, "follow_redirects": False}
+        self._closing = threading.Lock()
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
     def post(self, body: Mapping[str, Any], timeout: float) -> Response:
-        return asyncio.run_coroutine_threadsafe(self._post(body, timeout), self._loop).result()
+        with self._closing:
+            if self._loop.is_closed():
+                raise NotCalled(CLOSED)
+            answer = asyncio.run_coroutine_threadsafe(self._post(body, timeout), self._loop)
+        try:
+            return answer.result()
+        except CancelledError:
+            raise NotCalled(CLOSED) from None
 
     async def _post(self, body: Mapping[str, Any], timeout: float) -> Response:
         try:
@@ -68,10 +77,20 @@ class Transport:
         return " ".join(text[:2000].split())[:300]
 
     def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._client.close(), self._loop).result()
-        self._loop.call_soon_threadsafe(self._loop.stop)
-        self._thread.join()
-        self._loop.close()
+        """Calls in flight end at once, so that no thread keeps an interrupted command alive."""
+        with self._closing:
+            if not self._loop.is_closed():
+                asyncio.run_coroutine_threadsafe(self._cancel_calls(), self._loop).result()
+                self._loop.call_soon_threadsafe(self._loop.stop)
+                self._thread.join()
+                self._loop.close()
+
+    async def _cancel_calls(self) -> None:
+        calls = asyncio.all_tasks() - {asyncio.current_task()}
+        for call in calls:
+            call.cancel()
+        await asyncio.gather(*calls, return_exceptions=True)
+        await self._client.close()
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -52,6 +52,13 @@ def test_an_edit_that_brings_in_an_error_is_held_back_until_it_is_kept(cli, open
     assert changed(folder, tmp_path / "out/data").keys() == {CLEAN}
 
 
+def test_a_person_may_mend_a_program_that_the_source_has_wrong_too(open_desk):
+    desk = open_desk()
+    assert desk.proposal(desk.cases[VACUOUS]).changes_meaning
+    accept(desk, VACUOUS)
+    assert "innercity_transport_type" in desk.cases[VACUOUS].query.programs[0] and not desk.cases[VACUOUS].open_findings
+
+
 def test_deciding_one_kind_leaves_a_records_other_findings_open(open_desk, folder):
     older.write_folder(
         folder,

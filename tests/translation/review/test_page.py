@@ -75,7 +75,8 @@ def test_a_glossary_edit_shows_and_updates_the_queries_that_it_touches(open_page
     box = press(page).locator("#terms tr", has_text="beijing").locator("input")
     box.fill("Gathered Light 园")
     expect(press(page, "Enter").locator("#toast")).to_contain_text("Chinese")
-    box.fill("Yuanfan Pagoda")
+    box.fill("Yuanfan")
+    page.keyboard.type(" Pagoda")
     expect(page.locator("#touched ins")).to_have_text(["Yuanfan"] * 3)
     press(page, "Enter")
     assert [line["uid"] for line in read_lines(log)] == [CLEAN, CUT, ADDED]

@@ -20,7 +20,7 @@ def script(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     older.write_folder(Path("zh"), older.chinese())
     older.write_folder(Path("en"), older.english())
-    Path("uids.txt").write_text("".join(f"{item['uid']}\n" for item in older.english()))
+    Path("uids.txt").write_text("".join(f"{item['uid']}\n" for item in older.english()), encoding="utf-8")
 
     def run(name, *arguments):
         monkeypatch.setattr(sys, "argv", [name, *arguments])
@@ -39,13 +39,13 @@ def configure(server, **audit):
     paths = {"source_dir": "zh", "translated_dir": "en", "uid_file": "uids.txt", "output_dir": "audit"}
     api = {"base_url": server.url, "model": "scripted", "api_key_required": False, "retries": 1}
     content = {"api": api, "audit": {"paths": paths | {"repaired_dir": "repaired"}, **audit}}
-    Path("translation_api_config.json").write_text(json.dumps(content))
+    Path("translation_api_config.json").write_text(json.dumps(content), encoding="utf-8")
 
 
 def test_the_rules_audit_needs_no_config(script):
     assert script("audit_phase1_translations", *FOLDERS) == 2
     assert script("audit_phase1_translations", *FOLDERS, "--rules-only", "--fail-on-invalid") == 1
-    assert Path("audit/invalid_translation_uids.txt").read_text().split() == [LABEL, QUOTE, CUT, ADDED]
+    assert Path("audit/invalid_translation_uids.txt").read_text(encoding="utf-8").split() == [LABEL, QUOTE, CUT, ADDED]
     report = load("audit/translation_audit.json")
     assert (report["summary"]["passed"], report["records"][0]["index_1based"]) == (2, 2)
     assert CUT in Path("audit/translation_audit.md").read_text(encoding="utf-8")
@@ -53,7 +53,7 @@ def test_the_rules_audit_needs_no_config(script):
 
 def test_a_missing_or_broken_file_is_an_issue_of_its_record(script):
     Path(f"en/{LABEL}.json").unlink()
-    Path(f"en/{QUOTE}.json").write_text("{")
+    Path(f"en/{QUOTE}.json").write_text("{", encoding="utf-8")
     Path(f"en/{CUT}.json").write_bytes(Path(f"en/{CLEAN}.json").read_bytes())
     assert script("audit_phase1_translations", *FOLDERS, "--rules-only") == 0
     codes = [entry["issues"][0]["code"] for entry in load("audit/translation_audit.json")["records"][:3]]
@@ -64,7 +64,7 @@ def test_repair_works_by_rule_alone_and_never_in_place(script):
     assert script("repair_phase1_translations", *FOLDERS, "--repaired-dir", "en") == 2
     assert script("repair_phase1_translations", *FOLDERS, "--repaired-dir", "repaired") == 1
     assert changed(Path("en"), Path("repaired")).keys() == {LABEL, QUOTE, CUT}
-    assert Path("audit/repair_failed_uids.txt").read_text().split() == [ADDED]
+    assert Path("audit/repair_failed_uids.txt").read_text(encoding="utf-8").split() == [ADDED]
 
 
 def test_an_outage_leaves_records_for_review_and_stops_the_reaudit(script):
@@ -94,14 +94,14 @@ def adjudicate(script, change=(), **content):
         "confirmed_changes": [entry | dict(change)],
         "keep_original_indices": [],
     }
-    Path("decided.json").write_text(json.dumps(report | content))
+    Path("decided.json").write_text(json.dumps(report | content), encoding="utf-8")
     flags = ["--source-dir", "en", "--chinese-dir", "zh", "--uid-file", "uids.txt", "--report", "decided.json"]
     return script("apply_phase1_human_adjudication", *flags, "--output-dir", "final")
 
 
 def test_the_scripts_run_from_audit_to_adjudication(script, reaudited):
     assert changed(Path("en"), Path("repaired")).keys() == {ADDED}
-    assert Path("audit/reaudit/minimal_change_recommended_uids.txt").read_text().split() == [ADDED]
+    assert Path("audit/reaudit/minimal_change_recommended_uids.txt").read_text(encoding="utf-8").split() == [ADDED]
     with Path("audit/manual_review/phase1_llm_invalid_review.csv").open(encoding="utf-8-sig", newline="") as stream:
         assert list(csv.DictReader(stream))[-1]["final_english_query"] == GOOD
     for fault in (

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 
 import pytest
@@ -154,6 +155,16 @@ def test_an_empty_account_or_a_long_wait_stops_all_calls_at_once(answer):
     with ModelServer([answer]) as server, server.model() as model:
         assert [outcome(model, prompt) for prompt in "abc"] == [Outage] * 3
     assert len(server.requests) == 1
+
+
+def test_closing_the_model_ends_the_calls_that_are_in_flight_or_waiting():
+    with ModelServer([Raw(200, drip=60)]) as server, ThreadPoolExecutor(4) as threads:
+        with server.model(workers=2) as model:
+            calls = [threads.submit(model.text, prompt) for prompt in "abcd"]
+            while len(server.requests) < 2:
+                time.sleep(0.01)
+        assert all(isinstance(call.exception(timeout=20), ModelError) for call in calls)
+    assert len(server.requests) == 2
 
 
 def test_a_long_outage_is_not_waited_out_record_by_record():

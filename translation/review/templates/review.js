@@ -201,7 +201,7 @@ async function findTerms() {
       state.term = { ...term, new_en: box.value };
       previewTerm();
     };
-    box.onkeydown = (event) => event.key === "Enter" && !event.isComposing && act(saveTerm);
+    box.addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && act(saveTerm));
     return make("tr", "", make("td", "", term.zh), make("td", "muted", [term.city, term.kind, term.origin].filter(Boolean).join(" · ")), make("td", "", box));
   };
   state.term = null;
