@@ -8,7 +8,8 @@ import msgspec
 
 from translation.glossary import Glossary, Term
 from translation.glossary.cells import dishes_in, filled_columns, is_blank, term_of
-from translation.names import has_chinese
+from translation.glossary.naming import entry_by_rule
+from translation.names import has_chinese, tidy_name
 from tripforge.cities import CityName, find_city
 from tripforge.hashing import tree_files
 from tripforge.reading import read_json
@@ -20,9 +21,7 @@ def _english(glossary: Glossary, term: Term) -> str:
     if term.kind == "dish":
         dishes = (glossary.entry(term._replace(zh=dish)) for dish in dishes_in(term.zh))
         return ", ".join(dish.en for dish in dishes if dish)
-    entry = glossary.entry(term)
-    assert entry, f"the glossary was not made from this database: it lacks the {term}"
-    return entry.en
+    return (glossary.entry(term) or entry_by_rule(term)).en  # a metro line with no stations has no entry
 
 
 def _translate_row(
@@ -32,6 +31,9 @@ def _translate_row(
         cells[column] = _english(glossary, term_of(table, column, cities, cells[column]))
     if table == "accommodations" and has_chinese(cells["hotelname_en"]):
         cells["hotelname_en"] = cells["name"]
+    for column, cell in cells.items() if table in PLACE_KINDS else ():
+        if has_chinese(cell):  # such as 不营业 for the opening time, which is no time in either language
+            cells[column] = tidy_name(cell)
     return cells
 
 
@@ -52,7 +54,7 @@ def _translated_file(root: Path, file: TableFile, glossary: Glossary) -> bytes:
     document = read_json(root / file.path, allow_nan=True)
     if file.table == "subway_stations":
         for holder, term in _metro_names(document):
-            if not is_blank(term.zh) and holder.get("stations") != []:
+            if not is_blank(term.zh):
                 holder["name"] = _english(glossary, term)
     else:
         for cells in document:

@@ -4,8 +4,12 @@ import csv
 import json
 import shutil
 
+from translation.glossary.cells import TRANSLATED, cities_in, is_blank
+from translation.names import has_chinese
+from tripforge.hashing import tree_files
 from tripforge.queries import Query
 from tripforge.sandbox import locate_databases
+from tripforge.sandbox.raw import iter_rows
 
 VISIT = (
     "names=set()\nfor activity in allactivities(plan):\n"
@@ -60,3 +64,24 @@ def write_queries(path, *queries):
 
 def tree_bytes(root):
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def assert_faithful(folder):
+    """Only translated cells changed, no Chinese is left, and places and names match one to one."""
+    zh_root, en_root = folder / "database", folder / "database_en"
+    assert tree_files(zh_root) == tree_files(en_root)
+    names = {}
+    for zh, en in zip(iter_rows(zh_root), iter_rows(en_root), strict=True):
+        assert list(zh.cells) == list(en.cells)
+        for column, cell in zh.cells.items():
+            english = en.cells[column]
+            if is_blank(cell) or not (column in TRANSLATED[zh.table] or has_chinese(cell)):
+                assert english == cell
+                continue
+            assert english.strip() and not has_chinese(english)
+            if column in ("name", "From", "To"):
+                city = cities_in(cell)[0] if zh.table == "flights" else zh.cities[-(column == "To")]
+                assert names.setdefault((city, cell), english) == english
+            if column in ("From", "To"):
+                assert cities_in(english) == cities_in(cell)
+    assert len({(city, english.casefold()) for (city, _), english in names.items()}) == len(names)

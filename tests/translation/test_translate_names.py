@@ -32,6 +32,7 @@ from translation.names import english_by_rule, has_chinese, romanise, tidy_name
         ("metro_station", "鹭鸣桥北", "Luming Bridge North"),
         ("metro_station", "鹭鸣三路", "Luming 3rd Road"),
         ("metro_station", "淮海南路", "Huaihai South Road"),
+        ("metro_station", "山东路", "Shandong Road"),
         ("metro_station", "5号航站楼", "Terminal 5"),
         ("metro_line", "21号线", "Line 21"),
         ("dish", "清蒸鲈鱼", "Steamed Sea Bass"),

@@ -7,6 +7,7 @@ from contextlib import suppress
 import pytest
 
 from audit.text import check_text
+from tests.support.translating import assert_faithful
 from translation.plans import translate_plan
 from translation.programs import swap_terms
 from translation.queries import translate_query
@@ -20,6 +21,10 @@ from tripforge.queries import Query, read_queries
 @pytest.fixture(scope="module")
 def english(shared_data, tmp_path_factory):
     return english_sandbox(shared_data / "sandbox", tmp_path_factory.mktemp("english"))
+
+
+def test_the_full_english_sandbox_is_faithful(english):
+    assert_faithful(english.sandbox.root.parent)
 
 
 def in_english(query, terms):

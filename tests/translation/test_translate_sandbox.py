@@ -6,16 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.model_server import ModelServer, Raw
-from tests.support.translating import copy_demo, edit_csv, hand_glossary, read_csv, tree_bytes
+from tests.support.translating import assert_faithful, copy_demo, edit_csv, hand_glossary, read_csv, tree_bytes
 from translation.glossary import Entry, Term, open_glossary, write_sheet
-from translation.glossary.cells import TRANSLATED, cities_in, is_blank
 from translation.glossary.sheet import read_sheet
-from translation.names import has_chinese
 from translation.sandbox import english_sandbox, translate_sandbox, write_glossary
 from tripforge.errors import InputError
-from tripforge.hashing import tree_files
 from tripforge.sandbox import open_sandbox
-from tripforge.sandbox.raw import iter_rows
 
 ATTRACTIONS = "attractions/beijing/attractions.csv"
 HOTELS = "accommodations/beijing/accommodations.csv"
@@ -33,26 +29,6 @@ def sights(demo_zh):
 
 def english_sights(folder):
     return list(open_sandbox(folder, "en").city("Beijing").attractions)
-
-
-def assert_faithful(folder):
-    zh_root, en_root = folder / "database", folder / "database_en"
-    assert tree_files(zh_root) == tree_files(en_root)
-    names = {}
-    for zh, en in zip(iter_rows(zh_root), iter_rows(en_root), strict=True):
-        assert list(zh.cells) == list(en.cells)
-        for column, cell in zh.cells.items():
-            english = en.cells[column]
-            if is_blank(cell) or not (column in TRANSLATED[zh.table] or has_chinese(cell)):
-                assert english == cell
-                continue
-            assert english.strip() and not has_chinese(english)
-            if column in ("name", "From", "To"):
-                city = cities_in(cell)[0] if zh.table == "flights" else zh.cities[-(column == "To")]
-                assert names.setdefault((city, cell), english) == english
-            if column in ("From", "To"):
-                assert cities_in(english) == cities_in(cell)
-    assert len({(city, english.casefold()) for (city, _), english in names.items()}) == len(names)
 
 
 def test_the_command_writes_a_faithful_sandbox_and_the_same_bytes_again(cli, chinese, tmp_path):
@@ -73,6 +49,7 @@ def test_faulty_hotel_names_and_blank_cells(chinese, tmp_path):
         rows[4]["featurehoteltype"] = " "
 
     edit_csv(chinese / "database" / HOTELS, spoil)
+    edit_csv(chinese / "database" / ATTRACTIONS, lambda rows: rows[0].update(opentime="不营业"))
     naming = translate_sandbox(chinese, tmp_path / "out")
     assert_faithful(tmp_path / "out")
     names = [row["name"] for row in read_csv(tmp_path / "out/database_en" / HOTELS)]

@@ -6,11 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 
 from audit.findings import Code, Finding
-from translation.glossary.cells import TRANSLATED, dishes_in, filled_columns, is_blank, term_of
+from translation.glossary.cells import TRANSLATED, dishes_in, is_blank, term_of
 from translation.glossary.entries import LABELS, PLACES, Kind, Section, Term
 from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, RawRow, Table, TableFile, read_rows, table_files
 
 UNPAIRED_ROW = Code("unpaired_row", "warning", "A row of one language's sandbox has no partner in the other's.")
+
+Pair = tuple[RawRow, RawRow]
 
 _IDENTITY: dict[Table, tuple[str, ...]] = {
     **dict.fromkeys(PLACE_KINDS, ("id", "lat", "lon")),
@@ -36,7 +38,7 @@ def _values(row: RawRow, columns: Iterable[str]) -> list[str]:
 
 
 def _agree(row: RawRow, other: RawRow, columns: Sequence[str]) -> bool:
-    same = [row.cells.get(column) for column in columns] == [other.cells.get(column) for column in columns]
+    same = list(map(row.cells.get, columns)) == list(map(other.cells.get, columns))
     return same or _values(row, columns) == _values(other, columns)
 
 
@@ -58,6 +60,28 @@ def _by_identity(rows: list[RawRow]) -> dict[Hashable, RawRow]:
         seen[identity] = seen.get(identity, 0) + 1
         keyed[identity, seen[identity]] = row
     return keyed
+
+
+def _pairs(rows: list[RawRow], english_rows: list[RawRow]) -> tuple[list[Pair], list[RawRow], list[RawRow]]:
+    """The rows that pair, then the Chinese and the English rows that do not."""
+    in_order = list(zip(rows, english_rows, strict=False))
+    if len(rows) == len(english_rows) and all(
+        row.cities == other.cities and _agree(row, other, _IDENTITY[row.table]) for row, other in in_order
+    ):
+        return in_order, [], []
+    chinese, english = _by_identity(rows), _by_identity(english_rows)
+    return (
+        [(row, english[identity]) for identity, row in chinese.items() if identity in english],
+        [row for identity, row in chinese.items() if identity not in english],
+        [row for identity, row in english.items() if identity not in chinese],
+    )
+
+
+def _unpaired(row: RawRow, language: str, other: str) -> Finding:
+    column = "station_name" if row.table == "subway_stations" else "name" if "name" in row.cells else "From"
+    identity = ", ".join(_IDENTITY[row.table])
+    message = f"The {language} row of {row.cells.get(column)!r} has no {other} row with the same {identity}."
+    return UNPAIRED_ROW.at(f"{row.path}:{row.number}", column, message)
 
 
 class Survey:
@@ -101,12 +125,18 @@ class Survey:
                     if kind == "accommodation" and not is_blank(row.cells["hotelname_en"]):
                         self.hotel_names[term] = row.cells["hotelname_en"]
 
-    def _learn(self, row: RawRow, partner: RawRow) -> None:
-        for column in filled_columns(row.table, row.cells):
-            term, english = self._term(row, column), partner.cells.get(column, "")
-            if term.kind != "dish" and not is_blank(english):
-                self.paired[term][english] = self.paired[term].get(english, 0) + 1
-            elif term.kind == "dish" and len(dishes := dishes_in(term.zh)) == len(names := dishes_in(english)):
+    def _learn(self, pairs: list[Pair], column: str) -> None:
+        seen: dict[Hashable, list[Pair]] = defaultdict(list)
+        for row, partner in pairs:
+            seen[row.cities, str(row.cells.get(column)), str(partner.cells.get(column))].append((row, partner))
+        for alike in seen.values():
+            row, partner = alike[0]
+            if is_blank(row.cells.get(column)) or is_blank(partner.cells.get(column)):
+                continue
+            term, english = self._term(row, column), partner.cells[column]
+            if term.kind != "dish":
+                self.paired[term][english] = self.paired[term].get(english, 0) + len(alike)
+            elif len(dishes := dishes_in(term.zh)) == len(names := dishes_in(english)):
                 self.paired |= {Term("", "dish", dish): {name: 1} for dish, name in zip(dishes, names, strict=True)}
 
     def _pair(self, file: TableFile, rows: list[RawRow], english_rows: list[RawRow]) -> None:
@@ -117,17 +147,14 @@ class Survey:
                 term = term_of(row.table, column, row.cities, row.cells[column])
                 city = row.cities[0].slug if kind in LABELS.values() else term.city
                 self.english[term._replace(city=city).section].add(term.zh)
-        partners = _by_identity(english_rows)
-        for identity, row in _by_identity(rows).items():
-            partner = partners.pop(identity, None)
-            if partner is None:
-                self._report(row, "Chinese", "English")
-                continue
-            self._learn(row, partner)
-            if row.table in PLACE_KINDS and not is_blank(row.cells["name"]):
+        pairs, unpaired, english_unpaired = _pairs(rows, english_rows)
+        for column in TRANSLATED[file.table]:
+            self._learn(pairs, column)
+        for row, partner in pairs if file.table in PLACE_KINDS else ():
+            if not is_blank(row.cells["name"]):
                 self._compare(row, partner)
-        for row in partners.values():
-            self._report(row, "English", "Chinese")
+        self.findings += (_unpaired(row, "Chinese", "English") for row in unpaired)
+        self.findings += (_unpaired(row, "English", "Chinese") for row in english_unpaired)
 
     def _check_positions(
         self, file: TableFile, rows: list[RawRow], english_rows: list[RawRow]
@@ -157,11 +184,3 @@ class Survey:
             self.place_labels.setdefault(place, (self._term(row, label_column), partner.cells[label_column]))
         elif not is_blank(partner.cells[label_column]):
             self.differing.add(place)
-
-    def _report(self, row: RawRow, language: str, other: str) -> None:
-        column = "station_name" if row.table == "subway_stations" else "name" if "name" in row.cells else "From"
-        message = (
-            f"The {language} row of {row.cells.get(column)!r} has no {other} row with the same "
-            f"{', '.join(_IDENTITY[row.table])}."
-        )
-        self.findings.append(UNPAIRED_ROW.at(f"{row.path}:{row.number}", column, message))

@@ -43,7 +43,8 @@ class Vocabulary:
             for length in self._lengths.get(character, ()):
                 if length <= end and (word := run[end - length : end]) in self.words:
                     through = costs[end - length] + (_CITY_COST if word in _CITY_NAMES else _WORD_COST)
-                    if (through, -length) < (cost, -step):
+                    # On a tie the longer word wins, unless it ends in a street's side: 中山东路 has no 山东.
+                    if through < cost or (through == cost and length > step and not run.startswith("路", end)):
                         cost, step = through, length
             costs.append(cost)
             steps.append(step)
