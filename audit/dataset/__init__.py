@@ -1,7 +1,8 @@
 """The audit of a generated dataset: every claim in it is derived again from its files."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from tripforge.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from audit.dataset.freshness import dataset_fingerprint as dataset_fingerprint
@@ -12,16 +13,12 @@ if TYPE_CHECKING:
     from audit.dataset.run import audit_dataset as audit_dataset
     from audit.dataset.run import inspect_dataset as inspect_dataset
 
-_MODULE_OF = {
-    **dict.fromkeys(("dataset_fingerprint", "require_fresh_audit"), "freshness"),
-    **dict.fromkeys(("DatasetAudit", "audit_dataset", "inspect_dataset"), "run"),
-    "check_proofs": "proofs",
-    "write_report": "page",
-}
-
-
-def __getattr__(name: str) -> Any:
-    """Load a name on first use, so that `--help` does not wait for the evaluator and the catalog."""
-    if name not in _MODULE_OF:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
+__getattr__ = lazy_exports(
+    __name__,
+    {
+        "freshness": ("dataset_fingerprint", "require_fresh_audit"),
+        "page": ("write_report",),
+        "proofs": ("check_proofs",),
+        "run": ("DatasetAudit", "audit_dataset", "inspect_dataset"),
+    },
+)

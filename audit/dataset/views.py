@@ -77,7 +77,7 @@ def view_of(record: Record, seed_plan: Any, counter_plans: Any) -> View:
 
 
 def packed(json: bytes) -> str:
-    return b64encode(gzip_bytes(json, level=3)).decode()
+    return b64encode(gzip_bytes(json, level=5)).decode()
 
 
 class Gallery:

@@ -120,7 +120,7 @@ class TestEveryKind:
                 for style in STYLES:
                     text = compose_text(context.trip, constraints, phrasings, lang, style)[1]
                     assert detect_wording(context.trip, constraints, text, lang) == (style, phrasings)
-                    findings = check_text(query_of(context.trip, constraints, text))
+                    findings = check_text(query_of(context.trip, constraints, text), trust_catalog=False)
                     faults |= {f"{constraint.text(lang, phrasing)} {f.code}: {f.message}" for f in findings}
         assert not faults
 

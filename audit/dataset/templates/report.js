@@ -151,7 +151,7 @@ const twinOf = (stop, stops) => stops.find(other => other.type === stop.type && 
 function differences(old, stop) {
   if (!old) return [`adds ${stop.type} ${stop.place} at ${stop.start}`];
   const facts = [["time", each => `${each.start}–${each.end}`], ["journey", journeyOf], ["rooms", each => each.rooms],
-    ["cost", each => money(each.cost)]];
+    ["cost", each => money(each.cost)], ["fare", each => money(each.fare)]];
   const changed = facts.filter(([, of]) => of(old) !== of(stop)).map(([name, of]) => `${name} ${of(old)} → ${of(stop)}`);
   return changed.length ? [`${stop.place}: ${changed.join(", ")}`] : [];
 }

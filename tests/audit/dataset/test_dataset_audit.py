@@ -16,7 +16,7 @@ from tripforge.queries import Query, read_query_file
 from tripforge.reading import iter_jsonl, read_json
 
 BUDGET, PLACE, BAN, RETURN = 4, 5, 6, 7  # where each sampled constraint stands in a record
-DEMAND = {"zh": "住宿花费不超过800元。", "en": "Do not take a taxi."}
+DEMAND = {"zh": "市内不要打车。", "en": " Keep hotel costs under 800 CNY."}
 UNRELATED = {"zh": "今天天气很好，适合在家读书。", "en": "The weather is fine and the cat is asleep."}
 
 
@@ -99,7 +99,7 @@ PLANTED = {
     "empty text": lambda r, lang: r.update(nature_language=""),
     "demand added to the text": lambda r, lang: r.update(nature_language=f"{r['nature_language']}\n9. {DEMAND[lang]}"),
     "vague demand added to the text": lambda r, lang: r.update(nature_language=r["nature_language"] + UNRELATED[lang]),
-    "demand added to an entry": lambda r, lang: reword(r, PLACE, r["hard_logic_nl"][PLACE] + UNRELATED[lang]),
+    "demand added to an entry": lambda r, lang: reword(r, PLACE, r["hard_logic_nl"][PLACE] + DEMAND[lang]),
     "entries swapped": swap_entries,
     "always-true program": lambda r, lang: r["hard_logic_py"].__setitem__(BAN, "result=True"),
     "false program": lambda r, lang: r["hard_logic_py"].__setitem__(BUDGET, KINDS["total_budget"].of(limit=10).program),
@@ -152,6 +152,12 @@ def test_a_vague_sentence_is_a_warning_in_upstreams_dataset_and_an_error_in_ours
     assert severities() == {"error"}
     as_upstream_made_it(zh)
     assert severities() == {"warning"}
+
+
+def test_words_added_to_a_generated_sentence_are_an_error_even_if_they_demand_nothing(zh, errors):
+    with record_of(zh) as record:
+        reword(record, PLACE, record["hard_logic_nl"][PLACE] + UNRELATED["zh"])
+    assert {uid for uid, _ in errors(zh)} == {"r0"}
 
 
 def test_a_polished_text_is_free_in_form_but_not_in_meaning(en, errors):
