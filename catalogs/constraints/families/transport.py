@@ -67,7 +67,7 @@ KINDS = (
             "如需打车，每次叫{cars}辆车，不多不少。",
         ),
         en=(
-            "If a taxi is taken, use exactly {cars} {cars:car|cars} each time.",
+            "Use exactly {cars} {cars:car|cars} on each taxi ride, if any.",
             "Any taxi ride, if there is one, must use exactly {cars} {cars:car|cars}.",
             "Whenever a journey is by taxi, order exactly {cars} {cars:car|cars}.",
         ),
