@@ -16,6 +16,8 @@ _ITEM = re.compile(
     r"(?:^|(?<=[\s:;,，。]))(?:\d{1,2}(?:\.(?!\d)|[、)])|[a-d]\))|\((?:\d{1,2}|[a-d]|i{1,3})\)|[①-⑳]|^[ \t]*[-*•·]",
     re.MULTILINE,
 )
+_UNMARKED_STOP = re.compile(r" (?<=[\w)\"”] )(?=(?:We|Also|Additionally|Please|Do|Avoid|The|Our|No) ?,? [a-z])")
+_BEFORE_NAME = (" at", " of", " visit", " to", " in", " from", " or", " and")
 _PUNCTUATION = {
     mark: frozenset([tag])
     for tag, marks in {
@@ -71,13 +73,21 @@ def _mark_items(text: str) -> str:
     return _ITEM.sub(mark, text)
 
 
+def _add_missing_stops(text: str, masked: str) -> str:
+    """In "a budget of 500 We also want", the capital shows where a sentence ends."""
+    for gap in _UNMARKED_STOP.finditer(text):
+        if masked[gap.end()] not in (NAME_MARK, " ") and not masked.endswith(_BEFORE_NAME, 0, gap.start()):
+            masked = masked[: gap.start()] + "。" + masked[gap.end() :]
+    return masked
+
+
 def scan(text: str, names: Mapping[Span, str]) -> list[Token]:
     """The tokens of a text. Each span of `names` is one token, whatever it holds."""
     masked = plain(text)
     for start, end in names:
         masked = masked[:start] + NAME_MARK.ljust(end - start) + masked[end:]
     name_at = {start: Token(_NAME, start, end, name) for (start, end), name in names.items()}
-    matches = list(ATOM.finditer(_mark_items(masked)))
+    matches = list(ATOM.finditer(_add_missing_stops(text, _mark_items(masked))))
     words = [*map(re.Match.group, matches), ""]
     first_words = lexicon().following
     tokens: list[Token] = []

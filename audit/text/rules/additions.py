@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from audit.findings import Code, Finding, Severity
 from audit.text.alignment import FACT_TAGS, Statement, states
@@ -15,14 +16,15 @@ from tripforge.travel_rules import TAXI_SEATS
 ADDED = Code("added_requirement", "error", "The text asks for something that no program checks.")
 
 _MEANS = frozenset(["mode", "service", "meal", "bed", "free"])
-_SUBJECTS = frozenset(["dining", "lodging", "sights", "local", "intercity", "room", "budget"])
+_SUBJECTS = frozenset(["dining", "lodging", "sights", "local", "intercity", "room", "budget", "am", "pm"])
 _CATCH_ALL_LABELS = ("other", "其他", "其它")
 # What a statement may mention in passing, by its topic, its cue, its shape or the tag of a fact.
 _IN_PASSING = {
     "dining": {"meal", "lodging"},
-    "lodging": {"room"},
+    "lodging": {"room", "pm"},
+    "clock": {"am", "pm"},
     "local": {"mode"},
-    "mode": {"local"},
+    "mode": {"local", "mode"},
     "money": {"budget"},
     "free": {"budget"},
     "intercity": {"service"},
@@ -78,7 +80,9 @@ def _is_explained(reading: Reading, token: Token, clause: Clause, near: list[Sta
         return True
     if "number" in tags:
         return _is_idle_number(reading, token, clause, near)
-    if clause.remark and (near or "gloss" in clause.tags):
+    if clause.remark and near:
+        if all(found.clauses[-1].sentence < clause.sentence for found in near):
+            return "day" in tags or not (tags & _MEANS).isdisjoint(_in_passing(near))
         return tags.isdisjoint(("name", "label", "clock", "bed"))
     describes = "if" in clause.tags or (
         "wish" not in clause.tags and any(found.claim.shape == "each" for found in near)
@@ -107,12 +111,20 @@ def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_heade
     )
     if about_trip or (clause.remark and (near or in_header or "gloss" in tags)):
         return False
-    leads_in = not tags.isdisjoint(("meet", "lead", "any", "ask")) and tags.isdisjoint(("neg", "only"))
-    if leads_in and (unknown < 1 if foreign else unknown < 3):
-        return False
+    if not tags.isdisjoint(("meet", "lead", "any", "ask")) and tags.isdisjoint(("neg", "only")):
+        opens_list = any(later.joint & {"colon", "item"} for later in reading.clauses[clause.index + 1 :][:1])
+        if unknown < (3 if (opens_list or in_header) and not foreign else 1):
+            return False
     if not in_header and all(found.clauses[-1].sentence < clause.sentence for found in near):
         return True
     return not DEMANDS.isdisjoint(tags) or (unknown >= 1 and bool(foreign or clause.joint & {"and", "or", "semicolon"}))
+
+
+def _attached_wish(reading: Reading, clause: Clause) -> list[Token]:
+    """The unknown words of a closing "with a sea view"."""
+    last_fact = next(token for token in reversed(clause.tokens) if token in reading.taken)
+    tail = list(dropwhile(lambda token: "with" not in token.tags, clause.after(last_fact)))
+    return [token for token in tail if "word" in token.tags]
 
 
 def _is_other_generators(reading: Reading, clause: Clause) -> bool:
@@ -138,8 +150,10 @@ def check(reading: Reading) -> Iterator[Finding]:
             near[clause.index].append(statement)
     header = {clause.sentence for clause in reading.clauses if "city" in clause.tags}
     reported: set[int] = set()
+    statements: list[Statement] = []
     for clause in reading.clauses if reading.query.programs else ():
-        statements = near[clause.index]
+        # A remark in a sentence of its own is about what came before it.
+        statements = near[clause.index] or (statements if "gloss" in clause.tags else [])
         if clause.sentence in reported or any(found.claim.shape == "literals" for found in statements):
             continue
         values = (token for token in clause.tokens if not FACT_TAGS.isdisjoint(token.tags))
@@ -149,10 +163,12 @@ def check(reading: Reading) -> Iterator[Finding]:
             if token not in reading.taken and not _is_explained(reading, token, clause, statements)
         ]
         is_own = any(clause in found.clauses for found in statements)
+        if is_own and "with" in clause.tags and not reading.free_form:
+            stray += _attached_wish(reading, clause)
         may_be_wish = not is_own and not reading.free_form
         if stray or (may_be_wish and _is_a_wish(reading, clause, statements, clause.sentence in header)):
             reported.add(clause.sentence)
-            span = stray[0].span if is_own else clause.span
+            span = (stray[0].start, max(token.end for token in stray)) if is_own else clause.span
             message = f"No program checks {reading.quote(span)}."
             yield ADDED.at(
                 reading.query.uid, TEXT_FIELD, message, span=span, severity=_severity(reading, clause, stray)

@@ -78,7 +78,9 @@ def _either_or(reading: Reading, previous: Statement | None, members: list[State
     ):
         return
     demands_all = any(
-        clause.tags >= {"all", "meet"}
+        "all" in clause.tags
+        and not clause.tags.isdisjoint(("meet", "lead", "both"))
+        and clause is not first
         and not clause.remark
         and (first.item != last.item or clause.sentence == first.sentence)
         for clause in opening

@@ -31,12 +31,14 @@ _DIRECTIONS = ("outbound", "return")
 _ENDS = ("starts", "ends")
 
 
+def _tags_beside(statement: Statement) -> set[str]:
+    clauses = (clause for clause in statement.context if not clause.remark and "city" not in clause.tags)
+    return {tag for clause in clauses for tag in clause.tags}
+
+
 def _rival(statement: Statement, own: str, choices: tuple[str, ...]) -> str | None:
     """The choice that the text makes: in the statement's own clauses, or else in those beside them."""
-    beside = set().union(
-        *(clause.tags for clause in statement.context if not clause.remark and "city" not in clause.tags)
-    )
-    for tags in (statement.tags(), beside):
+    for tags in (statement.tags(), _tags_beside(statement)):
         if own in tags and own != "total":
             return own
         if rival := next((choice for choice in choices if choice in tags), None):
@@ -51,10 +53,11 @@ def _amount_owner(statement: Statement, topic: str) -> str:
     said = _rival(statement, topic, _SPENDING)
     if fact.unit != "money":
         return said or topic
-    if "per_person" in tags:
+    beside = _tags_beside(statement)
+    if "per_person" in tags or "per_person" in beside:
         return "per_person"
     a_day = any("weak" in token.tags and token.unit in ("days", "nights") for token in statement.clauses[0].tokens)
-    if "day" not in tags and "city" not in tags and ("per_day" in tags or a_day):
+    if "day" not in tags and "city" not in tags and ("per_day" in tags or a_day or beside >= {"per_day", "budget"}):
         return "per_day"
     if topic != "total":
         is_joint = any("and" in token.tags for token in statement.clauses[0].tokens) and "gloss" not in tags

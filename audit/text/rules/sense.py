@@ -61,7 +61,9 @@ def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
             yield _bound_finding(reading, statement, fact, token, op)
             return
     quoted, (start, end) = reading.quote(statement.span), (token for _, token, _ in times)
-    if end.start < start.start and not any(said) and not tags >= {"starts", "ends"}:
+    if "neg_after" in reading.clauses[end.clause].tags:
+        yield reading.finding(NEGATION, f"{quoted} bans the times that {statement.field} asks for.", statement.span)
+    elif end.start < start.start and not any(said) and not tags >= {"starts", "ends"}:
         yield reading.finding(
             BOUND, f"{quoted} has the two times of {statement.field} the wrong way round.", statement.span
         )

@@ -171,3 +171,10 @@ def test_a_program_fault_that_the_source_has_too_is_the_sources():
     rooms = program("room_count", rooms=1)
     (finding,) = on_programs(rooms, source=query("", rooms, *BASICS, lang="zh"))
     assert (finding.code, finding.origin) == ("trip_mismatch", "source")
+
+
+@pytest.mark.parametrize(("limit", "expected"), [(1500, []), (900, [("number_mismatch", "warning")])])
+def test_the_english_copy_in_a_chinese_record_is_checked(limit, expected):
+    english = query(f"Meal budget {limit}.").text
+    findings = audit_query(query("餐费预算1500元。", FOOD, *BASICS, tag="easy", nature_language_en=english))
+    assert [(found.code, found.severity) for found in findings if found.field == "nature_language_en"] == expected

@@ -41,6 +41,10 @@ CASES = [
             "The meal budget is 1500. A sea view would be lovely.": "added_requirement",
             "The meal budget is 1500, with no spicy food.": "added_requirement",
             "The budget for meals and hotels is 1500.": "wrong_owner",
+            "The meal budget is 1500 We also want a guide.": "added_requirement",
+            "The meal budget is 1500. Please plan one shopping day.": "added_requirement",
+            "The meal budget is 1500. We can only travel in the morning.": "added_requirement",
+            "Daily meal budget: 1500.": "wrong_owner",
             "Meals are up to you.": "changed_requirement",
             "吃饭别超过一千六。": "number_mismatch",
             "餐费人均不超过1500元。": "wrong_owner",
@@ -64,6 +68,7 @@ CASES = [
         [program("total_budget", limit=12000)],
         [
             "All in, we have 12,000 yuan.",
+            "Our budget is 12000. That includes trains and hotels. Could you put together a plan? Thanks so much!",
             "Including flights, hotels and meals, the trip must stay within 12000 yuan.",
             "总共不要花超过1.2万。",
             "预算一万二。",
@@ -72,6 +77,7 @@ CASES = [
             "The total budget is 12000, excluding hotels.": "wrong_owner",
             "The total budget is 12000 (intercity fares do not count).": "wrong_owner",
             "总预算12000元（不含住宿）。": "wrong_owner",
+            "Our budget is 12000. Breakfast included.": "added_requirement",
             "The transport budget is 12000.": "wrong_owner",
         },
     ),
@@ -99,6 +105,7 @@ CASES = [
         ],
         {
             f"Visit {A} or {B}.": "and_made_or",
+            f"Visit {A} and {B} with a private guide.": "added_requirement",
             f"Visit one of {A} and {B}.": "and_made_or",
             f"Visit {A}.": "dropped_requirement",
             f"Visit {A}, but not {B}.": "negation_flipped",
@@ -170,6 +177,7 @@ CASES = [
         {
             f"Visit {A} between 9:30 and 2 am.": "time_mismatch",
             f"Visit {A} from exactly 09:30 to exactly 14:00.": "bound_flipped",
+            f"Visit {A} outside 09:30 to 14:00.": "negation_flipped",
             f"Do not visit {A} between 09:30 and 14:00.": "negation_flipped",
         },
     ),
@@ -215,7 +223,12 @@ CASES = [
             program("forbidden_depart_transport", forbidden_depart="airplane"),
             program("forbidden_return_transport", forbidden_return="airplane"),
         ],
-        ["No flights there or back.", "We won't fly in either direction.", "往返都不坐飞机。"],
+        [
+            "No flights there or back.",
+            "Do not fly to or from the destination.",
+            "We won't fly in either direction.",
+            "往返都不坐飞机。",
+        ],
         {"Do not fly there, but fly back.": "negation_flipped"},
     ),
     (
@@ -266,6 +279,7 @@ CASES = [
         [EITHER],
         [
             f"Either visit {A} or keep meals within 1500.",
+            f"We require any one of the following: 1. A visit to {A}; 2. A meal budget of 1500.",
             f"Visit {A}; failing that, keep meals within 1500.",
             f"Just one of these needs to hold: a meal budget of 1500, and a visit to {A}.",
             f"1. Visit {A}\n2. Meal budget 1500\nMeeting either is enough.",
