@@ -5,13 +5,15 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import msgspec
 
 from tripforge.errors import InputError, did_you_mean
 from tripforge.llm import ModelSettings, resolve_settings
 from tripforge.reading import read_json, read_text
+
+Stage = Literal["inference", "conversion", "evaluation"]
 
 CONFIG_FILE = "models_config.json"
 _WITHOUT_TEMPERATURE = ("o1", "o3", "o4-mini", "reasoner")
@@ -27,12 +29,6 @@ class _Entry(msgspec.Struct):
     extra_body: dict[str, Any] | None = None
     max_retries: Annotated[int, msgspec.Meta(ge=0)] = 30
     backoff: Annotated[float, msgspec.Meta(ge=0)] = 1.5
-    tool_choice: str | None = None
-
-
-class Contestant(NamedTuple):
-    name: str
-    settings: ModelSettings
     tool_choice: str | None = None
 
 
@@ -59,7 +55,7 @@ def find_config(project: Path) -> Path | None:
     )
 
 
-def _configured(name: str, config: Path) -> Contestant:
+def _configured(name: str, config: Path) -> ModelSettings:
     content = read_json(config)
     models = content.get("models") if isinstance(content, dict) else None
     if not isinstance(models, dict):
@@ -71,25 +67,21 @@ def _configured(name: str, config: Path) -> Contestant:
     except msgspec.ValidationError as error:
         raise InputError(f"{config}, model {name}: {error}. Correct that field.") from None
     model = entry.model_name or name
-    settings = ModelSettings(
+    return ModelSettings(
         model=model,
         base_url=entry.base_url.rstrip("/").removesuffix("/models"),  # as the benchmark's own example has it
         api_key_env=entry.api_key_env or None,
         api_key_required=bool(entry.api_key_env),
         temperature=None if any(mark in model.lower() for mark in _WITHOUT_TEMPERATURE) else entry.temperature,
-        extra_body=entry.extra_body or {},
+        extra_body=({"tool_choice": entry.tool_choice} if entry.tool_choice else {}) | (entry.extra_body or {}),
         retries=max(entry.max_retries, 1),
         backoff_seconds=entry.backoff,
     )
-    return Contestant(name, settings, entry.tool_choice)
 
 
-def contestant(name: str, config: Path | None = None, base_url: str | None = None) -> Contestant:
+def model_settings(name: str, config: Path | None = None, base_url: str | None = None) -> ModelSettings:
     """A model of the config file. With `base_url`, or without a file, it is found as in every other command."""
-    if config and not base_url:
-        found = _configured(name, config)
-    elif settings := resolve_settings(name, base_url=base_url):
-        found = Contestant(name, settings)
-    else:
+    settings = _configured(name, config) if config and not base_url else resolve_settings(name, base_url=base_url)
+    if settings is None:
         raise InputError(f"{name!r} is no model. Name one of {CONFIG_FILE} with --model.")
-    return found._replace(settings=found.settings.replace(max_tokens=None, timeout_seconds=_REPLY_SECONDS))
+    return settings.replace(max_tokens=None, timeout_seconds=_REPLY_SECONDS)

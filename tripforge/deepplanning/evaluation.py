@@ -33,7 +33,7 @@ class Evaluation:
     @property
     def metrics(self) -> dict[str, Any]:
         """Sums over the number of tasks, so a missing or unreadable plan counts as 0."""
-        count, scores = len(self.tasks), [verdict.scores for verdict in self.verdicts]
+        count, scores = len(self.tasks) or 1, [verdict.scores for verdict in self.verdicts]
         dimensions = [verdict.dimensions for verdict in self.verdicts]
         perfect = {name: int(sum(scored[name] for scored in dimensions)) for name in DIMENSIONS}
 

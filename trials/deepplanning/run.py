@@ -1,0 +1,178 @@
+"""A run: inference, conversion and evaluation, for each model in each language."""
+
+import re
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from trials.conversation import Conversation, LimitReached
+from trials.report import RunSummary, write_report
+from trials.runner import run_tasks
+from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.deepplanning.database import Database, language_folder, open_database
+from tripforge.deepplanning.reports import plan_blocks
+from tripforge.deepplanning.tasks import Task, lang_of_tasks, read_tasks, select_tasks
+from tripforge.errors import InputError
+from tripforge.hashing import digest, tree_fingerprint
+from tripforge.llm import BadReply, Model, ModelSettings
+from tripforge.writing import claimed_folder, refuse_overlap
+
+from .prompt import SYSTEM_MESSAGES
+from .results import Results
+from .settings import Stage
+from .tools import task_tools
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    start_from: Stage = "inference"
+    ids: str | None = None  # narrows the split
+    rerun_ids: str | None = None  # inference is for these tasks alone, done or not
+    workers: int = 10  # for each model
+    max_llm_calls: int = 150  # for each task
+    on_answer: Callable[[Mapping[str, Any]], object] | None = None  # gets each new trajectory
+
+
+class _Run(NamedTuple):
+    name: str  # of the model
+    lang: Lang
+    tasks: Sequence[Task]
+    database: Path
+    results: Results
+
+    def tables(self, task: Task) -> Database:
+        if tables := open_database(self.database, task.id):
+            return tables
+        raise InputError(f"{self.database} has no folder id_{task.id}. Add it, or choose other tasks with --ids.")
+
+    def fingerprint(self, task: Task) -> str:
+        """Of all that the model can see."""
+        return digest(task.query, tree_fingerprint(self.tables(task).folder))
+
+
+def _due(run: _Run, options: RunOptions) -> list[Task]:
+    if options.rerun_ids is not None:
+        return select_tasks(run.tasks, options.rerun_ids)
+    due, changed, unfinished = [], [], run.results.unfinished()
+    for task in run.tasks:
+        earlier = run.results.trajectory(task.id)
+        if task.id in unfinished or not (run.results.report_file(task.id).is_file() or earlier.status == "call_limit"):
+            due.append(task)
+        elif earlier.fingerprint and earlier.fingerprint != run.fingerprint(task):
+            changed.append(task.id)
+    if changed:
+        raise InputError(
+            f"{run.results.folder} answers other requests or tables than today's. "
+            f"Give --rerun-ids {','.join(changed)}, or another --output-dir."
+        )
+    return due
+
+
+def _answer(run: _Run, task: Task, model: Model, options: RunOptions, stop: threading.Event) -> None:
+    opening = [{"role": "system", "content": SYSTEM_MESSAGES[run.lang]}, {"role": "user", "content": task.query}]
+    chat = Conversation(model, opening, call_limit=options.max_llm_calls, stop=stop)
+    started, report, error = time.monotonic(), "", None
+    try:
+        reply = chat.use_tools(task_tools(run.tables(task), run.lang))
+        report = "\n\n".join(reply[start:end].strip() for start, end in plan_blocks(reply)).strip()
+        status = "answered" if report else "no_plan_block"
+    except (LimitReached, BadReply) as failure:
+        status, error = failure.status if isinstance(failure, LimitReached) else "bad_reply", str(failure)
+    trajectory = {
+        "id": f"id_{task.id}",
+        "query": task.query,
+        "model": run.name,
+        "language": run.lang,
+        "final_plan": report,
+        "messages": chat.messages,
+        "elapsed_time": round(time.monotonic() - started, 3),
+        "success": bool(report),
+        "status": status,
+        "error": error,
+        "usage": chat.usage,
+        "fingerprint": run.fingerprint(task),
+    }
+    run.results.store(task.id, trajectory, report)
+    if options.on_answer:
+        options.on_answer(trajectory)
+
+
+def _infer(runs: Sequence[_Run], models: Mapping[str, Model], options: RunOptions) -> None:
+    due = [{task.id: task for task in _due(run, options)} for run in runs]
+    for run, tasks in zip(runs, due, strict=True):
+        for task in tasks.values():
+            run.tables(task)  # a missing folder ends the run before any call is paid for
+    # The runs take turns, so that all the models work at once.
+    turns = sorted((turn, index, key) for index, tasks in enumerate(due) for turn, key in enumerate(tasks))
+    stop, answered = threading.Event(), set()
+
+    def job(turn: tuple[int, int, str]) -> None:
+        _, index, key = turn
+        _answer(runs[index], due[index][key], models[runs[index].name], options, stop)
+        answered.add(turn)
+
+    reasons: Mapping[tuple[int, int, str], str] = {}
+    try:
+        reasons = run_tasks(turns, job, workers=options.workers * len(models), stop=stop)
+    finally:
+        for index, run in enumerate(runs):
+            earlier = {key: why for key, why in run.results.unfinished().items() if key not in due[index]}
+            left = (turn for turn in turns if turn[1] == index and turn not in answered)
+            run.results.set_unfinished(earlier | {turn[2]: reasons.get(turn, "The run was stopped.") for turn in left})
+
+
+def _runs(
+    names: Sequence[str], queries: Sequence[Path], database: Path, output_dir: Path, ids: str | None
+) -> list[_Run]:
+    runs: dict[Path, _Run] = {}
+    for file in queries:
+        tasks = select_tasks(read_tasks(file), ids)
+        lang = lang_of_tasks(tasks)
+        tables = language_folder(database, lang)
+        refuse_overlap(output_dir, file, tables)
+        for name in names:
+            folder = output_dir / (re.sub(r"[^\w.+@-]", "_", name) + f"_{lang}")
+            if folder in runs:
+                raise InputError(
+                    f"Two runs in {LANGUAGE_NAMES[lang]} would share {folder}. Name each model and file once."
+                )
+            runs[folder] = _Run(name, lang, tasks, tables, Results(folder))
+    return list(runs.values())
+
+
+def run_benchmark(
+    models: Mapping[str, ModelSettings | None],
+    queries: Sequence[Path],
+    database: Path,
+    output_dir: Path,
+    options: RunOptions | None = None,
+) -> list[RunSummary]:
+    """Run each model, by name, on each query file, and write the report. Only inference needs a model's settings."""
+    options = options or RunOptions()
+    runs = _runs(list(models), queries, database, output_dir, options.ids)
+    if options.start_from != "inference":
+        for run in runs:
+            needed = run.results.folder / "reports" if options.start_from == "conversion" else run.results.plans
+            if not any(needed.glob("id_*")):
+                raise InputError(
+                    f"{needed} has nothing for {options.start_from}. Check --model, --language and --output-dir."
+                )
+    with ExitStack() as stack:
+        for run in runs:
+            stack.enter_context(claimed_folder(run.results.folder))
+        if options.start_from == "inference":
+            opened = {}
+            for name, settings in models.items():
+                if settings is None:
+                    raise InputError(f"Inference needs the settings of {name}.")
+                opened[name] = stack.enter_context(Model(settings.replace(workers=options.workers), cache=False))
+            _infer(runs, opened, options)
+        for run in runs if options.start_from != "evaluation" else ():
+            run.results.convert(run.tasks, run.database)
+        summaries = [run.results.evaluate(run.tasks, run.database) for run in runs]
+        write_report(summaries, output_dir)
+    return summaries
