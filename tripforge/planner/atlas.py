@@ -13,7 +13,8 @@ _NEIGHBOURS = 120
 _GRID_DEGREES = 0.015
 
 
-def _sound(place: Place) -> bool:
+def is_sound(place: Place) -> bool:
+    """Whether a row has all that a plan must quote."""
     if isinstance(place, Hotel):
         return place.price >= 0 and place.beds >= 1 and place.beds % 1 == 0
     return isinstance(place, Attraction | Restaurant) and place.price >= 0 and place.hours is not None
@@ -28,7 +29,7 @@ class Atlas:
             kind: [
                 place
                 for name, place in city.places(kind).items()
-                if name in self.points and name not in avoid and _sound(place)
+                if name in self.points and name not in avoid and is_sound(place)
                 if self.km_from_centre(name) <= _CITY_RADIUS_KM
             ]
             for kind in PLACE_TABLES

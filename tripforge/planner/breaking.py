@@ -1,16 +1,15 @@
 """Edits that push a draft towards breaking a requirement."""
 
 import operator
-from collections.abc import Callable, Collection
-from typing import Any
+from collections.abc import Callable
 
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
+from tripforge.planner.gaps import COMPARE, service_meets
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
 from tripforge.requirements.model import (
     AllOf,
     AnyOf,
-    Condition,
     Every,
     HotelNear,
     Intercity,
@@ -21,17 +20,9 @@ from tripforge.requirements.model import (
     Some,
     Total,
 )
-from tripforge.sandbox import Hotel, Place, Service
+from tripforge.sandbox import Hotel, Place
 from tripforge.travel_rules import cars_needed
 
-_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<=": operator.le,
-    "<": operator.lt,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
 # The changes of mode that raise each figure.
 _RAISING_MODES: dict[str, dict[str, tuple[str, ...]]] = {
     "journey_cost": {"walk": ("taxi", "metro"), "metro": ("taxi",)},
@@ -39,11 +30,6 @@ _RAISING_MODES: dict[str, dict[str, tuple[str, ...]]] = {
     "journey_km": {"taxi": ("metro",), "walk": ("metro",)},
     "walk_km": {"taxi": ("metro", "walk"), "metro": ("walk",)},
 }
-
-
-def service_meets(service: Service, condition: Condition) -> bool:
-    value = {"type": service.mode, "start_time": service.departs, "end_time": service.arrives}.get(condition.field)
-    return value is not None and _COMPARE[condition.op](value, condition.value)
 
 
 class Breaker(Editor):
@@ -67,20 +53,8 @@ class Breaker(Editor):
                 return self.swap_service(draft, outbound=outbound, accept=lambda row: not service_meets(row, condition))
             case HotelNear(name, op, km) if name in self.atlas.points:
                 stays = Scope(frozenset({"accommodation"}))
-                return self._swap(draft, stays, lambda hotel: not _COMPARE[op](self.atlas.km(name, hotel.name), km))
+                return self._swap(draft, stays, lambda hotel: not COMPARE[op](self.atlas.km(name, hotel.name), km))
         return self.random_edit(draft)
-
-    def slots(self, draft: Draft, scope: Scope, keep: Callable[[Stop], bool] = bool) -> list[Slot]:
-        return [
-            slot
-            for slot, stop in draft.stops()
-            if (scope.types is None or stop.type in scope.types)
-            and scope.day in (None, slot[0] + 1)
-            and scope.name in (None, stop.place)
-            and scope.mode in (None, stop.mode)
-            and not (scope.free and (place := self.place_of(stop)) and place.price)
-            and keep(stop)
-        ]
 
     def _total(self, draft: Draft, total: Total) -> Draft | None:
         scope, measure = total.scope, total.measure
@@ -92,7 +66,7 @@ class Breaker(Editor):
         if measure in _RAISING_MODES and raising:
             return self._lengthen_journeys(draft, scope, measure)
         if measure == "distinct_names":
-            return self._change_one_night(draft, merge=not raising)
+            return self.change_one_night(draft, merge=not raising)
         if measure == "count":
             return self._recount(draft, scope, raising=raising)
         if measure == "minutes" and (slot := self.pick(self.slots(draft, scope))):
@@ -126,20 +100,9 @@ class Breaker(Editor):
         here, farther = draft.stop_at(slot).place, self.rng.uniform(1, 6)
         return self.swap_place(draft, slot, lambda place: self.atlas.km(here, place.name) > farther)
 
-    def _change_one_night(self, draft: Draft, *, merge: bool) -> Draft | None:
-        stays = self.slots(draft, Scope(frozenset({"accommodation"})))
-        if not stays:
-            return None
-        slot = self.rng.choice(stays)
-        stop, other = draft.stop_at(slot), draft.stop_at(self.rng.choice(stays))
-        if merge and stop.place != other.place:
-            return self.put_place(draft, slot, self.city.hotels[other.place])
-        hotel = self.find_place(draft, stop, stop.place)
-        return self.put_hotel(draft, [slot[0]], hotel.name) if hotel else None
-
     def _recount(self, draft: Draft, scope: Scope, *, raising: bool) -> Draft | None:
         if scope.mode:
-            return self._use_mode(draft, [scope.mode]) if raising else self._leave_mode(draft, [scope.mode])
+            return self.use_mode(draft, [scope.mode]) if raising else self.leave_mode(draft, [scope.mode])
         if raising:
             return self._add_within(draft, scope, lambda place: not (scope.free and place.price))
         if scope.free and self.rng.random() < 0.8:
@@ -161,7 +124,7 @@ class Breaker(Editor):
 
         if members.feature == "mode":
             modes = [mode for mode in JOURNEY_MODES if targeted(mode)]
-            return self._leave_mode(draft, modes) if removing else self._use_mode(draft, modes)
+            return self.leave_mode(draft, modes) if removing else self.use_mode(draft, modes)
         if members.feature == "type":
             return self._change_types(draft, members.scope, targeted, removing=removing)
         feature = operator.attrgetter(members.feature)
@@ -208,17 +171,15 @@ class Breaker(Editor):
 
     def _every(self, draft: Draft, every: Every) -> Draft | None:
         field, value = every.condition.field, every.condition.value
-        compare = _COMPARE[every.condition.op]
+        compare = COMPARE[every.condition.op]
         if field == "cars":
-            return self._use_mode(
-                draft._replace(cars=(draft.cars or cars_needed(draft.trip.people)) + 1), ["taxi"], 0.3
-            )
+            return self.use_mode(draft._replace(cars=(draft.cars or cars_needed(draft.trip.people)) + 1), ["taxi"], 0.3)
         if field == "rooms" and isinstance(value, int | float) and (slot := self.pick(self.slots(draft, every.scope))):
             return draft.spliced(slot, 1, draft.stop_at(slot)._replace(rooms=int(value) + 1))
         if field == "room_type":
             return self._swap(draft, every.scope, lambda place: isinstance(place, Hotel) and place.beds != value)
         if field == "mode":
-            return self._use_mode(draft, [mode for mode in JOURNEY_MODES if not compare(mode, value)])
+            return self.use_mode(draft, [mode for mode in JOURNEY_MODES if not compare(mode, value)])
         if field in ("cost", "price"):
             return self._reprice(draft, every.scope, -1 if every.condition.op in (">=", ">") else 1)
         if field in _RAISING_MODES:
@@ -255,18 +216,3 @@ class Breaker(Editor):
         day = scope.day - 1 if scope.day else self.rng.randrange(len(draft.days))
         activity_type = self.pick([name for name in ("attraction", *MEALS) if not scope.types or name in scope.types])
         return self.add(draft, day, activity_type, accept) if activity_type and 0 <= day < len(draft.days) else None
-
-    def _use_mode(self, draft: Draft, modes: Collection[str], chance: float = 1) -> Draft | None:
-        """Switch a journey to one of these modes: always if none uses one yet, else by this chance."""
-        journeys = self.journeys(draft)
-        others = [slot for slot, mode in journeys if mode not in modes]
-        if len(others) < len(journeys) and self.rng.random() >= chance:
-            return draft
-        if not others or not modes:
-            return None
-        return self.set_mode(draft, self.rng.choice(others), self.rng.choice(sorted(modes)))
-
-    def _leave_mode(self, draft: Draft, modes: Collection[str]) -> Draft | None:
-        slots = [slot for slot, mode in self.journeys(draft) if mode in modes]
-        others = [mode for mode in JOURNEY_MODES if mode not in modes]
-        return self.set_mode(draft, self.rng.choice(slots), self.rng.choice(others)) if slots and others else None

@@ -17,7 +17,8 @@ class Stop(NamedTuple):
     minutes: int  # 0 for a stay that lasts until 24:00
     mode: str  # the journey to it; another mode stands in where this one cannot be used
     start: int = 0  # it starts at this minute, or as soon after as it can
-    rooms: int = 0  # 0: a bed for everyone
+    rooms: int | None = None  # None: a bed for everyone
+    latest: int | None = None  # it does not fit if it would start after this minute
 
 
 class Draft(NamedTuple):
@@ -26,8 +27,9 @@ class Draft(NamedTuple):
     inbound: Service
     days: tuple[tuple[Stop, ...], ...]
     last_mode: str  # the journey to the return service
-    cars: int = 0  # 0: a seat for everyone
+    cars: int | None = None  # None: a seat for everyone
     lenient: bool = False  # keep to the benchmark's rules only, not to a real traveller's
+    tickets: int | None = None  # for each service, visit and metro ride; None: one for everyone
 
     def stops(self) -> Iterator[tuple[Slot, Stop]]:
         return (((day, index), stop) for day, stops in enumerate(self.days) for index, stop in enumerate(stops))
@@ -69,8 +71,9 @@ def draft_of(plan: Plan, sandbox: Sandbox, *, lenient: bool = False) -> Draft:
         _service(activities[-1], sandbox, trip.target_city, trip.start_city),
         days,
         _mode(activities[-1]),
-        cars[0] if cars and isinstance(cars[0], int) else 0,
+        cars[0] if cars and isinstance(cars[0], int) else None,
         lenient,
+        activities[0].get("tickets"),
     )
 
 
@@ -82,7 +85,7 @@ def _mode(activity: Activity) -> str:
 def _stop(activity: Activity) -> Stop:
     start, end = to_minutes(activity["start_time"]), to_minutes(activity["end_time"])
     minutes = 0 if activity["type"] == "accommodation" and end == DAY else end - start
-    return Stop(activity["type"], activity["position"], minutes, _mode(activity), start, int(activity.get("rooms", 0)))
+    return Stop(activity["type"], activity["position"], minutes, _mode(activity), start, activity.get("rooms"))
 
 
 def _service(activity: Activity, sandbox: Sandbox, origin: str, destination: str) -> Service:

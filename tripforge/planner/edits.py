@@ -4,7 +4,7 @@ An edit only proposes. `realise` says whether the result fits into its days, and
 Each method makes its own random choices, and gives None when there is nothing to choose from.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import chain
 from random import Random
 from typing import TypeVar
@@ -15,6 +15,7 @@ from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import Scheduler
 from tripforge.plans import JOURNEY_MODES, MEALS
 from tripforge.queries import Trip
+from tripforge.requirements.model import Scope
 from tripforge.sandbox import Attraction, Place, Service
 from tripforge.travel_rules import MEAL_WINDOWS
 
@@ -76,13 +77,20 @@ class Editor:
         moved = set(nights)
         for (day, index), stop in list(draft.stops()):
             hotel_breakfast = stop.type == "breakfast" and stop.place not in self.city.restaurants
-            if (stop.type == "accommodation" and day in moved) or (hotel_breakfast and day - 1 in moved):
+            night = stop.type == "accommodation" and all(
+                later.type != stop.type for later in draft.days[day][index + 1 :]
+            )
+            if (night and day in moved) or (hotel_breakfast and day - 1 in moved):
                 draft = draft.spliced((day, index), 1, stop._replace(place=hotel))
         return draft
 
+    def services(self, draft: Draft, *, outbound: bool) -> list[Service]:
+        """The trains and flights that may take the place of one of the draft's."""
+        return self._planner.timetable.choices(draft.trip)[0 if outbound else 1]
+
     def swap_service(self, draft: Draft, *, outbound: bool, accept: Callable[[Service], bool]) -> Draft | None:
         """Another train or flight that `accept` likes: one of those that change the time in the city least."""
-        rows = self._planner.timetable.choices(draft.trip)[0 if outbound else 1]
+        rows = self.services(draft, outbound=outbound)
         current = draft.outbound if outbound else draft.inbound
 
         def disruption(row: Service) -> float:
@@ -145,6 +153,44 @@ class Editor:
         if stop.minutes and minutes < 20:
             return None
         return draft.spliced(slot, 1, stop._replace(start=max(stop.start + later, 0), minutes=minutes))
+
+    def slots(self, draft: Draft, scope: Scope, keep: Callable[[Stop], bool] = bool) -> list[Slot]:
+        return [
+            slot
+            for slot, stop in draft.stops()
+            if (scope.types is None or stop.type in scope.types)
+            and scope.day in (None, slot[0] + 1)
+            and scope.name in (None, stop.place)
+            and scope.mode in (None, stop.mode)
+            and not (scope.free and (place := self.place_of(stop)) and place.price)
+            and keep(stop)
+        ]
+
+    def change_one_night(self, draft: Draft, *, merge: bool) -> Draft | None:
+        stays = self.slots(draft, Scope(frozenset({"accommodation"})))
+        if not stays:
+            return None
+        slot = self.rng.choice(stays)
+        stop, other = draft.stop_at(slot), draft.stop_at(self.rng.choice(stays))
+        if merge and stop.place != other.place:
+            return self.put_place(draft, slot, self.city.hotels[other.place])
+        hotel = self.find_place(draft, stop, stop.place)
+        return self.put_hotel(draft, [slot[0]], hotel.name) if hotel else None
+
+    def use_mode(self, draft: Draft, modes: Collection[str], chance: float = 1) -> Draft | None:
+        """Switch a journey to one of these modes: always if none uses one yet, else by this chance."""
+        journeys = self.journeys(draft)
+        others = [slot for slot, mode in journeys if mode not in modes]
+        if len(others) < len(journeys) and self.rng.random() >= chance:
+            return draft
+        if not others or not modes:
+            return None
+        return self.set_mode(draft, self.rng.choice(others), self.rng.choice(sorted(modes)))
+
+    def leave_mode(self, draft: Draft, modes: Collection[str]) -> Draft | None:
+        slots = [slot for slot, mode in self.journeys(draft) if mode in modes]
+        others = [mode for mode in JOURNEY_MODES if mode not in modes]
+        return self.set_mode(draft, self.rng.choice(slots), self.rng.choice(others)) if slots and others else None
 
     def random_edit(self, draft: Draft) -> Draft | None:
         """Any one edit, for a search that has nothing to steer by."""

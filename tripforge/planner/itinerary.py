@@ -16,7 +16,7 @@ _TRIES = 10  # places looked at for one stop
 _LONGEST_WAIT = 45  # for a place to open
 _LONGEST_JOURNEY = 80
 _LONGEST_METRO_WALK_KM = 1.6
-_DEAREST_PER_PERSON = {"attraction": 800, "breakfast": 80, "lunch": 450, "dinner": 800, "accommodation": 3000}
+DEAREST_PER_PERSON = {"attraction": 800, "breakfast": 80, "lunch": 450, "dinner": 800, "accommodation": 3000}
 _EXCURSION_KM = 40  # from the hotel to the day's first visit
 _HOTEL_RADIUS_KM = 30
 _BEDTIME = 22 * 60 + 45
@@ -196,7 +196,7 @@ class Itinerary:
         """Unused, affordable places to try: near the party, or from all over the city."""
         kind: PlaceKind = place_kind(activity_type)
         places = self._atlas.usable[kind] if anywhere else self._atlas.near(kind, self._here)
-        dearest = _DEAREST_PER_PERSON[activity_type]
+        dearest = DEAREST_PER_PERSON[activity_type]
         for place in self._drawn(places, anywhere) if self._taste.roam else places:
             in_reach = kind == "accommodation" or self._atlas.km(self._here, place.name) <= _EXCURSION_KM
             if in_reach and place.price <= dearest and place.name not in self._used:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tripforge.clock import DAY, to_clock, to_minutes
 from tripforge.planner.draft import Draft, Stop
-from tripforge.planner.services import boarding_time
+from tripforge.planner.services import boarding_time, nights_aboard
 from tripforge.plans import SERVICE_ID_KEYS, Activity, Plan
 from tripforge.sandbox import City, Service
 from tripforge.sandbox.routing import Hop, RoutingError
@@ -35,6 +35,16 @@ class Timing(NamedTuple):
     departs: int
     start: int
     end: int
+
+
+def arrival_day(draft: Draft) -> int:
+    """The day, from 0, on which the party is in the city. The benchmark takes it to be the first."""
+    return 0 if draft.lenient else nights_aboard(draft.outbound)
+
+
+def day_start(draft: Draft, day: int) -> int | None:
+    """The clock at the start of a day: the time of arrival, or None on a morning in the city."""
+    return to_minutes(draft.outbound.arrives) if day == 0 or day == arrival_day(draft) else None
 
 
 class Scheduler:
@@ -83,8 +93,11 @@ class Scheduler:
             start = stop.start
         else:
             start = max(ready, first, 0 if now is not None else _EARLIEST_OUTING + journey.minutes)
-            start += -start % 5
-        end = start + stop.minutes if stop.minutes else DAY
+            if stop.latest is None or start + -start % 5 <= stop.latest:
+                start += -start % 5
+        if stop.latest is not None and start > stop.latest:
+            return None
+        end = start + stop.minutes if stop.minutes else max(DAY, start + self.lenient)
         if self.lenient:  # the benchmark lets a restaurant serve breakfast at any hour
             fits = start < last or (stop.type == "breakfast" and hours is not _ALL_HOURS)
         else:
@@ -119,7 +132,7 @@ class Scheduler:
         days = []
         for day, stops in enumerate(draft.days):
             kept: list[Stop] = []
-            states = [(here, to_minutes(draft.outbound.arrives) if day == 0 else None)]
+            states = [(here, day_start(draft, day))]
             for stop in stops:
                 while not (timing := self.reach(stop, *states[-1])) and stop.type == "accommodation" and kept:
                     del kept[-1], states[-1]
@@ -149,9 +162,10 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
     for day, stops in enumerate(draft.days, 1):
         outbound = draft.outbound if day == 1 else None
         inbound = draft.inbound if day == len(draft.days) else None
-        key = here, stops, outbound, inbound, inbound and draft.last_mode, draft.cars, draft.lenient
+        now = day_start(draft, day - 1)
+        key = here, now, stops, outbound, inbound, inbound and draft.last_mode, draft.cars, draft.lenient, draft.tickets
         if key not in known_days:
-            known_days[key] = _day(scheduler, draft, here, stops, outbound, inbound)
+            known_days[key] = _day(scheduler, draft, here, now, stops, outbound, inbound)
         if (activities := known_days[key]) is None:
             return None
         itinerary.append({"day": day, "activities": activities})
@@ -168,27 +182,28 @@ def _day(
     scheduler: Scheduler,
     draft: Draft,
     here: str,
+    now: int | None,
     stops: tuple[Stop, ...],
     outbound: Service | None,
     inbound: Service | None,
 ) -> list[Activity] | None:
     people = draft.trip.people
-    cars = draft.cars or cars_needed(people)
-    activities = [_service(outbound, people, [])] if outbound else []
-    now = to_minutes(outbound.arrives) if outbound else None
+    cars = cars_needed(people) if draft.cars is None else draft.cars
+    tickets = people if draft.tickets is None else draft.tickets
+    activities = [_service(outbound, tickets, [])] if outbound else []
     for stop in stops:
         if not (timing := scheduler.reach(stop, here, now)):
             return None
-        activities.append(_activity(scheduler.city, stop, timing, people, _legs(timing, people, cars)))
+        activities.append(_activity(scheduler.city, stop, timing, people, tickets, _legs(timing, tickets, cars)))
         here, now = stop.place, timing.end
     if inbound:
         if not (timing := scheduler.board(inbound, draft.last_mode, here, now)):
             return None
-        activities.append(_service(inbound, people, _legs(timing, people, cars)))
+        activities.append(_service(inbound, tickets, _legs(timing, tickets, cars)))
     return activities
 
 
-def _legs(timing: Timing, people: int, cars: int) -> list[Activity]:
+def _legs(timing: Timing, tickets: int, cars: int) -> list[Activity]:
     legs = []
     now = timing.departs
     for start, end, mode, minutes, price, distance in timing.journey.hops:
@@ -203,7 +218,7 @@ def _legs(timing: Timing, people: int, cars: int) -> list[Activity]:
             "distance": round(distance, 2),
         }
         if mode == "metro":
-            leg["cost"], leg["tickets"] = price * people, people
+            leg["cost"], leg["tickets"] = price * tickets, tickets
         elif mode == "taxi":
             leg["cost"], leg["cars"] = round(price * cars, 2), cars
         legs.append(leg)
@@ -211,7 +226,7 @@ def _legs(timing: Timing, people: int, cars: int) -> list[Activity]:
     return legs
 
 
-def _activity(city: City, stop: Stop, timing: Timing, people: int, legs: list[Activity]) -> Activity:
+def _activity(city: City, stop: Stop, timing: Timing, people: int, tickets: int, legs: list[Activity]) -> Activity:
     activity: Activity = {
         "type": stop.type,
         "position": stop.place,
@@ -221,11 +236,11 @@ def _activity(city: City, stop: Stop, timing: Timing, people: int, legs: list[Ac
     count = people
     if stop.type == "attraction":
         price = city.attractions[stop.place].price
-        activity["tickets"] = people
+        count = activity["tickets"] = tickets
     elif stop.type == "accommodation":
         hotel = city.hotels[stop.place]
         price, beds = hotel.price, int(hotel.beds)
-        count = stop.rooms or -(-people // min(beds, GUESTS_PER_ROOM))
+        count = -(-people // min(beds, GUESTS_PER_ROOM)) if stop.rooms is None else stop.rooms
         activity["rooms"], activity["room_type"] = count, beds
     else:
         restaurant = city.restaurants.get(stop.place)
@@ -234,7 +249,7 @@ def _activity(city: City, stop: Stop, timing: Timing, people: int, legs: list[Ac
     return activity
 
 
-def _service(service: Service, people: int, legs: list[Activity]) -> Activity:
+def _service(service: Service, tickets: int, legs: list[Activity]) -> Activity:
     return {
         "type": service.mode,
         SERVICE_ID_KEYS[service.mode]: service.id,
@@ -242,8 +257,8 @@ def _service(service: Service, people: int, legs: list[Activity]) -> Activity:
         "end": service.destination,
         "start_time": service.departs,
         "end_time": service.arrives,
-        "tickets": people,
+        "tickets": tickets,
         "price": service.price,
-        "cost": round((service.price or 0) * people, 2),
+        "cost": round((service.price or 0) * tickets, 2),
         "transports": legs,
     }

@@ -1,8 +1,9 @@
 """Which trains and flights a party can really take."""
 
 from functools import cache
+from math import isfinite
 
-from tripforge.clock import to_minutes
+from tripforge.clock import DAY, to_minutes
 from tripforge.errors import TripforgeError
 from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox, Service
@@ -20,6 +21,13 @@ class ImpossibleTrip(TripforgeError):
 
 def same_day(service: Service) -> bool:
     return to_minutes(service.departs) < to_minutes(service.arrives) and (service.hours or 0) < 24
+
+
+def nights_aboard(service: Service) -> int:
+    """How many midnights pass before it arrives."""
+    departs, arrives = to_minutes(service.departs), to_minutes(service.arrives)
+    hours = service.hours if service.hours and isfinite(service.hours) else 0
+    return max(round((departs + hours * 60 - arrives) / DAY) if hours else 0, arrives < departs)
 
 
 def boarding_time(service: Service) -> int:

@@ -1,0 +1,275 @@
+"""Edits that bring a wanted stop into a draft, within what the requirements permit."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import NamedTuple
+
+from tripforge.clock import to_minutes
+from tripforge.planner.atlas import is_sound
+from tripforge.planner.draft import Draft, Slot, Stop, place_kind
+from tripforge.planner.edits import Editor, PlaceTest
+from tripforge.planner.fitting import is_night
+from tripforge.planner.gaps import Row, passes, total_of
+from tripforge.planner.itinerary import DEAREST_PER_PERSON
+from tripforge.planner.planner import Planner
+from tripforge.planner.schedule import arrival_day
+from tripforge.planner.windows import Window, window_of
+from tripforge.planner.wishes import Demand, Wishes, covers, stop_types
+from tripforge.plans import MEALS, Plan
+from tripforge.queries import Trip
+from tripforge.requirements.model import Condition
+from tripforge.sandbox import Attraction, Place
+from tripforge.travel_rules import SHORTEST_STOP_MINUTES
+
+# When a person would start each type of stop, at the earliest and the latest.
+USUAL_STARTS = {
+    "attraction": (8 * 60, 20 * 60 + 45),
+    "breakfast": (7 * 60 + 15, 8 * 60 + 55),
+    "lunch": (11 * 60 + 15, 13 * 60 + 45),
+    "dinner": (17 * 60 + 15, 19 * 60 + 50),
+    "accommodation": (8 * 60, 23 * 60),
+}
+_TIME_FIELDS = ("start_time", "end_time", "minutes")
+
+
+class Sketch(NamedTuple):
+    """A draft with the plan that it describes."""
+
+    draft: Draft
+    plan: Plan
+    rows: Sequence[Row]
+
+    def row_at(self, slot: Slot) -> Row:
+        return next(row for row in self.rows if row.slot == slot)
+
+
+class Placer(Editor):
+    def __init__(self, planner: Planner, trip: Trip, rng: Random, wishes: Wishes) -> None:
+        super().__init__(planner, trip, rng)
+        self.wishes = wishes
+        self.names = list(dict.fromkeys(name for demand in wishes.demands for name in demand.names or ()))
+        self.labels = {label for demand in wishes.demands for label in demand.labels or ()}
+        self._pools: dict[str, list[Place]] = {}
+        self._budgets = [
+            total for total in wishes.totals if total.measure in ("cost", "total_cost") and total.op in ("<=", "<")
+        ]
+
+    def matters(self, stop: Stop) -> bool:
+        """Whether a requirement may be what the stop is there for."""
+        return stop.place in self.names or bool(
+            self.labels and (place := self.place_of(stop)) and place.label in self.labels
+        )
+
+    def pool(self, activity_type: str) -> list[Place]:
+        """Every permitted place for a type of stop, however far away, cheapest first."""
+        if activity_type not in self._pools:
+            places = self.city.places(place_kind(activity_type)).values()
+            found = (
+                p
+                for p in places
+                if p.name in self.atlas.points and is_sound(p) and self.wishes.permits(activity_type, p)
+            )
+            self._pools[activity_type] = sorted(found, key=lambda place: place.price)
+        return self._pools[activity_type]
+
+    def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = bool) -> Place | None:
+        return super().find_place(
+            draft, stop, near, lambda place: accept(place) and self.wishes.permits(stop.type, place)
+        )
+
+    def find_anywhere(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest) -> Place | None:
+        """A place that must be found: one of the nearest or of the cheapest, even if it is out of town."""
+        used = {other.place for _, other in draft.stops()} if stop.type != "accommodation" else set()
+        found = [place for place in self.pool(stop.type) if accept(place) and place.name not in used]
+        if not self._budgets or self.rng.random() < 0.5:
+            found.sort(key=lambda place: self.atlas.km(near, place.name))
+        return self.pick(found[: self.rng.choice((1, 3, 8))])
+
+    def mode_between(self, start: str, end: str) -> str:
+        """A permitted mode that suits the distance and any limit on journeys."""
+        measures = {total.measure for total in self.wishes.totals if total.op in ("<=", "<")}
+        km = self.atlas.km(start, end) if start in self.atlas.points and end in self.atlas.points else 0
+        thrifty = "journey_cost" in measures or ("total_cost" in measures and self.rng.random() < 0.7)
+        hurried = "walk_km" in measures or "journey_minutes" in measures
+        if thrifty and not (hurried and self.rng.random() < 0.5):
+            order = ("walk", "metro", "taxi") if km < 3 or self.rng.random() < 0.5 else ("metro", "walk", "taxi")
+        else:
+            order = ("walk", "taxi", "metro") if km < (0.15 if hurried else 1) else ("taxi", "walk", "metro")
+        return next((mode for mode in order if mode in self.wishes.modes), "walk")
+
+    def rerouted(self, before: Draft, draft: Draft) -> Draft:
+        """The draft with a mode chosen afresh for each journey that the one before it did not have."""
+        known = {(before.place_before(slot), stop.place) for slot, stop in before.stops()}
+        here = draft.outbound.destination
+        for slot, stop in list(draft.stops()):
+            if (here, stop.place) not in known:
+                draft = self.set_mode(draft, slot, self.mode_between(here, stop.place))
+            here = stop.place
+        last = before.place_before((len(before.days) - 1, len(before.days[-1]))), before.inbound.origin
+        if (here, draft.inbound.origin) != last:
+            draft = self.set_mode(draft, None, self.mode_between(here, draft.inbound.origin))
+        return draft
+
+    def bring(self, sketch: Sketch, demand: Demand, accept: PlaceTest = bool) -> Draft | None:
+        """Put in a stop that meets the demand, moving it if the draft has it already."""
+        draft, rng = sketch.draft, self.rng
+        name = self.pick(demand.names or ())
+        demand = self._joined(demand, name)
+        types = stop_types(demand.scope)
+        if name is not None:
+            types = [
+                kind for kind in types if (place := self._row(kind, name)) and self._window(draft, kind, place, demand)
+            ]
+        days = range(arrival_day(draft), len(draft.days))
+        day = self.pick([day for day in days if demand.scope.day in (None, day + 1)])
+        if day is None or not types:
+            return None
+        kind = rng.choice([kind for kind in types if kind != "breakfast" or rng.random() < 0.4] or types)
+        if name is None:
+            place = self._find_for(sketch, demand, kind, day, accept)
+        else:
+            place = self._row(kind, name)
+        if place is None or not (window := self._window(draft, kind, place, demand)):
+            return None
+        if kind == "accommodation" and (slept := self._sleep_at(draft, place, demand, window)):
+            return slept
+        stop = self._timed(kind, place, window)
+        for slot, other in list(draft.stops())[::-1]:
+            repeated = other.place == place.name and kind != "accommodation" and not is_night(other)
+            if repeated or (kind in MEALS and (slot[0], other.type) == (day, kind)):
+                draft = self.drop(draft, slot)
+        return self._slot_in(sketch, draft, day, stop)
+
+    def fill(self, sketch: Sketch, day: int, kind: str, accept: PlaceTest = bool) -> Draft | None:
+        """Add an everyday stop close to the route, at a price that the budgets leave room for."""
+        draft = sketch.draft
+        if kind in MEALS and any(stop.type == kind for stop in draft.days[day]):
+            return None
+        first, last = USUAL_STARTS[kind]
+        if kind == "breakfast" and day and draft.days[day - 1] and is_night(draft.days[day - 1][-1]) and accept is bool:
+            start = self.rng.choice((first, first, first - 75))
+            return draft.spliced((day, 0), 0, Stop(kind, draft.days[day - 1][-1].place, 30, "walk", start, latest=last))
+        index, at = self._gap_for(sketch, day, Stop(kind, "", 30, "walk", first, latest=last))
+        if index is None:
+            return None
+        dearest = self._affordable(sketch, kind, day)
+        near = draft.place_before((day, index))
+        if self.rng.random() < (0.8 if near == draft.outbound.destination else 0.25):
+            near = draft.days[day][index].place if index < len(draft.days[day]) else draft.inbound.origin
+        probe = Stop(kind, "", 30, "walk", at + self.rng.choice((15, 45)))
+        place = self.find_place(draft, probe, near, lambda place: place.price <= dearest and accept(place))
+        if place is None or not (window := self._window(draft, kind, place, None)):
+            return None
+        return draft.spliced((day, index), 0, self._timed(kind, place, window))
+
+    def _affordable(self, sketch: Sketch, kind: str, day: int) -> float:
+        left = [
+            budget.value - total_of(sketch.rows, budget)
+            for budget in self._budgets
+            if covers(budget.scope, kind, day + 1)
+        ]
+        share = self.rng.choice((1, 4, 8, 16)) * sketch.draft.trip.people
+        if not left:
+            return DEAREST_PER_PERSON[kind]
+        cheapest = self.pool(kind)[0].price if self.pool(kind) else 0
+        return max(min(DEAREST_PER_PERSON[kind], min(left) / share), cheapest * self.rng.choice((1, 2, 4)))
+
+    def _row(self, kind: str, name: str) -> Place | None:
+        place = self.city.places(place_kind(kind)).get(name)
+        return place if place and name in self.atlas.points and is_sound(place) else None
+
+    def _joined(self, demand: Demand, name: str | None) -> Demand:
+        """A place other than a hotel is visited once, so one stop must meet every demand for it."""
+        if name is None or name in self.city.hotels:
+            return demand
+        for other in self.wishes.demands:
+            if other.names == (name,) and other != demand:
+                types = frozenset(stop_types(demand.scope)).intersection(stop_types(other.scope))
+                scope = type(demand.scope)(types, other.scope.day or demand.scope.day)
+                demand = Demand(scope, demand.conditions + other.conditions) if types else demand
+        return demand
+
+    def _find_for(self, sketch: Sketch, demand: Demand, kind: str, day: int, accept: PlaceTest) -> Place | None:
+        draft = sketch.draft
+        prices = [condition for condition in demand.conditions if condition.field == "price"]
+
+        def suits(place: Place) -> bool:
+            return (
+                (demand.labels is None or place.label in demand.labels)
+                and not (demand.scope.free and place.price)
+                and all(passes(place.price, condition) for condition in prices)
+                and accept(place)
+                and self._window(draft, kind, place, demand) is not None
+            )
+
+        near = draft.place_before((day, self.rng.randint(0, len(draft.days[day]))))
+        return self.find_anywhere(draft, Stop(kind, "", 30, "walk"), near, suits)
+
+    def _window(self, draft: Draft, kind: str, place: Place, demand: Demand | None) -> Window | None:
+        conditions: list[Condition] = [rule for field in _TIME_FIELDS for rule in self.wishes.conditions(field, kind)]
+        conditions += demand.conditions if demand else ()
+        shortest = 1 if draft.lenient else SHORTEST_STOP_MINUTES
+        return window_of(kind, place, conditions, shortest=shortest, any_hour_breakfast=draft.lenient)
+
+    def _timed(self, kind: str, place: Place, window: Window) -> Stop:
+        """A stop of the usual length and hour, as far as the window allows."""
+        usual = 30 if kind == "breakfast" else self.rng.choice((45, 60))
+        if isinstance(place, Attraction) and place.min_hours > 0:
+            usual = min(max(int(place.min_hours * 12) * 5, 30), self.rng.choice((60, 90, 120)))
+        if self.rng.random() < 0.15 and place.name in self.names:
+            usual = SHORTEST_STOP_MINUTES
+        minutes = max(min(usual, window.longest, window.last_end - window.first_start), window.shortest)
+        minutes = max(minutes, window.first_end - window.last_start)
+        earliest = max(window.first_start, window.first_end - minutes)
+        latest = min(window.last_start, window.last_end - minutes)
+        first, last = USUAL_STARTS[kind]
+        start = min(max(first, earliest), latest)
+        if place.name in self.names or place.label in self.labels:
+            return Stop(
+                kind, place.name, minutes, "walk", start if self.rng.random() < 0.8 else earliest, latest=latest
+            )
+        return Stop(kind, place.name, minutes, "walk", start, latest=max(start, min(latest, last)))
+
+    def _sleep_at(self, draft: Draft, hotel: Place, demand: Demand, window: Window) -> Draft | None:
+        """Spend one or all nights there. None leaves it to a stay by day, for a hotel that no night can be given to."""
+        nights = [slot for slot, stop in draft.stops() if is_night(stop)]
+        slot = self.pick([slot for slot in nights if demand.scope.day in (None, slot[0] + 1)])
+        wanted = sum(name in self.city.hotels for name in self.names) + sum(
+            other.labels is not None and stop_types(other.scope) == ["accommodation"] for other in self.wishes.demands
+        )
+        by_day = wanted > len(nights) or window.last_start < 16 * 60 or window.last_end < 24 * 60
+        if slot is None or (by_day and self.rng.random() < 0.4):
+            return None
+        moved = self.rng.choice(([slot], nights, nights[: nights.index(slot) + 1], nights[nights.index(slot) :]))
+        draft = self.put_hotel(draft, [day for day, _ in moved], hotel.name)
+        if not demand.conditions:
+            return draft
+        return draft.spliced(slot, 1, draft.stop_at(slot)._replace(start=window.first_start, latest=window.last_start))
+
+    def _gap_for(self, sketch: Sketch, day: int, stop: Stop) -> tuple[int | None, int]:
+        """Where in a day a stop may go, preferring idle time, and about when it would start."""
+        stops = sketch.draft.days[day]
+        rows = {row.slot[1]: row.activity for row in sketch.rows if row.slot[0] == day}
+        choices, weights = [], []
+        for index in range(len(stops) + 1 - (bool(stops) and is_night(stops[-1]))):
+            at = max(to_minutes(rows[index - 1]["end_time"]) if index - 1 in rows else 0, stop.start)
+            following = stops[index] if index < len(stops) else None
+            until = following.latest if following and following.latest else 23 * 60
+            if following is None and index in rows:
+                until = to_minutes(rows[index]["start_time"]) - 45
+            if at <= (stop.latest or at) and at + stop.minutes < until:
+                choices.append((index, at))
+                waits = to_minutes(rows[index]["start_time"]) - at if following and not is_night(following) else 90
+                weights.append(min(max(waits, 15), 240))
+        return self.rng.choices(choices, weights)[0] if choices else (None, 0)
+
+    def _slot_in(self, sketch: Sketch, draft: Draft, day: int, stop: Stop) -> Draft:
+        """Insert a stop at some hour of its window. Others make way when the draft is fitted."""
+        starts = {(row.type, row.name): row.activity["start_time"] for row in sketch.rows if row.slot[0] == day}
+        at = self.rng.randint(stop.start, max(stop.start, min(stop.latest or 0, 21 * 60)))
+        stops = [other for other in draft.days[day] if not is_night(other)]
+        index = sum(to_minutes(starts[other[:2]]) + other.minutes // 2 < at for other in stops)
+        if self.rng.random() < 0.25:
+            index = self.rng.randint(0, len(stops))
+        replaces = index < len(stops) and stops[index].type == stop.type and not self.matters(stops[index])
+        return draft.spliced((day, index), replaces and self.rng.random() < 0.6, stop)

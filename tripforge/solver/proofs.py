@@ -1,0 +1,115 @@
+"""Proofs that no plan at all passes the benchmark for a query.
+
+A proof uses the benchmark's rules only, never a real traveller's, and only the parts of programs that are understood.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, islice, product
+from math import prod
+from random import Random
+from typing import NamedTuple
+
+from tripforge.dsl import compile_program
+from tripforge.queries import Query
+from tripforge.requirements import leaves, read_program
+from tripforge.requirements.model import AllOf, AnyOf, HotelNear, Members, Requirement
+from tripforge.sandbox import City, Sandbox
+from tripforge.solver.budgets import overspending
+from tripforge.solver.case import Case
+from tripforge.solver.conflicts import RULES
+
+_MOST_BRANCHES = 256
+_MOST_SUBSETS = 300
+
+
+class Proof(NamedTuple):
+    conflict: tuple[int, ...]  # programs, from 0
+    facts: tuple[str, ...]
+
+
+def _ways(requirement: Requirement) -> int:
+    match requirement:
+        case AllOf(parts):
+            return prod(map(_ways, parts))
+        case AnyOf(parts):
+            return sum(map(_ways, parts))
+    return 1
+
+
+def _all_branches(requirement: Requirement) -> list[list[Requirement]]:
+    match requirement:
+        case AllOf(parts):
+            return [list(chain(*choice)) for choice in product(*map(_all_branches, parts))]
+        case AnyOf(parts):
+            return list(chain(*map(_all_branches, parts)))
+    return [[requirement]]
+
+
+def _random_branch(requirement: Requirement, rng: Random) -> list[Requirement]:
+    match requirement:
+        case AllOf(parts):
+            return [leaf for part in parts for leaf in _random_branch(part, rng)]
+        case AnyOf(parts):
+            return _random_branch(rng.choice(parts), rng) if parts else []
+    return [requirement]
+
+
+def branches(requirement: Requirement, most: int, rng: Random) -> list[list[Requirement]]:
+    """Each way to meet a requirement, as a list of leaves; `most` random ones if there are more."""
+    if 0 < _ways(requirement) <= most:
+        return _all_branches(requirement)
+    return [_random_branch(requirement, rng) for _ in range(most)]
+
+
+class Prover:
+    def __init__(self, sandbox: Sandbox, query: Query) -> None:
+        self._sandbox, self._query = sandbox, query
+        self._readings = [read_program(source) for source in query.programs]
+
+    def proof(self) -> Proof | None:
+        """A proof from as few programs as will do; None if these rules find none."""
+        trip = self._query.trip
+        if unknown := [city for city in (trip.start_city, trip.target_city) if city not in self._sandbox.cities]:
+            return Proof((), (f"the sandbox has no city {unknown[0]!r}",))
+        for index, source in enumerate(self._query.programs):
+            if problem := compile_program(source).problem:
+                return Proof((index,), (f"the program cannot run ({problem})",))
+        kept = list(range(len(self._readings)))
+        if not self._facts(kept):
+            return None
+        for index in kept[:]:
+            if self._facts([other for other in kept if other != index]):
+                kept.remove(index)
+        smaller = (subset for size in range(1, len(kept)) for subset in combinations(range(len(self._readings)), size))
+        conflict = next(filter(self._facts, islice(smaller, _MOST_SUBSETS)), tuple(kept))
+        return Proof(conflict, tuple(self._facts(conflict)))
+
+    def refute(self, branch: Sequence[Requirement], named_city: City) -> list[str]:
+        """The facts that rule out meeting all these leaves with a plan that names this as its target city."""
+        case = Case(self._sandbox, self._query.trip, branch, named_city)
+        return next(([fact] for rule in (*RULES, overspending) for fact in rule(case)), [])
+
+    def _facts(self, programs: Sequence[int]) -> list[str]:
+        """Why these programs cannot all hold, whichever branches are taken; empty if that is not shown."""
+        parts: list[Requirement] = []
+        for reading in sorted((self._readings[index] for index in programs), key=_ways):
+            if _ways(AllOf((*parts, reading))) <= _MOST_BRANCHES:  # leaving a program out only weakens a proof
+                parts.append(reading)
+        facts: list[str] = []
+        for city in self._cities_to_name(programs):
+            for branch in _all_branches(AllOf(tuple(parts))):
+                if not (found := self.refute(branch, city)):
+                    return []
+                facts += found if city.name == self._query.trip.target_city else ()
+        return list(dict.fromkeys(facts))
+
+    def _cities_to_name(self, programs: Sequence[int]) -> Iterator[City]:
+        """Programs look places up in the city that the plan names, and the benchmark lets it name any."""
+        own = self._sandbox.cities[self._query.trip.target_city]
+        yield own
+        if any(
+            isinstance(leaf, HotelNear) or (isinstance(leaf, Members) and leaf.feature == "label")
+            for index in programs
+            for leaf in leaves(self._readings[index])
+        ):
+            yield from (city for city in self._sandbox.cities.values() if city is not own)
