@@ -33,3 +33,10 @@ def test_an_error_stops_a_release_unless_its_task_is_left_out_or_it_is_listed(re
     assert len(json.loads((tmp_path / "narrowed/travelplanning_query_zh.json").read_bytes())) == 1
     assert release("listed", "--list-errors").json["known_issues"] == {"answer_tied": 2}
     assert "answer_tied" in (tmp_path / "listed/README.md").read_text(encoding="utf-8")
+
+
+def test_a_published_release_verifies_on_the_hub(release, cli, hub, tmp_path):
+    release("one")
+    assert cli("release", "publish", tmp_path / "one", f"--to={hub.name}:me/tasks").code == 0
+    assert "database.zip" in hub.repos["me/tasks"].files
+    assert cli("release", "verify", f"{hub.name}:me/tasks@v1.0.0").code == 0
