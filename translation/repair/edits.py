@@ -10,7 +10,7 @@ from tripforge.queries import Query
 
 TEXT = "nature_language"
 _PROGRAM_FIELD = re.compile(r"hard_logic_py\[(\d+)\]")
-_WORD = re.compile(r"[A-Za-z]+|\d+|.", re.DOTALL)
+_WORD = re.compile(r"[A-Za-z_]+|\d+|.", re.DOTALL)
 
 Piece = tuple[Literal["same", "removed", "added"], str]
 

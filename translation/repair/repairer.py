@@ -1,6 +1,6 @@
 """Repairing one record: trying the rules' offers and keeping those that the audit finds better."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from translation.glossary import Glossary
 
 _MAX_STEPS = 40
-_MAX_OFFERS = 60  # in one step
+_MAX_OFFERS = 60  # of one rule in one step
 
 
 @dataclass(frozen=True)
@@ -102,19 +102,13 @@ class Repairer:
         job = job_for(given.query)
         meaning = any(map(changes_meaning, job.faults))
         changes: list[Change] = []
-        tried = {(job.query.text, job.query.programs)}
         for _ in range(_MAX_STEPS):
-            for offer in islice((offer for rule in self.rules if job.faults for offer in rule(job)), _MAX_OFFERS):
-                if (version := (offer.query.text, offer.query.programs)) in tried:
-                    continue
-                tried.add(version)
-                after = job_for(offer.query)
-                if offer.certain or _badness(after) < _badness(job):
-                    changes += changes_between(job.query, offer.query, offer.reason, "rule")
-                    job = after
-                    break
-            else:
+            steps = (_best_step(rule, job, job_for) for rule in self.rules)
+            if not job.faults or not (step := next(filter(None, steps), None)):
                 break
+            reason, after = step
+            changes += changes_between(job.query, after.query, reason, "rule")
+            job = after
         return Repair(job.query, tuple(changes), tuple(job.faults), tuple(sorted(codes)), meaning and for_person)
 
 
@@ -122,6 +116,18 @@ def excused_codes(findings: Sequence[Finding], codes: Collection[str]) -> set[st
     """Mending a fault that the source's program has too must leave a program that differs from the source's."""
     chosen = [finding for finding in findings if finding.code in codes and finding.field != TEXT]
     return {STRUCTURE.name} - {finding.code for finding in findings} if any(map(changes_meaning, chosen)) else set()
+
+
+def _best_step(rule: Rule, job: Job, job_for: Callable[[Query], Job]) -> tuple[str, Job] | None:
+    """A rule's first offer that is certain or mends everything, else the one that helps most, if any helps."""
+    best, least = None, _badness(job)
+    for offer in islice((offer for offer in rule(job) if offer.query is not job.query), _MAX_OFFERS):
+        after = job_for(offer.query)
+        if offer.certain or not after.faults:
+            return offer.reason, after
+        if _badness(after) < least:
+            best, least = (offer.reason, after), _badness(after)
+    return best
 
 
 def _badness(job: Job) -> tuple[int, int]:

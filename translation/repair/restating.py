@@ -11,7 +11,7 @@ from itertools import pairwise
 from audit.findings import Finding
 from audit.text import locate_programs
 from audit.text.reading import is_free_form
-from translation.repair.wording import opening, sentences_for
+from translation.repair.wording import generated_text, opening, sentences_for
 from tripforge.queries import Query
 from tripforge.requirements import terms
 
@@ -22,10 +22,12 @@ _HEADER_CODES = ("metadata_missing", "city_mismatch", "days_mismatch", "people_m
 
 
 def restatements(query: Query, faults: Sequence[Finding], *, freely: bool = False) -> Iterator[str]:
-    """A wholly new text comes last, and only for one that is cut short or empty, unless `freely` is set."""
-    if is_free_form(query):  # it may hold wishes that no program has, and those must not be lost or made up
+    """A wholly new text comes last, and only for one that is cut short, unless `freely` is set."""
+    if generated := generated_text(query):
+        yield generated
+    if query.lang != "en" or is_free_form(query):  # a person's text may hold wishes that no program has
         return
-    worded = [sentences_for(program, query.lang) for program in query.programs]
+    worded = [sentences_for(program) for program in query.programs]
     spans = locate_programs(query)
     codes = {fault.code for fault in faults}
     cut = next((fault.span[0] for fault in faults if fault.code == "truncated" and fault.span), None)
@@ -37,10 +39,13 @@ def restatements(query: Query, faults: Sequence[Finding], *, freely: bool = Fals
         yield from _completed(replace(query, text=whole_name), None, worded, spans)
     if cut is not None or "dropped_requirement" in codes:
         yield from _completed(query, cut, worded, spans)
-    if query.lang == "en" and None not in worded and "added_requirement" not in codes:
+    if cut is None and "dropped_requirement" in codes and query.text[-1:].isalnum():  # a cut that passes for an end
+        cut = len(query.text)
+        yield from _completed(query, cut, worded, spans)
+    if None not in worded and "added_requirement" not in codes:
         if not codes.isdisjoint(_HEADER_CODES) and (end := re.search(r"\bdays?\b(?: trip to \w+)?", query.text)):
             yield opening(query.trip).rstrip(".") + query.text[end.end() :]
-        if freely or cut is not None or "empty_text" in codes:
+        if freely or cut is not None or len(query.text) < len(opening(query.trip)):
             yield _with_requirements(opening(query.trip), [sentences for sentences in worded if sentences])
 
 
@@ -83,7 +88,7 @@ def _spliced(text: str, start: int, end: int, sentence: str) -> str:
     old = text[start:end]
     if old[:1].islower():
         sentence = sentence[0].lower() + sentence[1:]
-    return text[:start] + (sentence if old.endswith((".", "。")) else sentence.rstrip(".。")) + text[end:]
+    return text[:start] + (sentence if old.endswith(".") else sentence.rstrip(".")) + text[end:]
 
 
 def _completed(
@@ -103,7 +108,7 @@ def _completed(
     for end in ends:
         kept = _LEAD_IN.sub("", text[:end], count=1)
         if kept and (end < len(text) or cut is None or not _is_mid_clause(query, kept)):
-            full_stop = "" if kept.endswith((".", "!", "?", "。")) else "." if query.lang == "en" else "。"
+            full_stop = "" if kept.endswith((".", "!", "?")) else "."
             yield _with_requirements(kept + full_stop, _unstated(query, kept, worded))
 
 

@@ -153,6 +153,8 @@ def _spliced(value: str, faults: Sequence[Finding]) -> str:
 def mend_words(job: Job) -> Iterator[Offer]:
     """What the audit says that the faulty words should be: all at once, then one at a time."""
     faults = [fault for fault in job.faults_in(text=True) if fault.span and fault.suggestion is not None]
+    if any(fault.code == "truncated" for fault in job.faults):  # the last words are cut, not wrong
+        return
     for chosen in [faults, *([fault] for fault in faults if len(faults) > 1)] if faults else ():
         reason = " ".join(dict.fromkeys(fault.message for fault in chosen))
         yield Offer(edited(job.query, _spliced(job.query.text, chosen)), reason)

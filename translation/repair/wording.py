@@ -1,9 +1,8 @@
-"""Sentences for programs: the catalog's own where it knows the program, else English for ChinaTravel's older kinds."""
+"""Words for programs: English for ChinaTravel's older kinds, and the catalog's own for the kinds that it knows."""
 
 from collections.abc import Sequence
 
-from tripforge.cities import Lang
-from tripforge.queries import Trip
+from tripforge.queries import Query, Trip
 from tripforge.requirements import INTERCITY_TYPES, conjuncts, place_kind, read_program
 from tripforge.requirements.model import (
     AllOf,
@@ -47,7 +46,7 @@ def opening(trip: Trip) -> str:
     return f"{party} traveling from {trip.start_city} to {trip.target_city} for {days}."
 
 
-def sentences_for(program: str, lang: Lang = "en") -> list[str] | None:
+def sentences_for(program: str) -> list[str] | None:
     """One sentence for a program, or one for each branch of an OR. None if it cannot be put into words.
 
     There is none for a program that only repeats the trip: its days, its party, and their tickets and taxis.
@@ -55,16 +54,30 @@ def sentences_for(program: str, lang: Lang = "en") -> list[str] | None:
     requirement = read_program(program)
     if all(map(_follows_from_trip, conjuncts(requirement))):
         return []
-    if lang == "en":
-        try:
-            clauses = map(_clause, requirement.parts if isinstance(requirement, AnyOf) else [requirement])
-            return [f"{clause[0].upper()}{clause[1:]}." for clause in clauses]
-        except _Unworded:
-            pass
-    from catalogs.constraints import recognise
+    try:
+        clauses = map(_clause, requirement.parts if isinstance(requirement, AnyOf) else [requirement])
+        return [f"{clause[0].upper()}{clause[1:]}." for clause in clauses]
+    except _Unworded:
+        from catalogs.constraints import recognise
 
-    constraint = recognise(program)
-    return [part.text(lang, 0) for part in constraint.branches or [constraint]] if constraint else None
+        constraint = recognise(program)
+        return [part.text("en", 0) for part in constraint.branches or [constraint]] if constraint else None
+
+
+def generated_text(query: Query) -> str | None:
+    """The text that the generator gave a record, in either language; None for any other record."""
+    profile = query.record.get("generation_profile")
+    if not isinstance(profile, dict) or query.record.get("polish_status") == "polished":
+        return None
+    from catalogs.constraints import STYLES, compose_text, recognise
+
+    constraints = [constraint for program in query.programs if (constraint := recognise(program))]
+    style, phrasings = profile.get("style"), profile.get("phrasings")
+    if style not in STYLES or not isinstance(phrasings, list) or {*map(type, phrasings)} != {int}:
+        return None
+    if not len(constraints) == len(phrasings) == len(query.programs):
+        return None
+    return compose_text(query.trip, constraints, phrasings, query.lang, style)[1]
 
 
 def _follows_from_trip(requirement: Requirement) -> bool:

@@ -187,5 +187,8 @@ def _checked(fields: dict[str, Any], where: object) -> ModelSettings:
         raise InputError(f"{where} has a wrong request setting: {error}.") from None
     if not re.fullmatch(r"[A-Za-z_]\w*|", settings.api_key_env or ""):
         raise InputError(f"{where}: api_key_env must be the name of a variable that holds the key, not the key.")
+    for header in (settings.auth_header, *settings.extra_headers):
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", header):
+            raise InputError(f"{where}: {header!r} in auth_header or extra_headers is not a header's name.")
     _origin(settings.base_url)
     return settings

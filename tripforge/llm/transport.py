@@ -34,7 +34,7 @@ class Transport:
         headers = {settings.auth_header: f"{settings.auth_scheme or ''} {key or 'EMPTY'}".strip()}
         headers |= settings.extra_headers
         for name, value in headers.items():
-            if not (f"{name}{value}".isascii() and f"{name}{value}".isprintable()):
+            if not (value.isascii() and value.isprintable()):
                 raise InputError(f"The value for the header {name!r} must be one line of ASCII. Check how it was set.")
         self._settings = settings
         self._secrets = [value for value in (key, *settings.extra_headers.values()) if len(value) >= 6]

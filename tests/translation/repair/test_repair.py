@@ -166,6 +166,18 @@ def test_a_generated_records_sentences_follow_its_text():
     assert repaired(json.loads(json.dumps(good).replace(" 4200", " 2400"))).record == good
 
 
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_a_generated_text_that_is_cut_short_comes_back_exactly(lang):
+    good = record("a", "", zh=lang == "zh")
+    trip = Query.from_record(good).trip
+    constraints = [*basic_constraints(trip), KINDS["total_budget"].of(limit=4200)]
+    phrasings = list(range(len(constraints)))
+    good["hard_logic_nl"], good["nature_language"] = compose_text(trip, constraints, phrasings, lang, "prose")
+    good["hard_logic_py"] = [constraint.program for constraint in constraints]
+    good["generation_profile"] = {"style": "prose", "phrasings": phrasings}
+    assert repaired(good | {"nature_language": good["nature_language"].partition("4200")[0]}).record == good
+
+
 def test_a_model_mends_only_what_the_rules_could_not(cli, folder, tmp_path):
     good = older.english()[0]["nature_language"]
     with ModelServer([good.replace("3 days", "5 days"), good, older.opinion()]) as server:

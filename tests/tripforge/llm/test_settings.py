@@ -112,6 +112,7 @@ def test_variables_choose_the_wire_api_and_the_token_field(monkeypatch):
         ({"base_url": LOCAL, "temprature": 1}, "'temperature'"),
         ({"base_url": LOCAL, "api_key": "sk-secret"}, "holds a key"),
         ({"base_url": LOCAL, "api_key_env": "sk-secret"}, "name of a variable"),
+        ({"base_url": LOCAL, "auth_header": "api key"}, "header's name"),
         ({"api_key_env": "MY_KEY"}, "no endpoint"),
         ({"base_url": LOCAL, "model": ""}, "No model is named"),
     ],
