@@ -1,7 +1,8 @@
 """Having a model mend a text that the rules could not."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from audit.findings import Finding, errors_in
 from audit.model import ask_opinion
@@ -10,6 +11,9 @@ from translation.repair.edits import TEXT, changes_between, edited
 from translation.repair.repairer import Repair, Repairer
 from tripforge.llm import Model, ModelError
 from tripforge.queries import Query
+from tripforge.workers import threaded_map
+
+Item = TypeVar("Item")
 
 _TASK = """\
 You mend the text of a travel request in a benchmark. The record is JSON: `text` has the listed `faults`; `trip` and \
@@ -19,11 +23,23 @@ source and the programs ask for. Spell names exactly as the programs do. Answer 
 nothing else."""
 
 
-def repair_by_model(
-    repair: Repair, source: Query | None, repairer: Repairer, model: Model, *, attempts: int = 2, verify: bool = True
-) -> Repair:
-    """Go on from what the rules did. A text is taken only if the rules pass it and, with `verify`, a fresh audit."""
-    query, faults = repair.query, repair.remaining
+def continued_by_model(
+    results: Iterable[tuple[Item, Repair | None]], repairer: Repairer, model: Model | None, attempts: int, verify: bool
+) -> Iterator[tuple[Item, Repair | None]]:
+    """Pass the rules' results on in order, with the model's repair of those that the rules left unsettled."""
+    if model is None:
+        return iter(results)
+
+    def go_on(result: tuple[Item, Repair | None]) -> tuple[Item, Repair | None]:
+        item, repair = result
+        return item, repair and _by_model(repair, repairer, model, attempts, verify)
+
+    return threaded_map(go_on, results, workers=model.workers)
+
+
+def _by_model(repair: Repair, repairer: Repairer, model: Model, attempts: int, verify: bool) -> Repair:
+    """A text is taken only if the rules pass it and, with `verify`, so does a fresh audit by model."""
+    query, source, faults = repair.query, repair.source, repair.remaining
     if not faults or any(fault.field != TEXT or fault.origin == "source" for fault in faults):
         return repair
 

@@ -25,6 +25,7 @@ _MAX_OFFERS = 60  # of one rule in one step
 @dataclass(frozen=True)
 class Repair:
     query: Query  # as far as it got
+    source: Query | None
     changes: tuple[Change, ...]
     remaining: tuple[Finding, ...]  # of the faults that it set out to mend, or that it brought to light
     codes: tuple[str, ...]
@@ -100,7 +101,7 @@ class Repairer:
             return Job(query, given.source, findings, faults, lambda: self._glossary, for_person)
 
         job = job_for(given.query)
-        meaning = any(map(changes_meaning, job.faults))
+        meaning = for_person and any(map(changes_meaning, job.faults))
         changes: list[Change] = []
         for _ in range(_MAX_STEPS):
             steps = (_best_step(rule, job, job_for) for rule in self.rules)
@@ -109,7 +110,7 @@ class Repairer:
             reason, after = step
             changes += changes_between(job.query, after.query, reason, "rule")
             job = after
-        return Repair(job.query, tuple(changes), tuple(job.faults), tuple(sorted(codes)), meaning and for_person)
+        return Repair(job.query, job.source, tuple(changes), tuple(job.faults), tuple(sorted(codes)), meaning)
 
 
 def excused_codes(findings: Sequence[Finding], codes: Collection[str]) -> set[str]:

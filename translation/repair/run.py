@@ -8,7 +8,7 @@ from pathlib import Path
 
 from audit.findings import Finding, errors_in
 from audit.queries import Audited
-from translation.repair.by_model import repair_by_model
+from translation.repair.by_model import continued_by_model
 from translation.repair.edits import Change
 from translation.repair.inputs import Inputs
 from translation.repair.output import staged_copy, write_record
@@ -16,7 +16,6 @@ from translation.repair.repairer import Repair
 from translation.repair.rules import changes_meaning
 from tripforge.console import progress
 from tripforge.llm import Model
-from tripforge.workers import threaded_map
 from tripforge.writing import json_line
 
 _SHOWN = 10
@@ -61,14 +60,7 @@ def repairs(
             repair = repairer.repair(given)
         return given, repair
 
-    def by_model(pair: tuple[Audited, Repair | None]) -> tuple[Audited, Repair | None]:
-        given, repair = pair
-        if repair and model:
-            repair = repair_by_model(repair, given.source, repairer, model, attempts=attempts, verify=verify)
-        return given, repair
-
-    stream = map(by_rule, inputs.audited())
-    return threaded_map(by_model, stream, workers=model.workers) if model else stream
+    return continued_by_model(map(by_rule, inputs.audited()), repairer, model, attempts, verify)
 
 
 def repair_queries(

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from audit.queries import Audited
-from translation.repair.by_model import repair_by_model
+from translation.repair.by_model import continued_by_model
 from translation.repair.edits import changes_between, edited
 from translation.repair.output import record_bytes
 from translation.repair.repairer import Repair, Repairer
@@ -30,7 +30,6 @@ from tripforge.console import finish
 from tripforge.errors import InputError
 from tripforge.llm import Model
 from tripforge.queries import Query, iter_queries, read_query_file
-from tripforge.workers import threaded_map
 from tripforge.writing import claimed_folder, refuse_overlap, write_bytes, write_json
 
 REPAIR_REPORT = "translation_repairs.json"
@@ -92,13 +91,7 @@ def _repairs(
         repair = repairer.repair(Audited(checked.query, checked.source, findings), warnings)
         return checked, repair
 
-    def by_model(result: tuple[Checked, Repair | None]) -> tuple[Checked, Repair | None]:
-        checked, repair = result
-        if repair and model:
-            repair = repair_by_model(repair, checked.source, repairer, model, attempts=attempts, verify=verify)
-        return checked, repair
-
-    return list(threaded_map(by_model, map(by_rule, selected), workers=model.workers if model else 1))
+    return list(continued_by_model(map(by_rule, selected), repairer, model, attempts, verify))
 
 
 def _entry(checked: Checked, repair: Repair | None) -> Entry:
