@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
+from audit.text.quantities import numbers_in
 from audit.text.reading import Reading
 from audit.text.tokens import Token
 
@@ -19,6 +20,7 @@ def _only_in(reading: Reading, other: Reading) -> list[Token]:
     trip = reading.query.trip
     # 两个朋友 may well become "the three of us".
     known = {token.value for token in other.tokens} | {trip.days, trip.days - 1, trip.people, trip.people - 1}
+    known.update(number for token in other.tokens if "name" in token.tags for number in numbers_in(str(token.value)))
     return [
         token
         for token in reading.tokens

@@ -68,11 +68,8 @@ def _either_or(reading: Reading, previous: Statement | None, members: list[State
     steps = [(left, right) for left, right in pairwise(members) if _alternatives(left, right)]
     first, last = members[0].clauses[0], members[-1].clauses[-1]
     opening = _opening(reading, previous, members[0])
-    closing = [
-        clause
-        for clause in reading.clauses[last.index + 1 : last.index + 3]
-        if "lead" not in clause.tags and "city" not in clause.tags
-    ]
+    after = (clause for clause in reading.clauses[last.index + 1 : last.index + 3] if "lead" not in clause.tags)
+    closing = [clause for clause in after if "meet" in clause.tags or clause.sentence > last.sentence]
     if not steps or any(
         opens_choice(clause) or (clause.aside and "any" in clause.tags) for clause in opening + closing
     ):

@@ -31,7 +31,7 @@ def _fault(reading: Reading, statement: Statement, entries: list[Token]) -> tupl
         says_only = "only" in statement.tags(context=True) or "all" in tags or entries[0].value == 0
         return None if says_only else (WEAKENED, "allows others too, but {} allows only these")
     of_places = relation in ("all", "any") and not entries[0].tags.isdisjoint(("name", "label", "meal"))
-    if of_places and any("only" in token.tags for token in before):
+    if of_places and (any("only" in token.tags for token in before) or (before and "max" in before[-1].tags)):
         return NARROWED, "allows only these, but {} allows others too"
     if len(entries) == 1:
         return None
