@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from translation.terms import TripTerms
 
 if TYPE_CHECKING:
@@ -27,7 +29,7 @@ class PlanTranslator(dict[str, str]):
     def __missing__(self, quoted: str) -> str:
         self[quoted] = quoted
         with suppress(ValueError):  # a broken file is for the judge to report
-            self[quoted] = json.dumps(self._terms.in_plan(json.loads(quoted)), ensure_ascii=False)
+            self[quoted] = msgspec.json.encode(self._terms.in_plan(msgspec.json.decode(quoted))).decode()
         return self[quoted]
 
     def text(self, plans: str) -> str:

@@ -47,13 +47,11 @@ class TripTerms:
 
     def pick(self, text: str, role: str | None, kind: PlaceKind | None, cities: Sequence[str] = ()) -> Entry | None:
         """The meaning that fits a role (`name` or `label`) and a table best; None if the English sandbox lacks it."""
-        wanted = LABELS[kind] if kind and role == "label" else kind
-        best = min(
-            self.find(text, cities),
-            key=lambda entry: (entry.term.kind != wanted, (entry.term.kind in PLACES) == (role == "label")),
-            default=None,
-        )
-        return best if best and best.review != "unpaired" else None
+        found = self.find(text, cities)
+        if len(found) > 1:
+            wanted = LABELS[kind] if kind and role == "label" else kind
+            found = sorted(found, key=lambda e: (e.term.kind != wanted, (e.term.kind in PLACES) == (role == "label")))
+        return found[0] if found and found[0].review != "unpaired" else None
 
     def english(self, kind: PlaceKind, role: str, text: str) -> str:
         """A name or label whose table is known."""
