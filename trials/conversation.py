@@ -5,9 +5,9 @@ import threading
 import time
 from collections.abc import Sequence
 
+from trials.toolbox import Toolbox
 from tripforge.llm import Message, Model, NotCalled, Outage, Reply, Tool
 from tripforge.llm.endpoint import Refused
-from trials.toolbox import Toolbox
 
 
 class LimitReached(Exception):

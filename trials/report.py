@@ -32,7 +32,7 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     scored: int
     unfinished: dict[str, str] = {}  # task: why; these are in no figure
-    metrics: dict[str, float] = {}
+    metrics: dict[str, int | float] = {}
     pass_rates: dict[str, dict[str, Rate]] = {}  # what the rows are, such as "difficulty": row: rate
     failures: list[Failure] = []  # commonest first
     usage: dict[str, int] = {}
@@ -109,6 +109,7 @@ def write_report(runs: Sequence[RunSummary], folder: Path) -> Path:
     card = {
         run.name: {"scored": run.scored, **({"unfinished": len(run.unfinished)} if run.unfinished else {})}
         | {name: round(value, 2) for name, value in run.metrics.items()}
+        | {"data": run.fingerprint[:12]}
         for run in runs
     }
     write_json(folder / "card.json", card)

@@ -1,0 +1,1 @@
+"""The baseline agents. Each is a function from a `Task` to a plan."""

@@ -1,0 +1,142 @@
+"""The `command` agent: any program that reads the prompt and prints a plan."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from trials.agents.task import NoPlan, Task, object_in
+from trials.conversation import LimitReached
+from trials.settings import TrialSettings
+from tripforge.errors import InputError
+from tripforge.llm import NotCalled, Outage
+from tripforge.sandbox import Sandbox
+from tripforge.sandbox.layout import DATABASE_FOLDERS
+
+_MAX_OUTPUT_BYTES = 64 * 2**20
+_READ_BYTES = 2 * 2**20  # from the end of each stream
+_ORDINARY_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "LANG", "LC_ALL", "LC_CTYPE")
+
+
+def command_words(command: str) -> list[str]:
+    """A command split as a shell would, with its files made absolute, since it runs in a folder of its own."""
+    try:
+        words = shlex.split(command)
+    except ValueError as error:
+        raise InputError(f"--command cannot be split into words: {error}. Check its quotes.") from None
+    program = shutil.which(words[0]) if words else None
+    if program is None:
+        raise InputError("--agent command needs --command, beginning with a program that exists and can be run.")
+    if any("{prompt}" in word and word != "{prompt}" for word in words):
+        raise InputError("In --command, {prompt} must be a word of its own, so that no shell reads a query as code.")
+    # Unlike Path.is_file, os.path.isfile takes a word that is too long to be a name.
+    files = {word for word in words[1:] if {".", "/"} & set(word) and os.path.isfile(word)}  # noqa: PTH113
+    return [
+        str(Path(program).absolute()),
+        *(str(Path(word).absolute()) if word in files else word for word in words[1:]),
+    ]
+
+
+@contextmanager
+def sandbox_copy(sandbox: Sandbox) -> Iterator[Path]:
+    """The sandbox in a temporary folder: the original often lies beside the queries, and the judge reads it."""
+    with tempfile.TemporaryDirectory(prefix="tripforge-sandbox-") as folder:
+        shutil.copytree(sandbox.root, Path(folder, DATABASE_FOLDERS[sandbox.lang]))
+        yield Path(folder)
+
+
+@contextmanager
+def _process_group() -> Iterator[int]:
+    """A group that is killed when the block ends. Its leader kills it too if this process dies first."""
+    watch = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+    with subprocess.Popen(watch, stdin=subprocess.PIPE, env={}, cwd="/", process_group=0) as leader:
+        try:
+            yield leader.pid
+        finally:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(leader.pid, signal.SIGKILL)
+
+
+def _tail(file: Path, secrets: Sequence[str]) -> str:
+    with file.open("rb") as stream:
+        stream.seek(max(0, file.stat().st_size - _READ_BYTES))
+        text = stream.read(_READ_BYTES).decode(errors="replace")
+    for secret in secrets:
+        text = text.replace(secret, "***")
+    return text
+
+
+class OutsideAgent:
+    def __init__(self, settings: TrialSettings, sandbox: Path, stop: threading.Event) -> None:
+        pass_env = settings.pass_env
+        self._words = command_words(settings.command)
+        self._time_limit = settings.seconds
+        self._stop = stop
+        self._secrets = [os.environ[name] for name in pass_env if len(os.environ[name]) >= 12]
+        self._environment = {name: os.environ[name] for name in (*_ORDINARY_VARIABLES, *pass_env) if name in os.environ}
+        self._environment["PATH"] = f"{os.environ.get('PATH', os.defpath)}{os.pathsep}{Path(sys.executable).parent}"
+        self._environment["TRIPFORGE_SANDBOX"] = str(sandbox)
+
+    def __call__(self, task: Task) -> Any:
+        prompt = task.notes["prompt"] = "\n\n".join([task.words("rules"), task.words("shell"), task.request])
+        with tempfile.TemporaryDirectory(prefix="tripforge-agent-", ignore_cleanup_errors=True) as name:
+            logs = Path(name, "stdout"), Path(name, "stderr")
+            try:
+                code = self._run(prompt, Path(name, "work"), logs)
+            finally:
+                task.notes |= {log.name: _tail(log, self._secrets) for log in logs if log.exists()}
+                task.latest_plan = object_in(task.notes.get("stdout", ""), "itinerary")
+        if task.latest_plan:
+            return task.latest_plan
+        if code:  # it may have lost its own provider, which cannot be told from any other crash
+            raise Outage(f"The command ended with status {code}: {' '.join(task.notes['stderr'].split())[-300:]}")
+        raise NoPlan("The command's output holds no JSON plan.")
+
+    def _run(self, prompt: str, folder: Path, logs: tuple[Path, Path]) -> int:
+        folder.mkdir()
+        prompt_file = folder / "prompt.txt"
+        prompt_file.write_bytes(prompt.encode())
+        words = [word.replace("{prompt_file}", str(prompt_file)) for word in self._words]
+        with (
+            prompt_file.open("rb") as stdin,
+            logs[0].open("wb") as stdout,
+            logs[1].open("wb") as stderr,
+            _process_group() as group,
+        ):
+            process = subprocess.Popen(
+                [prompt.replace("\0", "") if word == "{prompt}" else word for word in words],
+                stdin=subprocess.DEVNULL if "{prompt}" in self._words else stdin,
+                stdout=stdout,
+                stderr=stderr,
+                cwd=folder,
+                env=self._environment | {"TRIPFORGE_HOME": str(folder / ".tripforge")},
+                process_group=group,
+            )
+            try:
+                return self._wait(process, logs)
+            finally:
+                with suppress(ProcessLookupError, PermissionError):  # in case it made a group of its own
+                    os.killpg(process.pid, signal.SIGKILL)
+                process.kill()
+                process.wait()
+
+    def _wait(self, process: "subprocess.Popen[bytes]", logs: Sequence[Path]) -> int:
+        deadline = time.monotonic() + self._time_limit
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                return process.wait(0.1)
+            if self._stop.is_set():
+                raise NotCalled("The run was stopped.")
+            if time.monotonic() >= deadline:
+                raise LimitReached("time_limit")
+            if sum(log.stat().st_size for log in logs) > _MAX_OUTPUT_BYTES:
+                raise LimitReached("output_limit")

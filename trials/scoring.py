@@ -1,0 +1,68 @@
+"""A trial's saved plans, judged and summed up for the report."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from catalogs.constraints import recognise
+from trials.report import Failure, RunSummary, pass_rates
+from tripforge.evaluator import Metrics, Verdict
+from tripforge.queries import Query
+
+_METRICS = ("FPR", "overall", "schema_rate", "MicEPR", "MacEPR", "MicLPR", "MacLPR", "C-LPR", "MacC-LPR")
+_PREFERENCES = ("DAV", "ATT", "DDR")
+_FAILURES_KEPT = 20
+
+
+class Scored(NamedTuple):
+    query: Query
+    verdict: Verdict
+    trajectory: Mapping[str, Any]
+
+
+def _field(record: object, *path: str) -> Any:
+    for name in path:
+        record = record.get(name) if isinstance(record, dict) else None
+    return record
+
+
+def constraint_keys(query: Query) -> list[str]:
+    """The key of each program: the record's, else the catalog's, else `other`."""
+    keys = query.record.get("constraint_keys") or _field(query.record, "generation_profile", "constraint_keys")
+    if isinstance(keys, list) and len(keys) == len(query.programs):
+        return list(map(str, keys))
+    return [constraint.key if (constraint := recognise(program)) else "other" for program in query.programs]
+
+
+def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, str], fingerprint: str) -> RunSummary:
+    """A constraint counts as passed only on a plan that passes commonsense, since an empty plan meets any budget."""
+    metrics = Metrics()
+    passes: dict[str, list[tuple[str, bool]]] = {"difficulty": [], "days": [], "constraint key": []}
+    usage: Counter[str] = Counter()
+    failures: Counter[str] = Counter()
+    examples: dict[str, str] = {}
+    for query, verdict, trajectory in results:
+        metrics.add(verdict)
+        level = _field(query.record, "generation_profile", "difficulty", "level") or "unmeasured"
+        passes["difficulty"].append((str(level), verdict.valid))
+        passes["days"].append((str(query.trip.days), verdict.valid))
+        held = [holds and verdict.passes_commonsense for holds in verdict.hard]
+        passes["constraint key"] += zip(constraint_keys(query), held, strict=True)
+        usage.update({key: count for key, count in trajectory.get("usage", {}).items() if "largest" not in key})
+        reasons = {reason.code: reason.message for reason in reversed(verdict.reasons)}
+        if trajectory.get("error") and not verdict.valid:  # the cause, without all that follows from having no plan
+            reasons = (reasons if verdict.schema else {}) | {trajectory["status"]: trajectory["error"]}
+        failures.update(reasons.keys())
+        examples = {code: f"{query.uid}: {message}" for code, message in reasons.items()} | examples
+    scores = metrics.summary()
+    shown = (*_METRICS, *_PREFERENCES, "valid", "valid_with_loopholes") if scores["cases"] else ()
+    return RunSummary(
+        name=name,
+        scored=scores["cases"],
+        unfinished=unfinished,
+        metrics={metric: scores[metric] for metric in shown},
+        pass_rates={group: pass_rates(results) for group, results in passes.items()},
+        failures=[Failure(code, count, examples[code]) for code, count in failures.most_common(_FAILURES_KEPT)],
+        usage=dict(usage),
+        fingerprint=fingerprint,
+    )
