@@ -10,7 +10,12 @@ from tripforge.queries import Query
 from tripforge.requirements import Mention, Requirement, leaves, read_program, terms
 
 HIDDEN = "\ue000"
+CLOCK = r"\d\d:\d\d"
 _BRACKETS = re.compile(r"[(（][^()（）]{2,}[)）]")
+
+
+def one_more(digits: str) -> str:
+    return str(int(digits) + 1)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import combinations
 
-from audit.calibration.editing import HIDDEN, Victim
+from audit.calibration import damage
+from audit.calibration.editing import CLOCK, HIDDEN, Victim, one_more
 from catalogs.labels import canonical_labels, legacy_labels
 from tripforge.cities import CITIES
 from tripforge.clock import to_clock, to_minutes
@@ -14,35 +15,7 @@ from tripforge.requirements.model import AnyOf, Members, Order, Total
 
 Plant = Callable[[Victim], Iterator[Query]]
 
-_CLOCK = r"\d\d:\d\d"
 _ASKS_A_CHOICE = r"(at least one|any one|any|either|one) of (the following|these)(?! (rest|hotel|type))|either(?=:)"
-_DEMANDS = {
-    "en": (
-        "We also want a room with a sea view.",
-        "The hotel must allow pets.",
-        "Please book a local guide.",
-        "Avoid spicy food.",
-        "We need wheelchair access everywhere.",
-        "Do not use the bus.",
-        "Visit the Lantern Observatory.",
-    ),
-    "zh": (
-        "酒店必须允许带宠物。",
-        "还要请一位导游。",
-        "不要吃辣的。",
-        "全程需要无障碍通道。",
-        "不要坐公交车。",
-        "希望游览灯笼天文台。",
-    ),
-}
-_LIMITS = {
-    "en": (
-        "Spend no more than 350 yuan on souvenirs.",
-        "Be back at the hotel by 21:10.",
-        "Visit at least 17 attractions.",
-    ),
-    "zh": ("购物不超过350元。", "每天21:10之前回到酒店。", "至少游览17个景点。"),
-}
 
 
 def flipped_negation(victim: Victim) -> Iterator[Query]:
@@ -105,25 +78,23 @@ def changed_city(victim: Victim) -> Iterator[Query]:
     yield from victim.rewrites(dict.fromkeys(map(re.escape, ends), other))
 
 
-def _next(digits: str) -> str:
-    return str(int(digits) + 1)
-
-
 def changed_days(victim: Victim) -> Iterator[Query]:
-    yield from victim.rewrites({r"(?<![第\d])\d+(?=[ -]day|天)": _next})
+    yield from victim.rewrites({r"(?<![第\d])\d+(?=[ -]day|天)": one_more})
 
 
 def changed_party(victim: Victim) -> Iterator[Query]:
     words = {r"\bone(?= person)": "Two", r"\b(two|three)(?= of us)": "Six"}
-    yield from victim.rewrites({r"\d+(?= (people|person|traveler|of us)|人)|(?<=(group|party) of )\d+": _next, **words})
+    yield from victim.rewrites(
+        {r"\d+(?= (people|person|traveler|of us)|人)|(?<=(group|party) of )\d+": one_more, **words}
+    )
 
 
 def changed_day(victim: Victim) -> Iterator[Query]:
-    yield from victim.rewrites({r"(?<=\bday )\d\b|(?<=第)\d": _next})
+    yield from victim.rewrites({r"(?<=\bday )\d\b|(?<=第)\d": one_more})
 
 
 def changed_time(victim: Victim) -> Iterator[Query]:
-    yield from victim.rewrites({_CLOCK: lambda clock: to_clock(to_minutes(clock) + victim.rng.choice((-60, 10, 30)))})
+    yield from victim.rewrites({CLOCK: lambda clock: to_clock(to_minutes(clock) + victim.rng.choice((-60, 10, 30)))})
 
 
 def changed_number(victim: Victim) -> Iterator[Query]:
@@ -251,83 +222,13 @@ def and_made_or(victim: Victim) -> Iterator[Query]:
     yield from victim.rewrites({r", and (?=we (want|hope|wish|prefer|would like) to (visit|stay|try|leave))": ", or "})
 
 
-def dropped_clause(victim: Victim) -> Iterator[Query]:
-    sentences = victim.find(r"(?:[^\n.。;；]|\.(?=\d))+[.。;；]?")
-    for sentence in sentences[1:]:
-        if re.search(
-            rf"{HIDDEN}|{_CLOCK}|\d\d+(?![.\d])|\d\d\.\d|twin|single|双床|单床|free|免费",
-            sentence[0].lstrip(" 0123456789"),
-        ):
-            yield victim.edited((sentence.span(), ""))
-
-
-def cut_short(victim: Victim) -> Iterator[Query]:
-    values = victim.find(rf"{HIDDEN}+|(?<![\d.])\d+(?![\d.]*[.:] )|twin|single|taxi|free|双床|单床|免费")
-    if values:
-        yield victim.with_text(victim.query.text[: victim.rng.randint(1, max(1, values[-1].start()))].rstrip())
-
-
-def _with_demand(victim: Victim, demands: tuple[str, ...]) -> Iterator[Query]:
-    text, demand = victim.query.text.rstrip(), victim.rng.choice(demands)
-    yield victim.with_text(f"{text}\n{demand}")
-    for end in victim.find(r"(?<=[a-z\"])\. (?=[A-Z])|。")[1:2]:
-        yield victim.edited(((end.end(), end.end()), demand + " " * demand.isascii()))
-    joint = ", and " + demand[0].lower() if demand.isascii() else "，" + demand[0]
-    if not re.search(r"(you!|[?？！]|for (us|me)\.|行程。)\Z", text):
-        yield victim.with_text(text.rstrip(".。") + joint + demand[1:])
-
-
-def added_demand(victim: Victim) -> Iterator[Query]:
-    yield from _with_demand(victim, _DEMANDS[victim.query.lang])
-
-
-def added_limit(victim: Victim) -> Iterator[Query]:
-    yield from _with_demand(victim, _LIMITS[victim.query.lang])
-
-
-def leftover_chinese(victim: Victim) -> Iterator[Query]:
-    if victim.query.lang == "en":
-        yield from victim.rewrites({r"\bbudget\b": "预算", r"\bvisit\b": "游览", r"\bdays?\b": "天"})
-
-
-def unrelated_text(victim: Victim) -> Iterator[Query]:
-    yield victim.with_text("")
-    yield victim.with_text(
-        "Sure, here is the translation:" if victim.query.lang == "en" else "今天天气很好，适合出门散步。"
-    )
-
-
-def changed_program(victim: Victim) -> Iterator[Query]:
-    for index, program in enumerate(victim.query.programs):
-        for number in re.finditer(r"(?<=<=)[1-9]\d*|(?<=\(plan\)==)\d+", program):
-            yield victim.with_program(index, program[: number.start()] + _next(number[0]) + program[number.end() :])
-
-
-def broken_quotes(victim: Victim) -> Iterator[Query]:
-    for index, program in enumerate(victim.query.programs):
-        for term in victim.terms:
-            for literal in (f"'{term.text}'", f'"{term.text}"'):
-                if literal in program:
-                    yield victim.with_program(index, program.replace(literal, f"'Fisherman's {term.text}'"))
-
-
-def legacy_label(victim: Victim) -> Iterator[Query]:
-    for index, program in enumerate(victim.query.programs):
-        for term in victim.terms:
-            for legacy, canonical in legacy_labels(term.kind).items() if term.kind and term.role == "label" else ():
-                if (
-                    canonical == term.text
-                    and (planted := re.sub(f"(?<=['\"]){canonical}(?=['\"])", legacy, program)) != program
-                ):
-                    yield victim.with_program(index, planted)
-
-
 FAULTS: dict[str, Plant] = {
     plant.__name__: plant
     for plant in (
         *(flipped_negation, flipped_bound, or_made_and, and_made_or, swapped_order, swapped_cities, swapped_budgets),
         *(changed_city, changed_days, changed_party, changed_day, changed_time, changed_number, changed_owner),
-        *(changed_means, changed_name, changed_label, dropped_clause, cut_short, added_demand, added_limit),
-        *(leftover_chinese, unrelated_text, changed_program, broken_quotes, legacy_label),
+        *(changed_means, changed_name, changed_label),
+        *(damage.dropped_clause, damage.cut_short, damage.added_demand, damage.added_limit, damage.leftover_chinese),
+        *(damage.unrelated_text, damage.changed_program, damage.broken_quotes, damage.legacy_label),
     )
 }

@@ -125,14 +125,14 @@ class _Aligner:
                 return 0
             support += _number_support(claim, clause, token)
         elif fact.tag in ("mode", "service", "meal"):
-            support += claim.relation == "only" and "only" in clause.tags
+            support += claim.relation == "only" and not clause.tags.isdisjoint(("only", "all"))
             in_passing = "number" in clause.tags and not clause.tags.isdisjoint(("budget", "car"))
             support -= 3 * (in_passing or "ticket" in self.sentence_tags[clause.sentence] or "clock" in clause.tags)
         if (weak or not right) and fact.tag != "bed" and not cued and support <= 0:
             return 0
         if right and len(self.tokens[fact.tag]) > 1:
             support += fact.negated is not None and is_negated(self.clauses, token) is fact.negated
-            support += fact.op is not None and (bound_of(clause, token).op or "=")[0] == fact.op[0]
+            support += fact.op is not None and (bound_of(clause, token).op or " ")[0] == fact.op[0]
         return max(0.1, 5 * right + cued + support - 3 * clause.remark - weak)
 
     def nearness(self, fact: Fact, anchor: Token) -> float:

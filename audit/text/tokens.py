@@ -13,7 +13,8 @@ _ITEM_MARK = "\ue001"
 # One character for one, so that spans hold.
 _PLAIN = str.maketrans("０１２３４５６７８９：；！？（）’\r‑" + NAME_MARK + _ITEM_MARK + "İ", "0123456789:;!?()' -  i")
 _ITEM = re.compile(
-    r"(?:^|(?<=[\s:;,，。]))(?:\d{1,2}(?:\.(?!\d)|[、)])|[a-d]\))|\((?:\d{1,2}|[a-d]|i{1,3})\)|[①-⑳]|^[ \t]*[-*•·]",
+    r"(?:^|(?<=[\s:;,，。]))(?<!\d:)(?:\d{1,2}(?:\.(?!\d)|[、)])|[a-d]\))"
+    r"|\((?:\d{1,2}|[a-d]|i{1,3})\)|[①-⑳]|^[ \t]*[-*•·]",
     re.MULTILINE,
 )
 _UNMARKED_STOP = re.compile(r" (?<=[\w)\"”] )(?=(?:We|Also|Additionally|Please|Do|Avoid|The|Our|No) ?,? [a-z])")

@@ -89,6 +89,14 @@ def test_an_inexact_name_is_marked_and_the_exact_one_offered(written, name, code
     assert (finding.code, marked(checked, finding), finding.suggestion) == (code, written, name)
 
 
+def test_the_minutes_of_a_time_are_not_the_next_list_number():
+    lines = "".join(f"\n{number}. Meal budget 1500." for number in range(1, 9))
+    checked = query(
+        f"{lines}\n9. Depart no later than 08:10.", FOOD, program("outbound_departure_deadline", deadline="08:10")
+    )
+    assert locate_programs(checked)[1][1] == len(checked.text) - 1
+
+
 def test_basic_requirements_may_go_unsaid_but_not_be_wrong():
     basics = program("tickets_match_people", tickets=3), program("party_capacity", rooms=2, cars=1)
     assert check_text(query("", *basics)) == []
