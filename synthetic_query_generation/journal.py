@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tripforge.errors import InputError
+from tripforge.reading import refuse_newer
 from tripforge.writing import (
     claimed_folder,
     json_line,
@@ -56,8 +57,7 @@ def _read(folder: Path, settings: dict[str, Any]) -> dict[int, Entry]:
     *lines, _torn = path.read_bytes().split(b"\n")  # a kill can leave a last line without its end
     try:
         header = msgspec.json.decode(lines[0] if lines else b"", type=_Header)
-        if header.format_version > _FORMAT_VERSION:
-            raise InputError(f"{folder} was made by a newer tripforge. Upgrade, or choose another folder.")
+        refuse_newer(header.format_version, _FORMAT_VERSION, path)
         entries = [msgspec.json.decode(line, type=Entry) for line in lines[1:]]
     except msgspec.DecodeError as error:
         raise InputError(f"{path} is damaged ({error}). Choose another folder.") from error

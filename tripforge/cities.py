@@ -1,10 +1,20 @@
 """The benchmark's ten cities and two languages."""
 
+import re
+from functools import cache
 from typing import Literal, NamedTuple, get_args
 
 Lang = Literal["zh", "en"]
 LANGS: tuple[Lang, ...] = get_args(Lang)
 LANGUAGE_NAMES: dict[Lang, str] = {"zh": "Chinese", "en": "English"}
+# Chinese characters, as the inside of a character class.
+HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+
+
+@cache
+def han_pattern() -> re.Pattern[str]:
+    """A run of Chinese characters. It takes some milliseconds to compile, so not on import."""
+    return re.compile(f"[{HAN}]+")
 
 
 class CityName(NamedTuple):

@@ -7,11 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from tripforge.errors import InputError
+
+Shape = TypeVar("Shape")
 
 # Both count bytes after decompression.
 MAX_FILE_BYTES = 256 * 2**20  # a file that is read whole
@@ -75,6 +77,20 @@ def parse_json(text: str, where: object, *, allow_nan: bool = False) -> Any:
 
 def read_json(path: Path, *, allow_nan: bool = False) -> Any:
     return parse_json(read_text(path), path, allow_nan=allow_nan)
+
+
+def typed(value: object, shape: type[Shape], where: object, *, strict: bool = True) -> Shape:
+    """A JSON value as a struct, dataclass or typed container. Without `strict`, numbers may be given as text."""
+    try:
+        return msgspec.convert(value, shape, strict=strict)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{where} has the wrong shape: {error}.") from error
+
+
+def refuse_newer(version: object, known: int, where: object) -> None:
+    """Refuse a stored format whose version is past the one that this code knows."""
+    if isinstance(version, int) and version > known:
+        raise InputError(f"{where} has format version {version}, and this tripforge reads up to {known}. Upgrade it.")
 
 
 def filled_lines(path: Path) -> Iterator[tuple[str, str]]:

@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
-from tripforge.reading import read_text
 from tripforge.sandbox.database import Sandbox
 from tripforge.sandbox.layout import DATABASE_FOLDERS, SUBWAYS_FILE
+from tripforge.sandbox.rows import read_metro_stations
 
 SandboxSource = str | os.PathLike[str] | None
 
@@ -30,9 +30,9 @@ def _databases_in(folder: Path) -> dict[Lang, Path]:
     if not (folder / "poi").is_dir():
         return {lang: folder / name for lang, name in DATABASE_FOLDERS.items() if (folder / name / "poi").is_dir()}
     # A lone database may have any name, so its station names tell its language.
-    stations = read_text(folder / SUBWAYS_FILE)
-    chinese = sum("\u4e00" <= letter <= "\u9fff" for letter in stations[:20_000]) + stations.count("\\u", 0, 20_000)
-    return {"zh" if chinese > stations.count('"name"', 0, 20_000) else "en": folder}
+    names = [name for stations in read_metro_stations(folder / SUBWAYS_FILE).values() for name, _ in stations]
+    chinese = sum(bool(han_pattern().search(name)) for name in names)
+    return {"zh" if 2 * chinese >= len(names) else "en": folder}
 
 
 def locate_databases(source: SandboxSource = None) -> dict[Lang, Path]:

@@ -3,18 +3,17 @@
 import math
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Literal
 
 import msgspec
 
 from tripforge.clock import DAY, to_minutes
 from tripforge.errors import InputError
-from tripforge.reading import iter_jsonl, read_json
+from tripforge.reading import iter_jsonl, read_json, typed
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.layout import PlaceKind as PlaceKind
 from tripforge.tables import Row, iter_table
 
-Shape = TypeVar("Shape")
 Position = tuple[float, float]  # latitude, longitude
 ServiceMode = Literal["train", "airplane"]
 
@@ -85,13 +84,6 @@ class _Line(msgspec.Struct):
     stations: list[_Station]
 
 
-def _typed(value: Any, shape: type[Shape], where: object) -> Shape:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{where} has the wrong shape: {error}.") from error
-
-
 def _hours(cells: dict[str, str]) -> tuple[int, int] | None:
     try:
         opens, closes = to_minutes(cells["opentime"]), to_minutes(cells["endtime"])
@@ -135,16 +127,16 @@ def _service(mode: ServiceMode, row: _TimetableRow) -> Service:
 
 
 def read_trains(path: Path) -> list[Service]:
-    return [_service("train", row) for row in _typed(read_json(path, allow_nan=True), list[_TimetableRow], path)]
+    return [_service("train", row) for row in typed(read_json(path, allow_nan=True), list[_TimetableRow], path)]
 
 
 def read_flights(path: Path) -> list[Service]:
-    return [_service("airplane", _typed(row, _TimetableRow, where)) for where, row in iter_jsonl(path)]
+    return [_service("airplane", typed(row, _TimetableRow, where)) for where, row in iter_jsonl(path)]
 
 
 def read_positions(path: Path) -> dict[str, Position]:
     """Every routable place. Of a repeated name the last entry wins."""
-    return {point.name: point.position for point in _typed(read_json(path), list[_Point], path)}
+    return {point.name: point.position for point in typed(read_json(path), list[_Point], path)}
 
 
 def read_metro_stations(path: Path) -> dict[str, list[tuple[str, Position]]]:
@@ -158,6 +150,4 @@ def read_metro_stations(path: Path) -> dict[str, list[tuple[str, Position]]]:
                 raise InputError(f"{path}: {station.name} is at {station.position!r}. Write 'lon,lat'.") from None
             yield station.name, (latitude, longitude)
 
-    return {
-        slug: list(stations(lines)) for slug, lines in _typed(read_json(path), dict[str, list[_Line]], path).items()
-    }
+    return {slug: list(stations(lines)) for slug, lines in typed(read_json(path), dict[str, list[_Line]], path).items()}
