@@ -1,7 +1,6 @@
 """One agent's attempt at one query."""
 
 import threading
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -19,7 +18,8 @@ from tripforge.planner import ImpossibleTrip
 from tripforge.plans import Plan
 from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
-from tripforge.solver.solver import DEFAULT_TIME_LIMIT, Solver
+from tripforge.solver.solver import Solver
+from tripforge.solver.work import DEFAULT_TIME_LIMIT
 
 FORMAT_VERSION = 1
 _MANNERS = {"act": ["act"], "react": ["react", "worked_example"], "react0": ["react"]}
@@ -32,7 +32,7 @@ class Attempt(NamedTuple):
 
 def attempt(agent: Callable[[Task], Any], query: Query, *, show_programs: bool) -> Attempt:
     """An agent's own failure is an attempt like any other. An outage is raised."""
-    task, started = Task.of(query, show_programs=show_programs), time.monotonic()
+    task = Task.of(query, show_programs=show_programs)
     status, error = "answered", None
     try:
         plan = agent(task)
@@ -40,7 +40,7 @@ def attempt(agent: Callable[[Task], Any], query: Query, *, show_programs: bool) 
         status = getattr(failure, "status", "no_plan" if isinstance(failure, NoPlan) else "bad_reply")
         error = str(failure)
         plan = task.latest_plan or {"error": error}
-    outcome = {"status": status, "error": error, "seconds": round(time.monotonic() - started, 2)}
+    outcome = {"status": status, "error": error}
     return Attempt(plan, {"format_version": FORMAT_VERSION, "uid": query.uid, **outcome, **task.notes})
 
 

@@ -34,6 +34,13 @@ def constraint_keys(query: Query) -> list[str]:
     return [constraint.key if (constraint := recognise(program)) else "other" for program in query.programs]
 
 
+def _reasons(verdict: Verdict, keys: list[str]) -> dict[str, str]:
+    """The first message of each code. The last reasons are the unmet constraints, whose codes get their keys."""
+    unmet = [f": {key}" for key, holds in zip(keys, verdict.hard, strict=True) if not holds]
+    endings = [""] * (len(verdict.reasons) - len(unmet)) + unmet
+    return {one.code + ending: one.message for one, ending in zip(verdict.reasons[::-1], endings[::-1], strict=True)}
+
+
 def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, str], fingerprint: str) -> RunSummary:
     """A constraint counts as passed only on a plan that passes commonsense, since an empty plan meets any budget."""
     metrics = Metrics()
@@ -47,9 +54,10 @@ def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, st
         passes["difficulty"].append((str(level), verdict.valid))
         passes["days"].append((str(query.trip.days), verdict.valid))
         held = [holds and verdict.passes_commonsense for holds in verdict.hard]
-        passes["constraint key"] += zip(constraint_keys(query), held, strict=True)
+        keys = constraint_keys(query)
+        passes["constraint key"] += zip(keys, held, strict=True)
         usage.update({key: count for key, count in trajectory.get("usage", {}).items() if "largest" not in key})
-        reasons = {reason.code: reason.message for reason in reversed(verdict.reasons)}
+        reasons = _reasons(verdict, keys)
         if trajectory.get("error") and not verdict.valid:  # the cause, without all that follows from having no plan
             reasons = (reasons if verdict.schema else {}) | {trajectory["status"]: trajectory["error"]}
         failures.update(reasons.keys())

@@ -206,7 +206,9 @@ def test_the_report_compares_runs_by_key_and_difficulty_and_fits_the_card(trial)
     }
     assert passed["constraint key"] == {"<b>mine": 0, "total_budget": 1}
     assert passed["difficulty"] == {"hard": 0, "unmeasured": 1}
-    assert [(failure["code"], failure["count"]) for failure in summary["failures"]] == [("constraint_fails", 1)]
+    assert [(failure["code"], failure["count"]) for failure in summary["failures"]] == [
+        ("constraint_fails: <b>mine", 1)
+    ]
     card = {name: row["FPR"] for name, row in read_trial_results(Path("out/runs/card.json")).items()}
     assert card == {"ReAct_scripted_en": 50, "Act_scripted_en": 100, "Act_scripted_en (2)": 100}
     page = read_text(Path(summary["report"]))

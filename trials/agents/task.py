@@ -71,7 +71,7 @@ def _objects_in(text: str) -> list[str]:
 def object_in(text: str, key: str) -> dict[str, Any] | None:
     """The last JSON object with `key`, from <output> tags first. Prose, fences and trailing commas are forgiven."""
     for part in *reversed(_OUTPUT.findall(text)), text:
-        for span in reversed(_objects_in(part)):
+        for span in [span for span in reversed(_objects_in(part)) if key in span]:
             with suppress(InputError):
                 value: dict[str, Any] = parse_json(_TRAILING_COMMA.sub(r"\1", span), "The answer")
                 if key in value:

@@ -11,7 +11,7 @@ from trials.toolbox import ToolError
 from tripforge.cities import LANGUAGE_NAMES
 from tripforge.clock import DAY, to_clock, to_minutes
 from tripforge.errors import did_you_mean
-from tripforge.sandbox import City, PlaceKind, Sandbox
+from tripforge.sandbox import City, PlaceKind, Sandbox, Service
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.routing import RoutingError
 from tripforge.sandbox.rows import MISSING_CELLS, ServiceMode
@@ -41,17 +41,32 @@ def _typed(column: str, cell: str) -> Any:
     return None if not math.isfinite(number) else int(number) if _NUMBERS[column] == "int" else number
 
 
+def _timetable(services: Iterable[Service], mode: ServiceMode) -> Table:
+    columns = ("TrainID", *_TIMETABLE) if mode == "train" else ("FlightID", *_TIMETABLE[1:])
+    rows = []
+    for one in sorted(services, key=lambda service: to_minutes(service.departs)):
+        names = (one.id, one.train_type) if mode == "train" else (one.id,)
+        price = None if one.price is None or math.isnan(one.price) else one.price
+        cells = (*names, one.origin, one.destination, one.departs, one.arrives, one.hours, price)
+        rows.append(dict(zip(columns, cells, strict=True)))
+    return Table(columns, rows)
+
+
 def nearest_names(name: str, known: Iterable[str]) -> str:
-    """The three nearest, quoted. A part of a long name counts as near."""
+    """The three nearest, quoted. Those that contain the name come first."""
     from rapidfuzz import fuzz, process
 
-    return ", ".join(repr(match[0]) for match in process.extract(name[:100], list(known), scorer=fuzz.WRatio, limit=3))
+    names, wanted = list(known), name[:100].lower()
+    alike = [match[0] for match in process.extract(wanted, names, scorer=fuzz.ratio, processor=str.lower, limit=3)]
+    containing = sorted((one for one in names if wanted in one.lower()), key=len)
+    return ", ".join(map(repr, list(dict.fromkeys(containing[:2] + alike))[:3]))
 
 
 class Lookups:
     def __init__(self, sandbox: Sandbox) -> None:
         self.sandbox = sandbox
         self._tables: dict[tuple[PlaceKind, str], Table] = {}
+        self._timetables: dict[tuple[str, str, ServiceMode], Table] = {}
         of_each_table: dict[str, Callable[..., Any]] = {
             "keys": self.keys,
             "select": self.select,
@@ -127,17 +142,11 @@ class Lookups:
         return legs or "No solution"
 
     def timetable(self, start_city: str, end_city: str, intercity_type: ServiceMode, earliest_leave_time: str) -> Table:
-        services = self.sandbox.services(self._city(start_city).name, self._city(end_city).name, intercity_type)
-        earliest = to_minutes(earliest_leave_time)
-        columns = ("TrainID", *_TIMETABLE) if intercity_type == "train" else ("FlightID", *_TIMETABLE[1:])
-        rows = []
-        for one in sorted(services, key=lambda service: to_minutes(service.departs)):
-            if to_minutes(one.departs) >= earliest:
-                names = (one.id, one.train_type) if intercity_type == "train" else (one.id,)
-                price = None if one.price is None or math.isnan(one.price) else one.price
-                cells = (*names, one.origin, one.destination, one.departs, one.arrives, one.hours, price)
-                rows.append(dict(zip(columns, cells, strict=True)))
-        return Table(columns, rows)
+        route = self._city(start_city).name, self._city(end_city).name, intercity_type
+        if route not in self._timetables:
+            self._timetables[route] = _timetable(self.sandbox.services(*route), intercity_type)
+        table, earliest = self._timetables[route], to_minutes(earliest_leave_time)
+        return Table(table.columns, [row for row in table.rows if to_minutes(row["BeginTime"]) >= earliest])
 
     @cached_property
     def _geod(self) -> Any:

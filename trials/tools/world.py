@@ -4,6 +4,7 @@ import ast
 import operator
 import warnings
 from collections.abc import Callable
+from functools import reduce
 from typing import Any, NamedTuple
 
 from trials.toolbox import ToolError
@@ -109,21 +110,32 @@ def _guarded(test: Test) -> Test:
     return guarded
 
 
+def _both(first: Test, second: Test) -> Test:
+    return lambda cell: first(cell) and second(cell)
+
+
+def _either(first: Test, second: Test) -> Test:
+    return lambda cell: first(cell) or second(cell)
+
+
+def _comparison(op: ast.cmpop, left: Test, right: Test) -> Test:
+    compare = _COMPARISONS[type(op)]
+    return lambda cell: compare(left(cell), right(cell))
+
+
 def _test(node: ast.expr, variable: str) -> Test:
     """The function of a cell that a part of a lambda's body stands for."""
     match node:
         case ast.Name(id=name) if name == variable:
             return lambda cell: cell
         case ast.BoolOp(op=joint, values=values):
-            parts, join = [_test(value, variable) for value in values], all if isinstance(joint, ast.And) else any
-            return lambda cell: join(part(cell) for part in parts)
+            return reduce(_both if isinstance(joint, ast.And) else _either, (_test(one, variable) for one in values))
         case ast.UnaryOp(op=ast.Not(), operand=operand):
             inner = _test(operand, variable)
             return lambda cell: not inner(cell)
         case ast.Compare(left=first, ops=ops, comparators=others) if all(type(op) in _COMPARISONS for op in ops):
             sides = [_test(side, variable) for side in (first, *others)]
-            links = [(_COMPARISONS[type(op)], sides[number], sides[number + 1]) for number, op in enumerate(ops)]
-            return lambda cell: all(compare(left(cell), right(cell)) for compare, left, right in links)
+            return reduce(_both, map(_comparison, ops, sides, sides[1:]))
         case ast.Call(func=ast.Name(id="str" | "float" as name), args=[argument], keywords=[]):
             inner = _test(argument, variable)
             return lambda cell: str(inner(cell)) if name == "str" else float(inner(cell))
