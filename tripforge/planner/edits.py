@@ -101,9 +101,12 @@ class Editor:
             return lost if lost > 0 else -lost / 4
 
         row = self.pick(sorted((row for row in rows if row is not current and accept(row)), key=disruption)[:4])
-        if row is None:
+        return self.put_service(draft, row, outbound=outbound)
+
+    def put_service(self, draft: Draft, service: Service | None, *, outbound: bool) -> Draft | None:
+        if service is None:
             return None
-        return draft._replace(outbound=row) if outbound else draft._replace(inbound=row)
+        return draft._replace(outbound=service) if outbound else draft._replace(inbound=service)
 
     def journeys(self, draft: Draft) -> list[tuple[Slot | None, str]]:
         """Each journey's slot and mode. None is the journey to the return service."""

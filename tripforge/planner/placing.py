@@ -17,7 +17,7 @@ from tripforge.planner.windows import Window, window_of
 from tripforge.planner.wishes import Demand, Wishes, covers, stop_types
 from tripforge.plans import MEALS, Plan
 from tripforge.queries import Trip
-from tripforge.requirements.model import Condition
+from tripforge.requirements.model import Condition, Scope
 from tripforge.sandbox import Attraction, Place
 from tripforge.travel_rules import SHORTEST_STOP_MINUTES
 
@@ -125,10 +125,7 @@ class Placer(Editor):
         if day is None or not types:
             return None
         kind = rng.choice([kind for kind in types if kind != "breakfast" or rng.random() < 0.4] or types)
-        if name is None:
-            place = self._find_for(sketch, demand, kind, day, accept)
-        else:
-            place = self._row(kind, name)
+        place = self._find_for(sketch, demand, kind, day, accept) if name is None else self._row(kind, name)
         if place is None or not (window := self._window(draft, kind, place, demand)):
             return None
         if kind == "accommodation" and (slept := self._sleep_at(draft, place, demand, window)):
@@ -185,7 +182,7 @@ class Placer(Editor):
         for other in self.wishes.demands:
             if other.names == (name,) and other != demand:
                 types = frozenset(stop_types(demand.scope)).intersection(stop_types(other.scope))
-                scope = type(demand.scope)(types, other.scope.day or demand.scope.day)
+                scope = Scope(types, other.scope.day or demand.scope.day)
                 demand = Demand(scope, demand.conditions + other.conditions) if types else demand
         return demand
 

@@ -20,6 +20,11 @@ class Demand(NamedTuple):
     names: tuple[str, ...] | None = None  # at one of these places
     labels: tuple[str, ...] | None = None  # at a place with one of these labels
 
+    @property
+    def place(self) -> str | None:
+        """The one place that will do, if there is no choice."""
+        return self.names[0] if self.names and len(self.names) == 1 else None
+
 
 def covers(scope: Scope, activity_type: str, day: int | None = None) -> bool:
     """Whether every activity of this type, on this day or on any, is in the scope."""

@@ -4,7 +4,7 @@ The benchmark takes any count of tickets, rooms and cars, negative ones too, so 
 itself fixes the counts. Each cost may be 0.1 off, and an attraction's price need only have the right whole yuan.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from math import inf, trunc
 
 from tripforge.evaluator.inspection import TOLERANCE
@@ -45,8 +45,7 @@ def _floors(case: Case, scope: Scope) -> dict[str, float]:
 
 
 def _journeys_cost_something(case: Case) -> bool:
-    paid = [mode for mode in case.wishes.modes if mode != "walk"]
-    return all(_fare_is_positive(case, mode) for mode in paid)
+    return all(_fare_is_positive(case, mode) for mode in case.wishes.modes if mode != "walk")
 
 
 def _fare_is_positive(case: Case, mode: str) -> bool:
@@ -81,19 +80,19 @@ def _demanded(case: Case, scope: Scope, types: list[str], cost: Callable[[Place]
         if scope.day in (None, demand.scope.day):
             least = min((max(cost(place), 0) * (kind in types) for kind, place in case.options(demand)), default=0)
             dearest = max(dearest, least)
-            if demand.names and len(demand.names) == 1:
-                named[demand.names[0]] = least
+            if demand.place:
+                named[demand.place] = least
     return max(dearest, sum(named.values()))
 
 
-def _priced(places: Iterator[Place]) -> bool:
+def _priced(places: Iterable[Place]) -> bool:
     return all(place.price >= 0 for place in places)
 
 
 def _attractions(case: Case, scope: Scope) -> float:
     fewest, most = whole_range(case.wishes.conditions("tickets", "attraction"))
     places = case.city.attractions.values()
-    if fewest < 1 or most == inf or not _priced(iter(places)):
+    if fewest < 1 or most == inf or not _priced(places):
         return -inf
     # A free attraction may be written as costing -0.99, and each can be visited once.
     free = sum(place.price < 1 and case.wishes.permits("attraction", place) for place in places)
@@ -107,7 +106,7 @@ def _attractions(case: Case, scope: Scope) -> float:
 
 
 def _meals(case: Case, scope: Scope, meals: list[str]) -> float:
-    if not _priced(iter(case.city.restaurants.values())):
+    if not _priced(case.city.restaurants.values()):
         return -inf
 
     def cost(place: Place) -> float:

@@ -86,7 +86,7 @@ class Case:
         """For each named place that a plan can have only once, all that is asked of that one stop."""
         found: dict[str, Demand] = {}
         for demand in self.demands:
-            if demand.names and len(demand.names) == 1 and self.is_once_only(name := demand.names[0]):
+            if (name := demand.place) and self.is_once_only(name):
                 earlier = found.get(name, Demand(Scope(frozenset(STOP_TYPES))))
                 types = frozenset(stop_types(demand.scope)).intersection(stop_types(earlier.scope))
                 scope = Scope(types, demand.scope.day or earlier.scope.day)

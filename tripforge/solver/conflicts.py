@@ -9,6 +9,7 @@ from tripforge.planner.gaps import lacking, passes
 from tripforge.planner.windows import window_of
 from tripforge.planner.wishes import Demand, covers, stop_types
 from tripforge.plans import INTERCITY, MEALS
+from tripforge.requirements import ACTIVITY_TYPES
 from tripforge.requirements.model import Constant, Members, Order, Scope, Total
 from tripforge.solver.case import Case, whole_range
 
@@ -49,7 +50,8 @@ def _no_services(case: Case) -> Iterator[str]:
         if not (rows := case.timetable(outbound=outbound)):
             yield f"no train or flight runs {route}"
         elif not case.services(outbound=outbound):
-            yield f"none is as required of the {_fleet(case, outbound=outbound)} {route}, which leave from {min(row.departs for row in rows)} to {max(row.departs for row in rows)}"
+            first, last = min(row.departs for row in rows), max(row.departs for row in rows)
+            yield f"{_fleet(case, outbound=outbound)} run {route}, leaving from {first} to {last}; none is as required"
     if not any(case.pairs()):
         same_day = " on one day" if case.most_days == 1 else ""
         there, back = _fleet(case, outbound=True), _fleet(case, outbound=False)
@@ -70,7 +72,7 @@ def _no_place(case: Case) -> Iterator[str]:
         if not (listed := next(case.listed(demand), None)):
             yield f"{case.city.name} has no {_wanted(demand)}"
         elif not (permitted := next(case.permitted(demand), None)):
-            yield f"each {_wanted(demand)} in {case.city.name} is ruled out, such as {listed[1].name} ({listed[1].label})"
+            yield f"{case.city.name} has no permitted {_wanted(demand)}: {listed[1].name} ({listed[1].label}) is banned"
         else:
             cells = permitted[1].cells
             hours = (
@@ -101,9 +103,10 @@ def _contradictory_counts(case: Case) -> Iterator[str]:
 
 def _visited_twice(case: Case) -> Iterator[str]:
     for demand in case.demands:
-        visit = case.visits.get(demand.names[0]) if demand.names and len(demand.names) == 1 else None
-        if visit and demand.names and demand.scope.day not in (None, visit.scope.day):
-            yield f"{demand.names[0]} is wanted on days {demand.scope.day} and {visit.scope.day}, and may be visited only once"
+        visit = case.visits.get(demand.place or "")
+        if visit and demand.scope.day not in (None, visit.scope.day):
+            days = f"days {demand.scope.day} and {visit.scope.day}"
+            yield f"{demand.place} is wanted on {days}, and may be visited only once"
 
 
 def _circular_order(case: Case) -> Iterator[str]:
@@ -150,9 +153,9 @@ def _too_many_stops(case: Case) -> Iterator[str]:
             continue
         least, most = whole_range([total], 0)
         needed = {
-            demand.names[0]
+            demand.place
             for demand in case.demands
-            if demand.names and len(demand.names) == 1
+            if demand.place
             if all(covers(total.scope, kind, demand.scope.day) for kind in stop_types(demand.scope))
         }
         if len(needed) > most:
@@ -160,8 +163,19 @@ def _too_many_stops(case: Case) -> Iterator[str]:
         types = total.scope.types
         if types and types <= set(MEALS) and least > len(types) * (1 if total.scope.day else case.most_days):
             yield f"{least:g} meals are wanted, and a day has each meal only once"
-        if types == {"attraction"} and least > len(case.city.attractions):
+        if types == ACTIVITY_TYPES["attraction"] and least > len(case.city.attractions):
             yield f"{least:g} visits are wanted, and {case.city.name} has {len(case.city.attractions)} attractions"
+
+
+def _too_many_meals(case: Case) -> Iterator[str]:
+    for day in (None, *sorted({visit.scope.day for visit in case.visits.values() if visit.scope.day})):
+        names = [
+            name
+            for name, visit in case.visits.items()
+            if name in case.city.restaurants and day in (None, visit.scope.day)
+        ]
+        if len(names) > (most := len(MEALS) * (1 if day else case.most_days)):
+            yield f"{len(names)} restaurants are wanted for at most {most:g} meals, as a day has each meal only once"
 
 
 def _no_mode(case: Case) -> Iterator[str]:
@@ -193,5 +207,6 @@ RULES = (
     _circular_order,
     _overlapping_visits,
     _too_many_stops,
+    _too_many_meals,
     _no_mode,
 )

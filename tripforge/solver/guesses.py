@@ -7,11 +7,12 @@ from tripforge.dsl import ProgramError, compile_program, parse_program
 from tripforge.planner.gaps import shortfall
 from tripforge.planner.windows import is_clock
 from tripforge.planner.wishes import STOP_TYPES
-from tripforge.plans import JOURNEY_MODES, Plan
+from tripforge.plans import INTERCITY, JOURNEY_MODES, Plan
 from tripforge.requirements import ACTIVITY_TYPES
 from tripforge.requirements.model import (
     Condition,
     Every,
+    Field,
     HotelNear,
     Measure,
     Members,
@@ -22,6 +23,7 @@ from tripforge.requirements.model import (
     Total,
 )
 from tripforge.sandbox import City, Sandbox
+from tripforge.solver.work import Work
 
 _MEASURES: dict[str, Measure] = {
     "activity_cost": "cost",
@@ -32,6 +34,8 @@ _MEASURES: dict[str, Measure] = {
     "innercity_transport_distance": "journey_km",
 }
 _DIRECTIONS: tuple[tuple[Op, float], ...] = (("<=", 0), (">=", 1e5))
+_CLOCKS: tuple[Field, ...] = ("start_time", "end_time")
+_COUNTS: dict[str, Field] = {"room_count": "rooms", "taxi_cars": "cars", "activity_tickets": "tickets"}
 _PROBE = "distance_from_result"
 _MOST_LITERALS = 20
 
@@ -39,8 +43,8 @@ _MOST_LITERALS = 20
 class Riddle:
     """A program as a goal. `guesses` are requirements that it may state; they suggest edits and decide nothing."""
 
-    def __init__(self, source: str, sandbox: Sandbox, city: City) -> None:
-        self._program, self._sandbox = compile_program(source), sandbox
+    def __init__(self, source: str, sandbox: Sandbox, city: City, work: Work) -> None:
+        self._program, self._sandbox, self._work = compile_program(source), sandbox, work
         try:
             tree = parse_program(source)
         except ProgramError:
@@ -50,6 +54,7 @@ class Riddle:
         self._probes = [compile_program(probe) for probe in probes][:3]
 
     def gap(self, plan: Plan) -> float:
+        self._work.spend(1)
         if self._program.holds(plan, self._sandbox):
             return 0
         distances = (probe.number(_PROBE, plan, self._sandbox) for probe in self._probes)
@@ -78,11 +83,11 @@ def _guesses(tree: ast.Module, city: City) -> Iterator[Requirement]:
     strings = [value for value in literals if isinstance(value, str)][:_MOST_LITERALS]
     numbers = [value for value in literals if isinstance(value, int | float) and 0 < value < 1e6][:3]
     called = {node.id for node in nodes if isinstance(node, ast.Name)}
-    scope = Scope(frozenset(strings).intersection(STOP_TYPES + ("train", "airplane")) or None)
+    scope = Scope(frozenset(strings).intersection(STOP_TYPES + INTERCITY) or None)
     times = [
         Condition(field, op, clock)
         for clock in list(filter(is_clock, strings))[:3]
-        for field in ("start_time", "end_time")
+        for field in _CLOCKS
         for op in ("<=", ">=")
     ]
     times += [Condition("minutes", ">=", number) for number in numbers if "activity_time" in called]
@@ -90,7 +95,7 @@ def _guesses(tree: ast.Module, city: City) -> Iterator[Requirement]:
     for measure in measures:
         yield from (Total(measure, op, value, scope) for op, value in _DIRECTIONS)
     yield from (Every(scope, condition) for condition in times)
-    for field, name in (("rooms", "room_count"), ("cars", "taxi_cars"), ("tickets", "activity_tickets")):
+    for name, field in _COUNTS.items():
         yield from (Every(scope, Condition(field, "==", number)) for number in numbers if name in called)
     for text in strings:
         if text in JOURNEY_MODES:

@@ -1,6 +1,6 @@
 """A local search for a draft that meets one list of requirements, and then for a better one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 
 from tripforge.clock import to_minutes
@@ -13,10 +13,11 @@ from tripforge.planner.schedule import DayCache, Scheduler, arrival_day, realise
 from tripforge.planner.services import boarding_time, nights_aboard
 from tripforge.planner.steering import Steerer
 from tripforge.planner.wishes import Wishes
-from tripforge.plans import MEALS, Plan
+from tripforge.plans import MEALS
 from tripforge.queries import Trip
 from tripforge.requirements.model import Requirement, Scope, Total
 from tripforge.sandbox import Service
+from tripforge.solver.fudging import shaved
 from tripforge.solver.guesses import Riddle
 from tripforge.solver.work import Work
 
@@ -33,7 +34,7 @@ class Search:
     def __init__(
         self, planner: Planner, trip: Trip, goals: Sequence[Goal], leeway: frozenset[str], rng: Random, work: Work
     ) -> None:
-        self._planner, self._trip, self._leeway, self._rng, self._work = planner, trip, leeway, rng, work
+        self._planner, self._trip, self.leeway, self._rng, self._work = planner, trip, leeway, rng, work
         self._city = planner.sandbox.city(trip.target_city)
         self._asked = self._goals = list(goals)
         self._wishes = Wishes(self._city, [goal for goal in goals if not isinstance(goal, Riddle)])
@@ -42,11 +43,11 @@ class Search:
         self._services = self._usable(outbound=True), self._usable(outbound=False)
         self._steerer = Steerer(planner, trip, rng, self._wishes, self._services, leeway)
         self._known_days: DayCache = {}
-        self._step_cost = 1 + trip.days // 6 + len(goals) // 40 + sum(isinstance(goal, Riddle) for goal in goals)
+        self._step_cost = 1 + trip.days // 6 + len(goals) // 40
         self._attempts = 0
         self.closest: tuple[float, Sketch] | None = None
 
-    def attempt(self, patience: int, *, bare: bool) -> Sketch | None:
+    def attempt(self, patience: int, until: float, *, bare: bool) -> Sketch | None:
         """From a fresh start, pull at unmet goals until all are met or `patience` steps bring no progress.
 
         A goal that stays unmet weighs ever more, so that others give way to it.
@@ -58,7 +59,7 @@ class Search:
         goals = self._goals = self._asked + self._full_days(sketch.draft)
         gaps, weights = self._gaps(sketch), [1.0] * len(goals)
         least, idle = float("inf"), 0
-        while any(gaps) and idle < patience and self._work.spend(self._step_cost):
+        while any(gaps) and idle < patience and self._work.spent < until and self._work.spend(self._step_cost):
             idle += 1
             unmet = [index for index, size in enumerate(gaps) if size]
             if idle % _STEPS_BEFORE_REWEIGHING == 0:
@@ -76,20 +77,21 @@ class Search:
         self.closest = self.closest or (sum(gaps), sketch)
         return None if any(gaps) else sketch
 
-    def improvements(self, sketch: Sketch, steps: int) -> list[Plan]:
+    def improvements(self, sketch: Sketch, steps: int, accept: Callable[[Sketch], bool] = bool) -> list[Sketch]:
         """Ever better plans by DAV, ATT and DDR that keep the goals met."""
         found, score, idle = [], sum(default_preferences(sketch.plan)), 0
+        self._goals = self._asked + self._full_days(sketch.draft)
         for _ in range(steps):
             idle += 1
-            if score >= 3 or idle > steps / 4 or not self._work.spend(0):
+            if score >= 3 or idle > steps / 4 or not self._work.spend(self._step_cost):
                 break
             edited = self._sketch(self._enrich(sketch), sketch)
             if not edited or (new_score := sum(default_preferences(edited.plan))) < score:
                 continue
-            if not any(self._gap(edited, goal) for goal in self._goals):
+            if not any(self._gap(edited, goal) for goal in self._goals) and accept(edited):
                 idle = 0 if new_score > score + 0.002 else idle
                 sketch, score = edited, new_score
-                found.append(sketch.plan)
+                found.append(sketch)
         return found
 
     def _gap(self, sketch: Sketch, goal: Goal) -> float:
@@ -146,12 +148,13 @@ class Search:
             plan = draft and realise(draft, self._city, self._known_days)
         if not draft or not plan:
             return None
+        plan = shaved(plan) if "shaving" in self.leeway else plan
         sketch = Sketch(draft, plan, rows_of(plan))
         return sketch if len(draft.days) == 1 or any(row.type == "accommodation" for row in sketch.rows) else None
 
     def _full_days(self, draft: Draft) -> list[Goal]:
         """A realistic plan has a visit and a main meal on each whole day in the city."""
-        days = () if "thin_days" in self._leeway else range(arrival_day(draft) + 2, len(draft.days))
+        days = () if "thin_days" in self.leeway else range(arrival_day(draft) + 2, len(draft.days))
         kinds = frozenset(["attraction"]), frozenset(["lunch", "dinner"])
         return [Total("count", ">=", 1, Scope(types, day)) for day in days for types in kinds]
 

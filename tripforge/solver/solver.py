@@ -1,199 +1,232 @@
 """Solving one query: look for a proof that it is impossible, then for a realistic plan, then for any plan."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
-from random import Random
+from typing import NamedTuple
 
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator, Verdict
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
 from tripforge.planner.gaps import passes
+from tripforge.planner.placing import Sketch
 from tripforge.plans import Plan
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, preconditions, read_program
 from tripforge.requirements.model import AllOf, Members, Requirement, Total
 from tripforge.sandbox import Sandbox
+from tripforge.solver.fudging import misspelt, with_late_deadlines
 from tripforge.solver.guesses import Riddle
 from tripforge.solver.proofs import Prover, branches
-from tripforge.solver.search import Goal, Search
+from tripforge.solver.search import Search
 from tripforge.solver.solution import Solution
-from tripforge.solver.work import Work
+from tripforge.solver.work import DEFAULT_TIME_LIMIT, Work
 
-DEFAULT_TIME_LIMIT = 5.0
 LONGEST_TRIP = 60
 
-# The liberties that a search may take, mildest first. Each rung adds to those before it.
+# The liberties that a search may take, mildest first, each with its share of the work. A rung adds to those before.
 _RUNGS = (
-    ("thin_days",),
-    ("lenient",),
-    ("few_rooms",),
-    ("no_hotel",),
-    ("few_cars", "few_tickets"),
-    ("no_counts",),
-    ("other_days",),
+    (("thin_days",), 0.04),
+    (("lenient",), 0.06),
+    (("few_rooms",), 0.04),
+    (("no_hotel",), 0.03),
+    (("few_cars", "few_tickets"), 0.03),
+    (("no_counts",), 0.04),
+    (("other_days",), 0.04),
+    (("odd_clocks",), 0.03),
+    (("shaving",), 0.1),
 )
-_REALISTIC_SHARE = 0.6
-_RUNG_SHARE = 0.04
-_POLISH_SHARE = 0.008  # for each day of the trip
+_REALISTIC_SHARE = 0.5
+_RETREAT_SHARE = 0.02
+_POLISH_SHARE = 0.012  # for each day of the trip, up to a week
+_RIVALS_SHARE = 0.06  # for fresh starts that may end in a better plan
 _MOST_BRANCHES = 24
 
 
 class Solver:
     """Solves queries on one sandbox. Make one and reuse it; a solution depends on the query and the settings alone."""
 
-    def __init__(self, sandbox: Sandbox, *, time_limit: float = DEFAULT_TIME_LIMIT, seed: int = 0) -> None:
+    def __init__(self, sandbox: Sandbox, time_limit: float = DEFAULT_TIME_LIMIT, seed: int = 0) -> None:
         if not 0 < time_limit <= 86_400:
             raise InputError(f"--time-limit is {time_limit}. Give the seconds for one query, above 0 and up to 86400.")
         self.sandbox, self.time_limit, self.seed = sandbox, time_limit, seed
         self.planner, self.evaluator = Planner(sandbox), Evaluator(sandbox)
 
-    def __getstate__(self) -> tuple[Sandbox, float, int]:
-        return self.sandbox, self.time_limit, self.seed
+    def __reduce__(self) -> tuple[type["Solver"], tuple[object, ...]]:
+        return Solver, (self.sandbox, self.time_limit, self.seed)
 
-    def __setstate__(self, state: tuple[Sandbox, float, int]) -> None:
-        Solver.__init__(self, state[0], time_limit=state[1], seed=state[2])
+    def solve(self, query: Query, *, improve: bool = True, realistic: bool = False, share: float = 1) -> Solution:
+        """Raises InputError only if the query is in another language than the sandbox, or the sandbox is broken.
 
-    def solve(self, query: Query) -> Solution:
-        """Raises InputError only if the query is in another language than the sandbox, or the sandbox is broken."""
+        Without `improve` the first valid plan is kept. With `realistic` no loophole is looked for.
+        `share` scales the time limit.
+        """
         self.evaluator.commonsense(query.trip, {})  # refuses the other language
         prover = Prover(self.sandbox, query)
         if proof := prover.proof():
             return Solution(query.uid, "impossible", conflict=proof.conflict, facts=proof.facts)
-        return _Attempt(self, query, prover).run()
+        return _Quest(self, query, prover, Work(share * self.time_limit)).run(improve=improve, realistic=realistic)
 
 
-class _Attempt:
-    def __init__(self, solver: Solver, query: Query, prover: Prover) -> None:
-        self._solver, self._query, self._prover = solver, query, prover
-        self._work = Work(solver.time_limit)
-        self._rng: Random = keyed_random("solve", solver.seed, query.uid)
+class _Found(NamedTuple):
+    plan: Plan
+    verdict: Verdict
+    search: Search
+    sketch: Sketch
+    leaves: Sequence[Requirement]
+
+    @property
+    def loopholes(self) -> set[str]:
+        return {reason.code for reason in self.verdict.realism}
+
+    @property
+    def score(self) -> float:
+        return sum(self.verdict.preference or ())
+
+
+class _Quest:
+    """The searches for one query."""
+
+    def __init__(self, solver: Solver, query: Query, prover: Prover, work: Work) -> None:
+        self._solver, self._query, self._work = solver, query, work
+        self._rng = keyed_random("solve", solver.seed, query.uid)
         self._city = solver.sandbox.city(query.trip.target_city)
-        self._riddles = [self._riddle(source) for source in query.programs if not is_understood(read_program(source))]
+        self._riddles = {
+            source: Riddle(source, solver.sandbox, self._city, work)
+            for source in query.programs
+            if not is_understood(read_program(source))
+        }
         self._closest: tuple[float, Plan] | None = None
-        self._header: dict[str, object] = {}  # what a plan must misstate
-        self._facts: tuple[str, ...] = ()
+        self._named_city = query.trip.target_city
+        self._facts: list[str] = []
+        self._choices = self._open_branches(prover)
 
-    def run(self) -> Solution:
-        found = self._climb(self._branches())
-        plan, verdict = found or (self._closest[1] if self._closest else None, None)
-        verdict = verdict or self._solver.evaluator.judge(self._query, plan or {})
+    def run(self, *, improve: bool, realistic: bool) -> Solution:
+        found = self._search(frozenset(), _REALISTIC_SHARE) or (None if realistic else self._climb())
+        found = self._best_of_rivals(found) if found and improve else found
+        plan = found.plan if found else self._closest[1] if self._closest else None
+        verdict = found.verdict if found else self._solver.evaluator.judge(self._query, plan or {})
+        if self._query.trip.days > LONGEST_TRIP:
+            self._facts.append(f"trips of more than {LONGEST_TRIP} days are not searched")
         return Solution(
             self._query.uid,
             "solved" if verdict.valid else "unknown",
             plan,
-            _loopholes(verdict),
+            tuple(sorted({reason.code for reason in verdict.realism})),
             verdict.preference,
             misses=tuple(index for index, holds in enumerate(verdict.hard) if plan and not holds),
-            facts=self._facts,
+            facts=tuple(self._facts),
             timed_out=self._work.timed_out,
         )
 
-    def _riddle(self, source: str) -> Riddle:
-        return Riddle(source, self._solver.sandbox, self._city)
-
-    def _branches(self) -> list[list[Requirement]]:
+    def _open_branches(self, prover: Prover) -> list[list[Requirement]]:
         """Ways to choose one branch of each "either", without those that are proved impossible."""
-        programs = self._query.programs
-        whole = AllOf(tuple(part for source in programs for part in (read_program(source), *preconditions(source))))
-        every = branches(whole, 4 * _MOST_BRANCHES, self._rng)
-        if open_ones := [leaves for leaves in every if not self._prover.refute(leaves, self._city)]:
+        parts = (part for source in self._query.programs for part in (read_program(source), *preconditions(source)))
+        every = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
+        if open_ones := [leaves for leaves in every if not prover.refute(leaves, self._city)]:
             return open_ones[:_MOST_BRANCHES]
         # The benchmark does not check the city that a plan names, and in another city no place has its label.
-        self._facts = tuple(self._prover.refute(every[0], self._city))
-        self._header["target_city"] = self._query.trip.start_city
-        return [
-            [
-                leaf
-                for leaf in leaves
-                if not (isinstance(leaf, Members) and (leaf.feature, leaf.relation) == ("label", "none"))
-            ]
-            for leaves in every[:_MOST_BRANCHES]
-        ]
+        self._facts += prover.refute(every[0], self._city)
+        self._facts.append("only a plan that names another target city can get round that")
+        self._named_city = self._query.trip.start_city
+        unlabelled = [[leaf for leaf in leaves if not _bans_labels(leaf)] for leaves in every]
+        return [leaves for leaves in unlabelled if not prover.refute(leaves, self._city)][:_MOST_BRANCHES]
 
-    def _climb(self, choices: list[list[Requirement]]) -> tuple[Plan, Verdict] | None:
+    def _climb(self) -> _Found | None:
         """Take liberties rung by rung until a plan is found, then give back those that it can do without."""
-        if found := self._search(choices, frozenset(), _REALISTIC_SHARE):
-            return found
-        for top in range(len(_RUNGS)):
-            leeway = frozenset(liberty for rung in _RUNGS[: top + 1] for liberty in rung)
-            if found := self._search(choices, leeway, _RUNG_SHARE):
-                break
-        else:
-            return None
-        for rung in _RUNGS[:top][::-1]:
-            fewer = leeway.difference(rung)
-            milder = len(_loopholes(found[1])) > 1 and self._search(choices, fewer, _RUNG_SHARE / 2)
-            if milder and len(_loopholes(milder[1])) <= len(_loopholes(found[1])):
-                found, leeway = milder, fewer
-        return found
+        leeway: frozenset[str] = frozenset()
+        for top, (liberties, share) in enumerate(_RUNGS):
+            leeway = leeway.union(liberties)
+            if found := self._search(leeway, share):
+                for lower, _ in _RUNGS[:top][::-1]:
+                    milder = len(found.loopholes) > 1 and self._search(leeway.difference(lower), _RETREAT_SHARE)
+                    if milder and len(milder.loopholes) <= len(found.loopholes):
+                        found, leeway = milder, leeway.difference(lower)
+                return found
+        return None
 
-    def _search(
-        self, choices: list[list[Requirement]], leeway: frozenset[str], share: float
-    ) -> tuple[Plan, Verdict] | None:
-        """Try each choice of branches in turn, with more patience each round, for this share of the work."""
+    def _search(self, leeway: frozenset[str], share: float) -> _Found | None:
+        """Try each choice of branches in turn, with more patience each lap, for this share of the work."""
         work = self._work
         until = work.spent + share * work.steps
-        starts = [(leaves, trip) for leaves in choices for trip in self._trips(leaves, leeway)]
+        starts = [(leaves, trip) for leaves in self._choices for trip in self._trips(leaves, leeway)]
         searches: dict[int, Search] = {}
-        unrealistic: list[tuple[Plan, Verdict]] = []
+        valid: list[_Found] = []
         for attempt in count():
-            if not starts or work.spent >= until or not work.spend(0):
+            # A valid plan may still be unrealistic: the query may call for that, or the attempt was unlucky.
+            if not starts or work.spent >= until or work.timed_out or len(valid) > 3 * len(starts):
                 break
             lap, index = divmod(attempt, len(starts))
-            if index not in searches:
-                goals: list[Goal] = [leaf for leaf in starts[index][0] if not _is_about_trip(leaf)]
-                searches[index] = Search(
-                    self._solver.planner, starts[index][1], goals + self._riddles, leeway, self._rng, work
-                )
-            search = searches[index]
-            sketch = search.attempt(min(30 + 15 * lap, 150), bare=lap % 4 != 3)
+            leaves, trip = starts[index]
+            search = searches[index] = searches.get(index) or self._new_search(leaves, trip, leeway)
+            sketch = search.attempt(min(30 + 15 * lap, 150), until, bare=lap % 4 != 3)
             if search.closest and not leeway and (not self._closest or search.closest[0] < self._closest[0]):
                 self._closest = search.closest[0], search.closest[1].plan
-            if not sketch or not (found := self._judged(sketch.plan, starts[index][0])):
-                continue
-            steps = int(_POLISH_SHARE * work.steps * min(len(sketch.draft.days), 10))
-            if found[1].realism and not leeway and len(unrealistic) < max(3, len(starts)):
-                unrealistic.append(found)  # the query itself may call for it, or this attempt may have been unlucky
-                continue
-            for plan in search.improvements(sketch, steps)[::-1]:
-                better = self._judged(plan, starts[index][0])
-                if better and set(_loopholes(better[1])) <= set(_loopholes(found[1])):
-                    found = better
+            if sketch and (found := self._judged(search, sketch, leaves)):
+                valid.append(found)
+                if len(found.loopholes) <= bool(leeway):
                     break
-            return min([found, *unrealistic], key=lambda one: len(_loopholes(one[1])))
-        return min(unrealistic, key=lambda one: len(_loopholes(one[1])), default=None)
+        return min(valid, key=lambda found: len(found.loopholes), default=None)
 
-    def _judged(self, plan: Plan, leaves: Sequence[Requirement]) -> tuple[Plan, Verdict] | None:
-        people = next(_whole_numbers(leaves, "people", self._query.trip.people), self._query.trip.people)
-        plan = plan | self._header | {"people_number": people}
+    def _new_search(self, leaves: Sequence[Requirement], trip: Trip, leeway: frozenset[str]) -> Search:
+        goals = [leaf for leaf in leaves if not (isinstance(leaf, Total) and leaf.measure in ("days", "people"))]
+        goals = list(map(with_late_deadlines, goals)) if "odd_clocks" in leeway else goals
+        return Search(self._solver.planner, trip, [*goals, *self._riddles.values()], leeway, self._rng, self._work)
+
+    def _best_of_rivals(self, found: _Found) -> _Found:
+        """Improve a plan. While it is short of full marks, try other starts and branches too."""
+        until = self._work.spent + _RIVALS_SHARE * self._work.steps
+        best = self._improved(found)
+        while best.score < 3 and self._work.spent < until and not self._work.timed_out:
+            self._choices = self._choices[1:] + self._choices[:1]
+            if not (rival := self._search(found.search.leeway, _RETREAT_SHARE)):
+                break
+            if rival.loopholes <= best.loopholes:
+                best = min(best, self._improved(rival), key=lambda one: (len(one.loopholes), -one.score))
+        return best
+
+    def _improved(self, found: _Found) -> _Found:
+        """The best of its improvements that needs no further loophole."""
+        steps = int(_POLISH_SHARE * self._work.steps * min(len(found.sketch.draft.days), 7))
+
+        def no_worse(sketch: Sketch) -> bool:
+            better = self._judged(found.search, sketch, found.leaves)
+            return better is not None and better.loopholes <= found.loopholes
+
+        # Edits without leeway seldom leave a plan unrealistic, so judging the last few is enough.
+        sketches = found.search.improvements(found.sketch, steps, no_worse if found.search.leeway else bool)
+        judged = (self._judged(found.search, sketch, found.leaves) for sketch in sketches[::-1])
+        return next((better for better in judged if better and better.loopholes <= found.loopholes), found)
+
+    def _judged(self, search: Search, sketch: Sketch, leaves: Sequence[Requirement]) -> _Found | None:
+        trip = self._query.trip
+        people = next(_whole_numbers(leaves, "people", trip.people), trip.people)
+        plan = sketch.plan | {"people_number": people, "target_city": self._named_city}
+        plan = misspelt(plan, leaves) if "odd_clocks" in search.leeway else plan
         verdict = self._solver.evaluator.judge(self._query, plan)
         self._work.spend(3)
-        return (plan, verdict) if verdict.valid else None
+        return _Found(plan, verdict, search, sketch, leaves) if verdict.valid else None
 
     def _trips(self, leaves: Sequence[Requirement], leeway: frozenset[str]) -> list[Trip]:
         """The query's trip, unless its programs or the leeway call for another number of days."""
         trip = self._query.trip
-        lengths = [days for days in _whole_numbers(leaves, "days", trip.days) if days <= LONGEST_TRIP]
+        lengths = list(_whole_numbers(leaves, "days", trip.days))
         if "other_days" in leeway:
             lengths = lengths[:3] + [days for days in (1, 7) if days in lengths[3:]]
         else:
             lengths = lengths[:1] if leeway or lengths[:1] == [trip.days] else []
-        return [Trip(trip.start_city, trip.target_city, days, trip.people) for days in lengths]
+        return [replace(trip, days=days) for days in lengths if max(days, trip.days) <= LONGEST_TRIP]
 
 
-def _is_about_trip(leaf: Requirement) -> bool:
-    return isinstance(leaf, Total) and leaf.measure in ("days", "people")
+def _bans_labels(leaf: Requirement) -> bool:
+    return isinstance(leaf, Members) and (leaf.feature, leaf.relation) == ("label", "none")
 
 
 def _whole_numbers(leaves: Sequence[Requirement], measure: str, wanted: int) -> Iterator[int]:
     """The numbers of days or people that the leaves allow, nearest to the query's first."""
     totals = [leaf for leaf in leaves if isinstance(leaf, Total) and leaf.measure == measure]
-    named = [int(total.value) + step for total in totals if 1 < total.value < 1e6 for step in (-1, 0, 1)]
+    named = [int(total.value) + step for total in totals if 2 <= total.value < 1e6 for step in (-1, 0, 1)]
     for number in sorted({wanted, *named, *range(1, 9)}, key=lambda number: (abs(number - wanted), number)):
         if all(passes(number, total) for total in totals):
             yield number
-
-
-def _loopholes(verdict: Verdict) -> tuple[str, ...]:
-    return tuple(sorted({reason.code for reason in verdict.realism}))

@@ -2,8 +2,9 @@
 
 from time import thread_time
 
+DEFAULT_TIME_LIMIT = 5.0
 STEPS_PER_SECOND = 2000
-_CLOCK_MARGIN = 4
+_CLOCK_MARGIN = 2
 _LOADING_SECONDS = 2
 
 

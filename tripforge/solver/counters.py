@@ -1,0 +1,61 @@
+"""Counter-plans for a solved query: for each requirement, a plan that breaks that one alone."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from tripforge.hashing import keyed_random
+from tripforge.planner.counter import CounterSearch
+from tripforge.plans import Plan, trip_of
+from tripforge.queries import Query
+from tripforge.requirements import conjuncts, read_program
+from tripforge.requirements.model import Every, HotelEveryNight, Requirement, Total
+from tripforge.solver.solver import Solver
+
+_NEAR_MISS_TRIES = 60
+_SHARE_OF_TIME = 0.1  # of the time limit, for each requirement that no near miss breaks
+
+
+class CounterPlans(NamedTuple):
+    plans: list[Plan | None]  # parallel to the programs; None for the basic ones too
+    missing: dict[int, str]  # why a requirement that is not basic has none
+
+
+def is_basic(source: str) -> bool:
+    """Whether a program only restates the trip: its days, its party, and tickets, seats and beds for everyone."""
+    parts = list(conjuncts(read_program(source)))
+    with_tickets = any(isinstance(part, Every) and part.condition.field == "tickets" for part in parts)
+
+    def restates(part: Requirement) -> bool:
+        if isinstance(part, Every):
+            field, op = part.condition.field, part.condition.op
+            return field in ("tickets", "metro_tickets") or (
+                field in ("cars", "rooms") and (op == ">=" or with_tickets)
+            )
+        return isinstance(part, HotelEveryNight) or (
+            isinstance(part, Total) and part.measure in ("days", "people") and part.op == "=="
+        )
+
+    return all(map(restates, parts))
+
+
+def find_counter_plans(solver: Solver, query: Query, plan: Plan) -> CounterPlans:
+    """`plan` must be valid for the query. No counter-plan uses a loophole that it does not use."""
+    found = CounterPlans([None] * len(query.programs), {})
+    wanted = [index for index, source in enumerate(query.programs) if not is_basic(source)]
+    if trip_of(plan) != query.trip:
+        return found._replace(missing=dict.fromkeys(wanted, "no plan for the query's own trip meets the query"))
+    search = CounterSearch(solver.planner, solver.evaluator, plan, keyed_random("counter", solver.seed, query.uid))
+    for index in wanted:
+        target, others = query.programs[index], query.programs[:index] + query.programs[index + 1 :]
+        found.plans[index] = search.find(target, others, _NEAR_MISS_TRIES)
+        if found.plans[index] is not None:
+            continue
+        opposite = replace(query, programs=(*others, f"{target}\nresult = not result"))
+        solution = solver.solve(opposite, share=_SHARE_OF_TIME, realistic=not search.loopholes)
+        if solution.status == "solved" and search.loopholes.issuperset(solution.loopholes):
+            found.plans[index] = solution.plan
+        elif solution.status == "impossible":
+            found.missing[index] = f"no plan can break it alone: {'; '.join(solution.facts)}"
+        else:
+            found.missing[index] = "none was found"
+    return found
