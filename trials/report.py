@@ -9,7 +9,7 @@ import msgspec
 
 from tripforge.errors import InputError
 from tripforge.pages import render_page
-from tripforge.reading import read_json
+from tripforge.reading import read_json, refuse_newer
 from tripforge.writing import write_json, write_text
 
 FORMAT_VERSION = 1
@@ -124,8 +124,7 @@ def read_report(folder: Path) -> list[RunSummary]:
     if not file.is_file():
         raise InputError(f"There is no report at {file}. Give a folder that a run has written.")
     content = read_json(file)
-    if isinstance(content, dict) and content.get("format_version", FORMAT_VERSION) != FORMAT_VERSION:
-        raise InputError(f"{file} has format_version {content['format_version']!r}. Upgrade tripforge to read it.")
+    refuse_newer(isinstance(content, dict) and content.get("format_version"), FORMAT_VERSION, file)
     try:
         return msgspec.convert(content, _Report).runs
     except msgspec.ValidationError as error:
