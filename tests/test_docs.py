@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from scripts.write_reference import pages
+
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -26,7 +28,9 @@ def test_the_examples_run(page, tmp_path):
     ]
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     program = "\n".join(["import subprocess", *steps])
-    done = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, env=environment, capture_output=True, check=False)
+    done = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, env=environment, capture_output=True, check=False
+    )
     assert done.returncode == 0, (done.stdout + done.stderr).decode()[-3000:]
 
 
@@ -35,3 +39,8 @@ def test_the_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", text_of(page), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_reference_pages_are_what_the_code_says():
+    stale = [page.name for page, text in pages().items() if text_of(page) != text]
+    assert stale == [], "run scripts/write_reference.py"
