@@ -10,6 +10,10 @@ from tripforge.version import VERSION
 
 DEFAULT_LICENSE = "cc-by-4.0"
 CHINATRAVEL_URL = "https://github.com/LAMDA-NeSy/ChinaTravel"
+SANDBOX_CREDIT = (
+    f"The sandbox's format and, unless it is a made-up one, its data are from [ChinaTravel]({CHINATRAVEL_URL}), by the "
+    "ChinaTravel authors."
+)
 CHINATRAVEL_CITATION = f"""@misc{{shao2026chinatravel,
   title  = {{ChinaTravel}},
   author = {{{{The ChinaTravel authors}}}},

@@ -123,6 +123,8 @@ def fix_sandbox(
         str | None, typer.Option("--source", "--sandbox", metavar="PATH", help="The English sandbox, found as usual.")
     ] = None,
     archive: Annotated[Path | None, typer.Option(help="Also pack the result into this new ZIP file.")] = None,
+    release_version: VersionOption = "2026.08",
+    licence: LicenseOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Copy an English sandbox with its legacy labels made canonical, and print the manifest.
@@ -134,7 +136,8 @@ def fix_sandbox(
 
     if output and output_dir:
         raise InputError("Give OUTPUT_DIR or --output-dir, not both.")
-    manifest = fix(source, output or output_dir or Path("artifacts/fixed-sandbox"), archive)
+    folder = output or output_dir or Path("artifacts/fixed-sandbox")
+    manifest = fix(source, folder, archive, version=release_version, licence=licence)
     print_json(manifest | {"archive_sha256": file_sha256(archive)} if archive and as_json else manifest)
     if archive and not as_json:
         print(f"archive_sha256={file_sha256(archive)}")

@@ -27,7 +27,7 @@ QUERY_COLUMNS: Columns = {
     "constraint_keys": "texts",
     "difficulty": "text",
 }
-_PROGRAM_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
+PROGRAM_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
 
 
 class _Difficulty(msgspec.Struct):
@@ -103,7 +103,7 @@ def public_rows(folder: Path, private_splits: Collection[str] = ()) -> Iterator[
             "constraint_keys": profile.constraint_keys,
             "difficulty": profile.difficulty and profile.difficulty.level,
         }
-        for name in _PROGRAM_FIELDS if split in private_splits else ():
+        for name in PROGRAM_FIELDS if split in private_splits else ():
             del row[name]
         yield split, row
 

@@ -95,6 +95,8 @@ def _release_side(folder: Path, stack: ExitStack) -> Side:
         if lang in manifest.raw_archives:
             databases[lang] = stack.enter_context(scratch_folder())
             unpack(folder / manifest.raw_archives[lang], databases[lang], root)
+        elif root in manifest.packed_folders:
+            databases[lang] = stack.enter_context(inner_folder(folder, root))
     if "sandbox" in manifest.packed_folders:
         databases = locate_databases(stack.enter_context(inner_folder(folder, "sandbox")))
     files = {path: entry.sha256 for path, entry in manifest.files.items()}

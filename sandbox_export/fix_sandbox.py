@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, legacy_labels
 from sandbox_export.archives import write_zip
-from sandbox_export.card import markdown_table
+from sandbox_export.card import SANDBOX_CREDIT, About, markdown_table
+from sandbox_export.parquet import Columns
+from sandbox_export.provenance import inherited_license
 from sandbox_export.sealing import Release, staged_release
 from tripforge.errors import InputError, TripforgeError, did_you_mean
 from tripforge.hashing import tree_files, tree_fingerprint
@@ -18,6 +20,22 @@ from tripforge.tables import iter_table
 from tripforge.writing import atomic_file, csv_text, json_bytes, refuse_overlap
 
 _DATABASE = "database_en"
+_FIX_COLUMNS: Columns = {
+    "kind": "text",
+    "source": "text",
+    "canonical": "text",
+    "changed_rows": "integer",
+    "cities": "texts",
+}
+_SUMMARY = (
+    "An English sandbox of the ChinaTravel benchmark, with one spelling for each attraction type, cuisine and hotel "
+    "feature.\n\nChinaTravel 基准的英文沙盒：景点类型、菜系和酒店特色均已统一拼写。"
+)
+_CREDIT = f"{SANDBOX_CREDIT} Changes: labels were given their canonical spellings, as `FIXES.md` lists."
+_USAGE = (
+    "Copy `database_en/` into `chinatravel/environment/`; on a hub it is `database_en.zip`. `FIXES.md` and "
+    "`manifest.json` name every changed row. The config `fixes` has the rules."
+)
 
 
 class Change(NamedTuple):
@@ -131,7 +149,33 @@ def _fix(release: Release, root: Path, name: str) -> dict[str, Any]:
     }
 
 
-def fix_sandbox(source: SandboxSource, output_dir: Path, archive: Path | None = None) -> dict[str, Any]:
+def _seal(release: Release, manifest: dict[str, Any], version: str, licence: str | None) -> None:
+    """Add what every release has to upstream's files."""
+    licence = licence or inherited_license([manifest["source_fingerprint"]])
+    about = About("fixed-sandbox", "ChinaTravel-Sandbox-English", version, _SUMMARY, ["en"], _CREDIT, licence)
+    release.add_table("data/en/fixes.parquet", manifest["fixes"], _FIX_COLUMNS, config="fixes", split="en")
+    changed, fingerprint = (
+        Counter(row["kind"] for row in manifest["changes"]),
+        tree_fingerprint(release.folder / _DATABASE),
+    )
+    counts = ([kind, rows, changed[kind]] for kind, rows in manifest["validation"]["row_counts"].items())
+    sections = {
+        "Using it / 使用方法": _USAGE,
+        "Audit / 审计": "Every label is canonical or blank, and every other cell and file is as in the source.\n\n"
+        + markdown_table(["Table", "Rows", "Changed"], counts),
+        "Fingerprints / 指纹": markdown_table(["Source", "This copy"], [[manifest["source_fingerprint"], fingerprint]]),
+    }
+    release.seal(about, sections, {"sandbox_fingerprints": {"en": fingerprint}}, packed=[_DATABASE])
+
+
+def fix_sandbox(
+    source: SandboxSource,
+    output_dir: Path,
+    archive: Path | None = None,
+    *,
+    version: str = "2026.08",
+    licence: str | None = None,
+) -> dict[str, Any]:
     """Write a copy of an English sandbox with canonical labels, and return its manifest.
 
     A label that is neither blank, canonical nor a known alias is an error. `archive` also packs the result as a ZIP.
@@ -150,7 +194,7 @@ def fix_sandbox(source: SandboxSource, output_dir: Path, archive: Path | None = 
         manifest = _fix(release, root, name)
         release.add("FIXES.md", _report(manifest).encode())
         release.add("manifest.json", json_bytes(manifest))
-        release.add_checksums()
+        _seal(release, manifest, version, licence)
         if stream:
             write_zip(stream, release.folder, release.sums, name)
             stream.flush()

@@ -7,7 +7,7 @@ import msgspec
 
 from sandbox_export.checksums import safe_path
 from tripforge.errors import InputError, TripforgeError
-from tripforge.reading import read_json
+from tripforge.reading import read_json, refuse_newer
 
 MANIFEST_FILE = "release_manifest.json"
 CARD_FILE = "README.md"
@@ -52,13 +52,14 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_FILE
     try:
         content: Any = read_json(path)
-        versions = [content.get(key) for key in ("format_version", "schema_version")] if type(content) is dict else []
-        newer = [version for version in versions if isinstance(version, int) and version > FORMAT_VERSION]
-        manifest = None if newer else msgspec.convert(content, Manifest)
-    except (InputError, msgspec.ValidationError) as error:
+    except InputError as error:
         raise TripforgeError(f"{MANIFEST_FILE} is missing or damaged: {error}") from error
-    if manifest is None:
-        raise InputError(f"{path} has format version {newer[0]}; this tripforge reads {FORMAT_VERSION}. Upgrade it.")
+    for key in ("format_version", "schema_version") if isinstance(content, dict) else ():
+        refuse_newer(content.get(key), FORMAT_VERSION, path)
+    try:
+        manifest = msgspec.convert(content, Manifest)
+    except msgspec.ValidationError as error:
+        raise TripforgeError(f"{MANIFEST_FILE} is damaged: {error}") from error
     for listed in (*manifest.files, *manifest.packed_folders, *manifest.raw_archives.values(), *manifest.jsonl_files):
         safe_path(listed, MANIFEST_FILE)
     return manifest

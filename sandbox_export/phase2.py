@@ -9,7 +9,7 @@ from typing import Any
 
 from catalogs.constraints import recognise
 from sandbox_export.checksums import sha256
-from sandbox_export.dataset import QUERY_COLUMNS, open_dataset, public_rows
+from sandbox_export.dataset import PROGRAM_FIELDS, QUERY_COLUMNS, open_dataset, public_rows
 from sandbox_export.parquet import TableRow
 from tripforge.errors import InputError, TripforgeError
 from tripforge.queries import read_uids
@@ -85,6 +85,32 @@ def _errors(export: Phase2Export, rows: Sequence[TableRow], official: Sequence[s
             yield f"{export.source_audit_report.name} is not a passed audit of {len(rows)} records."
 
 
+def _redundant_ors(row: TableRow) -> list[int]:
+    """The positions of the ORs with a branch that the query requires anyway, as upstream's generator can leave them."""
+    programs = [f"\n{program.strip()}\n" for program in row["hard_logic_py"]]  # so that only whole lines match
+    return [
+        index
+        for index, key in enumerate(row["constraint_keys"])
+        if key == "either_requirement" and any(other in programs[index] for other in set(programs) - {programs[index]})
+    ]
+
+
+def _numbered(texts: Sequence[str]) -> str:
+    return "".join(f"\n{number}. {text}" for number, text in enumerate(texts, 1))
+
+
+def _drop_redundant_ors(row: TableRow) -> list[int]:
+    """Take them out of the row, and return their numbers. A query whose text is no numbered list is left whole."""
+    dropped = _redundant_ors(row)
+    heading, items, ending = row["nature_language"].rpartition(_numbered(row["hard_logic_nl"]))
+    if not dropped or not items:
+        return []
+    for name in PROGRAM_FIELDS:
+        row[name] = [value for index, value in enumerate(row[name]) if index not in dropped]
+    row["nature_language"] = heading + _numbered(row["hard_logic_nl"]) + ending
+    return [index + 1 for index in dropped]
+
+
 def _pins_one_place_twice(row: TableRow) -> bool:
     """Whether several day and time requirements of a record are about one place."""
     timed = (found for found in map(recognise, row["hard_logic_py"]) if found and found.kind.family == "day_time")
@@ -122,16 +148,19 @@ def _write_tables(export: Phase2Export, rows: Sequence[TableRow]) -> dict[str, A
 def export_phase2(export: Phase2Export) -> dict[str, Any]:
     """Write the tables and the report, and return the report. If a check fails, only the report is written.
 
-    Records are exported exactly as they were audited: no text is reworded and no requirement is dropped.
+    No text is reworded. A redundant OR is dropped, which changes no plan's verdict; our own datasets have none.
     """
     export.check()
     official = read_uids(export.official_eval_uids) if export.official_eval_uids else []
     chosen = set(official)
     rows: list[TableRow] = []
+    removed: dict[str, list[int]] = {}
     try:
         dataset = open_dataset(export.dataset_dir)
         for _, row in public_rows(dataset.folder):
             row[_OFFICIAL] = row["uid"] in chosen
+            if numbers := _drop_redundant_ors(row):
+                removed[row["uid"]] = numbers
             rows.append({name: row[name] for name in _COLUMNS})
         errors, audit = list(_errors(export, rows, official)), dataset.audit_summary()
     except InputError:
@@ -155,9 +184,9 @@ def export_phase2(export: Phase2Export) -> dict[str, Any]:
         "warnings": [f"{uid} has several day or time requirements on one place." for uid in overlapping],
         "wording_clarification_counts": {},
         "wording_clarifications_total": 0,
-        "redundant_or_constraints_removed": 0,
-        "records_with_redundant_or_removed": 0,
-        "redundant_or_original_indices_by_uid": {},
+        "redundant_or_constraints_removed": sum(map(len, removed.values())),
+        "records_with_redundant_or_removed": len(removed),
+        "redundant_or_original_indices_by_uid": removed,
         "combined_query_feasible_set_changed": False,
         "source_dataset": export.dataset_dir.resolve().name,
         "source_seed_plan_audit": audit,

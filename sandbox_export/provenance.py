@@ -8,7 +8,7 @@ import msgspec
 
 from sandbox_export.card import DEFAULT_LICENSE
 from tripforge.errors import InputError
-from tripforge.reading import read_json
+from tripforge.reading import read_json, refuse_newer
 from tripforge.sandbox.locate import fetched_sandbox
 
 SOURCE_FILE = "source.json"
@@ -40,8 +40,7 @@ def read_note(folder: Path) -> Fetched | None:
         note = msgspec.convert(read_json(path), Fetched)
     except msgspec.ValidationError as error:
         raise InputError(f"{path} is not a note of `fetch`: {error}. Move {folder} away and fetch again.") from error
-    if note.format_version > _FORMAT_VERSION:
-        raise InputError(f"{path} has format version {note.format_version}, which is newer. Upgrade tripforge.")
+    refuse_newer(note.format_version, _FORMAT_VERSION, path)
     return note
 
 

@@ -10,7 +10,6 @@ from typing import Any
 
 from sandbox_export.card import About
 from sandbox_export.dataset import QUERY_COLUMNS, Dataset, benchmark_record, open_dataset, public_rows
-from sandbox_export.manifest import MANIFEST_FILE
 from sandbox_export.parquet import TableRow
 from sandbox_export.proofs import seal_bundle
 from sandbox_export.provenance import inherited_license
@@ -129,7 +128,9 @@ def _settings(dataset: Dataset, *, private: bool) -> Any:
     return _without_secrets(settings) if private else settings
 
 
-def _fill(release: Release, datasets: Sequence[Dataset], options: QueryReleaseOptions) -> tuple[About, dict[str, Any]]:
+def _fill(
+    release: Release, bundle: Release | None, datasets: Sequence[Dataset], options: QueryReleaseOptions
+) -> dict[str, Any]:
     fingerprints = {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets}
     licence = options.license or inherited_license(fingerprints.values())
     about = About("queries", options.name, options.version, SUMMARY, list(fingerprints), CREDIT, licence)
@@ -156,7 +157,10 @@ def _fill(release: Release, datasets: Sequence[Dataset], options: QueryReleaseOp
         "audit": {dataset.lang: dataset.audit_summary() for dataset in datasets},
         "trial_results": options.trial_results,
     }
-    return about, release.seal(about, query_sections(details), details, packed=("benchmark", "sandbox"))
+    manifest = release.seal(about, query_sections(details), details, packed=("benchmark", "sandbox"))
+    if bundle:
+        seal_bundle(bundle, datasets, splits, about, manifest)
+    return manifest
 
 
 def release_queries(
@@ -177,7 +181,4 @@ def release_queries(
     with ExitStack() as stack:
         release = stack.enter_context(staged_release(output_dir, replace=options.replace))
         bundle = options.bundle_dir and stack.enter_context(staged_release(options.bundle_dir, replace=options.replace))
-        about, manifest = _fill(release, datasets, options)
-        if bundle:
-            seal_bundle(bundle, datasets, about, release.sums[MANIFEST_FILE], options.private_splits)
-    return manifest
+        return _fill(release, bundle, datasets, options)

@@ -53,22 +53,28 @@ def _grid(corner: str, rows: Mapping[str, Mapping[str, object]]) -> str:
     return markdown_table([corner, *columns], cells) if columns else ""
 
 
-def query_sections(details: Mapping[str, Any]) -> dict[str, str]:
-    """The card's sections, made from the manifest's own values so that the two cannot disagree."""
-    private = ", ".join(map(plain, details["private_splits"]))
+def proof_sections(details: Mapping[str, Any]) -> dict[str, str]:
+    """How the queries were made and checked, which a release and its verification bundle both state."""
     sandbox = markdown_table(["Language", "Fingerprint"], details["sandbox_fingerprints"].items())
-    if details["sandbox_included"]:
+    if details.get("sandbox_included"):
         sandbox += (
             "\n\nIt is included under `sandbox/`. Judge plans on that copy: English names that were derived from the "
             "Chinese sandbox differ from the official English ones."
         )
     settings = {name: {"Value": value} for name, value in details["settings"].items() if value not in (None, [], {})}
     return {
-        "Files / 文件": _FILES,
-        "Private splits / 保密划分": private and f"The programs of {private} are withheld, and so is the seed.",
-        "Difficulty / 难度": _grid("Split", details["difficulty"]),
         "Audit / 审计": _grid("Language", details["audit"]),
-        "Agent trials / 智能体试验": _grid("Method", details["trial_results"]),
         "Sandbox / 沙盒": f"The queries were proved on this sandbox.\n\n{sandbox}",
         "Settings / 生成设置": _grid("Setting", settings),
     }
+
+
+def query_sections(details: Mapping[str, Any]) -> dict[str, str]:
+    """The card's sections, made from the manifest's own values so that the two cannot disagree."""
+    private = ", ".join(map(plain, details["private_splits"]))
+    return {
+        "Files / 文件": _FILES,
+        "Private splits / 保密划分": private and f"The programs of {private} are withheld, and so is the seed.",
+        "Difficulty / 难度": _grid("Split", details["difficulty"]),
+        "Agent trials / 智能体试验": _grid("Method", details["trial_results"]),
+    } | proof_sections(details)

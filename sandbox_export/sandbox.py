@@ -9,7 +9,7 @@ from typing import Any
 from audit.findings import Finding, errors_in
 from audit.sandbox import audit_sandbox
 from catalogs.labels import legacy_labels
-from sandbox_export.card import CHINATRAVEL_URL, About, markdown_table
+from sandbox_export.card import SANDBOX_CREDIT, About, markdown_table
 from sandbox_export.checksums import SUMS_FILE, folder_sums, sums_bytes, sums_under
 from sandbox_export.parquet import TableRow
 from sandbox_export.provenance import inherited_license
@@ -29,8 +29,7 @@ _SUMMARY = (
     "ChinaTravel 旅行规划基准的沙盒数据：景点、餐厅、酒店、火车、航班、坐标和地铁站。"
 )
 _CREDIT = (
-    f"The sandbox's format and, unless it is a made-up one, its data are from [ChinaTravel]({CHINATRAVEL_URL}), by the "
-    "ChinaTravel authors. Changes: it was packed again and its tables were converted to Parquet; an English sandbox "
+    f"{SANDBOX_CREDIT} Changes: it was packed again and its tables were converted to Parquet; an English sandbox "
     "may be a translation that is not the official one."
 )
 _USAGE = """\

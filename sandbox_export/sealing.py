@@ -58,9 +58,6 @@ class Release:
         table.files.append(path)
         table.rows += len(rows)
 
-    def add_checksums(self) -> None:
-        self.add(SUMS_FILE, sums_bytes(self.sums))
-
     def seal(
         self, about: About, sections: Mapping[str, str], details: Mapping[str, object], packed: Sequence[str] = ()
     ) -> dict[str, Any]:
@@ -93,7 +90,7 @@ class Release:
             },
         }
         self.add(MANIFEST_FILE, json_bytes(manifest))
-        self.add_checksums()
+        self.add(SUMS_FILE, sums_bytes(self.sums))
         return manifest
 
     def _create(self, path: str) -> io.BufferedWriter:

@@ -70,7 +70,7 @@ def _check(folder: Path, found: Sums, result: Verification) -> None:
     if SUMS_FILE in found:
         others = {path: digest for path, digest in found.items() if path != SUMS_FILE}
         result.problems |= differences(read_sums(folder / SUMS_FILE), others)
-    if MANIFEST_FILE not in found:  # a fixed English sandbox has checksums alone
+    if MANIFEST_FILE not in found:  # a fixed English sandbox that upstream made has checksums alone
         if "database_en" not in {path.partition("/")[0] for path in found}:
             result.problems[MANIFEST_FILE] = "missing"
         if SUMS_FILE not in found:

@@ -1,15 +1,20 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from audit.dataset import audit_dataset
+from catalogs.constraints import KINDS, compose_text, either, recognise
 from sandbox_export.checksums import sha256
 from sandbox_export.phase2 import Phase2Export, export_phase2
+from tests.support.datasets import edited
 from tests.support.releases import contents
 from tripforge.errors import InputError
 from tripforge.queries import read_queries
+from tripforge.writing import write_json
 
 HEADER = (
     "uid,tag,start_city,target_city,days,people_number,hard_logic_py,hard_logic_nl,nature_language,constraint_keys,"
@@ -75,3 +80,26 @@ def test_an_unknown_official_uid_or_a_stale_audit_fails(export, built_copy, tmp_
     assert "r9" in export()["errors"][0]
     (built_copy / "en/data/r0.json").unlink()
     assert "stale" in export(dataset=built_copy / "en")["errors"][0]
+
+
+def test_a_redundant_or_of_another_generators_dataset_is_dropped(export, built_copy, demo_en, tmp_path):
+    folder = built_copy / "en"
+    shutil.rmtree(folder / "counter_plans")
+    write_json(folder / "manifest.json", {"lang": "en", "num_records_generated": 4})
+    clean = read_queries(folder)
+    with edited(folder / "data/r0.json") as record:
+        constraints = list(map(recognise, record["hard_logic_py"]))
+        constraints.insert(5, redundant := either(KINDS["room_count"].of(rooms=3), constraints[-1]))
+        record["hard_logic_py"].insert(5, redundant.program)
+        record["hard_logic_nl"], record["nature_language"] = compose_text(clean[0].trip, constraints, [0] * 9, "en")
+        facts = {"keys": redundant.key, "categories": "logic", "tags": redundant.tags, "metadata": redundant.metadata}
+        for name, value in facts.items():
+            record["generation_profile"][f"constraint_{name}"].insert(5, value)
+    assert audit_dataset(folder, demo_en).passed
+    report = export("full.jsonl", folder)
+    assert (report["redundant_or_constraints_removed"], report["redundant_or_original_indices_by_uid"]) == (
+        1,
+        {"r0": [6]},
+    )
+    exported = read_queries(tmp_path / "out/full.jsonl")
+    assert [(query.programs, query.text) for query in exported] == [(query.programs, query.text) for query in clean]

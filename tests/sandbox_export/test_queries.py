@@ -160,6 +160,17 @@ def test_the_bundle_proves_the_release_on_its_shipped_sandbox_also_from_a_hub(cl
     assert outcome.code == 0 and outcome.json["proofs"] == 8
 
 
+def test_the_bundle_has_a_card_and_an_index_that_croissant_reads(release):
+    import mlcroissant
+
+    bundle = release.with_name("bundle")
+    [record] = mlcroissant.Dataset(bundle / "croissant.json").records("en_test")
+    assert read_json(bundle / record["en_test/record"].decode())["uid"] == "r3"
+    assert read_json(bundle / record["en_test/counter_plans"].decode())[-1]["itinerary"]
+    card = (bundle / "README.md").read_text("utf-8")
+    assert "| zh | train | 3 |" in card and "| zh | passed | 4 |" in card and "| min_days | 2 |" in card
+
+
 def test_verify_with_a_bundle_does_not_take_the_audits_word(release_of, cli, built_copy, release, tmp_path):
     with edited(built_copy / "zh/counter_plans/r2.json.gz") as plans:
         plans[-1] = read_json(built_copy / "zh/seed_plans/r2.json")

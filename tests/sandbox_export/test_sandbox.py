@@ -146,6 +146,19 @@ def test_one_concept_in_several_spellings_is_made_one_and_each_row_is_named(cli,
     assert (tmp_path / "hub/manifests/ENGLISH_FIXES.md").read_bytes() == (out / "FIXES.md").read_bytes()
 
 
+def test_a_fixed_sandbox_is_a_release_like_any_other(cli, legacy, hubs, tmp_path):
+    import mlcroissant
+
+    out = tmp_path / "修 fixed"
+    assert cli("release", "fix-sandbox", out, "--source", legacy[0]).code == 0
+    rules = list(mlcroissant.Dataset(out / "croissant.json").records("en_fixes"))
+    assert sum(rule["en_fixes/changed_rows"] for rule in rules) == 3
+    assert "Citation" in (out / "README.md").read_text("utf-8")
+    assert cli("release", "publish", out, "--to", "modelscope:me/fixed").code == 0
+    assert cli("release", "verify", "modelscope:me/fixed", "--load").code == 0
+    assert len(cli("release", "diff", legacy[0], "modelscope:me/fixed", "--json").json["changes"]) == 3
+
+
 def test_the_fixed_archive_is_reproducible_and_never_overwritten(cli, tmp_path):
     arguments = ["--source", "demo", "--archive"]
     script = [sys.executable, SCRIPTS / "export_fixed_sandbox.py", tmp_path / "a/fixed", *arguments, tmp_path / "a.zip"]
