@@ -32,6 +32,7 @@ class Entry(msgspec.Struct, omit_defaults=True):
     reason: str | None = None
     detail: str = ""
     signature: str = ""
+    outline: str = ""  # only in a run that excludes earlier queries
     plan_digest: str = ""
     level: str = ""
     unrealistic: bool = False

@@ -11,6 +11,7 @@ import msgspec
 from catalogs.constraints import KINDS, Constraint, basic_constraints, compose_text, signature
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
 from synthetic_query_generation.difficulty import BlindPlanner, Difficulty
+from synthetic_query_generation.exclusion import outline
 from synthetic_query_generation.journal import Entry, Outcome
 from synthetic_query_generation.registry import ConstraintContext, ConstraintGeneratorRegistry
 from synthetic_query_generation.sampler import Sampler
@@ -113,7 +114,8 @@ class RecordMaker:
             return "other_difficulty"
 
         entry.plan_digest = digest(plan)[:16]
-        entry.signature = signature(trip, [item if item.key in KINDS else item.program for item in constraints])
+        asked = [item if item.key in KINDS else item.program for item in constraints]
+        entry.signature, entry.outline = signature(trip, asked), outline(trip, asked) if config.exclude else ""
         entry.uid = f"{config.uid_prefix}_{digest(task.key, entry.signature)[:16]}"
         entry.source_uid = task.source_uid or f"plan_{entry.plan_digest}"
         entry.level, entry.unrealistic = difficulty.level, bool(search.loopholes)

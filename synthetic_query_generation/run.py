@@ -1,13 +1,13 @@
 """The run loop: fill numbered slots until the first N distinct records are known, then write the manifest."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from catalogs.constraints import recognise, signature
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
+from synthetic_query_generation.exclusion import excluded_signatures
 from synthetic_query_generation.journal import Entry, Journal
 from synthetic_query_generation.manifest import Manifest, dataset_manifest
 from synthetic_query_generation.records import RecordMaker, Task
@@ -16,7 +16,6 @@ from tripforge.console import progress
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256
 from tripforge.planner import Planner
-from tripforge.queries import iter_queries
 from tripforge.workers import parallel_map
 from tripforge.writing import write_json, write_text
 
@@ -33,23 +32,11 @@ class Source(NamedTuple):
     settings: dict[str, Any] | None = None  # what identifies it
 
 
-def excluded_signatures(paths: Iterable[Path]) -> set[str]:
-    """The signature of every query in these releases, datasets or query files."""
-    found = set()
-    for path in paths:
-        for file in sorted(path.glob("data/*/*.jsonl")) or sorted(path.glob("release/data/*/*.jsonl")) or [path]:
-            for query in iter_queries(file):
-                if not query.programs:
-                    raise InputError(f"{file} withholds its programs. Give --exclude the dataset folder behind it.")
-                found.add(signature(query.trip, [recognise(program) or program for program in query.programs]))
-    return found
-
-
 def generate(
     config: SamplingConfig, folder: Path, planner: Planner, registry: ConstraintGeneratorRegistry, source: Source
 ) -> Manifest:
     """Make, resume, extend or merge the dataset in `folder`. It may hold fewer records than were asked for."""
-    excluded = excluded_signatures(config.exclude)
+    excluded = excluded_signatures(config.exclude, planner.sandbox.lang)
     settings = config.record_settings() | (source.settings or {})
     settings |= {
         "lang": planner.sandbox.lang,
@@ -63,6 +50,11 @@ def generate(
     with Journal(folder, settings, flat=flat, seed_plans=config.keeps_seed_plans).opened() as journal:
         if (made := sum(bool(entry.uid) for entry in journal.entries.values())) > config.num_records:
             raise InputError(f"{folder} already holds {made} records. Ask for at least as many, or use a new folder.")
+        part, parts = config.shard_part
+        if any(slot % parts != part for slot in journal.entries):
+            raise InputError(
+                f"{folder} holds records that are not of --shard {config.shard}. Give each its own folder."
+            )
         for shard in config.merge:
             inner = shard / planner.sandbox.lang  # where `build` keeps the dataset
             journal.adopt(inner if inner.is_dir() else shard, config.num_records)
@@ -101,7 +93,7 @@ class _Run:
             if not (entry := self._journal.entries.get(slot)):
                 break
             entries.append(entry)
-            if entry.uid and (entry.signature in signatures or entry.signature in excluded):
+            if entry.uid and (entry.signature in signatures or excluded & {entry.signature, entry.outline}):
                 self._journal.reject(entry, "duplicate_signature" if entry.signature in signatures else "excluded")
             elif entry.uid and plan_splits.setdefault(entry.plan_digest, entry.split) != entry.split:
                 self._journal.reject(entry, "seed_plan_in_another_split")

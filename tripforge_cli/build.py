@@ -1,6 +1,7 @@
 """The main job: generate, translate, audit, report and release a split."""
 
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from sandbox_export.queries import QueryReleaseOptions, release_queries, require
 from synthetic_query_generation.manifest import Manifest, fell_short, summary_text
 from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.split import generate_split
-from tripforge.cities import Lang
+from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError
 from tripforge.sandbox import Sandbox, locate_databases, open_sandbox
 from tripforge.writing import claimed_folder, refuse_overlap
@@ -30,6 +31,7 @@ class BuildResult:
     derived_sandbox: Path | None = None  # set if no English sandbox was given and one had to be made
     report: Path | None = None
     release: Path | None = None  # set only if all the records were made and every audit was clean
+    earlier_release: Path | None = None  # where an earlier run's release went when this run fell short
 
     @property
     def ok(self) -> bool:
@@ -37,12 +39,12 @@ class BuildResult:
 
     def summary(self) -> dict[str, object]:
         shown = ("num_records_requested", "num_records_generated", "splits", "difficulty", "shard", "rejections")
-        paths = {name: getattr(self, name) for name in ("output_dir", "derived_sandbox", "report", "release")}
+        paths = ("output_dir", "derived_sandbox", "report", "release", "earlier_release")
         return {
             "status": "passed" if self.ok else "failed",
             **{name: self.manifest[name] for name in (*shown, "skipped_reasons")},
             "audits": {name: audit.summary() for name, audit in self.audits.items()},
-            **{name: path and str(path) for name, path in paths.items()},
+            **{name: (path := getattr(self, name)) and str(path) for name in paths},
         }
 
     def text(self) -> str:
@@ -58,6 +60,8 @@ class BuildResult:
             lines.append(f"When all shards are done, repeat the command with --merge {self.output_dir} for each one.")
         else:
             lines.append(f"Release: {self.release or 'not written'}")
+        if self.earlier_release:
+            lines.append(f"The earlier release no longer stands for this folder. It is now {self.earlier_release}.")
         return "\n".join(lines)
 
 
@@ -67,6 +71,8 @@ def build_split(config: BuildConfig) -> BuildResult:
     databases = locate_databases(config.sandbox)
     for database in databases.values():
         refuse_overlap(out, database)
+    if config.bundle_dir:
+        refuse_overlap(config.bundle_dir, *(out / name for name in (*LANGS, "sandbox", "release")), *databases.values())
     if config.private_splits:
         require_secret_seed(config.seed)
     if config.lang == "zh" and (out / "en").exists():
@@ -79,28 +85,25 @@ def build_split(config: BuildConfig) -> BuildResult:
         english = _english_sandbox(config) if config.lang != source_lang else None
         manifest = generate_split(config, source, out / source_lang, avoid=english.avoid if english else None)
         result = BuildResult(out, manifest, derived_sandbox=out / "sandbox" if english and english.derived else None)
-        if config.shard or fell_short(manifest):
-            return result
-        sandboxes: dict[Lang, Sandbox] = {source_lang: source}
-        if english:
-            from translation.dataset import translate_dataset
-
-            kinds = DEFAULT_REGISTRY.with_plugins(config.plugin).kinds
-            translated = translate_dataset(
-                out / "zh",
-                out / "en",
-                english.glossary,
-                english.sandbox,
-                workers=config.workers,
-                rejudge=False,
-                kinds=kinds,
-            )
-            if not (report := AuditReport("Translation", config.num_records, translated.findings)).passed:
-                result.audits["translation"] = report
-                return result
-            sandboxes["en"] = english.sandbox
-        _audit_and_release(config, sandboxes, result)
+        (out / "report.html").unlink(missing_ok=True)
+        if not config.shard and not fell_short(manifest) and (not english or _translate(config, english, result)):
+            _audit_and_release(config, [source, english.sandbox] if english else [source], result)
+        if not result.release and (out / "release").exists():
+            names = (out / f"earlier-release-{number}" for number in count(1))
+            result.earlier_release = (out / "release").rename(next(name for name in names if not name.exists()))
     return result
+
+
+def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResult) -> bool:
+    from translation.dataset import translate_dataset
+
+    out, kinds = config.output_dir, DEFAULT_REGISTRY.with_plugins(config.plugin).kinds
+    translated = translate_dataset(
+        out / "zh", out / "en", english.glossary, english.sandbox, workers=config.workers, rejudge=False, kinds=kinds
+    )
+    if not (report := AuditReport("Translation", config.num_records, translated.findings)).passed:
+        result.audits["translation"] = report
+    return report.passed
 
 
 def _english_sandbox(config: BuildConfig) -> "EnglishSandbox":
@@ -109,15 +112,15 @@ def _english_sandbox(config: BuildConfig) -> "EnglishSandbox":
     return english_sandbox(config.sandbox, config.output_dir / "sandbox", config.glossary)
 
 
-def _audit_and_release(config: BuildConfig, sandboxes: dict[Lang, Sandbox], result: BuildResult) -> None:
+def _audit_and_release(config: BuildConfig, sandboxes: list[Sandbox], result: BuildResult) -> None:
     out = config.output_dir
     audits: list[DatasetAudit] = []
-    for lang, sandbox in sandboxes.items():
+    for sandbox in sandboxes:
         audit = audit_dataset(
-            out / lang, sandbox, expected_records=config.num_records, workers=config.workers, for_report=True
+            out / sandbox.lang, sandbox, expected_records=config.num_records, workers=config.workers, for_report=True
         )
         audits.append(audit)
-        result.audits[lang] = audit.summary
+        result.audits[sandbox.lang] = audit.summary
     result.report = out / "report.html"
     write_report(result.report, audits)
     if all(audit.passed for audit in audits):
@@ -127,5 +130,6 @@ def _audit_and_release(config: BuildConfig, sandboxes: dict[Lang, Sandbox], resu
             bundle_dir=config.bundle_dir,
             replace=True,
         )
-        release_queries([out / lang for lang in sandboxes if config.lang in (lang, "both")], out / "release", options)
+        released = [out / sandbox.lang for sandbox in sandboxes if config.lang in (sandbox.lang, "both")]
+        release_queries(released, out / "release", options)
         result.release = out / "release"

@@ -9,7 +9,10 @@ from synthetic_query_generation import (
     DEFAULT_REGISTRY,
     ConstraintCandidate,
     FromPlansConfig,
+    catalog,
     generate_from_plans,
+    templates,
+    validation,
 )
 from tests.support.trees import tree
 from tripforge.queries import read_queries
@@ -51,6 +54,23 @@ def test_export_writes_the_public_fields_of_an_audited_dataset(cli, demo_plans, 
     assert {tuple(query.record) for query in read_queries(tmp_path / "public")} == {
         ("uid", "start_city", "target_city", "days", "people_number", "hard_logic_py", "nature_language")
     }
+
+
+def test_the_catalog_and_the_judging_of_a_plan_have_upstreams_names(demo_plans):
+    sets = catalog.FAMILIAR_CONSTRAINT_KEYS, catalog.LEGACY_FULL_CONSTRAINT_KEYS, catalog.FULL_CONSTRAINT_KEYS
+    assert list(map(len, sets)) == [29, 39, 53] and sets[2] - sets[1] == catalog.NEW_CONSTRAINT_KEYS
+    assert (
+        sets[2]
+        == {*templates.TEMPLATE_CATALOG}
+        == {*catalog.CONSTRAINT_GENERATORS}
+        == {*catalog.CONSTRAINT_SEMANTICS_ZH}
+    )
+    plan = json.loads((demo_plans / "plan_00001.json").read_bytes())
+    codes = ["result=day_count(plan)>0", "result=day_count(plan)>7"]
+    assert validation.validate_constraints(plan, codes, "zh", "demo") == [True, False]
+    assert validation.seed_plan_commonsense_errors(plan, "zh", "demo") == []
+    plan["itinerary"][0]["activities"][0]["cost"] += 50
+    assert "cost" in validation.seed_plan_commonsense_errors(plan, "zh", "demo")[0]
 
 
 def test_list_generators(cli):

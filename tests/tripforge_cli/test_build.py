@@ -110,3 +110,25 @@ def test_the_demo_sandbox_is_never_chosen_silently(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     done = cli("build")
     assert done.code == 2 and "tripforge fetch" in done.err and not list(tmp_path.iterdir())
+
+
+NARROW = ("--only-constraint-keys", "room_type", "--min-constraints", 1, "--max-days", 2, "--max-people", 1)
+
+
+def test_a_rebuild_that_falls_short_leaves_no_stale_release_or_report(cli, tmp_path):
+    build = ("build", "--sandbox", "demo", "--lang", "zh", "--output-dir", tmp_path, "--workers", 1, *NARROW)
+    assert cli(*build, "--num-records", 3).code == 0
+    before = tree(tmp_path)
+    assert cli(*build, "--num-records", 3, "--seed", 1).code == cli(*build, "--shard", "1/2").code == 2
+    assert tree(tmp_path) == before
+    done = cli(*build, "--num-records", 40)
+    assert done.code == 1 and "earlier-release-1" in done.out
+    assert not (tmp_path / "release").exists() and not (tmp_path / "report.html").exists()
+    assert cli("release", "verify", tmp_path / "earlier-release-1").code == 0
+
+
+def test_exclude_keeps_out_a_release_in_the_other_language(cli, tmp_path):
+    build = ("build", "--sandbox", "demo", "--num-records", 10, "--workers", 1, *NARROW, "--output-dir")
+    assert cli(*build, tmp_path / "a", "--lang", "en").code == 0
+    assert cli(*build, tmp_path / "b", "--lang", "zh", "--exclude", tmp_path / "a/release").code == 0
+    assert len({(query.trip, query.programs) for name in "ab" for query in read_queries(tmp_path / name / "zh")}) == 20
