@@ -158,7 +158,7 @@ def read_query_file(file: Path) -> Query:
     return query
 
 
-def _query_on_line(line: str, where: str) -> Query:
+def _query_on_line(line: bytes, where: str) -> Query:
     return Query.from_record(parse_json(line, where), where)
 
 

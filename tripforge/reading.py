@@ -3,8 +3,10 @@
 import gzip
 import json
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,13 +33,12 @@ def _opened(path: Path) -> Iterator[BufferedIOBase]:
 
 def _decode(data: bytes, where: object) -> str:
     try:
-        return data.decode().removeprefix("\ufeff")
+        return data.decode()
     except UnicodeDecodeError as error:
         raise InputError(f"{where} is not UTF-8 (byte {error.start}). Save it again as UTF-8.") from error
 
 
-def read_text(path: Path) -> str:
-    """The whole text of a file, unpacked if it ends in `.gz`, without a byte-order mark."""
+def _read_bytes(path: Path) -> bytes:
     chunks: list[bytes] = []
     size = 0
     with _opened(path) as stream:
@@ -46,29 +47,40 @@ def read_text(path: Path) -> str:
             if size > MAX_FILE_BYTES:
                 raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it, or use JSONL.")
             chunks.append(chunk)
-    return _decode(b"".join(chunks), path)
+    return b"".join(chunks).removeprefix(BOM_UTF8)
+
+
+def read_text(path: Path) -> str:
+    """The whole text of a file, unpacked if it ends in `.gz`, without a byte-order mark."""
+    return _decode(_read_bytes(path), path)
+
+
+def _placed_lines(path: Path) -> Iterator[tuple[str, bytes]]:
+    name = str(path)
+    with _opened(path) as stream:
+        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
+            if len(line) > MAX_LINE_BYTES:
+                raise InputError(f"{name}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
+            yield f"{name}, line {number}", line.removeprefix(BOM_UTF8)
 
 
 def iter_lines(path: Path) -> Iterator[str]:
     """Stream a file's lines, each with its line end."""
-    with _opened(path) as stream:
-        number = 0
-        while line := stream.readline(MAX_LINE_BYTES + 1):
-            number += 1
-            if len(line) > MAX_LINE_BYTES:
-                raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
-            yield _decode(line, f"{path}, line {number}")
+    return (_decode(line, where) for where, line in _placed_lines(path))
 
 
-def parse_json(text: str, where: object, *, allow_nan: bool = False) -> Any:
+def parse_json(source: str | bytes, where: object, *, allow_nan: bool = False) -> Any:
     """Parse JSON. `allow_nan` is for plans, where the benchmark accepts `NaN` and `Infinity`."""
     try:
         try:
-            return msgspec.json.decode(text)
-        except msgspec.DecodeError:
+            return msgspec.json.decode(source)
+        except ValueError:
+            text = source if isinstance(source, str) else _decode(source, where)
             if allow_nan and ("NaN" in text or "Infinity" in text):
                 return json.loads(text)
             raise
+    except InputError:
+        raise
     except RecursionError as error:
         raise InputError(f"{where} is nested too deeply to be read.") from error
     except ValueError as error:
@@ -76,7 +88,7 @@ def parse_json(text: str, where: object, *, allow_nan: bool = False) -> Any:
 
 
 def read_json(path: Path, *, allow_nan: bool = False) -> Any:
-    return parse_json(read_text(path), path, allow_nan=allow_nan)
+    return parse_json(_read_bytes(path), path, allow_nan=allow_nan)
 
 
 def typed(value: object, shape: type[Shape], where: object, *, strict: bool = True) -> Shape:
@@ -93,11 +105,11 @@ def refuse_newer(version: object, known: int, where: object) -> None:
         raise InputError(f"{where} has format version {version}, and this tripforge reads up to {known}. Upgrade it.")
 
 
-def filled_lines(path: Path) -> Iterator[tuple[str, str]]:
+def filled_lines(path: Path) -> Iterator[tuple[str, bytes]]:
     """Stream `(where, line)` for each line that is not blank; `where` names the file and the line."""
-    for number, line in enumerate(iter_lines(path), 1):
-        if line and not line.isspace():
-            yield f"{path}, line {number}", line
+    for where, line in _placed_lines(path):
+        if line.startswith(b"{") or _decode(line, where).strip():
+            yield where, line
 
 
 def iter_jsonl(path: Path, *, allow_nan: bool = False) -> Iterator[tuple[str, Any]]:

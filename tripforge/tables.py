@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+
+import msgspec
 
 from tripforge.errors import InputError
 from tripforge.reading import MAX_LINE_BYTES, iter_lines
@@ -15,7 +16,7 @@ _HEADER_SEARCH_ROWS = 20
 _AFTER_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
 
 
-class Row(NamedTuple):
+class Row(msgspec.Struct, frozen=True, gc=False):
     line: int
     cells: dict[str, str]  # in column order, exactly as written
 
@@ -24,10 +25,17 @@ def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
+def _lines_of_any_end(path: Path) -> Iterator[str]:
+    for line in iter_lines(path):
+        if "\r" in line[:-2]:
+            yield from _AFTER_LONE_CR.split(line)
+        else:
+            yield line
+
+
 def _csv_rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    lines = (part for line in iter_lines(path) for part in (_AFTER_LONE_CR.split(line) if "\r" in line[:-2] else (line,)))
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+    reader = csv.reader(_lines_of_any_end(path), delimiter=separator, strict=True)
     try:
         for cells in reader:
             yield reader.line_num, cells
@@ -76,15 +84,18 @@ def rows_under_header(
         columns.pop()
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
         raise InputError(f"{source} has the column {repeated[0]} twice. Remove one.")
+    width = len(columns)
     for line, cells in rows:
         if not "".join(cells).strip() or cells == header:
             continue
-        if "".join(cells[len(columns) :]).strip():
+        if len(cells) < width:
+            cells = [*cells, *[""] * (width - len(cells))]
+        elif len(cells) > width and "".join(cells[width:]).strip():
             raise InputError(
-                f"{source}, line {line} has {len(cells)} cells under {len(columns)} columns. "
+                f"{source}, line {line} has {len(cells)} cells under {width} columns. "
                 "Put quotes around any cell that holds the separator."
             )
-        named = dict(zip(columns, [*cells, *[""] * len(columns)], strict=False))
+        named = dict(zip(columns, cells, strict=False))
         named.pop("", None)
         yield Row(line, named)
 

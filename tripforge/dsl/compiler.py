@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from tripforge.dsl.functions import CONSTANT_TIME, FIELD_READERS, FUNCTIONS, LIST_MAKERS, LOOKUPS
-from tripforge.dsl.runtime import Cell
+from tripforge.dsl.operations import Cell
 from tripforge.dsl.syntax import GIVEN_NAMES, ProgramError, Syntax, is_singleton
 
 FILE_NAME = "<program>"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from tripforge.cities import CITIES, LANGS
+from tripforge.cities import CITIES, LANGS, lang_of_cities
 from tripforge.clock import to_minutes
 from tripforge.plans import INTERCITY
 from tripforge.sandbox import City, Sandbox
@@ -50,10 +50,6 @@ def activity_position(activity: Any) -> Any:
     return "" if kind in INTERCITY else activity.get("position", "")
 
 
-def activity_transports(activity: Any) -> Any:
-    return activity.get("transports", [])
-
-
 def activity_time(activity: Any) -> int:
     start, end = activity.get("start_time"), activity.get("end_time")
     if not start or not end:
@@ -63,10 +59,15 @@ def activity_time(activity: Any) -> int:
     return to_minutes(end[_CLOCK]) - to_minutes(start[_CLOCK])
 
 
+def _sandbox_of(sandbox: Sandbox, city: Any) -> Sandbox:
+    """As in the benchmark, a city's English name selects the English sandbox whatever the query's language."""
+    return sandbox.english if city not in sandbox.cities and lang_of_cities(city) == "en" else sandbox
+
+
 def _city(sandbox: Sandbox, name: Any) -> City:
-    if name not in sandbox.cities:
-        raise ValueError(f"the sandbox has no city {name!r}")
-    return sandbox.cities[name]
+    if city := sandbox.cities.get(name) or _sandbox_of(sandbox, name).cities.get(name):
+        return city
+    raise ValueError(f"the sandbox has no city {name!r}")
 
 
 def attraction_type(sandbox: Sandbox, activity: Any, city: Any) -> str:
@@ -91,7 +92,7 @@ def poi_recommend_time(sandbox: Sandbox, city: Any, name: Any) -> float:
 def poi_distance(
     sandbox: Sandbox, city: Any, start: Any, end: Any, start_time: Any = "00:00", mode: Any = "walk"
 ) -> float:
-    legs = sandbox.route(city, start, end, start_time[_CLOCK], mode)
+    legs = _sandbox_of(sandbox, city).route(city, start, end, start_time[_CLOCK], mode)
     if legs is None:
         raise ValueError("both places share a metro station")
     return legs[0]["distance"]
@@ -166,11 +167,12 @@ def intercity_transport_destination(activity: Any) -> str:
 
 
 # Functions that read one key of an activity, with the value for a missing key.
-FIELD_READERS: dict[str, tuple[str, str | int | None]] = {
+FIELD_READERS: dict[str, tuple[str, object]] = {
     "activity_type": ("type", ""),
     "activity_cost": ("cost", 0),
     "activity_price": ("price", 0),
     "activity_tickets": ("tickets", 0),
+    "activity_transports": ("transports", []),
     "activity_start_time": ("start_time", None),
     "activity_end_time": ("end_time", None),
     "room_count": ("rooms", 0),
@@ -184,7 +186,7 @@ LOOKUPS: dict[str, Callable[..., Any]] = {
 }
 # Functions whose work does not grow with their arguments.
 CONSTANT_TIME = frozenset(
-    {"day_count", "people_count", "start_city", "target_city", "activity_position", "activity_transports"}
+    {"day_count", "people_count", "start_city", "target_city", "activity_position"}
     | {"innercity_transport_type", "innercity_transport_start_time", "innercity_transport_end_time", "metro_tickets"}
 )
 LIST_MAKERS = frozenset(["allactivities", "dayactivities"])
@@ -201,7 +203,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
         function.__name__: function
         for function in (
             *(day_count, people_count, start_city, target_city, allactivities, allactivities_count, dayactivities),
-            *(activity_position, activity_transports, activity_time, metro_tickets, taxi_cars),
+            *(activity_position, activity_time, metro_tickets, taxi_cars),
             *(innercity_transport_type, innercity_transport_cost, innercity_transport_distance),
             *(innercity_transport_price, innercity_transport_time),
             *(innercity_transport_start_time, innercity_transport_end_time),

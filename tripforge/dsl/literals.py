@@ -9,8 +9,13 @@ from tripforge.dsl.syntax import ProgramError, Syntax, prepared
 Literal = str | int | float
 
 _UNUSUAL = r"\n\r\0\ud800-\udfff"
+# The first character is matched by itself, which lets the search skip to it; each branch then looks back at it.
 _TOKEN = re.compile(
-    rf"""(?=["'#.\d])("[^"{_UNUSUAL}]*"|'[^'{_UNUSUAL}]*'|#[^{_UNUSUAL}]*|(?<!\w)\.?\d[\w.]*(?:(?<=[eE])[+-][\w.]+)?)"""
+    rf"""(["'#.\d](?:
+        (?<=")[^"{_UNUSUAL}]*" | (?<=')[^'{_UNUSUAL}]*' | (?<=\#)[^{_UNUSUAL}]*
+        | (?<!\w.)(?:(?<=\.)\d|(?<=\d))[\w.]*(?:(?<=[eE])[+-][\w.]+)?
+    ))""",
+    re.VERBOSE,
 )
 _PLAIN_FLOAT = re.compile(r"[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?")
 _TEXT, _NUMBER = "?", 0

@@ -60,8 +60,8 @@ def _shared_parts(text: str) -> list[_Part] | None:
     parts = []
     assigned: set[str] = set()
     needed: set[str] = set()
-    for statement in _STATEMENT_START.split(text):
-        if (part := _statement(statement)) is None:
+    for part in map(_statement, _STATEMENT_START.split(text)):
+        if part is None:
             return None
         parts.append(part)
         assigned |= part.code.assigned

@@ -33,7 +33,7 @@ _PLAIN_WORDS = {
     **dict.fromkeys(["ListComp", "SetComp", "DictComp"], "a comprehension"),
 }
 _UNESCAPED_NAMES = (
-    re.compile(r"^([^\S\n]*if\s+activity_position\(activity\)\s*==\s*)'(.*)'(?=\s*:\s*$)", re.MULTILINE),
+    re.compile(r"(\n[^\S\n]*if\s+activity_position\(activity\)\s*==\s*)'(.*)'(?=\s*:\s*$)", re.MULTILINE),
     re.compile(r"(poi_distance\(\s*target_city\(plan\)\s*,\s*)'(.*)'(?=\s*,\s*accommodation_position\s*\))"),
 )
 
@@ -44,10 +44,10 @@ class ProgramError(ValueError):
 
 def repair_apostrophes(source: str) -> str:
     """Escape a single-quoted place name in the two spots where the benchmark does, even if that breaks sound code."""
-    if "'" in source:
-        for pattern in _UNESCAPED_NAMES:
-            source = pattern.sub(lambda match: match[1] + repr(match[2]), source)
-    return source
+    text = "\n" + source  # a line break is found much more quickly than the start of a line
+    for pattern in _UNESCAPED_NAMES:
+        text = pattern.sub(lambda match: match[1] + repr(match[2]), text)
+    return text[1:]
 
 
 def prepared(source: str, *, repair: bool = True) -> str:

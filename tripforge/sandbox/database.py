@@ -7,7 +7,7 @@ from tripforge.cities import CITIES, LANGUAGE_NAMES, CityName, Lang, find_city, 
 from tripforge.errors import InputError
 from tripforge.hashing import tree_fingerprint
 from tripforge.sandbox.city import City
-from tripforge.sandbox.layout import FLIGHTS_FILE, SUBWAYS_FILE, poi_file, trains_file
+from tripforge.sandbox.layout import DATABASE_FOLDERS, FLIGHTS_FILE, SUBWAYS_FILE, poi_file, trains_file
 from tripforge.sandbox.routing import Leg, RoutingError
 from tripforge.sandbox.rows import Position, Service, ServiceMode, read_flights, read_metro_stations, read_trains
 
@@ -31,6 +31,11 @@ class Sandbox:
     @cached_property
     def fingerprint(self) -> str:
         return tree_fingerprint(self.root)
+
+    @cached_property
+    def english(self) -> "Sandbox":
+        """This sandbox or the English one beside it, which has no cities if there is none."""
+        return self if self.lang == "en" else Sandbox(self.root.resolve().with_name(DATABASE_FOLDERS["en"]), "en")
 
     def city(self, name: str) -> City:
         """The city with this name in the sandbox's language, or an error that says what is wrong with the name."""

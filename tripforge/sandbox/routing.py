@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import compress, repeat
 from typing import NamedTuple, TypedDict
 
 from tripforge.clock import to_clock, to_minutes
@@ -15,6 +16,7 @@ _METRO_FARE_STEPS_KM = (4, 9, 14, 21, 28, 37, 48, 61)
 _SPHERE_ERROR = 1.02
 _SLACK_KM = 1e-6
 _NEIGHBOURS = 8
+_REMEMBERED = 2**13  # journeys, in each city
 
 
 class RoutingError(ValueError):
@@ -75,11 +77,13 @@ class Router:
         self._positions = positions
         self._stations = list(dict.fromkeys(stations))
         # From south to north, so that only a band of latitudes need be searched.
-        points = sorted(enumerate(on_sphere(position) for _, position in self._stations), key=lambda entry: entry[1][2])
-        self._station_points = points
-        self._heights = [point[2] for _, point in points]
-        self._nearest: dict[str, tuple[float, int]] = {}
-        self.hops = lru_cache(maxsize=2**13)(self._hops)
+        points = [on_sphere(position) for _, position in self._stations]
+        self._numbers = sorted(range(len(points)), key=lambda number: points[number][2])
+        self._points = [points[number] for number in self._numbers]
+        self._heights = [point[2] for point in self._points]
+        self._access = cache(self._find_access)
+        self._ride = lru_cache(maxsize=_REMEMBERED)(self._find_ride)
+        self.hops = lru_cache(maxsize=_REMEMBERED)(self._find_hops)
 
     def route(self, start: str, end: str, start_time: str, mode: str) -> list[Leg] | None:
         """The timed legs of a journey; None if both ends share a metro station."""
@@ -114,25 +118,23 @@ class Router:
 
     def nearest_station(self, place: str) -> tuple[float, int]:
         """The distance to a place's metro station and that station's number. The first of equally near ones wins."""
-        if place not in self._nearest:
-            position = self._position(place)
-            if not self._stations:
-                raise RoutingError("the city has no metro")
-            point = on_sphere(position)
-            middle = bisect_left(self._heights, point[2])
-            neighbours = self._station_points[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
-            bound = min([math.dist(point, station) for _, station in neighbours]) * _SPHERE_ERROR + _SLACK_KM
-            band = slice(bisect_left(self._heights, point[2] - bound), bisect_right(self._heights, point[2] + bound))
-            chords = [(math.dist(point, station), number) for number, station in self._station_points[band]]
-            reach = min(chords)[0] * _SPHERE_ERROR + _SLACK_KM
-            self._nearest[place] = min(
-                [(self._km(position, self._stations[number][1]), number) for chord, number in chords if chord <= reach]
-            )
-        return self._nearest[place]
+        position = self._position(place)
+        if not self._stations:
+            raise RoutingError("the city has no metro")
+        point = on_sphere(position)
+        middle = bisect_left(self._heights, point[2])
+        neighbours = self._points[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
+        bound = min(map(math.dist, repeat(point), neighbours)) * _SPHERE_ERROR + _SLACK_KM
+        band = slice(bisect_left(self._heights, point[2] - bound), bisect_right(self._heights, point[2] + bound))
+        chords = list(map(math.dist, repeat(point), self._points[band]))
+        reach = min(chords) * _SPHERE_ERROR + _SLACK_KM
+        near = compress(self._numbers[band], map(reach.__ge__, chords))
+        return min([(self._km(position, self._stations[number][1]), number) for number in near])
 
-    def _hops(self, start: str, end: str, mode: str) -> tuple[Hop, ...] | None:
+    def _find_hops(self, start: str, end: str, mode: str) -> tuple[Hop, ...] | None:
         if mode == "metro":
-            return self._metro_hops(start, end)
+            (first, walk_in, _), (last, _, walk_out) = self._access(start), self._access(end)
+            return None if first == last else (walk_in, self._ride(first, last), walk_out)
         km = self.distance(start, end)
         if mode == "walk":
             return (Hop(start, end, mode, _minutes(km, mode), 0.0, km),)
@@ -140,17 +142,16 @@ class Router:
             return (Hop(start, end, mode, _minutes(km, mode), _taxi_fare(km), round(km, 2)),)
         raise RoutingError(f"unknown mode {mode!r}")
 
-    def _metro_hops(self, start: str, end: str) -> tuple[Hop, ...] | None:
-        (km_in, first), (km_out, last) = self.nearest_station(start), self.nearest_station(end)
-        if first == last:
-            return None
+    def _find_access(self, place: str) -> tuple[int, Hop, Hop]:
+        """The number of a place's metro station, the walk there and the walk back."""
+        km, number = self.nearest_station(place)
+        station, walk = self._stations[number][0], ("walk", _minutes(km, "walk"), 0, round(km, 2))
+        return number, Hop(place, station, *walk), Hop(station, place, *walk)
+
+    def _find_ride(self, first: int, last: int) -> Hop:
         (board, board_position), (alight, alight_position) = self._stations[first], self._stations[last]
         km = self._km(board_position, alight_position)
-        return (
-            Hop(start, board, "walk", _minutes(km_in, "walk"), 0, round(km_in, 2)),
-            Hop(board, alight, "metro", _minutes(km, "metro"), _metro_fare(km), round(km, 2)),
-            Hop(alight, end, "walk", _minutes(km_out, "walk"), 0, round(km_out, 2)),
-        )
+        return Hop(board, alight, "metro", _minutes(km, "metro"), _metro_fare(km), round(km, 2))
 
     def _position(self, place: str) -> Position:
         try:

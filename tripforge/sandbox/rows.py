@@ -1,7 +1,8 @@
 """The typed rows of a sandbox, and how each is read from its file."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -84,26 +85,18 @@ class _Line(msgspec.Struct):
     stations: list[_Station]
 
 
-def _hours(cells: dict[str, str]) -> tuple[int, int] | None:
+@lru_cache(maxsize=1024)
+def _hours(opening: str, closing: str) -> tuple[int, int] | None:
     try:
-        opens, closes = to_minutes(cells["opentime"]), to_minutes(cells["endtime"])
+        opens, closes = to_minutes(opening), to_minutes(closing)
     except ValueError:
         return None
     return opens, closes + DAY if closes <= opens else closes
 
 
-def _place(kind: PlaceKind, row: Row, number: Callable[[Row, str], float]) -> Place:
-    cells = row.cells
-    shared = cells["name"], cells[PLACE_TABLES[kind].label_column], number(row, "price"), cells
-    if kind == "attraction":
-        return Attraction(*shared, _hours(cells), number(row, "recommendmintime"), number(row, "recommendmaxtime"))
-    if kind == "restaurant":
-        return Restaurant(*shared, _hours(cells))
-    return Hotel(*shared, number(row, "numbed"))
-
-
 def read_places(path: Path, kind: PlaceKind) -> list[Place]:
     """Every row that the benchmark loads, in file order: it drops a hotel with any missing cell."""
+    table = PLACE_TABLES[kind]
 
     def number(row: Row, column: str) -> float:
         cell = row.cells[column]
@@ -112,11 +105,18 @@ def read_places(path: Path, kind: PlaceKind) -> list[Place]:
         except ValueError:
             raise InputError(f"{path}, line {row.line}: {column} is {cell!r}. Write a plain number, as 12.5.") from None
 
-    return [
-        _place(kind, row, number)
-        for row in iter_table(path, PLACE_TABLES[kind].columns)
-        if kind != "accommodation" or MISSING_CELLS.isdisjoint(row.cells.values())
-    ]
+    def place(row: Row) -> Place:
+        cells = row.cells
+        shared = cells["name"], cells[table.label_column], number(row, "price"), cells
+        if kind == "accommodation":
+            return Hotel(*shared, number(row, "numbed"))
+        hours = _hours(cells["opentime"], cells["endtime"])
+        if kind == "restaurant":
+            return Restaurant(*shared, hours)
+        return Attraction(*shared, hours, number(row, "recommendmintime"), number(row, "recommendmaxtime"))
+
+    rows = iter_table(path, table.columns)
+    return [place(row) for row in rows if kind != "accommodation" or MISSING_CELLS.isdisjoint(row.cells.values())]
 
 
 def _service(mode: ServiceMode, row: _TimetableRow) -> Service:
@@ -131,7 +131,7 @@ def read_trains(path: Path) -> list[Service]:
 
 
 def read_flights(path: Path) -> list[Service]:
-    return [_service("airplane", typed(row, _TimetableRow, where)) for where, row in iter_jsonl(path)]
+    return [_service("airplane", typed(row, _TimetableRow, where)) for where, row in iter_jsonl(path, allow_nan=True)]
 
 
 def read_positions(path: Path) -> dict[str, Position]:

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from tripforge.dsl import compile_program, runtime
+from tripforge.dsl import budget, compile_program
 from tripforge.dsl.program import Program
 from tripforge.dsl.runtime import Run
 
@@ -135,14 +135,14 @@ _SHARED = "a = (1,)\nb = (1,)\nfor i in range(28):\n  a = (a, a)\n  b = (b, b)\n
     ids=lambda source: source[-50:],
 )
 def test_no_program_runs_without_bound(run, source, monkeypatch):
-    monkeypatch.setattr(runtime, "MAX_STEPS", 200_000)
+    monkeypatch.setattr(budget, "MAX_STEPS", 200_000)
     outcome = run(source + "\nresult = True")
     assert outcome.status == "error"
     assert any(words in outcome.reason for words in ("over the limit", "nested more than", "not allowed"))
 
 
 def test_the_cpu_limit_stops_what_steps_do_not(run, monkeypatch):
-    monkeypatch.setattr(runtime, "MAX_CPU_SECONDS", -1)
+    monkeypatch.setattr(budget, "MAX_CPU_SECONDS", -1)
     assert "CPU seconds" in run("for i in range(99999): pass").reason
 
 
