@@ -22,7 +22,6 @@ from tripforge.errors import InputError, did_you_mean
 from tripforge.llm import Model, open_model
 from tripforge.queries import Query, common_lang, read_queries
 from tripforge.reading import json_files, read_json
-from tripforge.workers import threaded_map
 from tripforge.writing import claimed_folder, json_bytes, refuse_overlap, staged_folder, write_json
 
 FORMAT_VERSION = 1
@@ -70,7 +69,7 @@ def build_assets(queries: Sequence[Query], folder: Path, glossary: Glossary, mod
     with claimed_folder(folder):
         _refuse_foreign(folder)
         job = partial(translate_query, glossary=glossary, model=model)
-        answers = threaded_map(job, queries, workers=model.workers) if model else map(job, queries)
+        answers = model.map(job, queries) if model else map(job, queries)
         results = list(zip(queries, progress(answers, "Translating", len(queries)), strict=True))
         records = {query.uid: result.record for query, result in results if result.record}
         failures = [

@@ -107,6 +107,12 @@ def queries(
     plans: Annotated[
         Path | None, typer.Option("--plans", help="Plans to translate into OUT/plans and to judge in both languages.")
     ] = None,
+    stand_ins: Annotated[
+        bool,
+        typer.Option(
+            "--stand-ins", help="For test cases: keep programs that do not parse, and romanise names that do not exist."
+        ),
+    ] = False,
     glossary: GlossaryOption = None,
     findings: FindingsOption = None,
     workers: JobsOption = None,
@@ -122,10 +128,19 @@ def queries(
 
     findings = _findings_file(findings, output_dir / "findings.jsonl", queries, plans, glossary)
     result = translate_queries(
-        queries, output_dir, sandbox, plans=plans, glossary_file=glossary, model=model, workers=workers
+        queries,
+        output_dir,
+        sandbox,
+        plans=plans,
+        glossary_file=glossary,
+        model=model,
+        workers=workers,
+        stand_ins=stand_ins,
     )
     summary, total = result.summary(), len(result.outcomes)
     text = "Translated {translated:,} of {total:,} queries into {folder}: {by_rule:,} by rule, {by_model:,} by model."
+    if {"unknown_term", "untranslatable_program"} & {finding.code for finding in result.findings} and not stand_ins:
+        text += "\nMend the programs that are named below. If they are faulty on purpose, give --stand-ins."
     report = AuditReport("Translation", total, result.findings, summary)
     _end(report, text.format(total=total, folder=output_dir / "data", **summary), findings, model, as_json)
 

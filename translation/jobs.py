@@ -20,7 +20,7 @@ from tripforge.llm import Model
 from tripforge.queries import Query, common_lang, read_query_file
 from tripforge.reading import parse_json, read_text
 from tripforge.sandbox import Sandbox
-from tripforge.workers import default_workers, parallel_map, threaded_map
+from tripforge.workers import default_workers, parallel_map
 from tripforge.writing import gzip_bytes, json_bytes, json_line, write_bytes
 
 if TYPE_CHECKING:
@@ -73,19 +73,24 @@ class RecordJob:
     english: Sandbox | None = None
     chinese: Sandbox | None = None  # needed to compare the verdicts of plans that need not be valid
     kinds: Mapping[str, Kind] | None = None
+    stand_ins: bool = False
     _plan_translators: dict[tuple[str, str], PlanTranslator] = field(default_factory=dict)
 
     def __call__(self, task: Task, model: Model | None = None) -> Outcome:
         query = task.source if isinstance(task.source, Query) else read_query_file(task.source)
         common_lang([query], "zh")
         texts = {name: plan if isinstance(plan, str) else read_text(plan) for name, plan in task.plans.items()}
-        stamp = digest(self.glossary.fingerprint, bool(self.english), json_line(query.record).decode(), texts)
+        stamp = digest(
+            self.glossary.fingerprint, bool(self.english), self.stand_ins, json_line(query.record).decode(), texts
+        )
         earlier = task.earlier if task.earlier and task.earlier.stamp == stamp else None
         if earlier and not all((self.output / name).exists() for name in earlier.files):
             earlier = None
         if earlier and model is None:
             return earlier
-        record, findings, method = translate_query(query, self.glossary, model, self.kinds or KINDS)
+        record, findings, method = translate_query(
+            query, self.glossary, model, self.kinds or KINDS, stand_ins=self.stand_ins
+        )
         if record is None:
             return earlier or Outcome(query.uid, stamp, findings=tuple(findings))
         cities = query.trip.target_city, query.trip.start_city
@@ -152,7 +157,7 @@ def run_job(
         workers = min(workers, default_workers())
     outcomes = noted(parallel_map(job, tasks, workers=workers, chunk_size=128), "Translating", len(tasks))
     if model and (left := [task for task in tasks if _wants_model(outcomes[task.uid])]):
-        answered = threaded_map(lambda task: job(task, model), left, workers=model.workers)
+        answered = model.map(lambda task: job(task, model), left)
         outcomes |= noted(answered, "Asking the model", len(left))
     folder.keep_only(outcomes.values())
     return Translation(list(outcomes.values()))

@@ -12,7 +12,6 @@ from translation.glossary.naming import fault_in_terminal
 from translation.names import has_chinese, tidy_name
 from tripforge.console import progress
 from tripforge.llm import Model, ModelError, NotCalled, Outage, Rejected, strict_object
-from tripforge.workers import threaded_map
 from tripforge.writing import json_line
 
 NAMED_BY_RULE = Code("named_by_rule", "warning", "The model gave no usable name, so the rules named the place.")
@@ -82,5 +81,5 @@ def _ask(model: Model, batch: Sequence[Term]) -> tuple[list[Entry], Finding | No
 def name_by_model(model: Model, terms: Iterable[Term]) -> tuple[list[Entry], list[Finding]]:
     """The model's names that can be used, and a finding for each batch that fell short."""
     batches = list(_batches(terms))
-    results = list(progress(threaded_map(partial(_ask, model), batches, workers=model.workers), "Naming", len(batches)))
+    results = list(progress(model.map(partial(_ask, model), batches), "Naming", len(batches)))
     return [entry for entries, _ in results for entry in entries], [finding for _, finding in results if finding]

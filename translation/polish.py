@@ -17,7 +17,6 @@ from tripforge.console import progress
 from tripforge.llm import Model, ModelError, NotCalled, Outage
 from tripforge.queries import Query, Record, read_queries
 from tripforge.reading import read_json
-from tripforge.workers import threaded_map
 from tripforge.writing import json_bytes, refuse_overlap, write_bytes, write_json
 
 NOT_POLISHED = Code("rewrite_rejected", "note", "No rewrite passed the text checker, so the text is unchanged.")
@@ -69,9 +68,7 @@ def polish_queries(queries: Path, output_dir: Path, model: Model) -> PolishRun:
     """Write every query to `output_dir/data`, reworded where possible. A dataset's other files come along."""
     refuse_overlap(output_dir, queries)
     records = read_queries(queries)
-    results = progress(
-        threaded_map(partial(polish_query, model=model), records, workers=model.workers), "Rewording", len(records)
-    )
+    results = progress(model.map(partial(polish_query, model=model), records), "Rewording", len(records))
     if model.dry_run:
         list(results)
         return PolishRun(0, [])

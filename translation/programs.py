@@ -32,7 +32,7 @@ def meaning_in(programs: Sequence[str], text: str, terms: TripTerms, cities: Seq
     return terms.pick(text, None, None, cities)
 
 
-def _swaps(source: str, strings: Sequence[str], terms: TripTerms, lenient: bool) -> dict[str, str]:
+def _swaps(source: str, strings: Sequence[str], terms: TripTerms) -> dict[str, str]:
     cities = [text for text in strings if find_city(text)]
     swaps, unknown = {}, []
     for text in dict.fromkeys(strings):
@@ -40,7 +40,7 @@ def _swaps(source: str, strings: Sequence[str], terms: TripTerms, lenient: bool)
             swaps[text] = entry.en
         elif city := terms.city_name(text):
             swaps[text] = city
-        elif lenient:
+        elif terms.stand_ins:
             swaps[text] = terms.stand_in(text)
         elif has_chinese(text) or terms.find(text):
             unknown.append(text)
@@ -99,18 +99,18 @@ def _without_chinese_comments(text: str) -> str:
     return "".join(lines).rstrip("\n")
 
 
-def swap_terms(source: str, terms: TripTerms, *, lenient: bool = False, repair: bool = True) -> str:
-    """A program in English. Raises `ProgramError` or `UnknownTerms`; `lenient` gives unknown terms a stand-in.
+def swap_terms(source: str, terms: TripTerms, *, repair: bool = True) -> str:
+    """A program in English. Raises `ProgramError` or `UnknownTerms`.
 
     `repair` is for `hard_logic_py`, which the evaluator reads through its apostrophe repair.
     """
     text = prepared(source, repair=repair)
     if repair and (pieces := _plain_pieces(text)):
-        swaps = _swaps(source, [piece[1:-1] for piece in pieces[1::2]], terms, lenient)
+        swaps = _swaps(source, [piece[1:-1] for piece in pieces[1::2]], terms)
         swapped = (string_literal(swaps[p[1:-1]]) if n % 2 and p[1:-1] in swaps else p for n, p in enumerate(pieces))
         return "".join(swapped)
     nodes = _literal_nodes(text)
-    swaps = _swaps(source, [node.value for node in nodes if isinstance(node.value, str)], terms, lenient)
+    swaps = _swaps(source, [node.value for node in nodes if isinstance(node.value, str)], terms)
     english = _spliced(text, nodes, swaps)
     return _without_chinese_comments(english) if "#" in english and has_chinese(english) else english
 

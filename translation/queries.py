@@ -41,6 +41,7 @@ def _english_side(maker: GlossaryMaker, glossary: Glossary, output_dir: Path) ->
 
 
 def _tasks(queries: list[Query], plans: Path | None) -> list[Task]:
+    common_lang(queries, "zh")
     texts = {}
     for entry in iter_plans(plans) if plans else ():
         if entry.problem:
@@ -49,26 +50,6 @@ def _tasks(queries: list[Query], plans: Path | None) -> list[Task]:
     if strays := texts.keys() - {query.uid for query in queries}:
         raise InputError(f"{plans} has a plan for {min(strays)!r}, which is not among the queries. Remove it.")
     return [Task(query.uid, query, {"plans": texts[query.uid]} if query.uid in texts else {}) for query in queries]
-
-
-def _translate_file(
-    queries: Path,
-    plans: Path | None,
-    output_dir: Path,
-    maker: GlossaryMaker,
-    glossary: Glossary,
-    model: Model | None,
-    workers: int | None,
-) -> Translation:
-    records = read_queries(queries)
-    common_lang(records, "zh")
-    tasks = _tasks(records, plans)
-    with output_folder(output_dir) as folder:
-        for name in ("manifest.json", "uids.txt"):  # of a dataset that was translated here before
-            (output_dir / name).unlink(missing_ok=True)
-        with _english_side(maker, glossary, output_dir) if plans or maker.english else nullcontext() as english:
-            job = RecordJob(glossary, output_dir, english if plans else None, maker.chinese)
-            return run_job(job, tasks, folder, model, workers if plans else 1)
 
 
 def translate_queries(
@@ -80,21 +61,29 @@ def translate_queries(
     glossary_file: Path | None = None,
     model: Model | None = None,
     workers: int | None = None,
+    stand_ins: bool = False,
 ) -> Translation:
     """Write each Chinese query that can be translated to `output_dir/data/<uid>.json`.
 
     A dataset's own plans, or `plans`, are translated too and judged again in English. `workers` counts the processes
-    for that; queries alone are quicker in one. A dry run of `model` writes nothing.
+    for that; queries alone are quicker in one. A dry run of `model` writes nothing. `stand_ins` is as for
+    `translate_query`.
     """
     maker = GlossaryMaker(sandbox, [glossary_file] if glossary_file else [])
     glossary = maker.for_new_sandbox() if maker.needs_new_sandbox else maker.for_queries()
     refuse_overlap(output_dir, queries, plans, maker.chinese.root, maker.english.root if maker.english else None)
     if model and model.dry_run:
         for query in iter_queries(queries):
-            translate_query(query, glossary, model)
+            translate_query(query, glossary, model, stand_ins=stand_ins)
         return Translation([])
     if not (queries / "seed_plans").is_dir():
-        result = _translate_file(queries, plans, output_dir, maker, glossary, model, workers)
+        tasks = _tasks(read_queries(queries), plans)
+        english_side = _english_side(maker, glossary, output_dir) if plans or maker.english else nullcontext()
+        with output_folder(output_dir) as folder, english_side as english:
+            for name in ("manifest.json", "uids.txt"):  # of a dataset that was translated here before
+                (output_dir / name).unlink(missing_ok=True)
+            job = RecordJob(glossary, output_dir, english if plans else None, maker.chinese, stand_ins=stand_ins)
+            result = run_job(job, tasks, folder, model, workers if plans else 1)
     elif plans:
         raise InputError(f"{queries} is a dataset with its own plans. Leave out --plans, or give {queries}/data.")
     else:

@@ -27,6 +27,7 @@ UNREADABLE_PROGRAM = Code(
     "untranslatable_program", "error", "A program does not parse, so it is not translated.", "source"
 )
 REFUSED_PROGRAM = Code("refused_program", "warning", "The evaluator refuses a program, in both languages.", "source")
+STAND_IN = Code("stand_in_name", "warning", "A string that names nothing in the sandbox was romanised.", "source")
 NEEDS_MODEL = Code("needs_model", "error", "The text is free-form, and no model is named to translate it.")
 REJECTED = Code("translation_rejected", "error", "The text checker refused each of the model's translations.")
 UNANSWERED = Code("model_unanswered", "error", "The model gave no usable reply. This says nothing about the record.")
@@ -69,7 +70,9 @@ def _programs(query: Query, terms: TripTerms) -> list[str]:
         except UnknownTerms as error:
             findings += _unknown(query, f"hard_logic_py[{number}]", error, terms)
         except ProgramError as error:
-            findings.append(UNREADABLE_PROGRAM.at(query.uid, f"hard_logic_py[{number}]", f"{error}."))
+            programs.append(program)
+            if not terms.stand_ins:
+                findings.append(UNREADABLE_PROGRAM.at(query.uid, f"hard_logic_py[{number}]", f"{error}."))
     if findings:
         raise _Untranslatable(*findings)
     return programs
@@ -136,6 +139,9 @@ def _warnings(query: Query, record: Record, terms: TripTerms) -> Iterator[Findin
             yield REFUSED_PROGRAM.at(query.uid, field, f"It is false on every plan: {problem}.")
         for entry in (entry for text in strings or () for entry in terms.find(text) if entry.review == "ambiguous"):
             yield AMBIGUOUS_NAME.at(query.uid, field, f"{entry.en!r} is the {entry.term}, and another too.")
+        for text in strings if strings and terms.stand_ins else ():
+            if has_chinese(text) and not terms.find(text) and not terms.city_name(text):
+                yield STAND_IN.at(query.uid, field, f"{text!r} is nothing in {terms.city}, and neither is its English.")
     if has_chinese(json_line(record).decode()):
         for name in (name for name, value in record.items() if has_chinese(json_line(value).decode())):
             yield UNTRANSLATED_FIELD.at(query.uid, name, f"{name} still holds Chinese.")
@@ -172,10 +178,19 @@ def _translate(query: Query, terms: TripTerms, model: Model | None, kinds: Mappi
 
 
 def translate_query(
-    query: Query, glossary: Glossary, model: Model | None = None, kinds: Mapping[str, Kind] = KINDS
+    query: Query,
+    glossary: Glossary,
+    model: Model | None = None,
+    kinds: Mapping[str, Kind] = KINDS,
+    *,
+    stand_ins: bool = False,
 ) -> Translated:
-    """One Chinese query in English: by rule if possible, else by `model`. `kinds` may add a user's own."""
+    """One Chinese query in English: by rule if possible, else by `model`. `kinds` may add a user's own.
+
+    `stand_ins` keeps a record whose programs are faulty on purpose, and keeps them faulty in the same way.
+    """
+    terms = TripTerms(glossary, query.trip.target_city, query.trip.start_city, stand_ins=stand_ins)
     try:
-        return _translate(query, TripTerms(glossary, query.trip.target_city, query.trip.start_city), model, kinds)
+        return _translate(query, terms, model, kinds)
     except _Untranslatable as error:
         return Translated(None, error.findings)

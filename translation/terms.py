@@ -21,11 +21,15 @@ class UnknownTerms(LookupError):
 
 
 class TripTerms:
-    """The glossary as a trip sees it: its destination's places, the labels, and its home's stations."""
+    """The glossary as a trip sees it: its destination's places, the labels, and its home's stations.
 
-    def __init__(self, glossary: Glossary, target_city: str, start_city: str = "") -> None:
+    With `stand_ins`, a program's string that the sandbox lacks gets a name that the English sandbox lacks too.
+    """
+
+    def __init__(self, glossary: Glossary, target_city: str, start_city: str = "", *, stand_ins: bool = False) -> None:
         self.glossary = glossary
         self.city = target_city
+        self.stand_ins = stand_ins
         self._home = start_city
 
     def city_name(self, text: str) -> str | None:

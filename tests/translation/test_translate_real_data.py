@@ -2,18 +2,15 @@
 
 import gzip
 import json
-from contextlib import suppress
 
 import pytest
 
 from audit.text import check_text
 from tests.support.translating import assert_faithful
 from translation.plans import translate_plan
-from translation.programs import swap_terms
 from translation.queries import translate_query
 from translation.sandbox import english_sandbox
 from translation.terms import TripTerms
-from tripforge.dsl import ProgramError
 from tripforge.evaluator import Evaluator
 from tripforge.queries import Query, read_queries
 
@@ -27,16 +24,6 @@ def test_the_full_english_sandbox_is_faithful(english):
     assert_faithful(english.sandbox.root.parent)
 
 
-def in_english(query, terms):
-    """Every program, even those that name what no sandbox has, or that are broken on purpose."""
-    programs = list(query.programs)
-    for number, program in enumerate(programs):
-        with suppress(ProgramError):
-            programs[number] = swap_terms(program, terms, lenient=True)
-    cities = {field: terms.in_plan(query.record[field]) for field in ("start_city", "target_city")}
-    return Query.from_record(query.record | cities | {"hard_logic_py": programs})
-
-
 def test_every_conformance_case_gets_the_benchmarks_verdict_in_english(shared_data, english):
     evaluator = Evaluator(english.sandbox)
     with gzip.open(shared_data / "conformance" / "cases.jsonl.gz") as lines:
@@ -44,8 +31,9 @@ def test_every_conformance_case_gets_the_benchmarks_verdict_in_english(shared_da
     assert len(cases) == 1600
     for case in cases:
         query = Query.from_record(case["query"])
-        terms = TripTerms(english.glossary, query.trip.target_city, query.trip.start_city)
-        verdict = evaluator.judge(in_english(query, terms), translate_plan(case["plan"], terms)).to_json()
+        record = translate_query(query, english.glossary, stand_ins=True).record
+        plan = translate_plan(case["plan"], TripTerms(english.glossary, query.trip.target_city, query.trip.start_city))
+        verdict = evaluator.judge(Query.from_record(record), plan).to_json()
         for part, expected in case["expected"].items():
             assert verdict[part] == (pytest.approx(expected) if part == "preference" else expected), case["uid"]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from translation.glossary.edits import latest_edits, resolve_edits
 from translation.glossary.entries import LABELS, Entry, Review, Section, Term
 from translation.glossary.lookup import Glossary
 from translation.glossary.naming import entry_by_rule, names_must_differ, settle
-from translation.glossary.sheet import read_sheet
+from translation.glossary.sheet import Line, read_sheet
 from translation.glossary.survey import Survey
 from translation.names import tidy_name
 from translation.names.lexicon import group
@@ -42,6 +43,13 @@ class GlossaryMaker:
         self._survey = Survey(databases["zh"], databases.get("en"))
         # Names by rule and from the catalog are made afresh; those that could not be made again are kept.
         self._kept = {line.entry.term: line.entry for line in self.lines if line.entry.origin in ("paired", "model")}
+        self._take_edits(sheets)
+
+    def check(self, lines: Sequence[Line]) -> None:
+        """Raise `InputError` if a glossary file with these lines would be refused."""
+        copy(self)._take_edits([lines])
+
+    def _take_edits(self, sheets: Sequence[Sequence[Line]]) -> None:
         self._edits: dict[Term, Entry] = {}
         for section, lines in latest_edits(sheets).items():
             machine_entries = partial(self._new_entries, section)

@@ -9,6 +9,7 @@ from zlib import crc32
 from translation.glossary.entries import CITYLESS, KINDS, ORIGINS, Entry, Origin, Term
 from tripforge.cities import CITIES, find_city
 from tripforge.errors import InputError, did_you_mean
+from tripforge.reading import refuse_newer
 from tripforge.tables import iter_table
 from tripforge.writing import csv_text, write_text
 
@@ -64,8 +65,8 @@ def read_sheet(path: Path) -> Iterator[Line]:
         where = f"{path}, line {row.line}"
         cells = {name: _from_text(cell) for name, cell in row.cells.items()}
         check = cells.get("check", "").lower()
-        if (version := re.match(r"v(\d{1,6})-", check)) and int(version[1]) > FORMAT_VERSION:
-            raise InputError(f"{where} is of glossary format {version[1]}. Upgrade tripforge to read it.")
+        if version := re.match(r"v(\d{1,6})-", check):
+            refuse_newer(int(version[1]), FORMAT_VERSION, where)
         term, stated = _term(cells, where), cells.get("origin", "").lower()
         edited = check != _check(term, cells["en"], stated)
         origin: Origin = next((origin for origin in ORIGINS if origin == stated and not edited), "person")

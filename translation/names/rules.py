@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from translation.names.lexicon import group, vocabulary
-from translation.names.spelling import HAN, has_chinese, normalise, pinyin, single_spaced
+from translation.names.spelling import has_chinese, normalise, pinyin, single_spaced
+from tripforge.cities import HAN
 
 _PARTS = re.compile(r"\s*([()·,:;|!?—]|\s-\s)\s*")
 _RUNS = re.compile(f"([{HAN}]+)")

@@ -9,8 +9,8 @@ from pathlib import Path
 import msgspec
 
 from translation.names.lexicon import group
+from tripforge.cities import HAN, han_pattern
 
-HAN = "\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 _OTHER_SCRIPTS = "\u1100-\u11ff\u2e80-\u2fdf\u3041-\u30fa\u3105-\u318e\uac00-\ud7af"  # radicals, kana and hangul
 _CHINESE = re.compile(f"[{HAN}{_OTHER_SCRIPTS}\u3001-\u303f\uff01-\uffef]")
 _PLAIN = re.compile("[ -~·\u4e00-\u4e27\u4e29-\u9fff]*")  # 丨 is a separator
@@ -99,4 +99,4 @@ def pinyin(run: str) -> str:
 
 def romanise(text: str) -> str:
     """Any text with nothing translated and everything in Latin letters."""
-    return " ".join(re.sub(f"[{HAN}]+", lambda run: f" {pinyin(run[0])} ", normalise(text)).split())
+    return " ".join(han_pattern().sub(lambda run: f" {pinyin(run[0])} ", normalise(text)).split())

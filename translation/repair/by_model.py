@@ -11,7 +11,6 @@ from translation.repair.edits import TEXT, changes_between, edited
 from translation.repair.repairer import Repair, Repairer
 from tripforge.llm import Model, ModelError
 from tripforge.queries import Query
-from tripforge.workers import threaded_map
 
 Item = TypeVar("Item")
 
@@ -34,7 +33,7 @@ def continued_by_model(
         item, repair = result
         return item, repair and _by_model(repair, repairer, model, attempts, verify)
 
-    return threaded_map(go_on, results, workers=model.workers)
+    return model.map(go_on, results)
 
 
 def _by_model(repair: Repair, repairer: Repairer, model: Model, attempts: int, verify: bool) -> Repair:

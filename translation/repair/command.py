@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from audit.queries.command import SourceOption
-from translation.repair.inputs import EarlierFindingsOption, GlossaryOption, Inputs
+from translation.commands import GlossaryOption
+from translation.repair.inputs import EarlierFindingsOption, Inputs
 from translation.repair.run import repair_queries, repairs
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, WorkersOption, finish
 from tripforge.errors import InputError

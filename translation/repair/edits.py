@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
-from tripforge.queries import Query
+from tripforge.queries import Query, Trip
 
 TEXT = "nature_language"
 _PROGRAM_FIELD = re.compile(r"hard_logic_py\[(\d+)\]")
@@ -42,6 +42,12 @@ def with_field(query: Query, field: str, value: str) -> Query:
     if (index := program_index(field)) is None:
         return edited(query, text=value)
     return edited(query, programs=(*query.programs[:index], value, *query.programs[index + 1 :]))
+
+
+def with_trip(query: Query, trip: Trip) -> Query:
+    if trip == query.trip:
+        return query
+    return replace(query, trip=trip, record=query.record | trip.as_fields(), file=None)
 
 
 def edited(query: Query, text: str | None = None, programs: Sequence[str] | None = None) -> Query:
@@ -87,6 +93,7 @@ def differences(old: str, new: str) -> Iterator[Piece]:
 
 def changes_between(old: Query, new: Query, reason: str, by: str) -> list[Change]:
     fields: list[tuple[str, object, object]] = [(TEXT, old.text, new.text)]
+    fields += [(name, value, new.trip.as_fields()[name]) for name, value in old.trip.as_fields().items()]
     if len(old.programs) == len(new.programs):
         fields += [
             (f"hard_logic_py[{n}]", *pair) for n, pair in enumerate(zip(old.programs, new.programs, strict=True))

@@ -8,7 +8,6 @@ from itertools import tee
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import typer
 
 from audit.findings import Finding
@@ -18,13 +17,12 @@ from translation.repair.output import write_record
 from translation.repair.repairer import Repairer
 from tripforge.errors import InputError
 from tripforge.queries import Query, read_uids
-from tripforge.reading import iter_jsonl
+from tripforge.reading import iter_jsonl, typed
 from tripforge.workers import parallel_map
 
 EarlierFindingsOption = Annotated[
     Path | None, typer.Option("--findings", help="The findings of an audit with a model, to act on as well.")
 ]
-GlossaryOption = Annotated[Path | None, typer.Option("--glossary", help="A glossary CSV, whose entries win.")]
 
 _CHUNK = 1000  # starting processes costs more than auditing fewer records
 
@@ -73,10 +71,7 @@ class Inputs:
     def earlier_findings(self) -> dict[str, list[Finding]]:
         by_uid = defaultdict(list)
         for where, line in iter_jsonl(self.findings) if self.findings else ():
-            try:
-                finding = msgspec.convert(line, Finding)
-            except msgspec.ValidationError as error:
-                raise InputError(f"{where} is not a finding: {error}. Give a file that an audit wrote.") from None
+            finding = typed(line, Finding, f"{where}, as a finding of an audit,")
             by_uid[finding.uid].append(finding)
         return by_uid
 

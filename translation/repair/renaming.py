@@ -1,16 +1,17 @@
 """Giving a name or a label another spelling, in programs and in text."""
 
 import ast
-import json
 import re
 import warnings
 from collections.abc import Mapping
 
+from catalogs.constraints.params import string_literal
 from translation.repair.edits import edited
 from tripforge.dsl import repair_apostrophes
 from tripforge.queries import Query
 
 _STRING_OR_COMMENT = re.compile(r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|#.*""")
+_LOOSELY_QUOTED = re.compile(r""""[^"\n]*"|'((?:[^'"\n]|(?<=\w)'(?=\w))*+)'""")
 
 
 def _value(token: str) -> str | None:
@@ -35,9 +36,14 @@ def with_strings(program: str, new_strings: Mapping[str, str]) -> str:
         quote, new = token[0][0], new_strings.get(_value(token[0]) or "")
         if new is None:
             return token[0]
-        return json.dumps(new, ensure_ascii=False) if {quote, "\\", "\n", "\r"} & set(new) else f"{quote}{new}{quote}"
+        return string_literal(new) if {quote, "\\", "\n", "\r"} & set(new) else f"{quote}{new}{quote}"
 
     return _STRING_OR_COMMENT.sub(swap, program)
+
+
+def requoted(program: str) -> str:
+    """Double quotes for each single-quoted literal that has an apostrophe inside a word."""
+    return _LOOSELY_QUOTED.sub(lambda found: f'"{found[1]}"' if "'" in (found[1] or "") else found[0], program)
 
 
 def renamed(query: Query, old: str, new: str) -> Query:

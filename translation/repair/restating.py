@@ -9,44 +9,83 @@ from dataclasses import replace
 from itertools import pairwise
 
 from audit.findings import Finding
-from audit.text import locate_programs
-from audit.text.reading import is_free_form
-from translation.repair.wording import generated_text, opening, sentences_for
+from audit.text import is_free_form, locate_programs
+from translation.repair.wording import generated_text, sentences_for
+from translation.text.phrases import Voice, heading, opening
 from tripforge.queries import Query
 from tripforge.requirements import terms
 
 _ITEM = re.compile(r"(?<![^\s:])(\d{1,2})[.)](?:[ \t]+|$)")
 _LEAD_IN = re.compile(r"[,;]?\s*(?:(?:and|with|the following|requirements?|also)\b[\s,]*)*[:\s,;—-]*\Z", re.IGNORECASE)
-_ANY_OF = "Meet at least one of the following:"
-_HEADER_CODES = ("metadata_missing", "city_mismatch", "days_mismatch", "people_mismatch", "style_we_one_person")
+_TRIP_END = re.compile(r"(?:\bdays?\b|天)(?: (?:trip|tour|journey))?(?: (?:from|to|in) [A-Z]\w+)*")
+_CLAUSE_START = re.compile(r"(?:[.:;\n-]|\band)\s*\Z")
+_PLACE_WISH = re.compile(  # a whole clause; a full stop inside brackets or before a digit is part of a name
+    r"(?:(?<=[.:;\n-] )|(?<=\n)|(?<=, and ))(?i:(?:we|i|do|not|don't|also|want|wish|hope|would|like|prefer|to|must) )*"
+    r"(?i:visit|try|stay|eat|dine)\b(?:\([^()\n]*\)|\. ?\d+ (?=[A-Z·])|(?!, and [a-z]| \d+\. )[^.;\n])+"
+)
+_HEADER_CODES = (
+    *("metadata_missing", "city_mismatch", "days_mismatch", "people_mismatch"),
+    *("leftover_chinese", "style_we_one_person"),
+)
+_LOGIC_CODES = ("or_made_and", "and_made_or", "bound_flipped")
 
 
 def restatements(query: Query, faults: Sequence[Finding], *, freely: bool = False) -> Iterator[str]:
     """A wholly new text comes last, and only for one that is cut short, unless `freely` is set."""
     if generated := generated_text(query):
         yield generated
+    yield from (_cities_swapped(query, *fault.span) for fault in faults if fault.span and fault.code == "city_mismatch")
     if query.lang != "en" or is_free_form(query):  # a person's text may hold wishes that no program has
         return
-    worded = [sentences_for(program) for program in query.programs]
+    worded = [sentences_for(program, Voice(query.trip.people)) for program in query.programs]
     spans = locate_programs(query)
     codes = {fault.code for fault in faults}
     cut = next((fault.span[0] for fault in faults if fault.code == "truncated" and fault.span), None)
     if cut is None:
         for fault in faults:
             if fault.span:
-                yield from _in_place(query.text, fault.span[0], worded, spans)
+                yield from _in_place(query.text, fault.span, worded, spans)
     elif whole_name := _with_last_name_finished(query):
         yield from _completed(replace(query, text=whole_name), None, worded, spans)
+    if cut is None and "dropped_requirement" in codes and (strays := _stray_wishes(query.text, spans)):
+        # The lost clause is there with a wrong name. Adding it beside that one would ask for both places.
+        lost = [sentences[0] for sentences in _unstated(query, query.text, worded) if len(sentences) == 1]
+        yield from (_spliced(query.text, *stray, sentence) for stray in strays for sentence in lost)
+        return
     if cut is not None or "dropped_requirement" in codes:
         yield from _completed(query, cut, worded, spans)
     if cut is None and "dropped_requirement" in codes and query.text[-1:].isalnum():  # a cut that passes for an end
         cut = len(query.text)
         yield from _completed(query, cut, worded, spans)
     if None not in worded and "added_requirement" not in codes:
-        if not codes.isdisjoint(_HEADER_CODES) and (end := re.search(r"\bdays?\b(?: trip to \w+)?", query.text)):
-            yield opening(query.trip).rstrip(".") + query.text[end.end() :]
+        yield from _with_new_start(query, codes, any(len(sentences or ()) > 1 for sentences in worded))
         if freely or cut is not None or len(query.text) < len(opening(query.trip)):
             yield _with_requirements(opening(query.trip), [sentences for sentences in worded if sentences])
+
+
+def _stray_wishes(text: str, spans: Sequence[tuple[int, int] | None]) -> list[tuple[int, int]]:
+    """Clauses that name a place and state no program."""
+    named = (wish.span() for wish in _PLACE_WISH.finditer(text) if re.search(" [A-Z]", wish[0]))
+    return [
+        (start, end) for start, end in named if not any(span and span[0] < end and start < span[1] for span in spans)
+    ]
+
+
+def _cities_swapped(query: Query, start: int, end: int) -> str:
+    text, cities = query.text, (query.trip.start_city, query.trip.target_city)
+    swapped = re.sub("|".join(map(re.escape, cities)), lambda city: cities[city[0] == cities[0]], text[start:end])
+    return text[:start] + swapped + text[end:]
+
+
+def _with_new_start(query: Query, codes: set[str], any_of: bool) -> Iterator[str]:
+    """The statement of the trip said again, or the words that lead from it to the list of requirements."""
+    if not (end := _TRIP_END.search(query.text)):
+        return
+    statement, rest = query.text[: end.end()], query.text[end.end() :]
+    if not codes.isdisjoint(_HEADER_CODES):
+        yield opening(query.trip).rstrip(".") + rest
+    if not codes.isdisjoint(_LOGIC_CODES) and (lead_in := re.match(r"[^\d\n]*?\D:(?:[^\d\n]*following\D*?:)?", rest)):
+        yield f"{statement}. {heading(any_of=any_of)}{rest[lead_in.end() :]}"
 
 
 def _with_last_name_finished(query: Query) -> str | None:
@@ -70,12 +109,15 @@ def _items(text: str) -> list[re.Match[str]]:
 
 
 def _in_place(
-    text: str, position: int, worded: Sequence[list[str] | None], spans: Sequence[tuple[int, int] | None]
+    text: str, faulty: tuple[int, int], worded: Sequence[list[str] | None], spans: Sequence[tuple[int, int] | None]
 ) -> Iterator[str]:
-    """The clause or the list item at `position`, said again."""
+    """The clause or the list item that holds the faulty span, said again."""
+    position = faulty[0]
     for sentences, span in zip(worded, spans, strict=True):
         if sentences and len(sentences) == 1 and span and span[0] <= position <= span[1]:
             yield _spliced(text, *span, sentences[0])
+        elif sentences and len(sentences) == 1 and not span and _CLAUSE_START.search(text[:position][-9:]):
+            yield _spliced(text, *faulty, sentences[0])
     markers = _items(text)
     edges = [*(edge for marker in markers for edge in marker.span()), len(text)]
     for start, end in list(pairwise(edges))[1::2]:
@@ -86,7 +128,7 @@ def _in_place(
 
 def _spliced(text: str, start: int, end: int, sentence: str) -> str:
     old = text[start:end]
-    if old[:1].islower():
+    if old[:1].islower() and not sentence.startswith("I "):
         sentence = sentence[0].lower() + sentence[1:]
     return text[:start] + (sentence if old.endswith(".") else sentence.rstrip(".")) + text[end:]
 
@@ -125,5 +167,7 @@ def _unstated(query: Query, text: str, worded: Sequence[list[str] | None]) -> li
 def _with_requirements(text: str, requirements: Sequence[Sequence[str]]) -> str:
     text = " ".join([text, *(sentences[0] for sentences in requirements if len(sentences) == 1)])
     for branches in (sentences for sentences in requirements if len(sentences) > 1):
-        text += f" {_ANY_OF}" + "".join(f"\n{number}. {branch}" for number, branch in enumerate(branches, 1))
+        text += f" {heading(any_of=True)}" + "".join(
+            f"\n{number}. {branch}" for number, branch in enumerate(branches, 1)
+        )
     return text

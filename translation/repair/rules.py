@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from audit.findings import Finding
 from catalogs.labels import LEGACY_PLACE_NAMES, english_labels
-from translation.repair.edits import TEXT, edited, field_value, program_index, with_field
-from translation.repair.renaming import renamed, renamed_in_text, strings_in, with_strings
+from translation.repair.edits import TEXT, edited, field_value, program_index, with_field, with_trip
+from translation.repair.renaming import renamed, renamed_in_text, requoted, strings_in, with_strings
 from translation.repair.restating import restatements
 from tripforge.cities import CITIES
 from tripforge.dsl import ProgramError
@@ -59,10 +59,18 @@ def _same_name(old: str, new: str) -> bool:
     )
 
 
+def restore_trip(job: Job) -> Iterator[Offer]:
+    """The source's cities, days and party. A person's decision holds only text and programs, so none is offered it."""
+    if job.source and not job.for_person and any(fault.code == "trip_changed" for fault in job.faults):
+        yield Offer(with_trip(job.query, job.source.trip.in_lang(job.query.lang)), "The trip is the source's.", True)
+
+
 def mend_programs(job: Job) -> Iterator[Offer]:
     """Quoting, canonical labels and exact names."""
     for fault in job.faults_in(text=False):
         program, new = field_value(job.query, fault.field), fault.suggestion
+        if program and new is None and fault.code == "dsl_syntax":
+            yield Offer(with_field(job.query, fault.field, requoted(program)), fault.message)
         if program is None or new is None:
             continue
         if not fault.span:
@@ -161,8 +169,17 @@ def mend_words(job: Job) -> Iterator[Offer]:
 
 
 def restate(job: Job) -> Iterator[Offer]:
-    """Only once the programs are sound: a text must not be made to agree with a faulty one."""
+    """Only once the programs are sound: a text must not be made to agree with a faulty one.
+
+    Words that no program checks may be a real wish whose program was lost. They go only if they are the garbled form
+    of a lost clause, or the source lacks them, or a person agrees.
+    """
     faults = [fault for fault in job.faults_in(text=True) if not fault.code.startswith("model_")]
+    codes = {fault.code for fault in faults}
+    if "added_requirement" in codes and not (
+        job.source or job.for_person or codes & {"dropped_requirement", "truncated"}
+    ):
+        return
     if faults and not any(fault.severity == "error" and fault.field != TEXT for fault in job.faults):
         for text in restatements(job.query, faults, freely=job.for_person):
             yield Offer(edited(job.query, text), f"The text is stated again from its programs ({_codes(faults)}).")
@@ -186,6 +203,7 @@ def take_rewrite(job: Job) -> Iterator[Offer]:
 
 Rule = Callable[[Job], Iterator[Offer]]
 RULES: tuple[Rule, ...] = (
+    restore_trip,
     mend_programs,
     rebuild_programs,
     guess_names,

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -11,10 +11,8 @@ from translation.repair.edits import edited
 from translation.review.decisions import Decision
 from translation.review.desk import Desk
 from tripforge.errors import InputError
-from tripforge.reading import read_json
+from tripforge.reading import read_json, typed
 from tripforge.writing import write_json
-
-Shape = TypeVar("Shape")
 
 
 class _Confirmed(msgspec.Struct, omit_defaults=True):
@@ -79,16 +77,9 @@ def report_beside(file: Path) -> Path:
     return file.with_name(f"{file.stem}_source.json")
 
 
-def _read(file: Path, shape: type[Shape]) -> Shape:
-    try:
-        return msgspec.convert(read_json(file), shape, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{file} is not in the adjudication format: {error}.") from None
-
-
 def read_adjudication(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
     """The new decisions in a file, and a message for each entry that is stale or damaged."""
-    content = _read(file, _Adjudication)
+    content = typed(read_json(file), _Adjudication, file, strict=False)
     changes, kept = content.confirmed_changes, content.keep_original_indices
     entries: list[tuple[int, _Confirmed | None]] = [(change.index_1based, change) for change in changes]
     entries += [(index, None) for index in kept]
@@ -97,7 +88,8 @@ def read_adjudication(desk: Desk, file: Path) -> tuple[list[Decision], list[str]
     for name, count in _summary(changes, kept).items():
         if content.summary.get(name) != count:
             raise InputError(f"{file}: summary.{name} is {content.summary.get(name)}, but the entries make {count}.")
-    seen = {record.uid: record for record in _read(file.parent / content.source_report, _Report).records}
+    report = file.parent / content.source_report
+    seen = {record.uid: record for record in typed(read_json(report), _Report, report, strict=False).records}
     uids = dict(enumerate(desk.inputs.uids or desk.cases, 1))
     if not desk.inputs.uids:  # without a uid list, the report says what each index meant
         uids |= {record.index_1based: uid for uid, record in seen.items() if record.index_1based}

@@ -12,6 +12,7 @@ from filelock import FileLock
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import Query
+from tripforge.reading import refuse_newer
 from tripforge.writing import json_line
 
 FORMAT_VERSION = 1
@@ -77,8 +78,7 @@ class DecisionLog:
         except (ValueError, RecursionError) as error:
             remedy = "Mend or remove the line. A review sheet goes to --sheet."
             raise InputError(f"{where} is not a decision: {error}. {remedy}") from None
-        if decision.format_version > FORMAT_VERSION:
-            raise InputError(f"{where} has format {decision.format_version}. Upgrade tripforge to read it.")
+        refuse_newer(decision.format_version, FORMAT_VERSION, where)
         return decision
 
     def append(self, decisions: Iterable[Decision]) -> None:

@@ -68,6 +68,7 @@ class Desk:
         self.log = log
         self.who = who or _login_name()
         self.cases = {given.query.uid: Case(given, given.query, given.findings) for given in inputs.audited()}
+        self._fingerprints = {uid: fingerprint(case.query) for uid, case in self.cases.items()}
         self.retired: dict[str, Decision] = {}  # decisions about an earlier version of a record
         self.catch_up()
 
@@ -77,16 +78,17 @@ class Desk:
         for decision in self.log.unread():
             if not (case := self.cases.get(decision.uid)):
                 continue
-            if decision.fingerprint != fingerprint(case.given.query):
+            if decision.fingerprint != self._fingerprints[decision.uid]:
                 self.retired[decision.uid] = decision
                 continue
             self.retired.pop(decision.uid, None)
             history = histories.get(decision.uid, case.history)
             histories[decision.uid] = history[:-1] if decision.action == "undo" else [*history, decision]
         for uid, history in histories.items():
-            given = self.cases[uid].given
+            before, given = self.cases[uid], self.cases[uid].given
             query = edited(given.query, history[-1].text, history[-1].programs) if history else given.query
-            self.cases[uid] = Case(given, query, self.repairer.audit_again(given, query), history)
+            same = (query.text, query.programs) == (before.query.text, before.query.programs)
+            self.cases[uid] = Case(given, query, before.findings if same else self.audit(before, query), history)
 
     def lost_decisions(self) -> list[str]:
         """The uids whose decision is retired, unless the record changed into just what was decided."""
@@ -144,7 +146,7 @@ class Desk:
             action=action,
             who=self.who,
             when=now(),
-            fingerprint=fingerprint(given),
+            fingerprint=self._fingerprints[given.uid],
             text=None if query.text == given.text else query.text,
             programs=None if query.programs == given.programs else query.programs,
             kept=tuple(sorted(kept)),

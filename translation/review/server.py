@@ -19,6 +19,7 @@ from tripforge.errors import InputError
 from tripforge.loopback import LoopbackServer, json_body
 from tripforge.pages import render_page
 from tripforge.queries import Query
+from tripforge.reading import typed
 
 Call = TypeVar("Call")
 _PAGE = Path(__file__).with_name("templates") / "review.html"
@@ -49,6 +50,7 @@ class _KindCall(msgspec.Struct):
 
 class _UndoCall(msgspec.Struct):
     uids: list[str]
+    save: int | None = None  # of the glossary entry that led to these edits
 
 
 class _TermsCall(msgspec.Struct):
@@ -59,6 +61,7 @@ class _TermsCall(msgspec.Struct):
 class _Calls:
     def __init__(self, desk: Desk) -> None:
         self.desk = desk
+        self.terms = TermDesk(desk)
 
     def cases(self, call: _ListCall) -> View:
         return list_view(self.desk, call.filter, call.offset)
@@ -89,6 +92,8 @@ class _Calls:
         return {"uids": self.desk.decide_kind(call.filter, call.action)}
 
     def undo(self, call: _UndoCall) -> View:
+        if call.save is not None:
+            self.terms.undo(call.save)
         cases = [case for case in map(self.desk.case, call.uids) if case.history]
         self.desk.record(self.desk.decision(case, "undo") for case in cases)
         return {"uids": [case.query.uid for case in cases]}
@@ -99,14 +104,11 @@ def _drafted(case: Case, call: _CaseCall) -> Query:
 
 
 def review_server(desk: Desk, port: int = 0) -> LoopbackServer:
-    calls, terms = _Calls(desk), TermDesk(desk)
+    calls = _Calls(desk)
 
     def route(name: str, kind: type[Call], answer: Callable[[Call], Any]) -> Route:
         async def endpoint(request: Request) -> Response:
-            try:
-                call = msgspec.convert(await json_body(request), kind)
-            except msgspec.ValidationError as error:
-                raise InputError(f"The request is wrong: {error}.") from None
+            call = typed(await json_body(request), kind, "The request")
             desk.catch_up()
             return Response(msgspec.json.encode(answer(call)), media_type="application/json")
 
@@ -131,8 +133,8 @@ def review_server(desk: Desk, port: int = 0) -> LoopbackServer:
         route("decide", _DecideCall, calls.decide),
         route("decide-kind", _KindCall, calls.decide_kind),
         route("undo", _UndoCall, calls.undo),
-        route("terms", _TermsCall, lambda call: terms.find(call.search, call.uid)),
-        route("term-preview", TermChange, terms.preview),
-        route("term-save", TermChange, terms.save),
+        route("terms", _TermsCall, lambda call: calls.terms.find(call.search, call.uid)),
+        route("term-preview", TermChange, calls.terms.preview),
+        route("term-save", TermChange, calls.terms.save),
     ]
     return LoopbackServer(routes, port)

@@ -11,7 +11,7 @@ from translation.review.desk import Case, Desk
 from tripforge.errors import InputError, did_you_mean
 from tripforge.hashing import digest
 from tripforge.queries import Query
-from tripforge.reading import MAX_FILE_BYTES
+from tripforge.reading import MAX_FILE_BYTES, refuse_newer
 from tripforge.tables import Row, iter_table, rows_under_header
 from tripforge.writing import atomic_file, csv_text, write_text
 
@@ -34,7 +34,7 @@ _ACTIONS = ("accept", "keep", "edit")
 _CELL_LIMIT = 32_000  # Excel's is 32,767
 _PROGRAM_BREAK = "\n# ---\n"
 # Excel turns a long uid in a CSV file into 2.02503E+19, so rows are known by a key that cannot pass for a number.
-_KEY = re.compile(r"v(\d+)/([^/]+)/([0-9a-f]{16})/([0-9a-f]{8})")
+_KEY = re.compile(r"v(\d{1,6})/([^/]+)/([0-9a-f]{16})/([0-9a-f]{8})")
 _KEY_VERSION = 1
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
@@ -160,8 +160,7 @@ def _decision(desk: Desk, cells: dict[str, str]) -> Decision | None:
             raise _BadRow(f"the key {cells['key']!r} is damaged. Copy the cell from a new export.")
         return None
     version, uid, record_mark, offer_mark = key.groups()
-    if int(version) > _KEY_VERSION:
-        raise InputError(f"The sheet has format {version}. Upgrade tripforge to read it.")
+    refuse_newer(int(version), _KEY_VERSION, "The sheet")
     offered = [cells["new_text"], cells.get("new_programs", "")]
     retyped = "new_programs" in cells and _offer_mark(offered) != offer_mark
     if retyped and action in ("", "keep"):

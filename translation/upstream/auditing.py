@@ -22,6 +22,7 @@ from translation.upstream.setup import (
     SourceDirOption,
     TranslatedDirOption,
     UidFileOption,
+    require_folders,
     write_markdown,
     write_uids,
 )
@@ -30,7 +31,6 @@ from tripforge.errors import InputError
 from tripforge.llm import Model, ModelError
 from tripforge.queries import Query, read_uids
 from tripforge.reading import json_files, read_json
-from tripforge.workers import threaded_map
 from tripforge.writing import claimed_folder, refuse_overlap, write_json
 
 MISSING_FILE = Code("missing_record_file", "error", "A listed uid has no file in one of the two folders.")
@@ -124,8 +124,7 @@ def _about_translation(finding: Finding) -> bool:
 def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Checked]:
     """Audit each listed record and write the audit's files."""
     folders, output = [setup.path("source_dir"), setup.path("translated_dir")], setup.path("output_dir")
-    if missing := [folder for folder in folders if not folder.is_dir()]:
-        raise InputError(f"{missing[0]} is not a folder. Name one that holds <uid>.json files.")
+    require_folders(*folders)
     refuse_overlap(output, *folders)
     uid_file = setup.optional_path("uid_file")
     if not (uids := read_uids(uid_file) if uid_file else [file.stem for file in json_files(folders[0])]):
@@ -148,7 +147,7 @@ def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Che
 
     with claimed_folder(output):
         stream = (by_rule(read_pair(setup, index, uid)) for index, uid in enumerate(uids, 1))
-        results = threaded_map(by_model, stream, workers=model.workers) if model else stream
+        results = model.map(by_model, stream) if model else stream
         records = list(progress(results, "Auditing", len(uids)))
         _write_reports(output, records, model)
     return records
@@ -186,8 +185,7 @@ def audit_translations(
     fail_on_invalid: Annotated[bool, typer.Option("--fail-on-invalid", help="Exit 1 if a record is invalid.")] = False,
 ) -> None:
     """Audit English queries against their Chinese originals, by rule and by model."""
-    paths = {"source_dir": source_dir, "translated_dir": translated_dir, "output_dir": output_dir}
-    setup = Setup.read(config, uid_file=uid_file, repaired_dir=repaired_dir, **paths)
+    setup = Setup.with_paths(config, source_dir, translated_dir, uid_file, output_dir, repaired_dir)
     wanted = setup.wants_model and not rules_only
     with setup.model("audit", wanted=wanted, reuse=not no_reuse_llm) as model:
         if wanted and not model:

@@ -16,7 +16,6 @@ from translation.upstream.setup import ConfigOption, Entry, Setup, write_markdow
 from tripforge.console import finish, progress
 from tripforge.errors import InputError
 from tripforge.llm import Model, ModelError
-from tripforge.workers import threaded_map
 from tripforge.writing import refuse_overlap, write_json
 
 _UID_LISTS = {
@@ -59,7 +58,7 @@ def reaudit_translations(
     with setup.model("reaudit", reuse=not no_reuse) as model:
         if model is None:
             raise InputError(f"No model is named. Name one in {setup.config.file}.")
-        stream = threaded_map(lambda entry: _reaudited(setup, entry, repairs, model), audited, workers=model.workers)
+        stream = model.map(lambda entry: _reaudited(setup, entry, repairs, model), audited)
         results = list(progress(stream, "Re-auditing", len(audited)))
     if failures := [result for result in results if isinstance(result, ModelError)]:
         raise InputError(f"{len(failures)} records got no answer; the others' are cached. {failures[0]} Run again.")

@@ -24,6 +24,7 @@ from translation.upstream.setup import (
     SourceDirOption,
     TranslatedDirOption,
     UidFileOption,
+    require_folders,
     write_uids,
 )
 from tripforge.console import finish
@@ -46,8 +47,10 @@ def repair_translations(
     no_reuse_repairs: Annotated[bool, typer.Option("--no-reuse-repairs", help="Ask for repairs afresh.")] = False,
 ) -> None:
     """Audit, then copy every record to the repaired folder, mended by rule and then by a model if one is named."""
-    paths = {"source_dir": source_dir, "translated_dir": translated_dir, "output_dir": output_dir}
-    setup, repairer = Setup.read(config, uid_file=uid_file, repaired_dir=repaired_dir, **paths), Repairer()
+    setup, repairer = (
+        Setup.with_paths(config, source_dir, translated_dir, uid_file, output_dir, repaired_dir),
+        Repairer(),
+    )
     if not setup.switch("repair.enabled", True):
         raise InputError(f"audit.repair.enabled is false in {setup.config.file}. Set it to true.")
     target, output = setup.path("repaired_dir"), setup.path("output_dir")
@@ -123,9 +126,7 @@ def repair_programs(
 ) -> None:
     """Mend, in place, every program that does not parse. Exits 1 if one cannot be mended."""
     refuse_overlap(report, source_dir, *target_dir)
-    for folder in (source_dir, *target_dir):
-        if not folder.is_dir():
-            raise InputError(f"{folder} is not a folder. Name one that holds <uid>.json files.")
+    require_folders(source_dir, *target_dir)
     repairer, entries = _ProgramRepairer(), []
     mended: dict[Path, Query] = {}
     for query in (query for folder in target_dir for query in iter_queries(folder)):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -35,8 +35,14 @@ class Setup:
     flags: Mapping[str, Path | None] = field(default_factory=dict)
 
     @classmethod
-    def read(cls, file: Path | None, **flags: Path | None) -> "Setup":
-        return cls(ApiConfig.read(file or _CONFIG) if file or _CONFIG.is_file() else ApiConfig(_CONFIG, {}), flags)
+    def read(cls, file: Path | None) -> "Setup":
+        return cls(ApiConfig.read(file or _CONFIG) if file or _CONFIG.is_file() else ApiConfig(_CONFIG, {}))
+
+    @classmethod
+    def with_paths(cls, file: Path | None, *paths: Path | None) -> "Setup":
+        """The config, and the five path flags in the scripts' order."""
+        names = ("source_dir", "translated_dir", "uid_file", "output_dir", "repaired_dir")
+        return replace(cls.read(file), flags=dict(zip(names, paths, strict=True)))
 
     def optional_path(self, name: str) -> Path | None:
         return self.flags.get(name) or self.config.path(f"audit.paths.{name}") or _DEFAULTS.get(name)
@@ -75,6 +81,12 @@ class Setup:
         if not isinstance(content, dict) or content.get("schema_version") != 1 or "records" not in content:
             raise InputError(f"{file} is missing, or is not of schema 1. Run audit_phase1_translations.py first.")
         return list(content["records"])
+
+
+def require_folders(*folders: Path) -> None:
+    for folder in folders:
+        if not folder.is_dir():
+            raise InputError(f"{folder} is not a folder. Name one that holds <uid>.json files.")
 
 
 def write_uids(file: Path, entries: Iterable[Entry]) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -27,7 +27,9 @@ from tripforge.llm.wire import (
     plain_text,
     request_body,
 )
+from tripforge.workers import threaded_map
 
+Item = TypeVar("Item")
 Value = TypeVar("Value")
 Prompt = str | Sequence[Message]
 Acceptance = Callable[[Value], Sequence[str]]  # the reasons against a reply; none accepts it
@@ -66,6 +68,10 @@ class Model:
             return self
         relative = Model(settings, usage=self.usage, cache=bool(self._cache), settings_for=self._settings_for)
         return self._relatives.setdefault(role, relative)
+
+    def map(self, job: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
+        """`job(item)` for each item, in order. Spare threads do the checking, so `workers` calls stay in flight."""
+        return threaded_map(job, items, workers=2 * self.workers)
 
     def text(
         self, prompt: Prompt, *, system: str = "", accept: Acceptance[str] | None = None, attempts: int = 2

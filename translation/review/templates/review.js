@@ -129,8 +129,8 @@ function stepKind(step) {
 
 // Deciding
 
-async function recorded(verb, { uids }) {
-  if (uids.length) state.undo.push(uids);
+async function recorded(verb, { uids, save }) {
+  if (uids.length || save !== undefined) state.undo.push({ uids, save });
   for (const dialog of document.querySelectorAll("dialog[open]")) dialog.close();
   $("note").value = "";
   await show(state.index, { reload: true });
@@ -157,11 +157,13 @@ function decideKind(action, verb, question) {
 }
 
 async function undo() {
-  const browsing = $("status").value !== "open" && state.shown?.history.length;
-  const { uids } = await call("undo", { uids: browsing ? [state.shown.uid] : state.undo.pop() ?? [] });
+  const browsing = $("status").value !== "open" && state.shown?.history.length && state.undo.at(-1)?.save === undefined;
+  const step = browsing ? { uids: [state.shown.uid] } : state.undo.pop() ?? { uids: [] };
+  const { uids } = await call("undo", step);
   if (browsing) state.undo = [];
   await show(state.index, { reload: true, uid: uids[0] });
-  toast(uids.length ? `Undone in ${count(uids.length, "record")}` : "Nothing to undo. Earlier decisions are under Decided.");
+  const undone = [step.save !== undefined && "the glossary", uids.length && count(uids.length, "record")].filter(Boolean);
+  toast(undone.length ? `Undone in ${undone.join(" and ")}` : "Nothing to undo. Earlier decisions are under Decided.");
 }
 
 // Editing
