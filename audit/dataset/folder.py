@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
@@ -13,9 +13,7 @@ from audit.findings import Code, Finding
 from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError
 from tripforge.queries import read_query_file, read_uids
-from tripforge.reading import json_files, read_json
-
-Shape = TypeVar("Shape")
+from tripforge.reading import json_files, read_json, refuse_newer, typed
 
 FORMAT_VERSION = 1
 WHOLE = "(dataset)"  # the uid of a finding about no single record
@@ -79,17 +77,9 @@ class Record(msgspec.Struct):
     polish_status: str = "not_polished"
 
 
-def typed(value: object, shape: type[Shape], where: object) -> Shape:
-    try:
-        return msgspec.convert(value, shape)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{where} has the wrong shape: {error}.") from error
-
-
-def refuse_newer(content: object, where: Path) -> None:
-    version = content.get("format_version") if isinstance(content, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise InputError(f"{where} has format_version {version}; this reads up to {FORMAT_VERSION}. Upgrade tripforge.")
+def check_version(content: object, where: Path) -> None:
+    if isinstance(content, dict):
+        refuse_newer(content.get("format_version"), FORMAT_VERSION, where)
 
 
 @dataclass(frozen=True)
@@ -115,7 +105,7 @@ class Dataset:
             dataset = cls(root, typed(content, Manifest, path))
         except InputError as error:
             dataset = cls(root, bare.manifest, bare.unreadable(WHOLE, path, error))
-        refuse_newer(content, path)
+        check_version(content, path)
         return dataset
 
     @property

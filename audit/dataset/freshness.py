@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from audit.dataset.folder import PLAN_FOLDERS, refuse_newer, visible_names
+from audit.dataset.folder import PLAN_FOLDERS, check_version, visible_names
 from tripforge.errors import TripforgeError
 from tripforge.reading import read_json
 
@@ -48,7 +48,7 @@ def require_fresh_audit(dataset_dir: Path | str) -> dict[str, Any]:
     if not path.is_file():
         raise TripforgeError(f"{dataset_dir} has not been audited. {remedy}.")
     report = read_json(path)
-    refuse_newer(report, path)
+    check_version(report, path)
     if not isinstance(report, dict) or "dataset_fingerprint" not in report:
         raise TripforgeError(f"{path} does not say which files it audited. {remedy}.")
     if report["dataset_fingerprint"] != dataset_fingerprint(dataset_dir):

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from audit.dataset.folder import Dataset, Record, typed
+from audit.dataset.folder import Dataset, Record
 from audit.dataset.programs import KeyRules, check_programs
 from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan, recognised
 from audit.dataset.views import View, view_of
@@ -16,7 +16,7 @@ from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import digest
 from tripforge.queries import Query
-from tripforge.reading import read_json
+from tripforge.reading import read_json, typed
 from tripforge.sandbox import Sandbox
 
 BAD_RECORD = Code(

@@ -96,8 +96,22 @@ class Budget:
             self.spend(bits >> 5)
         return value
 
+    def turns(self, items: Any, steps: int) -> Any:
+        """What a loop walks, at so many steps a turn. A short list that the program cannot change is paid at once."""
+        if type(items) is list:
+            if len(items) * steps < _INSTALMENT:
+                self.spend(len(items) * steps)
+                return items
+            self.spend(len(items))
+        return self._paid_in_turn(self.ordered(items), steps)
+
+    def _paid_in_turn(self, items: Any, steps: int) -> Iterator[Any]:
+        for item in items:
+            self.spend(steps)
+            yield item
+
     def ordered(self, items: Any) -> Any:
-        """What a loop walks. A set's order would change from one process to the next, unless it holds only numbers."""
+        """A set's order would change from one process to the next, unless it holds only numbers."""
         if type(items) is not set:
             return items
         numbers = all(isinstance(item, int | float) for item in self.weigh(items, 2))

@@ -131,17 +131,22 @@ class _Writer:
     def _loop(self, node: ast.For, indent: str) -> None:
         """Each turn pays for every node of the body."""
         items = self._value(node.iter)
-        nodes_before = self._nodes
-        self._write(node, f"{indent}for {self._target(node.target)} in run.ordered({items}):")
-        payment = len(self.lines)
-        self._write(node, "")
-        self._write(node, f"{indent} if run.steps < 0: run.refill()")
+        if self._is_list_maker(node.iter):  # nothing else can reach this list, so it need not be the program's own
+            items = items.removeprefix("run.own")
+        nodes_before, head = self._nodes, len(self.lines)
+        self._write(node, f"{indent}for {self._target(node.target)} in run.turns({items}, ")
         self._loops.append(node.target)
         self.block(node.body, indent + " ")
         if isinstance(target := self._loops.pop(), ast.Name):
             self.loop_names.add(target.id)
-        self.lines[payment] = f"{indent} run.steps -= {self._nodes - nodes_before}"
+        self.lines[head] += f"{self._nodes - nodes_before}):"
         self._otherwise(node, indent)
+
+    def _is_list_maker(self, node: ast.expr) -> bool:
+        match node:
+            case ast.Call(ast.Name(name)):
+                return name in LIST_MAKERS and name in self._given
+        return False
 
     def _target(self, node: ast.expr) -> str:
         self._nodes += 1

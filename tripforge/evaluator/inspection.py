@@ -1,6 +1,7 @@
 """What the rules share: a plan laid out for walking, and the benchmark's ways of reading times and sums."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import Any, NoReturn, TypeVar
 
 from tripforge.clock import DAY
@@ -16,6 +17,7 @@ Stop = tuple[int, int, Any]  # the day and the place in it, from 0, and whatever
 TOLERANCE = 0.1
 # What reading a missing key, or a value of the wrong kind, raises.
 UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
+_WALKABLE = (list, str, dict)  # the benchmark walks letters and keys too
 
 TIMES_OF_DAY = {f"{minute // 60:02d}:{minute % 60:02d}": minute for minute in range(DAY + 1)}
 
@@ -36,9 +38,10 @@ def minutes(clock: Any) -> float:
 def is_off(value: Any, expected: Any, count: Any = 1) -> bool:
     """Whether `value` is not a number near `expected` times `count`. As in the benchmark, NaN is near everything."""
     try:
-        return bool(abs(+expected * +count - value) > TOLERANCE)  # `+` refuses text, which `*` would repeat
+        error: float = +expected * +count - value  # `+` refuses text, which `*` would repeat
     except UNREADABLE:
         return True
+    return abs(error) > TOLERANCE
 
 
 def row_of(table: Mapping[str, Row], name: Any) -> Row | None:
@@ -59,7 +62,7 @@ class Timetables:
     def find(self, origin: str, destination: str, mode: ServiceMode, *id_and_stations: Any) -> Service | None:
         index = self._indexes.get((origin, destination, mode))
         if index is None:
-            rows = sorted(self._sandbox.services(origin, destination, mode), key=lambda row: row.departs)
+            rows = sorted(self._sandbox.services(origin, destination, mode), key=attrgetter("departs"))
             index = {(row.id, row.origin, row.destination): row for row in reversed(rows)}
             self._indexes[origin, destination, mode] = index
         try:
@@ -77,20 +80,26 @@ class Inspection:
         self.trip = trip
         self.days: list[Any] = itinerary if isinstance(itinerary, list) else []
         self.reasons: list[Reason] = []
-        self._stops: list[Stop] = []
+        self.activities: list[list[Stop]] = []  # for each day, those that are objects
+        self._stops: list[Stop] = []  # all that the benchmark walks, up to the first broken day
         self._broken_day: int | None = None
         for day, entry in enumerate(self.days):
-            activities = entry.get("activities") if isinstance(entry, dict) else None
-            if not isinstance(activities, list | str | dict):  # the benchmark walks letters and keys too
-                self._broken_day = day
-                break
-            self._stops += [(day, number, activity) for number, activity in enumerate(activities)]
+            listed = entry.get("activities") if isinstance(entry, dict) else None
+            if not isinstance(listed, _WALKABLE):
+                self._broken_day = day if self._broken_day is None else self._broken_day
+                listed = ()
+            stops = [(day, number, activity) for number, activity in enumerate(listed)]
+            self.activities.append([stop for stop in stops if isinstance(stop[2], dict)])
+            if self._broken_day is None:
+                self._stops += stops
 
     def stops(self, *types: str) -> Iterable[Stop]:
         """Everything in the plan in order, or the activities of some types. Reaching a broken day is a crash."""
         stops = self._stops
         if types:
-            stops = [stop for stop in stops if isinstance(stop[2], dict) and stop[2].get("type") in types]
+            stops = [
+                stop for day in self.activities[: self._broken_day] for stop in day if stop[2].get("type") in types
+            ]
         return stops if self._broken_day is None else self._then_crash(stops, self._broken_day)
 
     def _then_crash(self, stops: list[Stop], day: int) -> Iterator[Stop]:

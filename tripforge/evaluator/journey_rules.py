@@ -4,7 +4,7 @@ from typing import Any
 
 from tripforge.clock import to_clock, to_minutes
 from tripforge.dsl.describing import brief, show
-from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, is_off, wrong_sum
+from tripforge.evaluator.inspection import TIMES_OF_DAY, UNREADABLE, Inspection, Stop, is_off, wrong_sum
 from tripforge.sandbox.routing import Hop, RoutingError
 
 _METRO_MODES = ["walk", "metro", "walk"]
@@ -43,7 +43,7 @@ def _check_journey(plan: Inspection, stop: Stop, legs: list[Any]) -> None:
     try:
         if router is None:
             raise RoutingError("unknown city")
-        departure = to_minutes(start_time[:40])
+        departure = TIMES_OF_DAY.get(start_time) or to_minutes(start_time[:40])
         hops = router.hops(start, end, mode)
     except UNREADABLE as error:
         cause = error if isinstance(error, RoutingError) else show(first, "start_time")

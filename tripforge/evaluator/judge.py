@@ -29,6 +29,20 @@ def _name_constraint(query: Query, number: int) -> str:
     return f"constraint {number}" + (f" ({texts[number - 1]!r})" if len(texts) == len(query.programs) else "")
 
 
+def _commonsense(inspection: Inspection | None) -> tuple[list[Reason], int]:
+    if inspection is None:
+        return [Reason("no_itinerary", "the plan is not an object with the key `itinerary`")], len(GROUPS)
+    return inspection.reasons, check_commonsense(inspection)
+
+
+def _realism(inspection: Inspection | None, plan: Any) -> list[Reason]:
+    if inspection is None:
+        return []
+    inspection.reasons = []
+    check_realism(inspection, plan)
+    return inspection.reasons
+
+
 class Evaluator:
     """Judges any JSON value as a plan. A trip in another language than the sandbox's is an InputError."""
 
@@ -44,19 +58,16 @@ class Evaluator:
 
     def commonsense(self, trip: Trip, plan: Any) -> list[Reason]:
         """Why the plan fails the benchmark's commonsense check."""
-        return self._commonsense(trip, plan)[0]
+        return _commonsense(self._inspect(trip, plan))[0]
 
     def realism(self, trip: Trip, plan: Any) -> list[Reason]:
         """The loopholes of the benchmark that the plan uses."""
-        inspection = self._inspect(trip, plan)
-        if inspection is None:
-            return []
-        check_realism(inspection, plan)
-        return inspection.reasons
+        return _realism(self._inspect(trip, plan), plan)
 
     def judge(self, query: Query, plan: Any) -> Verdict:
         schema_faults = self.schema(plan)
-        faults, groups_finished = self._commonsense(query.trip, plan)
+        inspection = self._inspect(query.trip, plan)
+        faults, groups_finished = _commonsense(inspection)
         flags = _NO_FLAGS | {flag: 1 for fault in faults for flag in FLAGS_OF_FAULT[fault.code]}
         reasons = schema_faults + faults
         statuses = []
@@ -77,16 +88,10 @@ class Evaluator:
             preference=None if reasons else default_preferences(plan),
             outcomes=statuses,
             reasons=reasons,
-            realism=self.realism(query.trip, plan),
+            realism=_realism(inspection, plan),
             groups_finished=groups_finished,
             preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
         )
-
-    def _commonsense(self, trip: Trip, plan: Any) -> tuple[list[Reason], int]:
-        inspection = self._inspect(trip, plan)
-        if inspection is None:
-            return [Reason("no_itinerary", "the plan is not an object with the key `itinerary`")], len(GROUPS)
-        return inspection.reasons, check_commonsense(inspection)
 
     def _inspect(self, trip: Trip, plan: Any) -> Inspection | None:
         for city in trip.start_city, trip.target_city:

@@ -1,7 +1,6 @@
 """What the benchmark accepts and no traveller could do. What cannot be read is left to the benchmark's own checks."""
 
 import math
-from itertools import chain
 from typing import Any
 
 from tripforge import travel_rules as rules
@@ -50,15 +49,8 @@ def check_realism(plan: Inspection, written: Plan) -> None:
     if len(plan.days) != trip.days:
         plan.fault("wrong_trip", None, f"the plan has {len(plan.days)} days; the query has {trip.days}")
     if city := plan.sandbox.cities.get(trip.target_city):
-        days = [_activities(day, entry) for day, entry in enumerate(plan.days)]
-        _Traveller(plan, city).follow(days)
-        check_bill(plan, city, chain.from_iterable(days))
-
-
-def _activities(day: int, entry: Any) -> list[Stop]:
-    activities = entry.get("activities") if isinstance(entry, dict) else None
-    listed = activities if isinstance(activities, list) else []
-    return [(day, number, activity) for number, activity in enumerate(listed) if isinstance(activity, dict)]
+        _Traveller(plan, city).follow()
+        check_bill(plan, city)
 
 
 def _clock(entry: dict[str, Any], key: str) -> float:
@@ -83,28 +75,26 @@ class _Traveller:
         self._plan = plan
         self._city = city
         self._slept_at: Any = None
+        self._tonight: Any = None
         self._free = math.nan  # when the day's previous activity ended
         self._arrival = 0.0  # of an overnight outbound service, in minutes from the start of day 1
         self._reported_early = False
 
-    def follow(self, days: list[list[Stop]]) -> None:
-        for day, stops in enumerate(days):
-            self._free = math.nan
-            for stop in stops:
-                self._take_part(stop)
-            self._end_day(day, [stop[2] for stop in stops])
+    def follow(self) -> None:
+        for day, stops in enumerate(self._plan.activities):
+            self._free, self._tonight = math.nan, None
+            types = [self._take_part(stop) for stop in stops]
+            self._slept_at = self._tonight
+            self._end_day(day, types)
 
-    def _end_day(self, day: int, activities: list[dict[str, Any]]) -> None:
+    def _end_day(self, day: int, types: list[Any]) -> None:
         plan = self._plan
-        types = [activity.get("type") for activity in activities]
-        stays = [activity for activity in activities if activity.get("type") == "accommodation"]
-        self._slept_at = stays[-1].get("position") if stays else None
         if self._arrival >= (day + 1) * DAY:  # still on the way at midnight
             return
         is_last = day == len(plan.days) - 1
         if not is_last and types[-1:] != ["accommodation"]:
             plan.fault("night_without_hotel", None, f"day {day + 1} does not end at a hotel")
-        if not activities:
+        if not types:
             plan.fault("empty_day", None, f"day {day + 1} has no activity")
         elif not is_last and self._arrival < day * DAY:
             if "attraction" not in types:
@@ -112,7 +102,8 @@ class _Traveller:
             if "lunch" not in types and "dinner" not in types:
                 plan.fault("day_without_meal", None, f"day {day + 1} is a full day with neither lunch nor dinner")
 
-    def _take_part(self, stop: Stop) -> None:
+    def _take_part(self, stop: Stop) -> Any:
+        """Go to an activity, take part, and give its type."""
         day, _, activity = stop
         kind = activity.get("type")
         start, end = self._times(stop, activity)
@@ -130,7 +121,10 @@ class _Traveller:
             if 0 < end - start < rules.SHORTEST_STOP_MINUTES:
                 least = rules.SHORTEST_STOP_MINUTES
                 self._plan.fault("short_stop", stop, f"it lasts {end - start:g} min; a stop takes at least {least}")
+        elif kind == "accommodation":
+            self._tonight = activity.get("position")
         self._free = end
+        return kind
 
     def _times(self, stop: Stop, entry: dict[str, Any]) -> tuple[float, float]:
         try:

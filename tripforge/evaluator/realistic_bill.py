@@ -1,7 +1,7 @@
 """The realism of what a plan pays: for the whole party, at the sandbox's prices, in real numbers."""
 
 import math
-from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 from tripforge.dsl.describing import brief, show
@@ -16,9 +16,9 @@ _ROUNDING = 0.0051  # money may be rounded to the fen
 _SHORTAGES = {"tickets": "too_few_tickets", "cars": "too_few_cars", "rooms": "too_few_beds"}
 
 
-def check_bill(plan: Inspection, city: City, stops: Iterable[Stop]) -> None:
+def check_bill(plan: Inspection, city: City) -> None:
     people = plan.trip.people
-    for stop in stops:
+    for stop in chain.from_iterable(plan.activities):
         activity = stop[2]
         kind = activity.get("type")
         if kind == "attraction":
