@@ -9,7 +9,7 @@ import msgspec
 
 from tripforge.errors import InputError
 from tripforge.pages import render_page
-from tripforge.reading import read_json, refuse_newer
+from tripforge.reading import read_json, refuse_newer, typed
 from tripforge.writing import write_json, write_text
 
 FORMAT_VERSION = 1
@@ -55,6 +55,14 @@ def pass_rates(results: Iterable[tuple[str, bool]]) -> dict[str, Rate]:
     totals = {key: counts[key, True] + counts[key, False] for key, _ in counts}
     rates = {key: Rate(counts[key, True], total, 100 * counts[key, True] / total) for key, total in totals.items()}
     return dict(sorted(rates.items(), key=lambda entry: (entry[1].percent, entry[0])))
+
+
+def usage_sum(usages: Iterable[Mapping[str, int]]) -> dict[str, int]:
+    """The tasks' counts added up, without the one that is a maximum."""
+    total: Counter[str] = Counter()
+    for usage in usages:
+        total.update({name: count for name, count in usage.items() if not name.startswith("largest")})
+    return dict(total)
 
 
 def _side_by_side(heading: str, columns: Sequence[Mapping[str, Rate | float]]) -> _Table:
@@ -125,7 +133,4 @@ def read_report(folder: Path) -> list[RunSummary]:
         raise InputError(f"There is no report at {file}. Give a folder that a run has written.")
     content = read_json(file)
     refuse_newer(isinstance(content, dict) and content.get("format_version"), FORMAT_VERSION, file)
-    try:
-        return msgspec.convert(content, _Report).runs
-    except msgspec.ValidationError as error:
-        raise InputError(f"{file} is not a report on runs: {error}. Repeat the run to write it again.") from None
+    return typed(content, _Report, file).runs

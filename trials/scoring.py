@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from catalogs.constraints import recognise
-from trials.report import Failure, RunSummary, pass_rates
+from trials.keys import constraint_keys
+from trials.report import Failure, RunSummary, pass_rates, usage_sum
 from tripforge.evaluator import Metrics, Verdict
 from tripforge.queries import Query
 
@@ -26,14 +26,6 @@ def _field(record: object, *path: str) -> Any:
     return record
 
 
-def constraint_keys(query: Query) -> list[str]:
-    """The key of each program: the record's, else the catalog's, else `other`."""
-    keys = query.record.get("constraint_keys") or _field(query.record, "generation_profile", "constraint_keys")
-    if isinstance(keys, list) and len(keys) == len(query.programs):
-        return list(map(str, keys))
-    return [constraint.key if (constraint := recognise(program)) else "other" for program in query.programs]
-
-
 def _reasons(verdict: Verdict, keys: list[str]) -> dict[str, str]:
     """The first message of each code. The last reasons are the unmet constraints, whose codes get their keys."""
     unmet = [f": {key}" for key, holds in zip(keys, verdict.hard, strict=True) if not holds]
@@ -45,7 +37,7 @@ def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, st
     """A constraint counts as passed only on a plan that passes commonsense, since an empty plan meets any budget."""
     metrics = Metrics()
     passes: dict[str, list[tuple[str, bool]]] = {"difficulty": [], "days": [], "constraint key": []}
-    usage: Counter[str] = Counter()
+    usage = []
     failures: Counter[str] = Counter()
     examples: dict[str, str] = {}
     for query, verdict, trajectory in results:
@@ -56,7 +48,7 @@ def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, st
         held = [holds and verdict.passes_commonsense for holds in verdict.hard]
         keys = constraint_keys(query)
         passes["constraint key"] += zip(keys, held, strict=True)
-        usage.update({key: count for key, count in trajectory.get("usage", {}).items() if "largest" not in key})
+        usage.append(trajectory.get("usage", {}))
         reasons = _reasons(verdict, keys)
         if trajectory.get("error") and not verdict.valid:  # the cause, without all that follows from having no plan
             reasons = (reasons if verdict.schema else {}) | {trajectory["status"]: trajectory["error"]}
@@ -71,6 +63,6 @@ def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, st
         metrics={metric: scores[metric] for metric in shown},
         pass_rates={group: pass_rates(results) for group, results in passes.items()},
         failures=[Failure(code, count, examples[code]) for code, count in failures.most_common(_FAILURES_KEPT)],
-        usage=dict(usage),
+        usage=usage_sum(usage),
         fingerprint=fingerprint,
     )

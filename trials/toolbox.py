@@ -22,6 +22,10 @@ class ToolError(Exception):
         self.kind = kind
 
 
+def json_text(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
 def define(name: str, description: str, /, **properties: Mapping[str, Any]) -> Tool:
     """A tool with a JSON schema for each argument. One that has a `default` is optional."""
     required = [argument for argument, schema in properties.items() if "default" not in schema]
@@ -81,4 +85,4 @@ class Toolbox:
             result = self.run(name, arguments)
         except ToolError as error:
             result = {"error": str(error)}
-        return result if isinstance(result, str) else msgspec.json.encode(result).decode()
+        return result if isinstance(result, str) else json_text(result)

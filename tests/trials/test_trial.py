@@ -6,6 +6,7 @@ import shlex
 import signal
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,8 +18,10 @@ from sandbox_export.query_card import read_trial_results
 from tests.support import traveller
 from tests.support.model_server import ModelServer, Raw, Say, call_tool
 from trials.agents.task import object_in
+from trials.keys import constraint_keys
 from trials.settings import TrialSettings
 from trials.trial import run_trial
+from tripforge.queries import read_queries
 from tripforge.reading import read_json, read_text
 from tripforge.writing import write_json, write_jsonl
 
@@ -193,6 +196,14 @@ def test_other_settings_other_data_and_foreign_files_are_never_mixed_in(trial):
     write_json(Path("out/results/theirs/a.json"), {"kept": True})
     assert trial("rule-nesy", "--method", "theirs").code == 2
     assert read_json(Path("out/results/theirs/a.json")) == {"kept": True}
+
+
+def test_real_programs_are_counted_under_what_they_ask_for(shared_data):
+    keys = Counter(
+        key for query in read_queries(shared_data / "queries/phase1_zh.jsonl") for key in constraint_keys(query)
+    )
+    assert keys["tickets_match_people"] == keys["taxi_cars"] == keys["trip_days"] and "other" not in keys
+    assert {"intercity_budget", "restaurant_budget", "either_requirement"} < keys.keys()
 
 
 def test_the_report_compares_runs_by_key_and_difficulty_and_fits_the_card(trial):

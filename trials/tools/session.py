@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from trials.toolbox import Arguments, Toolbox, ToolError, checked_arguments
+from trials.toolbox import Arguments, Toolbox, ToolError, checked_arguments, json_text
 from trials.tools.definitions import LOOKUP_TOOLS, PLANNING_TOOLS, TOOLS, WORLD_COMMAND
 from trials.tools.lookups import Lookups, Table
 from trials.tools.splits import Splits
@@ -33,10 +33,6 @@ class Cursor(msgspec.Struct):
     results: dict[int, _Earlier] = {}
     latest_table: int = -1  # a key of `results`
     count: int = 0
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def _page(table: Table, page: int) -> Result:
@@ -80,7 +76,7 @@ class SandboxTools(Toolbox):
             return {"success": False, "error": str(error), "error_type": error.kind, "tool": name}
 
     def answer(self, name: str, arguments: Arguments) -> str:
-        return _json(self.call(name, arguments))
+        return json_text(self.call(name, arguments))
 
     def chat_message(self, tool_call: Mapping[str, Any]) -> Message:
         """The message that answers a Chat Completions tool call."""
@@ -94,7 +90,7 @@ class SandboxTools(Toolbox):
 
     def _answer_call(self, call_id: str, function: Mapping[str, Any]) -> str:
         names = {"tool_name": function["name"], "tool_call_id": call_id, "call_id": call_id}
-        return _json(self.call(function["name"], function.get("arguments")) | names)
+        return json_text(self.call(function["name"], function.get("arguments")) | names)
 
     def _look_up(self, tool: str, /, **arguments: Any) -> Result:
         earlier, cursor = _Earlier(tool, arguments), self.cursor
@@ -110,7 +106,7 @@ class SandboxTools(Toolbox):
         else:
             data = self._lookups.functions[earlier.name](**earlier.arguments)
         if not isinstance(data, Table):
-            return {"text": data if isinstance(data, str) else _json(data), "data": data}
+            return {"text": data if isinstance(data, str) else json_text(data), "data": data}
         self.cursor.latest_table = number
         return _page(data, earlier.page)
 
