@@ -13,11 +13,11 @@ from sandbox_export.card import About, markdown_table
 from sandbox_export.commands import NameOption, ReplaceOption, VersionOption, finish_release
 from sandbox_export.parquet import Columns
 from sandbox_export.sealing import Release, staged_release
-from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.cities import Lang
 from tripforge.console import JsonOption, OutputDirOption
-from tripforge.deepplanning.commands import ARTIFACTS, DatabaseOption, IdsOption
+from tripforge.deepplanning.commands import ARTIFACTS, DatabaseOption, IdsOption, TaskFilesOption
 from tripforge.deepplanning.database import MATRIX_FILE, TABLES, language_folder, open_database
-from tripforge.deepplanning.tasks import Task, lang_of_tasks, read_tasks, select_tasks
+from tripforge.deepplanning.tasks import Task, files_by_lang, query_file_name, read_tasks, select_tasks
 from tripforge.errors import InputError, TripforgeError
 from tripforge.writing import json_bytes, json_line, refuse_overlap
 
@@ -51,14 +51,6 @@ class DeepPlanningReleaseOptions:
     replace: bool = False
 
 
-def _files_by_lang(queries: Sequence[Path]) -> dict[Lang, Path]:
-    files: dict[Lang, Path] = {}
-    for path in queries:
-        if files.setdefault(lang := lang_of_tasks(read_tasks(path)), path) != path:
-            raise InputError(f"{files[lang]} and {path} are both in {LANGUAGE_NAMES[lang]}. Give one file a language.")
-    return dict(sorted(files.items(), reverse=True))
-
-
 def _audited(
     files: dict[Lang, Path], database: Path, options: DeepPlanningReleaseOptions
 ) -> list[tuple[Lang, Finding]]:
@@ -79,7 +71,7 @@ def _audited(
 
 
 def _add_language(release: Release, lang: Lang, tasks: Sequence[Task], folder: Path) -> None:
-    release.add(f"travelplanning_query_{lang}.json", json_bytes([task.record for task in tasks]))
+    release.add(query_file_name(lang), json_bytes([task.record for task in tasks]))
     rows = [
         {
             "id": task.id,
@@ -115,7 +107,7 @@ def release_deepplanning(
     """Release one query file a language with its tables, and return the release's manifest."""
     options = options or DeepPlanningReleaseOptions()
     refuse_overlap(output_dir, *queries, database)
-    files = _files_by_lang(queries)
+    files = files_by_lang(queries)
     languages = list(files)
     about = About(
         "deepplanning", options.name, options.version, _SUMMARY, languages, _CREDIT, options.license, _CITATION, _URL
@@ -135,7 +127,7 @@ def release_deepplanning(
 
 
 def deepplanning(
-    queries: Annotated[list[Path], typer.Option("--queries", help="A query file. Repeat for the other language.")],
+    queries: TaskFilesOption,
     database: DatabaseOption,
     output_dir: OutputDirOption = ARTIFACTS / "release",
     ids: IdsOption = None,

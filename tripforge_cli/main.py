@@ -51,6 +51,7 @@ _DEEPPLANNING = {
     "convert": Mount("Turn reports into plans.", "tripforge.deepplanning.commands:convert"),
     "evaluate": Mount("Score plans.", "tripforge.deepplanning.commands:evaluate"),
     "audit": Mount("Check tasks against their tables and languages.", "audit.deepplanning.command:audit"),
+    "repair": Mount("Make every copy of a task's dates agree.", "translation.deepplanning:repair"),
 }
 COMMANDS = {
     "build": Mount("Plan, generate, audit and release a split: the main job.", "tripforge_cli.build_command:build"),

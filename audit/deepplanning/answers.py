@@ -6,13 +6,13 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from audit.findings import Code, Finding
+from tripforge.cities import han_pattern
 from tripforge.deepplanning.database import MODES, PRICE_COLUMNS, Cells, Database, name_column, number, point, point_of
 from tripforge.deepplanning.scoring import ANSWER_FIELDS, BUDGET, DIRECTIONS, family_of
-from tripforge.deepplanning.tasks import HAN, Task
+from tripforge.deepplanning.tasks import Task, some
 from tripforge.errors import did_you_mean
 
 from .records import ANSWER_MISSING, constraint_field, timed_end
-from .tables import some
 from .vocabulary import LABELS
 
 ANSWER_WRONG = Code("answer_wrong", "error", "The tables give another answer than the stored one.", "source")
@@ -107,7 +107,7 @@ def _wanted(name: str, question: _Question, params: Params, task: Task) -> objec
         row[_FILTERS[name]] for option in question.options for row in option.rows if question.stored[0] in option.names
     ]
     listed = (row[_FILTERS[name]] for option in question.options for row in option.rows)
-    if value is not None and not HAN.search(str(value)):
+    if value is not None and not han_pattern().search(str(value)):
         return value
     if label and any(_holds(cell, label.english) for cell in listed):
         return label.english

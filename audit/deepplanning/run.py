@@ -16,10 +16,11 @@ from tripforge.errors import InputError
 from tripforge.workers import parallel_map
 
 from .answers import check_answers
-from .records import check_constraints, check_dates
+from .dates import check_dates
+from .records import Parameters, check_constraints
 from .tables import CELL_UNREADABLE, TABLE_MISSING, check_tables
 from .twins import VALUE_DIFFERS, compare_records, compare_tables
-from .wording import Parameters, check_wording
+from .wording import check_wording
 
 TASK_UNPAIRED = Code("task_unpaired", "error", "A task is in only one of the two languages' files.")
 

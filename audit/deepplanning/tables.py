@@ -1,11 +1,11 @@
 """A task's tables against the task and against themselves."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from audit.findings import Code, Finding, Severity
-from audit.text.checker import LEFTOVER_CHINESE
-from tripforge.deepplanning.checks import ALWAYS_OPEN, opening_hours
+from audit.text import LEFTOVER_CHINESE
+from tripforge.cities import han_pattern
 from tripforge.deepplanning.database import (
     MATRIX_FILE,
     MODES,
@@ -16,8 +16,9 @@ from tripforge.deepplanning.database import (
     number,
     point_of,
 )
+from tripforge.deepplanning.hours import is_always_open, opening_hours
 from tripforge.deepplanning.scoring import family_of
-from tripforge.deepplanning.tasks import HAN, Task
+from tripforge.deepplanning.tasks import Task, some
 from tripforge.tables import Row
 
 TABLE_MISSING = Code("table_missing", "error", "A table that the task needs is absent or empty.", "source")
@@ -49,11 +50,6 @@ def row_field(table: str, row: Row) -> str:
     return f"{TABLES[table].file}:{row.line}"
 
 
-def some(names: Sequence[str]) -> str:
-    distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:5]) + f" and {len(distinct) - 5} more" * (len(distinct) > 5)
-
-
 def _presence(task: Task, tables: Database) -> Iterator[Finding]:
     used_modes = [mode for mode in MODES if mode in map(family_of, task.meta.hard_constraints)]
     for table in (*PRICE_COLUMNS, "location", *used_modes):
@@ -63,7 +59,7 @@ def _presence(task: Task, tables: Database) -> Iterator[Finding]:
         yield TABLE_MISSING.at(task.id, MATRIX_FILE, "Without a matrix no ride is checked.", severity="warning")
 
 
-def _timetables(task: Task, tables: Database) -> Iterator[Finding]:
+def check_timetables(task: Task, tables: Database) -> Iterator[Finding]:
     dates = {(origin, destination): str(day) for origin, destination, day in task.meta.journeys}
     for mode in MODES:
         strays: dict[tuple[str, str, str], list[Row]] = defaultdict(list)
@@ -108,7 +104,7 @@ def _places(task: Task, tables: Database, table: str) -> Iterator[Finding]:
             for name in _SCORED_COLUMNS[table]
             if not name.endswith(("time", "dates")) and number(cells[name]) is None
         ]
-        if table == "attraction" and not opening_hours(cells) and cells["opening_time"].lower() not in ALWAYS_OPEN:
+        if table == "attraction" and not opening_hours(cells) and not is_always_open(cells):
             bad += ["opening_time", "closing_time"]
         if bad:
             values = ", ".join(f"{name} {cells[name]!r}" for name in bad)
@@ -140,7 +136,7 @@ def _leftovers(task: Task, tables: Database, table: str) -> Iterator[Finding]:
     by_column: dict[str, list[Row]] = defaultdict(list)
     for row in tables.rows(table):
         for column, cell in row.cells.items():
-            if not cell.isascii() and HAN.search(cell):
+            if not cell.isascii() and han_pattern().search(cell):
                 by_column[column].append(row)
     for column, rows in by_column.items():
         message = f"{len(rows)} rows have Chinese in {column}, such as {rows[0].cells[column][:80]!r}."
@@ -150,7 +146,7 @@ def _leftovers(task: Task, tables: Database, table: str) -> Iterator[Finding]:
 
 def check_tables(task: Task, tables: Database) -> Iterator[Finding]:
     yield from _presence(task, tables)
-    yield from _timetables(task, tables)
+    yield from check_timetables(task, tables)
     for table in PRICE_COLUMNS:
         yield from _places(task, tables, table)
     for table in _SCORED_COLUMNS:

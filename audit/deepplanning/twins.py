@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
+from tripforge.cities import han_pattern
 from tripforge.deepplanning.database import MODES, PRICE_COLUMNS, TABLES, Database, name_column, point_of
 from tripforge.deepplanning.scoring import ANSWER_FIELDS, family_of
-from tripforge.deepplanning.tasks import HAN, Task
+from tripforge.deepplanning.tasks import Task, some
 from tripforge.tables import Row
 
 from .records import constraint_field
-from .tables import cell_value, row_field, some
+from .tables import cell_value, row_field
 from .vocabulary import LABELS
 
 VALUE_DIFFERS = Code("value_differs", "error", "A task or table holds another value than its Chinese original.")
@@ -25,7 +26,7 @@ def _differs(english: object, chinese: object) -> bool:
     """Whether two values that should mean the same do not. Chinese that is no known label cannot be told."""
     if isinstance(english, list) and isinstance(chinese, list):
         return len(english) != len(chinese) or any(map(_differs, english, chinese))
-    if isinstance(chinese, str) and HAN.search(chinese):
+    if isinstance(chinese, str) and han_pattern().search(chinese):
         return chinese in LABELS and str(english).casefold() not in (
             LABELS[chinese].english.casefold(),
             chinese.casefold(),

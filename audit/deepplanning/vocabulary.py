@@ -40,7 +40,7 @@ LABELS = {
     "生日套餐服务": _label("Birthday Package", "生日", "birthday"),
     "必吃榜top10": _label("Must-Eat Top 10", "必吃", "must[- ](?:eat|try)"),
     "如家": _label("Home Inn", "如家", "home ?inn"),
-    "全季": _label("Ji Hotel", "全季", r"\bji\b"),
+    "全季": _label("Ji Hotel", "全季", r"\b(?:quan)?ji\b"),
     "亚朵": _label("Atour Hotel", "亚朵", "atour"),
     "汉庭": _label("Hanting Hotel", "汉庭", "hanting"),
     "希尔顿": _label("Hilton", "希尔顿", "hilton"),
@@ -83,7 +83,22 @@ KEY_CUES = {
     "latest": Cue(f"{_MOST}晚", "latest|as late as|later the|last (?:direct|train|flight)"),
     "shortest": Cue(f"{_MOST}[短快]", "shortest|fastest|quickest|as (?:short|fast|quick)"),
     "closest": Cue(f"{_MOST}近", "closest|nearest|as (?:close|near) as"),
-    "all_of_type": Cue("所有|都|全", r"\ball\b|every"),
+    "all_of_type": Cue("所有|都|全", r"\ball(?![a-z])|every"),
     "free": Cue("免费", "free"),
     "decoration": Cue("装修", "renovat|decorat|refurbish"),
 }
+# Wishes that English states beyond doubt, each with any Chinese that could lie behind it.
+PLAIN_WISHES = (
+    *(Cue(label.cue.zh, rf"\b{label.english}\b") for label in LABELS.values() if "Train" not in label.english),
+    Cue("贵|豪华|高档", "most expensive|priciest|dearest"),
+    Cue("最[低差]", r"(?:lowest|worst)[- ](?:rat|scor|review)"),
+    Cue("远", "f[au]rthest"),
+    Cue("[长慢久]", "longest|slowest"),
+    Cue("早", r"\bearliest"),
+    Cue("[晚迟新]", r"\blatest"),
+    Cue("飞|航|机|舱", r"\bflights?\b"),
+    Cue("车|铁|座", r"\btrains?\b"),
+    Cue("[回返]程|来回|往返|返回|回[来去家的]", r"return (?:flight|train|journey|leg)"),
+    Cue("至少|以上|不[能要]?[低少]于|起码|最少", r"(?:at least|no less than|a minimum of) [¥￥]?\d[\d,]{2}"),
+    Cue("不[能要可得想]|别|没有|避", r"(?:must|should) not (?:have|offer|provide|include)"),
+)

@@ -4,46 +4,39 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 from audit.findings import Finding
-from audit.text.checker import LEFTOVER_CHINESE, TOO_LARGE
-from audit.text.names import find_names, squeeze
-from audit.text.quantities import fold_quantities, numbers_in
-from audit.text.reading import MAX_TEXT_CHARACTERS
-from audit.text.rules.additions import ADDED
-from audit.text.rules.ending import TRUNCATED
-from audit.text.rules.header import CITY, PEOPLE
-from audit.text.rules.values import DROPPED, NAME_MISMATCH, NAME_SPACING, NUMBER, TIME
-from audit.text.tokens import Span, scan
-from tripforge.clock import to_clock
-from tripforge.deepplanning.database import number
-from tripforge.deepplanning.tasks import HAN, Task
+from audit.text import (
+    ADDED,
+    CITY,
+    DROPPED,
+    LEFTOVER_CHINESE,
+    MAX_TEXT_CHARACTERS,
+    NAME_MISMATCH,
+    NAME_SPACING,
+    TOO_LARGE,
+    TRUNCATED,
+    Span,
+    find_names,
+    squeeze,
+)
+from tripforge.cities import han_pattern
+from tripforge.deepplanning.scoring import BUDGET
+from tripforge.deepplanning.tasks import Task
 
-from .records import TEXT_FIELDS, dates_in
-from .vocabulary import KEY_CUES, LABELS, Cue
-
-Parameters = Mapping[str, Mapping[str, Any]]
+from .dates import dates_in
+from .figures import figures_against_record, figures_against_source
+from .records import TEXT_FIELDS, Parameters, constraint_field
+from .vocabulary import KEY_CUES, LABELS, PLAIN_WISHES, Cue
 
 _QUOTED = re.compile(r"""(?<![A-Za-z\d])['‘"“](\S.{0,150}?)['’"”](?![A-Za-z\d])""")
-_UNITS_AFTER = {
-    "rooms": re.compile(r"间(?:房|[^\w]|[就哦哈])|[ -](?:(?!star)\w+ )?rooms?\b", re.I),
-    "stars": re.compile(r"颗?星|[ -]stars?\b", re.I),
-    "days": re.compile(r"[ -]day", re.I),
-}
-_COMPANY = re.compile(
-    r"我[和跟与](?:我的?)?(?:\w[个位])?[男女好]?(?:朋友|同事|闺蜜|老婆|老公|爱人|对象)"
-    r"|\b(?:my|a|\w+) (?:(?:boy|girl)?friends?|colleagues?|wife|husband|partner) and I\b"
-    r"|\bwith (?:my |an? )?(?:\w+ )?(?:(?:boy|girl)?friends?|colleagues?|wife|husband|partner)\b",
-    re.IGNORECASE,
-)
 _FINISHED = re.compile(r"(?:[.。!！?？~～][\"'”’)）]*|day|(?:周|星期).)\s*\Z")
-# The parameters that a request must state, by the unit that it states them in.
-_STATED_PARAMETERS = {
-    "stars": ("hotel_star",),
-    "amount": ("max_budget", "min_price", "max_price", "year_threshold"),
-    "clock": ("start_hour", "end_hour"),
-}
+_JOURNEY = re.compile(
+    r"\bfrom ([A-ZÀ-Þ][\w']+)(?: to ([A-ZÀ-Þ][\w']+))?"
+    r"|从(\w{2,4}?)(?:出发[,，]?)?(?:去|到|前往)(\w{2})"
+)
 _LABEL_PARAMETERS = (
     "required_service_cn",
     "required_tag_cn",
@@ -57,15 +50,12 @@ _LABEL_PARAMETERS = (
 )
 
 
-class _Figure(NamedTuple):
-    unit: str
-    value: float
-    span: Span
-    weak: bool  # "a" and 一 can state a 1 but contradict nothing
+class _Passage(NamedTuple):
+    """A text of a task, with the constraints that it must state."""
 
-
-def _shown(unit: str, value: float) -> str:
-    return {"clock": to_clock(int(value)), "amount": f"{value:g}"}.get(unit, f"{value:g} {unit}")
+    field: str
+    text: str
+    parameters: Parameters
 
 
 def strings_in(value: object, path: str = "") -> Iterator[tuple[str, str]]:
@@ -82,16 +72,27 @@ def strings_in(value: object, path: str = "") -> Iterator[tuple[str, str]]:
 
 def _leftovers(task: Task) -> Iterator[Finding]:
     for field, text in strings_in(task.record):
-        for found in () if field.endswith("_cn") else HAN.finditer(text):
+        for found in () if field.endswith("_cn") else han_pattern().finditer(text):
             label, around = LABELS.get(found[0]), text[max(found.start() - 20, 0) : found.end() + 20]
             message = f"{found[0]} is left in Chinese: {around!r}."
             yield LEFTOVER_CHINESE.at(task.id, field, message, span=found.span(), suggestion=label and label.english)
 
 
-def _asked_names(task: Task) -> list[str]:
-    """The places that the request itself must name."""
+def _passages(task: Task, parameters: Parameters) -> Iterator[_Passage]:
+    yield _Passage("query", task.query, parameters)
+    # The restatements leave out the budget, and their words for enough seats are a note to the request's writer.
+    stated = {key: params for key, params in parameters.items() if key != BUDGET and "seat_status" not in key}
+    if restated := task.record.get(TEXT_FIELDS[1]):
+        yield _Passage(TEXT_FIELDS[1], restated, stated)
+    for key, params in stated.items():
+        if isinstance(sentence := task.meta.hard_constraints[key].get("constraint_context"), str):
+            yield _Passage(constraint_field(key, "constraint_context"), sentence, {key: params})
+
+
+def _asked_names(parameters: Parameters) -> list[str]:
+    """The places that a text itself must name."""
     names = []
-    for key, params in task.meta.hard_constraints.items():
+    for key, params in parameters.items():
         names.append(params.get("attraction_name"))
         if key.endswith("_named"):
             listed = params.get("attraction_names")
@@ -99,8 +100,8 @@ def _asked_names(task: Task) -> list[str]:
     return [name for name in dict.fromkeys(names) if isinstance(name, str) and name.strip()]
 
 
-def _names(task: Task, found: Mapping[Span, str]) -> Iterator[Finding]:
-    text, names = task.query, _asked_names(task)
+def _names(task: Task, passage: _Passage, found: Mapping[Span, str]) -> Iterator[Finding]:
+    field, text, names = passage.field, passage.text, _asked_names(passage.parameters)
     quoted = [quote.span(1) for quote in _QUOTED.finditer(text)]
     for name in names:
         span = next((span for span in found if found[span] == name), None)
@@ -109,12 +110,12 @@ def _names(task: Task, found: Mapping[Span, str]) -> Iterator[Finding]:
         if span is None:
             others = [text[start:end] for start, end in quoted if text[start:end] not in names]
             hint = f" It quotes {', '.join(map(repr, others))}." if others else ""
-            yield NAME_MISMATCH.at(task.id, "query", f"The text does not name {name!r}.{hint}")
+            yield NAME_MISMATCH.at(task.id, field, f"The text does not name {name!r}.{hint}")
             continue
         span = next((quote for quote in quoted if quote[0] <= span[0] and span[1] <= quote[1] + 1), span)
         written = text[slice(*span)]
         code = NAME_SPACING if squeeze(written) == squeeze(name) else NAME_MISMATCH
-        yield code.at(task.id, "query", f"The text has {written!r} for {name!r}.", span=span, suggestion=name)
+        yield code.at(task.id, field, f"The text has {written!r} for {name!r}.", span=span, suggestion=name)
 
 
 def _unaccented(text: str) -> str:
@@ -130,83 +131,24 @@ def _cities(task: Task) -> Iterator[Finding]:
         for city in (origin, destination) if text else ():
             if _unaccented(city) not in _unaccented(text):
                 yield CITY.at(task.id, field, f"The text does not name {city}.")
-        backwards = rf"(?:从|from ){re.escape(destination)}(?:出发)?(?:去|到| to ){re.escape(origin)}"
-        if (turned := re.search(backwards, text)) and origin not in text[: turned.start()]:
-            message = f"The text goes {turned[0]}, but the trip is from {origin} to {destination}."
-            yield CITY.at(task.id, field, message, span=turned.span())
+        journey = _JOURNEY.search(_plain(text, {}))
+        if journey and _unaccented(origin) not in _unaccented(text[: journey.start()]):  # else it is the way back
+            for index in (index for index in range(1, 5) if journey[index]):
+                said, city = journey[index], origin if index % 2 else destination
+                if not _unaccented(city).startswith(_unaccented(said)[: len(_unaccented(city))]):
+                    message = f"The text goes {journey[0]}, but the trip is from {origin} to {destination}."
+                    yield CITY.at(task.id, field, message, span=journey.span())
 
 
-def _plain_request(task: Task, names: Mapping[Span, str]) -> str:
-    """The request with its names and dates blanked, so that their words and digits ask for nothing."""
-    letters = list(task.query)
-    for start, end in (*names, *(written.span() for written in dates_in(task.query))):
+def _plain(text: str, names: Mapping[Span, str]) -> str:
+    """A text with its names and dates blanked, so that their words and digits ask for nothing."""
+    letters = list(text)
+    for start, end in (*names, *(written.span() for written in dates_in(text))):
         letters[start:end] = "…" * (end - start)
     return "".join(letters)
 
 
-def _figures(text: str) -> list[_Figure]:
-    figures = []
-    for token in fold_quantities(text, scan(text, {})):
-        if token.tags & {"number", "clock"} and isinstance(token.value, float):
-            unit = next((unit for unit, word in _UNITS_AFTER.items() if word.match(text, token.end)), token.unit)
-            unit = "clock" if "clock" in token.tags else "amount" if token.value >= 100 or unit == "money" else unit
-            weak = "weak" in token.tags or (unit, token.value) == ("days", 1)
-            if unit in ("people", "rooms", "days", *_STATED_PARAMETERS):
-                figures.append(_Figure(unit, token.value, token.span, weak))
-    if company := _COMPANY.search(text):
-        others = numbers_in(company[0]) or [1]
-        figures.append(_Figure("people", 1 + others[0], company.span(), weak=True))
-    return figures
-
-
-def _expected(task: Task, parameters: Parameters) -> dict[str, set[float]]:
-    expected = {"people": {float(task.meta.people_number)}, "rooms": {float(task.meta.room_number)}}
-    for unit, names in _STATED_PARAMETERS.items():
-        values = (number(params.get(name)) for params in parameters.values() for name in names)
-        expected[unit] = {value * (60 if unit == "clock" else 1) for value in values if value is not None}
-    return expected
-
-
-def _same(unit: str, one: float, other: float) -> bool:
-    return one % 720 == other % 720 if unit == "clock" else one == other  # 7 may mean 19:00
-
-
-def _figures_against_record(task: Task, figures: list[_Figure], parameters: Parameters) -> Iterator[Finding]:
-    for unit, values in _expected(task, parameters).items():
-        stated = [figure for figure in figures if figure.unit == unit]
-        unstated = sorted(value for value in values if not any(_same(unit, value, one.value) for one in stated))
-        wrong = [one for one in stated if not one.weak and not any(_same(unit, value, one.value) for value in values)]
-        for figure in wrong if unstated or unit in ("people", "rooms") else ():
-            right = min(unstated or values, key=lambda value: abs(value - figure.value))
-            message = f"The text says {_shown(unit, figure.value)} and the record {_shown(unit, right)}."
-            fix = None if unit == "clock" else f"{right:g}"
-            yield {"people": PEOPLE, "clock": TIME}.get(unit, NUMBER).at(
-                task.id, "query", message, span=figure.span, suggestion=fix
-            )
-        for value in unstated[len(wrong) :]:
-            if value > 1:
-                yield DROPPED.at(
-                    task.id, "query", f"The record has {_shown(unit, value)}, which the text does not state."
-                )
-
-
-def _figures_against_source(task: Task, figures: list[_Figure], source: Task) -> Iterator[Finding]:
-    original = _figures(_plain_request(source, find_names(source.query, _asked_names(source))))
-    recorded = _expected(source, source.meta.hard_constraints) | {"days": {float(source.meta.days)}}
-    recorded["amount"] |= {source.meta.depart_date.year}
-    for figure in figures:
-        known = [one.value for one in original if one.unit == figure.unit] + list(recorded[figure.unit])
-        if not figure.weak and not any(_same(figure.unit, figure.value, value) for value in known):
-            message = f"The text says {_shown(figure.unit, figure.value)}, which the Chinese task does not."
-            yield ADDED.at(task.id, "query", message, span=figure.span)
-    for unit, count in (("people", task.meta.people_number), ("rooms", task.meta.room_number)):
-        stated = {one.value for one in original if one.unit == unit and (unit == "rooms" or one.value > 1)}
-        if stated and count == 1 and not any(figure.unit == unit for figure in figures):
-            message = f"The Chinese text says {_shown(unit, max(stated))}, and this one gives no number of {unit}."
-            yield DROPPED.at(task.id, "query", message)
-
-
-def _cues(task: Task, text: str, parameters: Parameters) -> Iterator[Finding]:
+def _cues(task: Task, field: str, text: str, parameters: Parameters) -> Iterator[Finding]:
     askers: dict[tuple[str, Cue], list[str]] = defaultdict(list)
     for key, params in parameters.items():
         cues = {words.replace("_", " "): cue for words, cue in KEY_CUES.items() if f"_{words}_" in f"_{key}_"}
@@ -216,10 +158,32 @@ def _cues(task: Task, text: str, parameters: Parameters) -> Iterator[Finding]:
     for (what, cue), keys in askers.items():
         stated = len(re.findall(cue.zh if task.lang == "zh" else f"{cue.en}|{cue.zh}", text, re.IGNORECASE))
         if not stated:
-            yield DROPPED.at(task.id, "query", f"{what!r} is required by {' and '.join(keys)}, but the text lacks it.")
+            yield DROPPED.at(task.id, field, f"{what!r} is required by {' and '.join(keys)}, but the text lacks it.")
         elif stated < len(keys):  # one word may serve two wishes
             message = f"The text says {what!r} less often than it is required, by {' and '.join(keys)}."
-            yield DROPPED.at(task.id, "query", message, severity="warning")
+            yield DROPPED.at(task.id, field, message, severity="warning")
+
+
+def _added_wishes(task: Task, text: str, source: Task) -> Iterator[Finding]:
+    for cue in PLAIN_WISHES:
+        if (said := re.search(cue.en, text, re.IGNORECASE)) and not re.search(cue.zh, source.query, re.IGNORECASE):
+            message = f"The text says {said[0]!r}, which the Chinese text does not."
+            yield ADDED.at(task.id, "query", message, span=said.span())
+
+
+def _check_passage(task: Task, passage: _Passage, source: Task | None) -> Iterator[Finding]:
+    field, text, parameters = passage
+    names = find_names(text, _asked_names(parameters))
+    plain = _plain(text, names)
+    yield from _names(task, passage, names)
+    yield from _cues(task, field, plain, parameters)
+    yield from (mismatches := list(figures_against_record(task, field, plain, parameters)))
+    if source and field == "query":
+        original = _plain(source.query, find_names(source.query, _asked_names(source.meta.hard_constraints)))
+        reported = {finding.span for finding in mismatches if finding.span}
+        added = figures_against_source(task, plain, source, original)
+        yield from (found for found in added if found.span not in reported)
+        yield from _added_wishes(task, plain, source)
 
 
 def check_wording(task: Task, parameters: Parameters, source: Task | None = None) -> Iterator[Finding]:
@@ -229,14 +193,8 @@ def check_wording(task: Task, parameters: Parameters, source: Task | None = None
         return
     if source and _FINISHED.search(source.query[-40:]) and not _FINISHED.search(task.query[-40:]):
         yield TRUNCATED.at(task.id, "query", f"The text stops at {task.query[-30:]!r}.")
-    names = find_names(task.query, _asked_names(task))
-    request = _plain_request(task, names)
-    figures = _figures(request)
     yield from _leftovers(task) if task.lang == "en" else ()
-    yield from _names(task, names)
     yield from _cities(task)
-    yield from _cues(task, request, parameters)
-    yield from (mismatches := list(_figures_against_record(task, figures, parameters)))
-    reported = {finding.span for finding in mismatches if finding.span}
-    if source:
-        yield from (found for found in _figures_against_source(task, figures, source) if found.span not in reported)
+    for passage in _passages(task, parameters):
+        for found in _check_passage(task, passage, source):
+            yield found if passage.field == "query" else replace(found, severity="warning")  # no agent sees the rest

@@ -54,7 +54,9 @@ _TASK = {
     "restaurant with a private room near 'Moon Pagoda'. The budget is 900 yuan. May 9, 2031 is Friday"
     "/我们两个人2031年5月9号从西津去东岸，10号回，订一间房。去程坐最便宜的直达火车，住最便宜的三星级酒店。"
     "想去评分最高的地标，再在'月塔'附近找一家有包间的餐厅。总预算900元。 2031年5月9号是周五}",
-    "query_with_constraints": "{From Westford to Eastbank/从西津去东岸}: 2031-05-09, 2031-05-10",
+    "query_with_constraints": "{From Westford to Eastbank/从西津去东岸}: 2031-05-09, 2031-05-10\n"
+    "{- cheapest direct train - cheapest 3-star hotel - highest-rated landmark - near 'Moon Pagoda', private room"
+    "/最便宜的直达火车；最便宜的3星级酒店；评分最高的地标；'月塔'附近有包间的餐厅}",
     "meta_info": {
         "org": "{Westford/西津}",
         "dest": ["{Eastbank/东岸}"],

@@ -13,6 +13,7 @@ import typer
 from tripforge.cities import LANGS
 from tripforge.console import JsonOption, finish, printable
 from tripforge.deepplanning.commands import DATABASE_HELP, IdsOption
+from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError
 
 from .settings import CONFIG_FILE, Stage, dotenv_variables, find_config, model_settings
@@ -40,7 +41,7 @@ def _model_names(given: list[str] | None, config: Path | None) -> list[str]:
 
 
 def _query_files(project: Path, language: Language | None) -> list[Path]:
-    files = {lang: project / "data" / f"travelplanning_query_{lang}.json" for lang in LANGS}
+    files = {lang: project / "data" / query_file_name(lang) for lang in LANGS}
     chosen = [file for lang, file in files.items() if language in (lang, "both") or (not language and file.is_file())]
     if not chosen:
         raise InputError(f"There is no {files['zh']}. Give --project-dir, or --queries and --database.")
@@ -70,6 +71,9 @@ def run(
     base_url: Annotated[
         str | None, typer.Option(metavar="URL", help="An OpenAI-compatible endpoint, in place of the config file.")
     ] = None,
+    convert_model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A model that respells report lines which the rules cannot read.")
+    ] = None,
     output_dir: Annotated[Path | None, typer.Option(help="Holds <model>_<lang>/. Default: results/.")] = None,
     start_from: Annotated[Stage | None, typer.Option(help="The first stage. Default: inference.")] = None,
     rerun_ids: Annotated[
@@ -92,6 +96,7 @@ def run(
     from .run import RunOptions, run_benchmark
 
     with dotenv_variables(project_dir):
+        config = models_config or find_config(project_dir)
         debug = _setting(debug, "DEBUG", bool, False)
         options = RunOptions(
             start_from=_setting(start_from, "START_FROM", Stage, "inference"),
@@ -99,9 +104,9 @@ def run(
             rerun_ids=rerun_ids,
             workers=_setting(workers, "WORKERS", _Count, RunOptions.workers),
             max_llm_calls=_setting(max_llm_calls, "MAX_LLM_CALLS", _Count, RunOptions.max_llm_calls),
+            converter=model_settings(convert_model, config, base_url) if convert_model else None,
             on_answer=partial(_tell, debug) if debug or _setting(verbose, "VERBOSE", bool, False) else None,
         )
-        config = models_config or find_config(project_dir)
         models = {
             name: model_settings(name, config, base_url) if options.start_from == "inference" else None
             for name in _model_names(model, config)

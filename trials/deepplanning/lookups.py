@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import msgspec
-
+from trials.toolbox import json_text
 from tripforge.cities import Lang
 from tripforge.deepplanning.database import Cells, Database, number, point
 
@@ -49,10 +48,6 @@ _ATTRACTION_FACTS = {
     "max_visit_hours": ("最长游玩时长（小时）", "Longest visit (hours)"),
     "ticket_price": ("门票（元）", "Ticket price (yuan)"),
 }
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()
 
 
 def _renamed(row: Cells, columns: Mapping[str, str], listed: str = "") -> dict[str, Any]:
@@ -108,7 +103,7 @@ class Lookups:
         ]
         if not routes:
             return self._nothing(origin, destination, day, seat_class)
-        return _json(routes if mode == "flight" else [[route] for route in routes])
+        return json_text(routes if mode == "flight" else [[route] for route in routes])
 
     def query_flight_info(self, origin: str, destination: str, depDate: str, seatClassName: str = "") -> str:
         return self._routes("flight", origin, destination, depDate, seatClassName)
@@ -124,7 +119,7 @@ class Lookups:
             for row in self._tables.cells("hotel")
             if hotelStar in ("", row["hotel_star"]) and hotelBrands in ("", row["brand"])
         ]
-        return _json(hotels) if hotels else self._nothing(destination, hotelStar, hotelBrands)
+        return json_text(hotels) if hotels else self._nothing(destination, hotelStar, hotelBrands)
 
     def recommend_attractions(self, city: str, attraction_type: str = "") -> str:
         line = self._say(
@@ -143,22 +138,24 @@ class Lookups:
     def search_location(self, place_name: str) -> str:
         if (row := self._first("location", place_name)) is None:
             return self._nothing(place_name)
-        return _json({"place_name": place_name, "latitude": row["latitude"], "longitude": row["longitude"]})
+        return json_text({"place_name": place_name, "latitude": row["latitude"], "longitude": row["longitude"]})
 
     def query_road_route_info(self, origin: str, destination: str) -> str:
         start, end = (point(*text.partition(",")[::2]) for text in (origin, destination))
         if (ride := self._tables.ride(start, end)) is None:
             return self._nothing(origin, destination)
         figures = dict(zip(("distance_in_meters", "duration_in_minutes", "cost"), map(_figure, ride), strict=True))
-        return _json({"origin": start, "destination": end, **figures})
+        return json_text({"origin": start, "destination": end, **figures})
 
     def recommend_restaurants(self, latitude: str, longitude: str) -> str:
         rows = self._near.get(point(latitude, longitude))
         return (
-            _json([_renamed(row, _RESTAURANT, "tags") for row in rows]) if rows else self._nothing(latitude, longitude)
+            json_text([_renamed(row, _RESTAURANT, "tags") for row in rows])
+            if rows
+            else self._nothing(latitude, longitude)
         )
 
     def query_restaurant_details(self, restaurant_name: str) -> str:
         if (row := self._first("restaurant", restaurant_name)) is None:
-            return _json({"message": self._nothing(restaurant_name), "restaurant_name": restaurant_name})
-        return _json({"id": "", **_renamed(row, _RESTAURANT, "tags")})
+            return json_text({"message": self._nothing(restaurant_name), "restaurant_name": restaurant_name})
+        return json_text({"id": "", **_renamed(row, _RESTAURANT, "tags")})

@@ -8,14 +8,14 @@ from typing import Any
 
 import msgspec
 
-from trials.report import Failure, RunSummary, pass_rates
-from tripforge.deepplanning.conversion import convert_files, is_converted, plan_file, sources_file
+from trials.report import Failure, RunSummary, pass_rates, usage_sum
+from tripforge.deepplanning.conversion import convert_files, is_converted, outage_of, plan_file, sources_file
 from tripforge.deepplanning.evaluation import Evaluation, score_files
 from tripforge.deepplanning.scoring import family_of
 from tripforge.deepplanning.tasks import Task, files_by_id
-from tripforge.errors import InputError
 from tripforge.hashing import digest
-from tripforge.reading import read_json
+from tripforge.llm import Model
+from tripforge.reading import read_json, refuse_newer, typed
 from tripforge.writing import write_json, write_text
 
 FORMAT_VERSION = 1
@@ -50,12 +50,8 @@ class Results:
 
     def trajectory(self, task_id: str) -> Trajectory:
         file = self.trajectory_file(task_id)
-        try:
-            stored = msgspec.convert(read_json(file), Trajectory) if file.is_file() else Trajectory()
-        except msgspec.ValidationError as error:
-            raise InputError(f"{file} is not a trajectory: {error}. Remove it.") from None
-        if stored.format_version > FORMAT_VERSION:
-            raise InputError(f"{file} has format_version {stored.format_version}. Upgrade tripforge to read it.")
+        stored = typed(read_json(file), Trajectory, file) if file.is_file() else Trajectory()
+        refuse_newer(stored.format_version, FORMAT_VERSION, file)
         return stored
 
     def store(self, task_id: str, trajectory: Mapping[str, Any], report: str) -> None:
@@ -68,10 +64,8 @@ class Results:
 
     def unfinished(self) -> dict[str, str]:
         """The tasks that an outage kept from an answer, each with its reason."""
-        stored = read_json(self._unfinished_file) if self._unfinished_file.is_file() else {}
-        if not isinstance(stored, dict):
-            raise InputError(f"{self._unfinished_file} is not an object of task ids. Remove it.")
-        return stored
+        file = self._unfinished_file
+        return typed(read_json(file), dict[str, str], file) if file.is_file() else {}
 
     def set_unfinished(self, reasons: Mapping[str, str]) -> None:
         if reasons:
@@ -79,14 +73,15 @@ class Results:
         else:
             self._unfinished_file.unlink(missing_ok=True)
 
-    def convert(self, tasks: Sequence[Task], database: Path) -> None:
-        files = {task.id: self.report_file(task.id) for task in tasks}
-        due = {key: file for key, file in files.items() if file.is_file() and not is_converted(file, self.plans, key)}
-        convert_files(due, self.plans, database)
+    def convert(self, tasks: Sequence[Task], database: Path, model: Model | None) -> None:
+        files = {task.id: file for task in tasks if (file := self.report_file(task.id)).is_file()}
+        done = [key for key, file in files.items() if is_converted(file, self.plans, key, with_model=bool(model))]
+        convert_files({key: file for key, file in files.items() if key not in done}, self.plans, database, model)
 
     def evaluate(self, tasks: Sequence[Task], database: Path) -> RunSummary:
-        """Score every task but the unfinished ones."""
-        unfinished = {key: why for key, why in self.unfinished().items() if any(task.id == key for task in tasks)}
+        """Score every task but those that an outage kept from an answer or a conversion."""
+        reasons = self.unfinished()
+        unfinished = {task.id: why for task in tasks if (why := reasons.get(task.id) or outage_of(self.plans, task.id))}
         scored = [task for task in tasks if task.id not in unfinished]
         files = files_by_id(self.plans, ".json")
         plans = {task.id: files[task.id] for task in scored if task.id in files}
@@ -98,9 +93,6 @@ class Results:
     def _summary(self, evaluation: Evaluation) -> RunSummary:
         tasks, verdicts = evaluation.tasks, {verdict.task_id: verdict for verdict in evaluation.verdicts}
         trajectories = {task.id: self.trajectory(task.id) for task in tasks}
-        usage: Counter[str] = Counter()
-        for trajectory in trajectories.values():
-            usage.update({name: count for name, count in trajectory.usage.items() if not name.startswith("largest")})
         undelivered = Counter(trajectories[task.id].status or "missing" for task in tasks if task.id not in verdicts)
         failures = [
             *(Failure(f"[No plan] {status}", count) for status, count in undelivered.items()),
@@ -124,5 +116,5 @@ class Results:
                 "trip length": pass_rates((f"{task.meta.days} days", task.id in solved) for task in tasks),
             },
             failures=sorted(failures, key=lambda failure: -failure.count),
-            usage=dict(usage),
+            usage=usage_sum(trajectory.usage for trajectory in trajectories.values()),
         )

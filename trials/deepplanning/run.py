@@ -34,6 +34,7 @@ class RunOptions:
     rerun_ids: str | None = None  # inference is for these tasks alone, done or not
     workers: int = 10  # for each model
     max_llm_calls: int = 150  # for each task
+    converter: ModelSettings | None = None  # respells the lines that the parser cannot read
     on_answer: Callable[[Mapping[str, Any]], object] | None = None  # gets each new trajectory
 
 
@@ -171,8 +172,10 @@ def run_benchmark(
                     raise InputError(f"Inference needs the settings of {name}.")
                 opened[name] = stack.enter_context(Model(settings.replace(workers=options.workers), cache=False))
             _infer(runs, opened, options)
-        for run in runs if options.start_from != "evaluation" else ():
-            run.results.convert(run.tasks, run.database)
+        if options.start_from != "evaluation":
+            converter = stack.enter_context(Model(options.converter, cache=False)) if options.converter else None
+            for run in runs:
+                run.results.convert(run.tasks, run.database, converter)
         summaries = [run.results.evaluate(run.tasks, run.database) for run in runs]
         write_report(summaries, output_dir)
     return summaries

@@ -11,7 +11,7 @@ import msgspec
 
 from tripforge.errors import InputError, did_you_mean
 from tripforge.llm import ModelSettings, resolve_settings
-from tripforge.reading import read_json, read_text
+from tripforge.reading import read_json, read_text, typed
 
 Stage = Literal["inference", "conversion", "evaluation"]
 
@@ -62,10 +62,7 @@ def _configured(name: str, config: Path) -> ModelSettings:
         raise InputError(f'{config} has no "models" object. Write {{"models": {{"<name>": {{"base_url": ...}}}}}}.')
     if name not in models:
         raise InputError(f"{config} has no model {name!r}. Add it, or give --base-url.{did_you_mean(name, models)}")
-    try:
-        entry = msgspec.convert(models[name], _Entry, strict=False)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{config}, model {name}: {error}. Correct that field.") from None
+    entry = typed(models[name], _Entry, f"{config}, model {name},", strict=False)
     model = entry.model_name or name
     return ModelSettings(
         model=model,

@@ -1,23 +1,21 @@
 """The 21 commonsense checks, under the benchmark's names. Each yields a sentence for every fault that it finds."""
 
-import math
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from tripforge.cities import han_pattern
 from tripforge.clock import DAY, to_clock
 
 from .database import PRICE_COLUMNS, Cells, Database, number
-from .plans import INTERCITY, RIDE, TOTAL, Activity, Day, Plan, Slot, city_name, read_slot
-from .tasks import HAN, Meta
+from .hours import WEEKDAYS, Slot, closed_on, is_always_open, opening_hours, read_slot, transfer_window
+from .plans import INTERCITY, RIDE, TOTAL, Activity, Day, Plan, city_name
+from .tasks import Meta
 
 Faults = Iterator[str]
 ANCHORS = ("hotel", "attraction", "meal", INTERCITY)
-ALWAYS_OPEN = ("全天开放", "open 24 hours")
-WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-CHINESE_WEEKDAYS = "一二三四五六日"
+_TABLE_OF = {"attraction": "attraction", "meal": "restaurant"}
 COST_TOLERANCE = 0.10
 
 
@@ -45,7 +43,7 @@ def closed_loop_route_structure(case: Case) -> Faults:
 
 def seamless_intercity_transfers(case: Case) -> Faults:
     def city_of(station: str) -> str:
-        return city_name(case.tables.station_cities.get(station) or "".join(HAN.findall(station))[:2])
+        return city_name(case.tables.station_cities.get(station) or "".join(han_pattern().findall(station))[:2])
 
     here = city_name(case.meta.org)
     for day in case.plan.days:
@@ -84,18 +82,18 @@ def validated_accommodation(case: Case) -> Faults:
                 yield f"{stop}: no hotel has this name"
 
 
-def _validated(case: Case, kind: str, table: str) -> Faults:
-    yield from _has_table(case, table)
+def _validated(case: Case, kind: str) -> Faults:
+    yield from _has_table(case, table := _TABLE_OF[kind])
     for stop in case.plan.of_kind(kind):
         yield from _listed_at_price(case, table, stop, stop.name, stop.details.get("cost"))
 
 
 def validated_attractions(case: Case) -> Faults:
-    return _validated(case, "attraction", "attraction")
+    return _validated(case, "attraction")
 
 
 def validated_meals(case: Case) -> Faults:
-    return _validated(case, "meal", "restaurant")
+    return _validated(case, "meal")
 
 
 def fares_of(legs: list[Cells]) -> set[int]:
@@ -188,10 +186,6 @@ def no_time_overlaps(case: Case) -> Faults:
                 yield f"{after}: starts before {before.time} ends"
 
 
-def transfer_window(minutes: float) -> tuple[float, float]:
-    return min(max(0, minutes - 5), minutes // 10 * 10), max(minutes + 5, math.ceil(minutes / 10) * 10)
-
-
 def reasonable_transfer_time(case: Case) -> Faults:
     for day in case.plan.days:
         buffers = [slot for slot, _ in _timed(day.of_kind("buffer"))]
@@ -205,12 +199,8 @@ def reasonable_transfer_time(case: Case) -> Faults:
                     yield f"{after}: {taken} minutes from {before.ends_at}, outside {low:g} to {high:g}"
 
 
-def _known(case: Case, kind: str, table: str) -> Iterator[tuple[Activity, Cells]]:
-    return ((stop, row) for stop in case.plan.of_kind(kind) if (row := case.tables.find(table, stop.name)))
-
-
-def opening_hours(row: Cells) -> Slot | None:
-    return read_slot(f"{row['opening_time']}-{row['closing_time']}")
+def _known(case: Case, kind: str) -> Iterator[tuple[Activity, Cells]]:
+    return ((stop, row) for stop in case.plan.of_kind(kind) if (row := case.tables.find(_TABLE_OF[kind], stop.name)))
 
 
 def _within_hours(stop: Activity, row: Cells) -> Faults:
@@ -223,29 +213,23 @@ def _within_hours(stop: Activity, row: Cells) -> Faults:
 
 def attraction_visit_within_opening_hours(case: Case) -> Faults:
     yield from _has_table(case, "attraction")
-    for stop, row in _known(case, "attraction", "attraction"):
+    for stop, row in _known(case, "attraction"):
         if opening_hours(row):
             yield from _within_hours(stop, row)
-        elif row["opening_time"].lower() not in ALWAYS_OPEN:
+        elif not is_always_open(row):
             yield f"{stop}: the table's hours cannot be read"
 
 
 def dining_within_service_hours(case: Case) -> Faults:
     yield from _has_table(case, "restaurant")
-    for stop, row in _known(case, "meal", "restaurant"):
+    for stop, row in _known(case, "meal"):
         yield from _within_hours(stop, row)
-
-
-def closed_on(row: Cells, weekday: int) -> bool:
-    """Whether an attraction is shut on a weekday, Monday being 0."""
-    days = {day.strip().lower() for day in re.split("[,，]", row["closing_dates"])}
-    return not days.isdisjoint((WEEKDAYS[weekday], f"周{CHINESE_WEEKDAYS[weekday]}"))
 
 
 def avoidance_of_closure_days(case: Case) -> Faults:
     yield from _has_table(case, "attraction")
     first = case.meta.depart_weekday or case.meta.depart_date.isoweekday()
-    for stop, row in _known(case, "attraction", "attraction"):
+    for stop, row in _known(case, "attraction"):
         if closed_on(row, weekday := (first + stop.day - 2) % 7):
             yield f"{stop}: closed on {WEEKDAYS[weekday].capitalize()}s"
 
@@ -259,7 +243,7 @@ def _lasts(stop: Activity, shortest: float, longest: float) -> Faults:
 
 def reasonable_duration_at_attractions(case: Case) -> Faults:
     yield from _has_table(case, "attraction")
-    for stop, row in _known(case, "attraction", "attraction"):
+    for stop, row in _known(case, "attraction"):
         shortest, longest = number(row["min_visit_hours"]), number(row["max_visit_hours"])
         if shortest is not None and longest is not None:
             yield from _lasts(stop, round(60 * shortest, 6), round(60 * longest, 6))

@@ -6,23 +6,34 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tripforge.cities import Lang
+import msgspec
+
+from tripforge.cities import Lang, han_pattern
 from tripforge.console import progress
 from tripforge.errors import InputError
 from tripforge.hashing import file_sha256
-from tripforge.reading import read_json, read_text
+from tripforge.reading import read_json, read_text, refuse_newer, typed
 from tripforge.workers import threaded_map
 from tripforge.writing import claimed_folder, refuse_overlap, write_json
 
 from .database import language_folder, open_database
 from .reports import Conversion, Problem, convert_report
 from .reports.result import SERIOUS
-from .tasks import HAN, files_by_id, task_id_of
+from .tasks import files_by_id, some, task_id_of
 
 if TYPE_CHECKING:
     from tripforge.llm import Model
 
 FORMAT_VERSION = 1
+_NOT_REACHED = "model_not_reached"
+
+
+class _Sources(msgspec.Struct):
+    """What is read back from a sources file."""
+
+    report_sha256: str
+    problems: list[dict[str, Any]]
+    format_version: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,8 +63,7 @@ class Converted:
         summary = self.summary()
         lines = [f"{summary['converted']} plans from {summary['reports']} reports"]
         for code, count in summary["problem_counts"].items():
-            ids = self.with_problem(code)
-            lines.append(f"  {count:>5}  {code} in {', '.join(ids[:12])}{', ...' * (len(ids) > 12)}")
+            lines.append(f"  {count:>5}  {code} in {some(self.with_problem(code))}")
         for key in self.incomplete[:10]:
             line, _, message = next(problem for problem in self.problems[key] if problem.code in SERIOUS)
             lines.append(f"Report {key}{f', line {line}' if line else ''}: {message}")
@@ -68,14 +78,29 @@ def sources_file(folder: Path, task_id: str) -> Path:
     return folder / "sources" / f"id_{task_id}.json"
 
 
-def is_converted(report: Path, folder: Path, task_id: str) -> bool:
-    """Whether the folder has this report's plan. A plan that another converter wrote is taken on trust."""
-    if not (sources := sources_file(folder, task_id)).is_file():
-        return plan_file(folder, task_id).is_file()
-    stored = read_json(sources)
-    if not isinstance(stored, dict) or stored.get("format_version") != FORMAT_VERSION:
-        raise InputError(f"{sources} is not in format {FORMAT_VERSION}. Upgrade tripforge, or remove the file.")
-    return plan_file(folder, task_id).is_file() and stored.get("report_sha256") == file_sha256(report)
+def _stored(folder: Path, task_id: str) -> tuple[str, dict[str, str]] | None:
+    """The hash of the report that was converted, and a message for each kind of problem that it had."""
+    if not (file := sources_file(folder, task_id)).is_file():
+        return None
+    sources = typed(read_json(file), _Sources, file)
+    refuse_newer(sources.format_version, FORMAT_VERSION, file)
+    return sources.report_sha256, {str(one.get("code")): str(one.get("message")) for one in sources.problems}
+
+
+def is_converted(report: Path, folder: Path, task_id: str, *, with_model: bool = False) -> bool:
+    """Whether converting again could add nothing. A plan that another converter wrote is taken on trust."""
+    has_plan, stored = plan_file(folder, task_id).is_file(), _stored(folder, task_id)
+    if not (has_plan and stored):
+        return has_plan
+    checksum, problems = stored
+    model_could_help = with_model and "unread_line" in problems and "model_refused" not in problems
+    return checksum == file_sha256(report) and _NOT_REACHED not in problems and not model_could_help
+
+
+def outage_of(folder: Path, task_id: str) -> str | None:
+    """Why the model that was to help with this report could not be reached, if so."""
+    stored = _stored(folder, task_id)
+    return stored[1].get(_NOT_REACHED) if stored else None
 
 
 def _convert(report: Path, task_id: str, database: Path | None, model: "Model | None") -> Conversion:
@@ -95,7 +120,7 @@ def _convert(report: Path, task_id: str, database: Path | None, model: "Model | 
         return convert_with_model(text, names, model)
     except ModelError as error:
         conversion = convert_report(text, names)
-        conversion.report(None, "model_not_reached", str(error))
+        conversion.report(None, _NOT_REACHED, str(error))
         return conversion
 
 
@@ -135,7 +160,7 @@ def convert_files(
 
 def _lang_of_reports(reports: Mapping[str, Path]) -> Lang:
     sample = "".join(read_text(path) for path in list(reports.values())[:10])
-    return "zh" if 20 * len("".join(HAN.findall(sample))) > len(sample) else "en"
+    return "zh" if 20 * len("".join(han_pattern().findall(sample))) > len(sample) else "en"
 
 
 def convert_reports(

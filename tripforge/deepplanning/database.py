@@ -4,17 +4,16 @@ import csv
 import math
 import re
 from collections import defaultdict
+from datetime import date
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
 from tripforge.reading import read_text
 from tripforge.tables import Row, iter_table
 from tripforge.writing import csv_text
-
-from .tasks import HAN
 
 Cells = dict[str, str]
 MODES = ("flight", "train")
@@ -93,11 +92,14 @@ def _restored(row: Row, path: Path) -> Cells:
     """A row's cells, with dates and times back in the form that a spreadsheet took them out of."""
     cells = {column: cell.strip() for column, cell in row.cells.items()}
     for column in sorted(_STAMP_COLUMNS.intersection(cells)):
-        if not (stamp := _STAMP.fullmatch(cells[column])) or (column != "dep_date" and not stamp[4]):
-            form = "YYYY-MM-DD" if column == "dep_date" else "YYYY-MM-DD HH:MM:SS"
-            raise InputError(f"{path}, line {row.line}: {column} is {cells[column]!r}. Write it as {form}.")
-        written = "{}-{:02}-{:02} {:02}:{:02}:{:02}".format(*map(int, stamp.groups("0")))
-        cells[column] = written[:10] if column == "dep_date" else written
+        form, stamp = "YYYY-MM-DD" if column == "dep_date" else "YYYY-MM-DD HH:MM:SS", _STAMP.fullmatch(cells[column])
+        parts = stamp.groups("0") if stamp and (stamp[4] or column == "dep_date") else "000000"
+        written = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*map(int, parts))
+        try:
+            date.fromisoformat(written[:10])
+        except ValueError:
+            raise InputError(f"{path}, line {row.line}: {column} is {cells[column]!r}. Write it as {form}.") from None
+        cells[column] = written[: len(form)]
     for column in _HOUR_COLUMNS.intersection(cells):
         if cells[column].count(":") == 2:
             cells[column] = cells[column].removesuffix(":00")
@@ -209,7 +211,7 @@ def language_folder(root: Path, lang: Lang) -> Path:
     if folder is None:
         raise InputError(f"No id_<n> folder is in {' or '.join(map(str, places))}. Name the database with --database.")
     first = Database(min(folder.glob("id_*/")))
-    chinese = [bool(HAN.search(name)) for name in first.by_name("hotel")]
+    chinese = [bool(han_pattern().search(name)) for name in first.by_name("hotel")]
     if chinese and (2 * sum(chinese) > len(chinese)) != (lang == "zh"):
         raise InputError(f"The tasks are in {LANGUAGE_NAMES[lang]} but {folder} is not. Name database_{lang}.")
     return folder

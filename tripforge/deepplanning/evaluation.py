@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tripforge.cities import LANGUAGE_NAMES
+from tripforge.cities import LANGUAGE_NAMES, han_pattern
 from tripforge.console import progress
 from tripforge.errors import InputError
 from tripforge.reading import read_json
@@ -18,7 +18,7 @@ from .checks import DIMENSIONS
 from .database import language_folder, open_database
 from .plans import MalformedPlan, plan_of
 from .scoring import FORMAT_VERSION, WEIGHT, Verdict, failed_verdict, score_plan
-from .tasks import HAN, Task, files_by_id, lang_of_tasks, read_tasks, select_tasks
+from .tasks import Task, files_by_id, lang_of_tasks, read_tasks, select_tasks, some
 
 SUMMARY_FILE = "evaluation_summary.json"
 
@@ -77,6 +77,8 @@ class Evaluation:
             "plan_files_found": len(self.verdicts),
             "evaluation_success_count": len(self.verdicts) - failed,
             "evaluation_failed_count": failed,
+            "elapsed_time": None,  # the benchmark's keys, left empty so that a rerun gives the same bytes
+            "max_workers": None,
             "metrics": self.metrics,
             "error_statistics": self.statistics(),
             "realism_statistics": self.statistics(realism=True),
@@ -121,7 +123,7 @@ def _in_other_language(task: Task, path: Path) -> bool:
     except (InputError, MalformedPlan):
         return False
     names = [stop.name for stop in plan.of_kind("attraction", "hotel") if stop.name]
-    return bool(names) and all(bool(HAN.search(name)) != (task.lang == "zh") for name in names)
+    return bool(names) and all(bool(han_pattern().search(name)) != (task.lang == "zh") for name in names)
 
 
 def score_files(
@@ -185,7 +187,4 @@ def describe(evaluation: Evaluation) -> str:
         "No distance matrix, so transfer times pass unchecked": record["without_matrix"],
         "Plans for no task": record["stray_plans"],
     }
-    for title, ids in notices.items():
-        if ids:
-            lines.append(f"{title}: {', '.join(ids[:5])}" + f" and {len(ids) - 5} more" * (len(ids) > 5))
-    return "\n".join(lines)
+    return "\n".join(lines + [f"{title}: {some(ids)}" for title, ids in notices.items() if ids])

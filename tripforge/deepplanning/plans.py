@@ -4,11 +4,10 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple
-
-from tripforge.clock import DAY
+from typing import Any
 
 from .database import number
+from .hours import Slot, read_slot
 from .tasks import Meta
 
 INTERCITY, RIDE = "travel_intercity_public", "travel_city"
@@ -20,33 +19,12 @@ MODE_WORDS = {
 TOTAL = "total_estimated_budget"
 MAX_DAYS, MAX_ACTIVITIES = 400, 500
 
-_CLOCK = re.compile(r"\s*(\d{1,2}):(\d{1,2})\s*")
 _TRAVEL = re.compile(r"from\s+(\S.{0,200}?)\s+to\s+([^,]+)")
 _BRACKETED = re.compile(r"[（(][^)）]{0,200}[)）]")
 
 
 class MalformedPlan(ValueError):
     """The plan's shape allows no check to run."""
-
-
-class Slot(NamedTuple):
-    start: int
-    end: int  # past 1,440 when the slot runs into the next day
-
-    @property
-    def minutes(self) -> int:
-        return self.end - self.start
-
-
-def read_slot(text: str, midnight: int = DAY - 1) -> Slot | None:
-    """Read `HH:MM-HH:MM`. Most checks of the benchmark take `24:00` for 23:59."""
-    times = []
-    for part in text.split("-", 1):
-        clock = _CLOCK.fullmatch(part)
-        if clock is None or int(clock[2]) > 59 or (minutes := 60 * int(clock[1]) + int(clock[2])) > DAY:
-            return None
-        times.append(midnight if minutes == DAY else minutes)
-    return Slot(times[0], times[1] + DAY * (times[1] < times[0])) if len(times) == 2 else None
 
 
 def city_name(text: str) -> str:

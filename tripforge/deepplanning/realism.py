@@ -12,9 +12,9 @@ from .checks import (
     essential_attraction_coverage,
     essential_meal_coverage,
     fares_of,
-    transfer_window,
 )
 from .database import Cells, number
+from .hours import transfer_window
 from .plans import INTERCITY, KINDS, RIDE, Activity, city_name
 
 

@@ -9,11 +9,10 @@ from typing import Annotated, Any
 
 import msgspec
 
-from tripforge.cities import Lang
+from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
 from tripforge.reading import format_of, iter_jsonl, read_json
 
-HAN = re.compile(r"[\u3400-\u9fff]+")
 Count = Annotated[int, msgspec.Meta(ge=1, le=1000)]
 
 
@@ -54,7 +53,7 @@ class Task:
 
     @property
     def lang(self) -> Lang:
-        return "zh" if HAN.search(self.meta.org) else "en"
+        return "zh" if han_pattern().search(self.meta.org) else "en"
 
 
 def task_of(record: Any, where: object = "The task") -> Task:
@@ -89,6 +88,18 @@ def lang_of_tasks(tasks: Iterable[Task]) -> Lang:
     return "zh" if 2 * langs.count("zh") > len(langs) else "en"
 
 
+def files_by_lang(queries: Sequence[Path]) -> dict[Lang, Path]:
+    files: dict[Lang, Path] = {}
+    for path in queries:
+        if files.setdefault(lang := lang_of_tasks(read_tasks(path)), path) != path:
+            raise InputError(f"{files[lang]} and {path} are both in {LANGUAGE_NAMES[lang]}. Give one file a language.")
+    return dict(sorted(files.items(), reverse=True))
+
+
+def query_file_name(lang: Lang) -> str:
+    return f"travelplanning_query_{lang}.json"
+
+
 def select_tasks(tasks: Sequence[Task], ids: str | None) -> list[Task]:
     """The tasks that a list such as `0-10,15` names; all of them for None."""
     if ids is None:
@@ -103,6 +114,12 @@ def select_tasks(tasks: Sequence[Task], ids: str | None) -> list[Task]:
             raise InputError(f"No task has the id {part!r}. Write ids of the query file, as in 0-10,15.")
         wanted |= found
     return [task for task in tasks if task.id in wanted]
+
+
+def some(names: Sequence[str]) -> str:
+    """The first few of a list, for a message."""
+    distinct = list(dict.fromkeys(names))
+    return ", ".join(distinct[:5]) + f" and {len(distinct) - 5} more" * (len(distinct) > 5)
 
 
 def task_id_of(path: Path) -> str:

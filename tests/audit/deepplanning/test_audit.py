@@ -31,13 +31,13 @@ def test_a_sound_task_has_no_finding(side):
     assert audit_task(side("zh")) == audit_task(side("en")) == audit_task(side("en"), side("zh")) == []
 
 
-def test_several_right_answers_with_one_accepted_are_a_tie(side):
+def test_field_fault_4_several_right_answers_with_one_accepted_are_a_tie(side):
     [tie] = audit_task(side("en", tables=[(",240,", ",180,")]))
     assert (tie.code, tie.field) == ("answer_tied", "meta_info.hard_constraints.hotel_cheapest_star.hotel_name")
     assert "Elm Inn" in tie.message
 
 
-def test_dates_that_differ_between_fields_are_each_shown_with_the_right_one(side):
+def test_field_fault_5_dates_that_differ_between_fields_are_each_shown_with_the_right_one(side):
     changes = [("2031-05-09, 2031-05-10", "2031-05-02, 2031-05-03"), ("the 10th", "the 21st"), ("Friday", "Monday")]
     stored = ('"G11"', '"G11", "outbound_dep_time": "2031-05-02 14:00:00"')
     findings = audit_task(side("en", [*changes, stored], [("2031-05-10", "2031-05-03")]))
@@ -46,7 +46,7 @@ def test_dates_that_differ_between_fields_are_each_shown_with_the_right_one(side
     assert suggested == ["10th", "Friday", "2031-05-09", "2031-05-10", "2031-05-09"]
 
 
-def test_another_trips_data_is_flagged_in_a_table_that_no_constraint_uses(side):
+def test_field_fault_6_another_trips_data_is_flagged_in_a_table_that_no_constraint_uses(side):
     task = side("en")
     trains = (task.tables.folder / "trains/trains.csv").read_text(encoding="utf-8")
     (flights := task.tables.folder / "flights").mkdir()
@@ -109,12 +109,26 @@ def test_answers_are_recomputed(side, key, params, field, right, wrong):
         ([("one room.", "one room. Leave after 9 AM.")], [], "added_requirement"),
         ([("'Moon Pagoda'", "'Moon Tower Pagoda'")], [], "name_mismatch"),
         ([("from Westford to Eastbank", "from Eastbank to Westford")], [], "city_mismatch"),
+        ([("go from Westford to Eastbank", "go from Westford to Northgate, not Eastbank,")], [], "city_mismatch"),
+        ([("one room.", "one room. It is a five-day trip.")], [], "number_mismatch"),
+        ([("one room.", "one room with free parking.")], [], "added_requirement"),
+        ([("The budget is", "Spend at least")], [], "added_requirement"),
+        ([("We want", "We want the lowest-rated park and")], [], "added_requirement"),
         ([("900 yuan. May 9, 2031 is Friday", "")], [], "truncated"),
     ],
 )
 def test_a_fault_of_the_english_side_is_found_and_put_down_to_translation(side, record, tables, code):
     findings = audit_task(side("en", record, tables), side("zh"))
     assert {finding.origin for finding in findings if finding.code == code} == {"translation"}
+
+
+def test_a_restatement_that_no_agent_sees_gets_a_warning(side):
+    sentence = ('"hotel_star": 3', '"constraint_context": "The cheapest 4-star hotel", "hotel_star": 3')
+    findings = audit_task(side("en", [sentence, ("- near 'Moon Pagoda'", "- near 'Reed Park'")]))
+    assert [(found.code, found.severity, found.field.rpartition(".")[2]) for found in findings] == [
+        ("name_mismatch", "warning", "query_with_constraints"),
+        ("number_mismatch", "warning", "constraint_context"),
+    ]
 
 
 def test_a_fault_that_the_original_has_too_is_put_down_to_the_source(side):

@@ -139,6 +139,19 @@ def test_an_edited_report_is_converted_again_and_changed_tables_are_not_mixed_in
     assert outcome.code == 2 and "--rerun-ids 1" in outcome.err
 
 
+def test_a_second_model_respells_stray_lines_and_its_outage_is_not_scored(run, project):
+    run(planner)
+    report = project / "results/scripted_en/reports/id_0.txt"
+    line = "15:10-17:00 | attraction | Moon Pagoda, ¥20.0"
+    report.write_text(report.read_text(encoding="utf-8").replace(line, "15:10 till 17:00 Moon Pagoda ¥20"), "utf-8")
+    assert run([])[0].json["runs"][0]["metrics"]["case_acc"] == 0.5
+    outcome, _ = run([Raw(402)], "--convert-model", "speller")
+    assert (outcome.code, list(outcome.json["runs"][0]["unfinished"])) == (1, ["0"])
+    outcome, [request] = run([{"lines": [{"line": 6, "text": line}]}], "--convert-model", "speller")
+    assert (outcome.json["runs"][0]["metrics"]["case_acc"], request.body["model"]) == (1, "speller")
+    assert run([], "--convert-model", "speller")[1] == []
+
+
 def test_bad_settings_are_named_before_any_call(run, monkeypatch):
     assert "has nothing for conversion" in run([], "--start-from", "conversion")[0].err
     assert "No task has the id '7'" in run([], "--rerun-ids", "0,7")[0].err

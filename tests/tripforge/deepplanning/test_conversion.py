@@ -10,6 +10,7 @@ from tests.support.model_server import ModelServer, Raw
 from tripforge.deepplanning.database import Database
 from tripforge.deepplanning.reports import convert_report
 from tripforge.deepplanning.reports.fallback import convert_with_model
+from tripforge.deepplanning.reports.parser import MAX_LINE_CHARS, MAX_REPORT_CHARS
 
 CLEAN = convert_report(report()).plan
 DAYS = report().partition("**Budget")[0]
@@ -66,6 +67,19 @@ def assert_nothing_invented(text, conversion):
         ("Total Estimated Budget: ¥570", "总计：570元"),
         ("Meals: ¥80", "Meals:\n  Day1: 40×2 = ¥80\n  Day2: ¥0\n  Subtotal: ¥80"),
         ("**Budget Summary**:\n", ""),
+        ("Day 1:\nCurrent", "📅 [Day 1] Current"),
+        ("Town, ¥180/room/night", "Town - ¥180 a night"),
+        ("Town, ¥180/room/night", "Town: 180RMB/room·night"),
+        ("¥20/person", "entrance fee CN¥20 each"),
+        ("train G11, Westford Station - Eastbank", "G11 train: from Westford Station to Eastbank"),
+        ("Eastbank Station - Moon", "Taxi from Eastbank Station => Moon"),
+        ("3km, 10min, ¥15", "3km; 10min; 15¥"),
+        ("dinner, Salt", "dinner at Salt"),
+        ("15:30-17:30 | attraction", "[15:30:00‑17:30:00] | [attraction]"),
+        ("Accommodation: -", "Accommodation: Not required"),
+        ("Budget: ¥570", "Budget: ¥285/person, ¥570 in total"),
+        ("Transportation: ¥270", "Total transportation: trains ¥210, taxis ¥60, total ¥270"),
+        ("Meals: ¥80", "Meals: ¥40 per person x 2 = ¥80"),
     ],
 )
 def test_other_spellings_give_the_same_plan(old, new):
@@ -73,6 +87,29 @@ def test_other_spellings_give_the_same_plan(old, new):
     conversion = convert_report(text := report().replace(old, new))
     assert (conversion.plan, conversion.problems) == (CLEAN, [])
     assert_nothing_invented(text, conversion)
+
+
+@pytest.mark.parametrize(
+    ("written", "cost"),
+    [
+        ("¥20/person × 2 = ¥40", 20),
+        ("¥20/人，共¥40", 20),
+        ("¥20, ¥40 in all", 20),
+        ("¥20-30", None),
+        ("¥20 - ¥30", None),
+    ],
+)
+def test_a_price_is_that_of_one_person_and_a_range_is_no_price(written, cost):
+    conversion = convert_report(report().replace("¥20/person", written))
+    assert conversion.plan["daily_plans"][0]["activities"][3]["details"].get("cost") == cost
+    assert codes(conversion) & {"remark", "missing_value"}
+
+
+def test_the_work_on_a_report_is_limited():
+    at_limit = "15:30-17:30 | buffer | ".ljust(MAX_LINE_CHARS, "(")
+    assert convert_report(f"Day 1:\n{at_limit}").complete
+    assert "unread_line" in codes(convert_report(f"Day 1:\n{at_limit}\n{at_limit}("))
+    assert codes(convert_report(report().ljust(MAX_REPORT_CHARS + 1))) == {"no_plan"}
 
 
 def test_full_width_digits_are_read_as_numbers():
@@ -102,7 +139,7 @@ def test_an_unclear_ride_is_reported_unless_the_tables_settle_it(tmp_path):
     }
 
 
-def test_conversion_does_not_improve_a_report_with_two_drafts_and_no_budget():
+def test_field_fault_15_conversion_does_not_improve_a_report_with_two_drafts_and_no_budget():
     conversion = convert_report(DAYS + DAYS.replace("G11", "G13"))
     assert codes(conversion) == {"several_drafts", "missing_total"} and not conversion.complete
     assert list(conversion.plan) == ["daily_plans"] and len(conversion.plan["daily_plans"]) == 4

@@ -97,6 +97,15 @@ def test_what_the_checks_let_through_is_reported_under_realism(tables, old, new,
     assert rule in judged(tables, (old, new)).realism
 
 
+def test_the_work_on_a_plan_is_limited(tables):
+    def heading(remark):  # an unbounded remark would make a run of open brackets quadratic
+        return failed(judged(tables, ("to Eastbank", f"to Eastbank ({'a' * remark})")))
+
+    assert heading(200) == set() and "seamless_intercity_transfers" in heading(201)
+    for days in ([{}] * 401, [{"activities": [{}] * 501}]):
+        assert "over the limit" in score_plan(task_of(task_record()), {"daily_plans": days}, tables).error
+
+
 def test_hours_wrap_past_midnight_and_closing_days_follow_the_weekday(tables):
     assert "dining_within_service_hours" not in failed(judged(tables, ("17:40-19:00", "00:30-01:30")))
     assert "dining_within_service_hours" in failed(judged(tables, ("17:40-19:00", "01:30-02:30")))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tripforge.deepplanning.plans import TOTAL
 
-from .details import FREE, NUMBER, SIGN, UNIT, amount_of
+from .details import FREE, NUMBER, PER, SIGN, UNIT, amount_of
 from .result import Conversion, Line
 
 HEADING = re.compile(
@@ -17,7 +17,7 @@ HEADING = re.compile(
 )
 _PARTS = {
     "transportation": re.compile("交通|transport", re.I),
-    "accommodation": re.compile("住宿|accommodation|lodging", re.I),
+    "accommodation": re.compile("住宿|accommodation|lodging|hotel", re.I),
     "meals": re.compile("餐饮|餐费|用餐|meals|food|dining", re.I),
     "attractions_and_tickets": re.compile("景点|门票|attraction|tickets", re.I),
     "other": re.compile("其[他它]|other|misc", re.I),
@@ -27,6 +27,7 @@ _TOTALS = (
     re.compile(r"total estimated budget", re.I),
     re.compile(
         r"^(?:grand total|(?:estimated |overall )?total (?:estimated |trip )?(?:budget|cost|expense)s?|estimated total"
+        r"|total for (?:the|this) (?:whole )?trip"
         r"|(?:预估|预计|估算|估计|行程|旅行|最终|实际)?总(?:计|体)?(?:估算|预估|估计|预计)?(?:预算|费用|花费|成本|支出|开销)"
         r"|(?:预算|费用)[总合][计额])",
         re.I,
@@ -39,7 +40,7 @@ _LABEL = re.compile(
 )
 _BRACKETS = re.compile(r"[(（][^(（)）]*[)）]")
 _CLAUSE_END = re.compile(r"[。；;，]|[,.] |其中|including")
-_OPERATOR = re.compile(r"[+＋×*÷] ?[¥￥]?\d|\+|\d ?[x-] ?[¥￥]?\d")
+_OPERATOR = re.compile(r"[+＋×*÷] ?[¥￥]?\d|\+|(?:\d ?[x-]| x) ?[¥￥]?\d")
 _MONEY = re.compile(rf"{SIGN} ?({NUMBER})|({NUMBER}) ?{UNIT}|^\W*({NUMBER})\W*$|^\W*(?:{FREE})\W*$", re.I)
 
 
@@ -55,11 +56,16 @@ class _Entry(NamedTuple):
 
 
 def _stated(text: str) -> float | None:
+    """The first amount that stands alone or is called a sum. An item's, and then one for each person, come last."""
+    amounts = []
     for clause in _CLAUSE_END.split(_BRACKETS.sub("", text)):
         for side in re.split("[=＝≈]", clause):
             if not _OPERATOR.search(side) and (money := _MONEY.search(side)):
-                return amount_of(money[1] or money[2] or money[3] or "0")
-    return None
+                before, after = side[: money.start()], side[money.end() :]
+                is_share = bool(_PER_HEAD.search(before) or re.match(PER, after))
+                is_item = bool(re.search(r"\w{2}", before)) and not _SUM_WORD.search(before)
+                amounts.append(((is_share, is_item), amount_of(money[1] or money[2] or money[3] or "0")))
+    return min(amounts, key=lambda ranked: ranked[0])[1] if amounts else None
 
 
 def _entry(line: Line) -> _Entry:
@@ -72,7 +78,8 @@ def _entry(line: Line) -> _Entry:
 
 
 def _part_of(entry: _Entry) -> str | None:
-    return next((part for part, pattern in _PARTS.items() if pattern.match(entry.label)), None)
+    label = entry.label.lower().removeprefix("total ")
+    return next((part for part, pattern in _PARTS.items() if pattern.match(label)), None)
 
 
 def _total_rank(label: str) -> int | None:
@@ -111,7 +118,7 @@ def read_budget(lines: Sequence[Line], conversion: Conversion) -> dict[str, obje
     totals = _totals(entries, top)
     headings: dict[str, _Entry] = {}
     for entry in entries:
-        if (part := _part_of(entry)) and entry.depth <= top and not _SUM_WORD.search(entry.label):
+        if (part := _part_of(entry)) and entry.depth <= top:
             headings.setdefault(part, entry)
     stops = sorted(entry.line.number for entry in (*headings.values(), *(entry for _, entry in totals)))
     stated = {}

@@ -10,23 +10,32 @@ Details = dict[str, Any]
 Complain = Callable[[str, str], None]
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d{1,12})(?:\.\d{1,6})?"
-SIGN, UNIT = r"(?:[¥￥]|RMB|CNY)", r"(?:元|块|RMB|CNY|yuan)"
+SIGN, UNIT = r"(?:(?:CN)?[¥￥]|RMB|CNY)", r"(?:元|块|RMB|CNY|yuan|[¥￥])"
 FREE = r"免费(?:开放|参观|入园)?|免门?票|free(?: (?:entry|admission|of charge))?"
+PER = r" ?(?:[/·每]|per |a ) ?(?:[a-z]{1,10}|[人间晚车辆位张次夜房]{1,2})| each| pp"
+_PRICE_WORD = (
+    r"门票|票价|人均|价格|费用|约|tickets?|price|cost|fare|fee|admission|entrance|entry|about|around|average"
+    r"|(?:avg|approx)\.?|approximately|~"
+)
+# A price opens a field or a bracket, or has a currency. One with a sign may be followed by anything but another figure.
 _PRICE = re.compile(
-    rf"(?:[,，;；|｜]|(?=[(（]|(?<=\S) ?-?[¥￥])[(（]?) ?"
-    r"(?:(?:门票|票价|人均|价格|费用|约|tickets?|price|cost|fare|about|approx\.?|~)[:： ]{0,2}){0,2}"
-    rf"(?:(?P<minus>-)?(?P<sign>{SIGN})? ?(?P<amount>-?{NUMBER}) ?(?P<unit>{UNIT})?|{FREE})"
-    r"(?: ?(?:/|每|per ) ?(?:[a-z]{1,10}|[人间晚车辆位张次夜房]{1,2})){0,3}[)）]?(?= ?(?:$|[(（,，;；。|｜×]|\.$))",
+    rf"(?:[,，;；|｜:：(（]|(?<=\D) [-–—](?= {SIGN})|(?<=[^\s\d+=×*~–—-])(?= ?-?{SIGN}| {NUMBER} ?{UNIT})"
+    rf"|(?<=\d)(?= {SIGN})) ?(?:(?:{_PRICE_WORD})[:： ]{{0,2}}){{0,3}}"
+    rf"(?:(?P<minus>-)?(?P<sign>{SIGN})? ?(?P<amount>(?>-?{NUMBER}))(?: ?(?P<unit>{UNIT}))?|{FREE})"
+    rf"(?P<per>{PER}){{0,3}}[)）]?(?(sign)(?!\d| ?[-–~～+] ?[¥￥]?\d)"
+    r"|(?= ?(?:$|[(（,，;；。|｜×]|x ?\d|\.$)))",
     re.IGNORECASE,
 )
-_MARKS = re.compile(r"[(（]|[)）]|[，|｜]|,(?!(?<=\d,)\d{3})")
-_DASH = re.compile(r" (?:->|[-–—－→]|to|至|到) |->|[-–—－→]")
+_MARKS = re.compile(r"[(（]|[)）]|[，;；|｜]|,(?!(?<=\d,)\d{3})")
+_DASH = re.compile(r" (?:[-=]{1,2}>|--|[-–—－→]|to|至|到) |[-=]>|[-–—－→]")
+_VEHICLE = r"(?:by )?(?:taxi|walk(?:ing)?|on foot|subway|metro|bus|car|打车|出租车|步行|地铁|公交)"
+_BEFORE_START = re.compile(rf"(?:{_VEHICLE})?(?:[:：] ?(?:from )?| ?from )", re.I)
 _RIDE_FACTS = {
     "distance": re.compile(rf"(?:约|~|about )?{NUMBER} ?(?:km|m|公里|千米|米|(?:kilo)?meters?)(?![a-z])", re.I),
     "duration": re.compile(
         rf"(?:约|~|about )?(?:{NUMBER} ?(?:min(?:ute)?s?|h(?:ou)?rs?|h|分钟?|小时) ?){{1,2}}(?![a-z])", re.I
     ),
-    "mode": re.compile(r"(?:by )?(?:taxi|walk(?:ing)?|on foot|subway|metro|bus|car|打车|出租车|步行|地铁|公交)$", re.I),
+    "mode": re.compile(f"{_VEHICLE}$", re.I),
 }
 _SERVICE = r"(?:[A-Z][A-Z\d]?|\d[A-Z])?\d{1,5}[A-Z]?"
 _SERVICES = re.compile(rf"(?<![A-Za-z\d]){_SERVICE}(?P<more>(?: ?[+/&→转、] ?{_SERVICE}){{1,5}})?(?![A-Za-z\d])")
@@ -36,9 +45,9 @@ _MODES = {
 }
 _LABELS = {
     "meal_type": re.compile(
-        r"(breakfast|brunch|lunch|dinner|supper|[早午晚中]{1,2}[餐饭]|下午茶|夜宵)(?: at |[ :：-]*)", re.I
+        r"(breakfast|brunch|lunch|dinner|supper|[早午晚中]{1,2}[餐饭]|下午茶|夜宵)( at | ?[:：-] ?| ?)", re.I
     ),
-    "activity": re.compile(r"(check[- ]?(?:in|out)|rest\b|(?:办理)?(?:入住|退房)|休息)(?: at |[ :：-]*)", re.I),
+    "activity": re.compile(r"(check[- ]?(?:in|out)|rest\b|(?:办理)?(?:入住|退房)|休息)( at | ?[:：-] ?| ?)", re.I),
 }
 _AT_THE_HOTEL = re.compile(r"入住|退房|休息|行李|活动|\b(?:check|rest\b|luggage|free time|relax|pack)", re.I)
 _PADDING = " ,，;；|｜。"
@@ -75,18 +84,24 @@ def _set_aside(remark: str, complain: Complain) -> None:
         complain("remark", f"The remark {remark!r} is not part of the plan")
 
 
+def _likeness(price: re.Match[str]) -> tuple[bool, bool, bool, int]:
+    """Names may hold figures, so prices are taken from the right; but after one with a sign come only sums of it."""
+    place = -price.start() if price["sign"] else price.start()
+    return price[0][0] not in "(（", bool(price["per"]), bool(price["sign"] or price["unit"]), place
+
+
 def take_price(text: str, key: str, complain: Complain) -> tuple[str, Details]:
-    """Split off the last price. A bare number counts only as a field of its own, never in brackets."""
+    """Split off the price of one unit. A bare number counts only as the last field of its kind, never in brackets."""
     prices = [
         found
         for found in _PRICE.finditer(text)
-        if found["sign"] or found["unit"] or not (found[0][0] in "(（" and found["amount"])
+        if found["sign"] or found["unit"] or not (found[0][0] in "(（:：" and found["amount"])
         if _depth(text[: found.start()]) <= 0 and _depth(found[0]) == 0
     ]
     if not prices:
         complain("missing_value", f"No price is given in {text!r}")
         return text.strip(_PADDING), {}
-    price = max(reversed(prices), key=lambda found: (found[0][0] not in "(（", bool(found["sign"] or found["unit"])))
+    price = max(prices, key=_likeness)
     _set_aside(text[price.end() :], complain)
     amount = amount_of(price["amount"] or "0")
     return text[: price.start()].strip(_PADDING), {key: -amount if price["minus"] else amount}
@@ -94,6 +109,8 @@ def take_price(text: str, key: str, complain: Complain) -> tuple[str, Details]:
 
 def _ends(text: str, names: Set[str], complain: Complain) -> Details:
     """Split `A - B` where the known names say, since a name may hold a dash itself."""
+    if (lead := _BEFORE_START.match(text)) and not any(map(text.startswith, names)):
+        text = text[lead.end() :]
     ranked = []
     for dash in _DASH.finditer(text):
         start, end = text[: dash.start()].strip(), text[dash.end() :].strip()
@@ -131,11 +148,13 @@ def intercity(text: str, names: Set[str], complain: Complain) -> Details:
     if service["more"]:
         complain("joined_connection", f"The connection {service[0]} is written as one line; each leg needs its own")
     word, details = body[: service.start()].strip(_PADDING + ":："), {}
+    fields = [field for _, field in _fields(body[service.end() :])]
+    if not word and (after := re.match(r"(?:flight|train|航班|列车)(?=$|[:：])", fields[0], re.I)):
+        word, fields[0] = after[0], fields[0][after.end() :]
     if mode := next((mode for mode, pattern in _MODES.items() if pattern.search(word)), word):
         details["mode"] = word if word.lower() in MODE_WORDS.get(mode, ()) else mode
     else:
         complain("missing_value", f"{service[0]} is not called a flight or a train")
-    fields = [field for _, field in _fields(body[service.end() :])]
     stations = max(fields, key=lambda field: (" - " in field, bool(_DASH.search(field))))
     _set_aside(", ".join(field for field in fields if field and field != stations), complain)
     return {**details, "number": service[0], **_ends(stations, names, complain), **cost}
@@ -148,9 +167,12 @@ def _labelled(text: str, key: str, names: Set[str], complain: Complain) -> Detai
     splits = [(text[:cut].strip(), text[cut + 1 :].strip()) for cut in _commas(text)]
     word = _LABELS[key].match(text)
     joined = [(word[1], text[word.end() :])] if word else []
-    for label, name in (*splits, *joined, *((name, label) for label, name in reversed(splits))):
-        if name in names:
+    turned = ((name, label) for label, name in reversed(splits))
+    for label, name in (*splits, *joined, text.partition(" at ")[::2], *turned):
+        if name and name in names:
             return {key: label, "name": name}
+    if word and joined[0][1] and (word[2] == " at " or (word[2].strip() and not splits)):
+        splits = joined
     if splits:
         return {key: splits[0][0], "name": splits[0][1]}
     if not text or (word and word.end() == len(text)) or (key == "activity" and _AT_THE_HOTEL.search(text)):

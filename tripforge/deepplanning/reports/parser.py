@@ -14,15 +14,19 @@ from .result import Conversion, Line, Problem
 
 MAX_REPORT_CHARS, MAX_LINE_CHARS = 500_000, 2_000
 
-_LEADING_MARKS = re.compile(r"^(?:[#>•·|｜\s]|[-*+](?=\s)|\d{1,2}[.、](?=\s))+")
+_LEADING_MARKS = re.compile(r"^(?:[^\w¥￥(（]|_|\d{1,2}[.、](?=\s))+")
 _EMPHASIS = re.compile(r"\*\*|(?<![A-Za-z])`|`(?![A-Za-z])")
 _DAY = re.compile(r"(?:day ?(\d{1,3})|第 ?(\d{1,3}|[一二三四五六七八九十]) ?天)(?![\da-z])", re.IGNORECASE)
 _HEADER = re.compile(r"(?:(current city|当前城市)|accommodations?|住宿) ?[:：] ?(.*)", re.IGNORECASE)
 CLOCK = r"(?<!\d)(\d{1,2})[:：](\d{2})(?!\d)"
 _NEXT_DAY = r"(?: ?[(（]?(?:\+1|次日|next day)[)）]?)?"
-SLOT = re.compile(rf"{CLOCK} ?(?:[-–—－~～至]|to){_NEXT_DAY} ?{CLOCK}{_NEXT_DAY}")
-_TIMELINE = re.compile(rf"{SLOT.pattern} ?[|｜]([^|｜]*)[|｜]?(.*)")
-_NO_HOTEL = re.compile(r"(?:[-–—－/]+|无|none|n/?a)? ?(?:[(（].*[)）])?", re.IGNORECASE)
+_SLOT = re.compile(rf"{CLOCK}(?::00)? ?(?:[-‐‑–—−－~～至到→]|to){_NEXT_DAY} ?{CLOCK}(?::00)?{_NEXT_DAY}")
+_TIMELINE = re.compile(rf"{_SLOT.pattern}\]? ?[|｜]([^|｜]*)[|｜]?(.*)")
+_NO_HOTEL = re.compile(
+    r"(?:[-–—－/]+|无|(?:无需|不)住宿|none|n/?a|(?:not|no accommodation|no hotel)(?: needed| required)?)?"
+    r" ?(?:[(（].*[)）])?",
+    re.IGNORECASE,
+)
 _MONEY = re.compile(rf"{details.SIGN} ?\d|{details.NUMBER} ?{details.UNIT}")
 _STOPS = {"attraction": details.attraction, "meal": details.meal, "hotel": details.hotel}
 _MOVES = {INTERCITY: details.intercity, RIDE: details.ride}
@@ -69,7 +73,7 @@ def _day_number(line: Line, following: Line | None, in_budget: bool) -> int | No
     if not (found := _DAY.match(line.text)):
         return None
     header = following and _HEADER.match(following.text)
-    opens_day = following and ((header and header[1]) or SLOT.match(following.text))
+    opens_day = following and ((header and header[1]) or _SLOT.match(following.text))
     if not opens_day and (in_budget or _MONEY.search(line.text)):
         return None
     digits = found[1] or found[2]
@@ -98,10 +102,12 @@ def _layout(lines: list[Line], conversion: Conversion) -> tuple[list[_Day], list
             conversion.report(line, "unread_line", f"The line is over the limit of {MAX_LINE_CHARS:,} characters")
         elif (number := _day_number(line, following, in_budget)) is not None:
             days.append(_Day(number, line))
+            if (header := _HEADER.search(line.text)) and header[1]:
+                days[-1].headers["current_city"] = line, header[2]
             in_budget = False
         elif days and not in_budget and _take(days[-1], line):
             continue
-        elif SLOT.search(line.text) if not in_budget else _TIMELINE.match(line.text):
+        elif _SLOT.search(line.text) if not in_budget else _TIMELINE.match(line.text):
             conversion.report(line, "unread_line", f"{line.text!r} is not `HH:MM-HH:MM | type | details` under a day")
         elif not in_budget and re.match(rf"{CLOCK}|[^|｜]*[|｜] ?(?:{'|'.join(KINDS)}) ?[|｜]", line.text):
             conversion.report(line, "unread_line", f"{line.text!r} has no readable HH:MM-HH:MM")
@@ -154,7 +160,7 @@ def _timelines(days: list[_Day], plan_days: list[dict[str, Any]]) -> Iterator[tu
     for index, (day, converted) in enumerate(zip(days, plan_days, strict=True)):
         converted["activities"] = []
         for position, (line, timed) in enumerate(day.timeline):
-            kind = timed[5].strip().lower().replace("\\", "").replace(" ", "_")
+            kind = re.sub("[ -]", "_", timed[5].strip(" []*").lower().replace("\\", ""))
             activity = {"time_slot": "{:02}:{:02}-{:02}:{:02}".format(*map(int, timed.groups()[:4])), "type": kind}
             converted["activities"].append(activity)
             yield f"/daily_plans/{index}/activities/{position}", line, timed[6].strip(" |｜"), activity
