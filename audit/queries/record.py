@@ -5,8 +5,7 @@ from dataclasses import replace
 from audit.discovery import rules_in
 from audit.findings import Finding
 from audit.queries.case import Case
-from audit.text import check_text
-from audit.text.reading import is_too_large
+from audit.text import check_text, is_too_large
 from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
 

@@ -23,6 +23,7 @@ FACT_TAGS = frozenset(["name", "label", "number", "clock", "day", "mode", "servi
 # A clause may hold the wrong one of these and still be recognisably about the claim.
 _REPLACEABLE = frozenset(["number", "clock", "bed", "service"])
 _COUNTED = frozenset(["room", "car", "ticket"])
+_ORDERING = frozenset(["before", "after", "before_it", "after_it", "earlier", "first", "then"])
 _ROUNDING_KM = 0.0100001
 
 
@@ -120,7 +121,9 @@ class _Aligner:
         cues = (claim.cue,) if claim.cue else TOPIC_TAGS.get(claim.topic or "", ())
         cued = 2 if not clause.tags.isdisjoint(cues) else not self.sentence_tags[clause.sentence].isdisjoint(cues)
         support = sum(self.nearness(other, token) for other in claim.facts[1:])
-        if fact.tag == "number":
+        if fact.tag == "name" and not self.sentence_tags[clause.sentence].isdisjoint(_ORDERING):
+            support += {"order": 3, "list": -1}.get(claim.shape, 0)
+        elif fact.tag == "number":
             if claim.cue in _COUNTED and (not cued or (not right and cued < 2)):
                 return 0
             support += _number_support(claim, clause, token)

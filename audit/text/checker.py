@@ -1,6 +1,5 @@
 """Running the text rules, so that one cause gives one finding."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 
@@ -12,10 +11,12 @@ from audit.text.rules.additions import ADDED
 from audit.text.rules.ending import TRUNCATED
 from audit.text.rules.header import MISSING
 from audit.text.rules.hedges import WEAKENED
+from audit.text.rules.names import NAME_MISMATCH
 from audit.text.rules.sense import WINDOW
-from audit.text.rules.values import DROPPED, NAME_MISMATCH
+from audit.text.rules.values import DROPPED
 from audit.text.tokens import Span
 from catalogs.constraints import detect_wording, recognise
+from tripforge.cities import han_pattern
 from tripforge.queries import Query
 
 EMPTY = Code("empty_text", "error", "The query has no text.")
@@ -25,8 +26,6 @@ WRONG_LANGUAGE = Code("wrong_language", "error", "The text is not in the languag
 UNRELATED = Code("unrelated_text", "error", "The text names neither city and states none of the requirements.")
 CHANGED = Code("changed_requirement", "error", "The text asks for something else in place of a program's requirement.")
 
-CHINESE = re.compile(r"[\u3400-\u9fff]+")
-
 
 def _unreadable(query: Query) -> Finding | None:
     """A fault of the whole text, after which no other finding would say anything."""
@@ -34,12 +33,12 @@ def _unreadable(query: Query) -> Finding | None:
     if not text.strip():
         return EMPTY.at(uid, TEXT_FIELD, "The text is empty.")
     if query.lang == "zh":
-        in_chinese = CHINESE.search(text)
+        in_chinese = han_pattern().search(text)
         return (
             None if in_chinese else WRONG_LANGUAGE.at(uid, TEXT_FIELD, "The cities are Chinese, but the text is not.")
         )
     # Chinese inside a program's own name is reported on the program.
-    runs = [run for run in CHINESE.finditer(text) if not any(run[0] in program for program in query.programs)]
+    runs = [run for run in han_pattern().finditer(text) if not any(run[0] in program for program in query.programs)]
     if not runs:
         return None
     span = runs[0].start(), runs[-1].end()

@@ -16,6 +16,7 @@ _TYPES_OF_TOPIC = {
     "sights": frozenset(["attraction"]),
     "intercity": frozenset(["train", "airplane"]),
 }
+_PLAN_KEYS = ("TrainID", "FlightID")
 _MODES = frozenset(["taxi", "metro", "walk"])
 _OPPOSITE: dict[Op, Op] = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", ">=": "<", "<": ">="}
 _UNITS = {"cost": "money", "price": "money", "minutes": "minutes", "km": "km"}
@@ -192,7 +193,7 @@ def _literal_claims(strings: tuple[str, ...], numbers: tuple[float, ...]) -> Ite
             yield Claim(
                 "literals", (replace(_condition_fact(Condition("start_time", "==", text)), op=None),), optional=True
             )
-        elif text != text.lower() or not text.isascii():
+        elif (text != text.lower() or not text.isascii()) and text not in _PLAN_KEYS:
             yield Claim("literals", (Fact("name", text),))
         else:
             yield Claim("literals", (replace(_word_fact(text, False), negated=None),), optional=True)

@@ -12,6 +12,7 @@ _JOINTS = frozenset(["stop", "line", "item", "semicolon", "comma", "colon", "and
 _BREAKS = _JOINTS | {"open", "close"}
 _ENDS_SENTENCE = frozenset(["stop", "line", "item"])
 _DIRECTIONS = frozenset(["outbound", "return"])
+_SUBJECTS = frozenset(["dining", "lodging", "sights", "activity", "local", "intercity", "transport"])
 _CONJUNCTIONS = frozenset(["and", "or"])
 
 
@@ -78,6 +79,9 @@ def _completes_phrase(clause: Clause, fragment: Clause) -> bool:
     """Whether an "and" or an "or" joins mere words, as in "food and drink" or "by train there and back"."""
     if not _DIRECTIONS.isdisjoint(fragment.tags) and not _DIRECTIONS.isdisjoint(clause.tags):
         return ("service" in clause.tags) != ("service" in fragment.tags) and fragment.tags.isdisjoint(("wish", "neg"))
+    two_subjects = clause.tokens[-1].tags & _SUBJECTS and fragment.tokens[0].tags & _SUBJECTS
+    if two_subjects and clause.tags.isdisjoint(VALUES | {"number", "free"}):  # "keep meal and hotel costs under 500"
+        return True
     is_empty = fragment.tags.isdisjoint(_PREDICATES | VALUES | {"word", "free", "day"})
     return is_empty or clause.tags.isdisjoint(_PREDICATES | VALUES)
 

@@ -39,6 +39,12 @@ class Entry:
             entry.value = value
         return entry
 
+    def value_of(self, phrase: str) -> Value:
+        entry = self
+        for word in ATOM.findall(phrase.lower()):
+            entry = entry.following.get(word) or Entry()
+        return entry.value
+
 
 def _phrases(listed: str) -> Iterator[str]:
     for pattern in listed.split(","):

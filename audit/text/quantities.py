@@ -6,6 +6,7 @@ _STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alon
 _CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0)}
 _COUNTED_BY_ARTICLE = frozenset(["bed", "room", "car", "lodging", "mode", "free", "sights"])
 _UNITS_AFTER_ARTICLE = ("days", "nights", "hours", "weeks", 100, 1000)
+_COPULAS = frozenset(["filler", "wish", "exact", "colon", "not"])
 _NOTHING = Token(frozenset(), 0, 0)
 _NUMBER, _CLOCK, _DAY = (frozenset([tag]) for tag in ("number", "clock", "day"))
 # "a", "one" and 一 are often no figure at all: they can state a 1, but never contradict anything.
@@ -61,7 +62,14 @@ class _Folder:
             if not counts or (following.value == "days" and token.end - token.start > 1):  # "the same day"
                 return token
         value = self.cardinal(token)
+        if value in (1, 2) and "digits" in tags and "bed_type" in self.subject() and "room" not in self.peek().tags:
+            return Token(frozenset(["bed"]), *token.span, value)
         return self.ordinal(token, value) or self.time_of_day(token, value) or self.measure(token, value)
+
+    def subject(self) -> frozenset[str]:
+        """The tags of what a figure is said to be, as "party size" in "the party size must be exactly 3"."""
+        words = (self.back(distance).tags for distance in range(1, 6))
+        return next((tags for tags in words if tags.isdisjoint(_COPULAS)), frozenset())
 
     def cardinal(self, first: Token) -> float:
         """Read `1.5万`, `两千五`, `一百零五` or `two thousand and fifty`."""
@@ -110,7 +118,7 @@ class _Folder:
         return None
 
     def time_of_day(self, token: Token, hours: float) -> Token | None:
-        if hours > 24 or not (self.take("oclock") or self.before_am_or_pm()):
+        if hours > 24 or not (self.take("oclock") or self.before_am_or_pm() or self.opens_range()):
             return None
         minutes = 30.0 if self.take("half") else 0.0
         if self.peek().start == self.end and (part := self.take("digits") or self.take("numeral")):
@@ -123,10 +131,23 @@ class _Folder:
         """English says the half of the day after a time; Chinese says it before."""
         return not self.peek().tags.isdisjoint(("am", "pm")) and self.text[self.peek().start].isascii()
 
+    def opens_range(self) -> frozenset[str]:
+        """`am` or `pm`, if the next words are like the "to 4 pm" of "2 to 4 pm"."""
+        joined = not self.peek().tags.isdisjoint(("and", "to", "until", "colon"))
+        if joined and self.peek(2).tags & {"digits", "clock"} and self.text[self.peek(3).start].isascii():
+            return self.peek(3).tags & {"am", "pm"}
+        return frozenset()
+
     def clock(self, start: int, minutes: float) -> Token:
         if self.before_am_or_pm():
             half_of_day = self.peek().tags
             self.take()
+        elif half_of_day := self.opens_range():
+            end = _amount(self.peek(2)) * (1 if "clock" in self.peek(2).tags else 60)
+            if minutes % 720 > end % 720:  # 11 to 1 pm
+                half_of_day = frozenset()
+        elif "clock" in self.back(2).tags and "pm" in self.back(3).tags:  # 下午2点到4点
+            half_of_day = self.back(3).tags
         else:
             half_of_day = self.back().tags
         if "pm" in half_of_day and minutes < 720:
@@ -154,7 +175,10 @@ class _Folder:
         before = self.back(2) if "colon" in self.back().tags else self.back()
         if before.value in ("money", "foreign money"):
             return str(before.value)
-        return "people" if "people_next" in before.tags else "days" if "days_next" in before.tags else None
+        if "people_next" in before.tags:
+            return "people"
+        subject = self.subject()
+        return "people" if "party_size" in subject else "days" if "trip_length" in subject else None
 
     def minutes_more(self) -> float:
         """The rest of `1 hour and 30 minutes` or `an hour and a half`."""
@@ -174,7 +198,11 @@ def fold_quantities(text: str, tokens: list[Token]) -> list[Token]:
     return _Folder(text, tokens).fold()
 
 
+def tokenize(text: str) -> list[Token]:
+    """The tokens of a text in which no names are looked for, with its quantities folded."""
+    return fold_quantities(text, scan(text, {}))
+
+
 def numbers_in(text: str) -> list[float]:
     """The numbers of a text in order, whether digits, English words or Chinese numerals."""
-    tokens = fold_quantities(text, scan(text, {}))
-    return [_amount(token) for token in tokens if "number" in token.tags and text[token.start].lower() != "a"]
+    return [_amount(token) for token in tokenize(text) if "number" in token.tags and text[token.start].lower() != "a"]

@@ -1,5 +1,6 @@
 """A query's text, read and matched with its programs: what every text rule is given."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from audit.text.clauses import Clause, split_clauses
 from audit.text.lexicon import label_key
 from audit.text.names import find_names
 from audit.text.quantities import fold_quantities
+from audit.text.respectively import pair_respectively
 from audit.text.tokens import Span, Token, scan
 from tripforge.cities import find_city
 from tripforge.queries import Query
@@ -17,6 +19,7 @@ from tripforge.queries import Query
 TEXT_FIELD = "nature_language"
 _FREE_FORM_TAGS = ("easy", "medium", "human", "preference")
 _LONGEST_QUOTE = 80
+_QUOTED = re.compile(r'["“「]([^"“”「」\n]+)["”」]')
 # Matching values takes work that grows with their square.
 MAX_TEXT_CHARACTERS = 10_000
 MAX_PROGRAMS = 100
@@ -52,6 +55,15 @@ class Reading:
         """The statements whose values are all right, and whose sense is therefore worth checking."""
         return [found for found in self.statements if found.agrees and found.claim.shape != "literals"]
 
+    @cached_property
+    def quoted(self) -> list[Span]:
+        """What stands between quotes. Quotes inside a name do not count."""
+        text = self.query.text
+        for token in self.tokens if _QUOTED.search(text) else ():
+            if "name" in token.tags:
+                text = text[: token.start] + "x" * (token.end - token.start) + text[token.end :]
+        return [match.span(1) for match in _QUOTED.finditer(text)]
+
     def quote(self, span: Span) -> str:
         words = self.query.text[slice(*span)]
         return repr(words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + "…")
@@ -77,6 +89,17 @@ def is_free_form(query: Query) -> bool:
     return not query.programs or "limit_rooms" in record or str(record.get("tag")).startswith(_FREE_FORM_TAGS)
 
 
+def _hide_cities_of_names(text: str, tokens: list[Token]) -> None:
+    """Once two cities are given, the city of "Wuhan Zoo" is only a word of a name that no program has."""
+    cities = [position for position, token in enumerate(tokens) if "city" in token.tags]
+    for position in cities[2:]:
+        city = tokens[position]
+        for word in tokens[position - 1 : position + 2]:
+            gap = text[min(city.end, word.end) : max(city.start, word.start)]
+            if "word" in word.tags and (gap == " " and text[word.start].isupper() if gap else word.start > city.start):
+                city.tags = word.tags
+
+
 def _tokens(query: Query, facts: list[Fact], loose_labels: list[Fact]) -> list[Token]:
     """Names, and labels outside the official lists, are found first: they may hold digits, cities or negations."""
     labels = {fact.spelling: fact.value for fact in facts if fact.tag == "label" and not label_key(fact.spelling)}
@@ -89,6 +112,7 @@ def _tokens(query: Query, facts: list[Fact], loose_labels: list[Fact]) -> list[T
             token.tags, token.value = frozenset(["label"]), labels[str(token.value)]
         elif "name" in token.tags and token.value in cities:
             token.tags = frozenset(["city"])
+    _hide_cities_of_names(query.text, tokens)
     return fold_quantities(query.text, tokens)
 
 
@@ -113,5 +137,7 @@ def read_text(query: Query, free_form: bool) -> Reading:
         # Another official label in its place is a different label, however alike the two look.
         if present < wanted.keys():
             tokens = _tokens(query, facts, [fact for key, fact in wanted.items() if key not in present])
+    if any("respectively" in token.tags for token in tokens):
+        pair_respectively(tokens)
     clauses = split_clauses(tokens)
     return Reading(query, tokens, clauses, statements, align(statements, clauses, query.trip.days), free_form)

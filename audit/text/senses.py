@@ -27,16 +27,31 @@ def negations(tokens: list[Token]) -> list[Token]:
     ]
 
 
+def _is_odd(found: list[Token]) -> bool:
+    """Whether negations leave one over. "Neither A nor B" and "not A nor B" negate once."""
+    return bool(found) and (sum("or" not in word.tags for word in found) or 1) % 2 == 1
+
+
+def _is_taken_back(clauses: list[Clause], token: Token) -> bool:
+    """Whether the next clause bans what this one only mentions, as in "we have seen A, so skip it"."""
+    clause = clauses[token.clause]
+    if "name" not in token.tags or "verb" in clause.tags or clause is clauses[-1]:
+        return False
+    following = clauses[clause.index + 1]
+    refers_back = "them" in following.tags or "we" not in clause.tags
+    is_bare = following.sentence == clause.sentence and VALUES.isdisjoint(following.tags) and not following.remark
+    return refers_back and is_bare and _is_odd(negations(following.tokens))
+
+
 def _own_negation(clause: Clause, token: Token) -> bool:
     if "neg" not in clause.tags and "neg_after" not in clause.tags:
         return False
     found = negations(clause.tokens)
     leading = [word for word in found if word.start < token.start]
     if leading:
-        # "Neither A nor B" and "not A nor B" negate once.
-        return sum("or" not in word.tags for word in leading) % 2 == 1 or all("or" in word.tags for word in leading)
+        return _is_odd(leading)
     # "A must not be visited": a negation follows its subject, unless it has an object of its own.
-    return bool(found) and not any(later.tags & VALUES for later in clause.after(found[0]))
+    return _is_odd(found) and not any(later.tags & VALUES for later in clause.after(found[0]))
 
 
 def is_negated(clauses: list[Clause], token: Token) -> bool | None:
@@ -44,20 +59,11 @@ def is_negated(clauses: list[Clause], token: Token) -> bool | None:
     clause = clauses[token.clause]
     if _own_negation(clause, token):
         return True
-    if not clause.index or not clause.tags.isdisjoint(("wish", "neg", "only", "we")):
+    if not clause.index or not clause.tags.isdisjoint(("wish", "neg", "only")):
         return False
     previous = clauses[clause.index - 1]
-    if previous.sentence != clause.sentence or not _own_negation(previous, token):
-        following = clauses[clause.index + 1 : clause.index + 2]
-        refers_back = (
-            "name" in token.tags
-            and following
-            and following[0].sentence == clause.sentence
-            and VALUES.isdisjoint(following[0].tags)
-        )
-        return bool(
-            "verb" not in clause.tags and refers_back and not following[0].remark and negations(following[0].tokens)
-        )
+    if "we" in clause.tags or previous.sentence != clause.sentence or not _own_negation(previous, token):
+        return _is_taken_back(clauses, token)
     if VALUES.isdisjoint(previous.tags) and "colon" in clause.joint:
         return True
     return None if clause.joint in ({"or"}, {"and"}) else False

@@ -13,11 +13,15 @@ _ITEM_MARK = "\ue001"
 # One character for one, so that spans hold.
 _PLAIN = str.maketrans("０１２３４５６７８９：；！？（）’\r‑" + NAME_MARK + _ITEM_MARK + "İ", "0123456789:;!?()' -  i")
 _ITEM = re.compile(
-    r"(?:^|(?<=[\s:;,，。]))(?<!\d:)(?:\d{1,2}(?:\.(?!\d)|[、)])|[a-d]\))"
+    r"(?:^|(?<=[\s:;,，。]))(?<!\d:)(?:\d{1,2}(?:\.(?!\d)|[、)])|[a-d](?:\)|[.、](?![a-z])))"
     r"|\((?:\d{1,2}|[a-d]|i{1,3})\)|[①-⑳]|^[ \t]*[-*•·]",
     re.MULTILINE,
 )
-_UNMARKED_STOP = re.compile(r" (?<=[\w)\"”] )(?=(?:We|Also|Additionally|Please|Do|Avoid|The|Our|No) ?,? [a-z])")
+_UNMARKED_STOP = re.compile(
+    r" (?<=[\w)\"”] )(?=(?:We|Also|Additionally|Please|Do|Avoid|The|Our|No) ?,? [a-z]"
+    r"|(?:酒店)?(?:必须|需要|希望|还[想要]|另外|不[要想希坐])(?![在不]|控制|[超少多晚早低高][过于]))"
+)
+_AFTER_SENTENCE = re.compile(r" *(?:\n|\Z|\([b-d2]\)|or )")
 _BEFORE_NAME = (" at", " of", " visit", " to", " in", " from", " or", " and")
 _PUNCTUATION = {
     mark: frozenset([tag])
@@ -57,19 +61,24 @@ def plain(text: str) -> str:
 
 def _mark_items(text: str) -> str:
     """Hide list numbering. A number inside a line is numbering only if it starts or continues a list."""
-    expected = 1
+    expected = {True: 1, False: 1}  # the next number, and the next letter
+    by_line = False
 
     def mark(match: re.Match[str]) -> str:
-        nonlocal expected
-        if match[0][0].isdigit():
-            number, before = int(match[0][:-1]), text[max(0, match.start() - 8) : match.start()].rstrip(" \t")
+        nonlocal by_line
+        marker, numbered = match[0], match[0][0].isdigit()
+        if numbered or (marker[0].isalpha() and marker[-1] != ")"):
+            number = int(marker[:-1]) if numbered else ord(marker[0]) - ord("a") + 1
+            before = text[max(0, match.start() - 8) : match.start()].rstrip(" \t")
             starts_line = not before or before[-1] == "\n"
             opens = number == 1 and before.endswith((":", ".", "。", "either", "-", "—"))
-            continues = number == expected > 1 and not before.endswith((" day", " night", " of", " is"))
-            if not (starts_line or opens or continues):
-                return match[0]
-            expected = number + 1
-        return _ITEM_MARK.ljust(len(match[0]))
+            continues = number == expected[numbered] > 1 and not before.endswith((" day", " night", " of", " is"))
+            # In a list of one item a line, "must be 2." ends a sentence.
+            ends_sentence = by_line and _AFTER_SENTENCE.match(text, match.end())
+            if not starts_line and (ends_sentence or not (opens or continues)):
+                return marker
+            expected[numbered], by_line = number + 1, by_line or starts_line
+        return _ITEM_MARK.ljust(len(marker))
 
     return _ITEM.sub(mark, text)
 
@@ -84,7 +93,7 @@ def _add_missing_stops(text: str, masked: str) -> str:
 
 def scan(text: str, names: Mapping[Span, str]) -> list[Token]:
     """The tokens of a text. Each span of `names` is one token, whatever it holds."""
-    masked = plain(text)
+    masked = plain(text).replace("(s)", "   ")
     for start, end in names:
         masked = masked[:start] + NAME_MARK.ljust(end - start) + masked[end:]
     name_at = {start: Token(_NAME, start, end, name) for (start, end), name in names.items()}

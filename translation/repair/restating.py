@@ -43,6 +43,8 @@ def restatements(query: Query, faults: Sequence[Finding], *, freely: bool = Fals
     cut = next((fault.span[0] for fault in faults if fault.code == "truncated" and fault.span), None)
     if cut is None:
         for fault in faults:
+            if fault.span and freely and fault.code == "added_requirement":
+                yield _without(query.text, *fault.span)
             if fault.span:
                 yield from _in_place(query.text, fault.span, worded, spans)
     elif whole_name := _with_last_name_finished(query):
@@ -69,6 +71,11 @@ def _stray_wishes(text: str, spans: Sequence[tuple[int, int] | None]) -> list[tu
     return [
         (start, end) for start, end in named if not any(span and span[0] < end and start < span[1] for span in spans)
     ]
+
+
+def _without(text: str, start: int, end: int) -> str:
+    before, after = _LEAD_IN.sub("", text[:start], count=1), text[end:]
+    return before + (after.lstrip(".") if before.endswith(".") else after)
 
 
 def _cities_swapped(query: Query, start: int, end: int) -> str:
@@ -149,7 +156,7 @@ def _completed(
     ends = [len(text)] if cut is None else sorted({len(text), cut, *(span[0] for span in spans if span)}, reverse=True)
     for end in ends:
         kept = _LEAD_IN.sub("", text[:end], count=1)
-        if kept and (end < len(text) or cut is None or not _is_mid_clause(query, kept)):
+        if kept and (end < len(text) or cut is None or text.endswith(";") or not _is_mid_clause(query, kept)):
             full_stop = "" if kept.endswith((".", "!", "?")) else "."
             yield _with_requirements(kept + full_stop, _unstated(query, kept, worded))
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from audit.findings import Code, Finding, Severity
 from audit.queries.case import Case, Program, can_never_hold
-from audit.text.checker import CHINESE, LEFTOVER_CHINESE
+from audit.text import LEFTOVER_CHINESE
 from audit.text.names import squeeze
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, english_labels, legacy_labels
-from tripforge.cities import Lang
+from tripforge.cities import Lang, han_pattern
 from tripforge.requirements import Mention, scopes, terms
 from tripforge.requirements.model import HotelNear, Members, Order, Requirement, Some
 from tripforge.sandbox import City, Place, PlaceKind
@@ -94,7 +94,7 @@ def _misspelt(case: Case, program: Program, term: Mention, known: Collection[str
     """What is wrong with a term in any city."""
     text, lang = term.text, case.query.lang
     kinds = [term.kind] if term.kind else list(PLACE_TABLES)
-    if lang == "en" and CHINESE.search(text) and not (known and text in known):
+    if lang == "en" and han_pattern().search(text) and not (known and text in known):
         right = next((english_labels(kind)[text] for kind in kinds if text in english_labels(kind)), None)
         message = f"The English program has {text!r}."
         return case.about_literal(LEFTOVER_CHINESE, program, text, message, right if term.role == "label" else None)

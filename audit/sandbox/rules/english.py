@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from audit.findings import Code, Severity
 from audit.sandbox.database import DISHES, ENGLISH_HOTEL_NAME, LABEL_COLUMNS, Database, Fault, text_of
-from tripforge.cities import CITIES, CityName
+from tripforge.cities import CITIES, CityName, han_pattern
 from tripforge.sandbox.raw import COLUMNS, RawRow
 
 CHINESE_IN_CELL = Code("chinese_in_cell", "error", "An English cell has Chinese in it. Among dishes it is a warning.")
@@ -40,7 +40,6 @@ _SOURCES = {
     "southwest": "西",
 }
 _TELLING_WORD = re.compile(rf"\b({'|'.join(_SOURCES)})\b", re.IGNORECASE)
-_CHINESE = re.compile(r"[\u3400-\u9fff]+")
 _DIGITS = re.compile(r"[0-9]+")
 
 
@@ -90,7 +89,7 @@ def check(database: Database) -> Iterator[Fault]:
             names = database.name_columns(row) if database.lang == "en" else (ENGLISH_HOTEL_NAME,)
             for column in names + (others if database.lang == "en" else ()):
                 text = text_of(row, column)
-                if not text.isascii() and (found := _CHINESE.search(text)):
+                if not text.isascii() and (found := han_pattern().search(text)):
                     severity: Severity | None = "warning" if column == DISHES else None
                     message = f"The {column} {text!r} has the Chinese {found[0]}."
                     yield database.fault(CHINESE_IN_CELL, row, column, message, severity=severity)

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import dropwhile
 
 from audit.findings import Code, Finding, Severity
 from audit.text.alignment import FACT_TAGS, Statement, states
 from audit.text.claims import UNREAD
 from audit.text.clauses import DEMANDS, Clause
 from audit.text.reading import TEXT_FIELD, Reading
+from audit.text.riders import capitalised_words, riders
 from audit.text.senses import negations
 from audit.text.tokens import Token
 from tripforge.travel_rules import TAXI_SEATS
@@ -17,6 +17,7 @@ ADDED = Code("added_requirement", "error", "The text asks for something that no 
 
 _MEANS = frozenset(["mode", "service", "meal", "bed", "free"])
 _SUBJECTS = frozenset(["dining", "lodging", "sights", "local", "intercity", "room", "budget", "am", "pm"])
+_BEYOND_THE_PARTY = frozenset(["name", "label", "clock", "day", "bed", "free", "neg", "budget", "city", "occasion"])
 _CATCH_ALL_LABELS = ("other", "其他", "其它")
 # What a statement may mention in passing, by its topic, its cue, its shape or the tag of a fact.
 _IN_PASSING = {
@@ -97,11 +98,13 @@ def _is_explained(reading: Reading, token: Token, clause: Clause, near: list[Sta
 def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_header: bool) -> bool:
     """Whether a clause that states no program and holds no value asks for something all the same."""
     tags = clause.tags
-    if "chatter" in tags:
+    if "chatter" in tags or (not clause.aside and capitalised_words(reading, clause.tokens)):
         return True
     # An English word says about as much as two Chinese characters.
     unknown = sum(
-        1 if reading.query.text[token.start].isascii() else 0.5 for token in clause.tokens if "word" in token.tags
+        1 if reading.query.text[token.start].isascii() else (token.end - token.start) / 2
+        for token in clause.tokens
+        if not token.tags.isdisjoint(("word", "occasion", "extras"))
     )
     foreign = tags & _SUBJECTS and tags & _SUBJECTS - _in_passing(near)
     if not foreign and unknown < (0.5 if "neg" in tags else 1):
@@ -120,11 +123,26 @@ def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_heade
     return not DEMANDS.isdisjoint(tags) or (unknown >= 1 and bool(foreign or clause.joint & {"and", "or", "semicolon"}))
 
 
-def _attached_wish(reading: Reading, clause: Clause) -> list[Token]:
-    """The unknown words of a closing "with a sea view"."""
-    last_fact = next(token for token in reversed(clause.tokens) if token in reading.taken)
-    tail = list(dropwhile(lambda token: "with" not in token.tags, clause.after(last_fact)))
-    return [token for token in tail if "word" in token.tags]
+def _only_counts_the_party(tokens: list[Token], counts: dict[str | None, str | float]) -> bool:
+    tags = {tag for token in tokens for tag in token.tags}
+    figures = {token.value for token in tokens if "number" in token.tags}
+    if not tags.isdisjoint(_BEYOND_THE_PARTY) or sum("word" in token.tags for token in tokens) > 2:
+        return False
+    if "ticket" in tags and "ticket" in counts:
+        return figures == {counts["ticket"]} or (figures <= {1} and not tags.isdisjoint(("party_size", "per_person")))
+    by_taxi = {token.value for token in tokens if token.tags & _MEANS} == {"taxi"}
+    return by_taxi and figures == {counts.get("car")} and not tags.isdisjoint(("if", "allow"))
+
+
+def _sentences_on_the_party(reading: Reading) -> set[int]:
+    """Sentences that state the tickets or the taxi cars with no plain figure: "tickets must match the party size"."""
+    implied = (found.claim for found in reading.statements if found.claim.optional)
+    counts = {claim.cue: claim.facts[0].value for claim in implied}
+    sentences: defaultdict[int, list[Token]] = defaultdict(list)
+    for clause in reading.clauses:
+        sentences[clause.sentence] += clause.tokens
+    wanted = {clause.sentence for clause in reading.clauses if "ticket" in clause.tags or "mode" in clause.tags}
+    return {number for number in wanted if _only_counts_the_party(sentences[number], counts)}
 
 
 def _is_other_generators(reading: Reading, clause: Clause) -> bool:
@@ -140,7 +158,8 @@ def _severity(reading: Reading, clause: Clause, stray: list[Token]) -> Severity:
         return "note"
     if reading.free_form:
         return "warning" if any(token.unit == "money" or "clock" in token.tags for token in stray) else "note"
-    return "warning" if not stray and _is_other_generators(reading, clause) else "error"
+    has_figure = any(not token.tags.isdisjoint(("number", "clock", "day", "label")) for token in stray)
+    return "warning" if not has_figure and _is_other_generators(reading, clause) else "error"
 
 
 def check(reading: Reading) -> Iterator[Finding]:
@@ -149,7 +168,7 @@ def check(reading: Reading) -> Iterator[Finding]:
         for clause in statement.clauses + statement.context:
             near[clause.index].append(statement)
     header = {clause.sentence for clause in reading.clauses if "city" in clause.tags}
-    reported: set[int] = set()
+    reported = _sentences_on_the_party(reading)
     statements: list[Statement] = []
     for clause in reading.clauses if reading.query.programs else ():
         # A remark in a sentence of its own is about what came before it.
@@ -163,12 +182,12 @@ def check(reading: Reading) -> Iterator[Finding]:
             if token not in reading.taken and not _is_explained(reading, token, clause, statements)
         ]
         is_own = any(clause in found.clauses for found in statements)
-        if is_own and "with" in clause.tags and not reading.free_form:
-            stray += _attached_wish(reading, clause)
+        if is_own and not reading.free_form:
+            stray += riders(reading, clause, statements)
         may_be_wish = not is_own and not reading.free_form
         if stray or (may_be_wish and _is_a_wish(reading, clause, statements, clause.sentence in header)):
             reported.add(clause.sentence)
-            span = (stray[0].start, max(token.end for token in stray)) if is_own else clause.span
+            span = (min(token.start for token in stray), max(token.end for token in stray)) if is_own else clause.span
             message = f"No program checks {reading.quote(span)}."
             yield ADDED.at(
                 reading.query.uid, TEXT_FIELD, message, span=span, severity=_severity(reading, clause, stray)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
+from audit.text.clauses import VALUES
 from audit.text.reading import Reading
+from audit.text.senses import bound_of
 from audit.text.tokens import Token
 from tripforge.cities import find_city
 
@@ -13,7 +15,12 @@ DAYS = Code("days_mismatch", "error", "The text gives another number of days tha
 PEOPLE = Code("people_mismatch", "error", "The text gives another party size than the record.")
 
 
-def _role(reading: Reading, city: Token) -> str | None:
+def city_key(name: str) -> str:
+    """The value of a token that names this city."""
+    return known.slug if (known := find_city(name)) else name
+
+
+def city_role(reading: Reading, city: Token) -> str | None:
     """`from` or `to`, as the words beside a city say."""
     position = reading.tokens.index(city)
     if reading.query.text.startswith("出发", city.end):
@@ -28,12 +35,12 @@ def _role(reading: Reading, city: Token) -> str | None:
 
 def _cities(reading: Reading, missing: list[str]) -> Iterator[Finding]:
     trip = reading.query.trip
-    names = {(known.slug if (known := find_city(name)) else name): name for name in (trip.start_city, trip.target_city)}
+    names = {city_key(name): name for name in (trip.start_city, trip.target_city)}
     mentions = [token for token in reading.tokens if "city" in token.tags]
     first = [next((token for token in mentions if token.value == key), None) for key in names]
     absent = [name for name, token in zip(names.values(), first, strict=True) if token is None]
     # A city with no "from" or "to" may be part of a dish or a misspelt name.
-    others = [token for token in mentions if token.value not in names and (absent or _role(reading, token))]
+    others = [token for token in mentions if token.value not in names and (absent or city_role(reading, token))]
     if others:
         route = f"from {trip.start_city} to {trip.target_city}"
         message = f"The text has {reading.quote(others[0].span)}, but the trip is {route}."
@@ -43,7 +50,7 @@ def _cities(reading: Reading, missing: list[str]) -> Iterator[Finding]:
     elif absent:
         missing += absent
     elif (start := first[0]) and (target := first[-1]) and start is not target:
-        roles = _role(reading, start), _role(reading, target)
+        roles = city_role(reading, start), city_role(reading, target)
         if roles[0] == "to" or roles[1] == "from" or (roles == (None, None) and target.start < start.start):
             span = min(start.start, target.start), max(start.end, target.end)
             message = f"{reading.quote(span)} has the cities the wrong way round: the trip starts in {trip.start_city}."
@@ -62,6 +69,11 @@ def _figure(reading: Reading, code: Code, unit: str, right: int, missing: list[s
             yield reading.finding(
                 code, message, token.span, str(right), if_free_form="warning" if "weak" in token.tags else None
             )
+            return
+        is_all_it_says = not rate and not reading.free_form and clause.tags.isdisjoint(VALUES | {"word", "budget"})
+        if is_all_it_says and reading.taken.isdisjoint(clause.tokens) and bound_of(clause, token).op in ("!=", ">="):
+            message = f"The text has {reading.quote(clause.span)}, but the record has exactly {right} {unit}."
+            yield reading.finding(code, message, clause.span)
             return
     tags = {tag for clause in reading.clauses for tag in clause.tags} if not stated else set()
     implied = unit == "people" and (("speaker" in tags and right == 1) or (reading.free_form and "companions" in tags))

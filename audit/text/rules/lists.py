@@ -23,12 +23,18 @@ def _says_one_of(statement: Statement) -> bool:
     )
 
 
+def _says_all(statement: Statement) -> bool:
+    """As "for every journey, take the metro" does."""
+    leading = [clause for clause in statement.context if clause.index < statement.clauses[0].index]
+    return any("all" in clause.tags and "meet" not in clause.tags for clause in leading) or "all" in statement.tags()
+
+
 def _fault(reading: Reading, statement: Statement, entries: list[Token]) -> tuple[Code, str] | None:
     relation, tags = statement.claim.relation, statement.tags()
     clause = reading.clauses[entries[0].clause]
     before = clause.before(entries[0])
     if relation == "only":
-        says_only = "only" in statement.tags(context=True) or "all" in tags or entries[0].value == 0
+        says_only = "only" in statement.tags(context=True) or _says_all(statement) or entries[0].value == 0
         return None if says_only else (WEAKENED, "allows others too, but {} allows only these")
     of_places = relation in ("all", "any") and not entries[0].tags.isdisjoint(("name", "label", "meal"))
     if of_places and (any("only" in token.tags for token in before) or (before and "max" in before[-1].tags)):

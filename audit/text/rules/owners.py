@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 from audit.findings import Code, Finding
 from audit.text.alignment import TOPIC_TAGS, Statement
+from audit.text.clauses import Clause
 from audit.text.reading import Reading
+from audit.text.rules.header import city_key, city_role
 
 WRONG_OWNER = Code(
     "wrong_owner", "error", "The text gives a number, time or place to something else than its program does."
@@ -16,6 +18,7 @@ _DESCRIPTIONS = {
     "sights": "attractions",
     "local": "travel within the city",
     "intercity": "travel between the cities",
+    "extras": "something that a plan does not price",
     "total": "the whole trip",
     "outbound": "the way out",
     "return": "the way back",
@@ -26,7 +29,7 @@ _DESCRIPTIONS = {
     "everything": "all of it",
     "less": "a part only",
 }
-_SPENDING = ("dining", "lodging", "sights", "local", "intercity")
+_SPENDING = ("dining", "lodging", "sights", "local", "intercity", "extras")
 _DIRECTIONS = ("outbound", "return")
 _ENDS = ("starts", "ends")
 
@@ -59,6 +62,10 @@ def _amount_owner(statement: Statement, topic: str) -> str:
     a_day = any("weak" in token.tags and token.unit in ("days", "nights") for token in statement.clauses[0].tokens)
     if "day" not in tags and "city" not in tags and ("per_day" in tags or a_day or beside >= {"per_day", "budget"}):
         return "per_day"
+    if "extras" in tags and "gloss" not in tags:
+        return "extras"
+    if tags | beside >= {"activity", "transport"} and (topic == "total" or "activity" in tags):
+        return "total"  # a plan costs its activities and the journeys between them
     if topic != "total":
         is_joint = any("and" in token.tags for token in statement.clauses[0].tokens) and "gloss" not in tags
         return next((other for other in _SPENDING if is_joint and other in tags and other != topic), said or "total")
@@ -83,17 +90,30 @@ def _leaves_something_out(statement: Statement) -> bool:
     )
 
 
+def _direction_by_cities(reading: Reading, clause: Clause) -> str | None:
+    """The way that "leave Beijing" or "to Shanghai" goes."""
+    for city in (token for token in clause.tokens if "city" in token.tags):
+        if role := city_role(reading, city):
+            is_home = city.value == city_key(reading.query.trip.start_city)
+            return _DIRECTIONS[is_home != (role == "from")]
+    return None
+
+
 def _owners(reading: Reading, statement: Statement) -> Iterator[tuple[str, str]]:
     """Pairs of what the program means and what the text says."""
     claim = statement.claim
     if claim.cue in _ENDS:
         yield claim.cue, _rival(statement, claim.cue, _ENDS) or claim.cue
+    if claim.shape != "amount" and claim.facts[0].tag in ("mode", "service"):
+        reach = "local" if claim.facts[0].tag == "mode" else "intercity"
+        yield reach, next((tag for tag in (reach, "local", "intercity") if tag in statement.tags()), reach)
     if claim.topic in _DIRECTIONS:
         # With no word for it, the first service named is the way out.
         clause = statement.clauses[0]
         earlier = reading.clauses[clause.index - 1]
         second = earlier.sentence == clause.sentence and "service" in earlier.tags and "return" not in earlier.tags
-        yield claim.topic, _rival(statement, claim.topic, _DIRECTIONS) or _DIRECTIONS[second]
+        said = _rival(statement, claim.topic, _DIRECTIONS) or _direction_by_cities(reading, clause)
+        yield claim.topic, said or _DIRECTIONS[second]
         if claim.shape != "service":
             end = "ends" if claim.shape == "departure" else "starts"
             yield end, _rival(statement, end, _ENDS) or end
