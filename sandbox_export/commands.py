@@ -192,6 +192,10 @@ def diff(
     queries: Annotated[
         Path | None, typer.Option(help="Say which of these queries a sandbox change touches. Default: the release's.")
     ] = None,
+    solve: Annotated[
+        bool, typer.Option("--solve", help="Solve the touched queries on both sandboxes, and list those that differ.")
+    ] = False,
+    workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Say what changed between two releases by record, row and field. Exits 0 whatever it finds."""
@@ -199,5 +203,12 @@ def diff(
     from sandbox_export.diff_report import diff_summary, diff_text
     from tripforge.queries import read_queries
 
-    result = diff_releases(old, new, read_queries(queries) if queries else None)
+    chosen = read_queries(queries) if queries else None
+    if solve:
+        from sandbox_export.solvability import diff_and_solve, shifts_text
+
+        result, shifts = diff_and_solve(old, new, chosen, workers=workers)
+        summary = diff_summary(result) | {"solvability": shifts}
+        finish(summary, f"{diff_text(result)}\n{shifts_text(shifts)}", as_json=as_json)
+    result = diff_releases(old, new, chosen)
     finish(diff_summary(result), diff_text(result), as_json=as_json)

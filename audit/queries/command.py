@@ -28,6 +28,9 @@ def queries(
     workers: WorkersOption = None,
     model_scope: ModelScopeOption = "all",
     reaudit: ReauditOption = True,
+    solve: Annotated[
+        bool, typer.Option("--solve", help="Also look for a plan for each query, or a proof that there is none.")
+    ] = False,
     model: Model | None = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -37,6 +40,10 @@ def queries(
     """
     auditor = ModelAudit(model, model_scope, reaudit) if model else None
     stages = [threaded_stage(auditor.findings, auditor.model.workers)] if auditor else []
+    if solve:
+        from audit.queries.solving import solve_stage
+
+        stages.insert(0, solve_stage(sandbox, workers=1 if model else workers))
     audit = audit_queries(queries, source, sandbox, workers=None if model else workers, stages=stages)
     if model and model.dry_run:
         return

@@ -9,7 +9,7 @@ from tripforge.planner.atlas import is_sound
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
 from tripforge.planner.fitting import is_night
-from tripforge.planner.gaps import Row, passes, total_of
+from tripforge.planner.gaps import Row, label_of, passes, total_of
 from tripforge.planner.itinerary import DEAREST_PER_PERSON
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
@@ -144,7 +144,8 @@ class Placer(Editor):
             return None
         first, last = USUAL_STARTS[kind]
         if kind == "breakfast" and day and draft.days[day - 1] and is_night(draft.days[day - 1][-1]) and accept is bool:
-            start = self.rng.choice((first, first, first - 75))
+            hurried = any(stop.latest is not None and stop.latest < 9 * 60 for stop in draft.days[day])
+            start = first - 75 * hurried
             return draft.spliced((day, 0), 0, Stop(kind, draft.days[day - 1][-1].place, 30, "walk", start, latest=last))
         index, at = self._gap_for(sketch, day, Stop(kind, "", 30, "walk", first, latest=last))
         if index is None:
@@ -192,7 +193,7 @@ class Placer(Editor):
 
         def suits(place: Place) -> bool:
             return (
-                (demand.labels is None or place.label in demand.labels)
+                (demand.labels is None or label_of(self.wishes.city, kind, place.name) in demand.labels)
                 and not (demand.scope.free and place.price)
                 and all(passes(place.price, condition) for condition in prices)
                 and accept(place)

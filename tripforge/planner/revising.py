@@ -59,12 +59,12 @@ class Reviser(Placer):
             row for row in self._services[0] if row.mode in modes and (draft.lenient or nights_aboard(row) == nights)
         ]
 
-    def more_time(self, draft: Draft) -> Draft | None:
+    def more_time(self, draft: Draft, leaving_from: str = "00:00") -> Draft | None:
         """Arrive earlier or leave later."""
         outbound = self.rng.random() < 0.5
         rows = self.services(draft, outbound=outbound)
         if outbound:
-            rows = [row for row in rows if row.arrives < draft.outbound.arrives]
+            rows = [row for row in rows if row.arrives < draft.outbound.arrives and row.departs >= leaving_from]
         else:
             rows = [row for row in rows if row.departs > draft.inbound.departs]
         return self.put_service(draft, self.pick(rows), outbound=outbound)

@@ -46,7 +46,7 @@ class Steerer(Reviser):
             case Order():
                 return self._order(sketch, leaf)
             case HotelNear():
-                return self.bring(sketch, Demand(STAYS), lambda hotel: is_near(self.city, hotel.name, leaf))
+                return self.bring(sketch, Demand(STAYS), lambda hotel: is_near(self.wishes.city, hotel.name, leaf))
         return self.random_edit(sketch.draft)
 
     def _bring_or_make_time(self, sketch: Sketch, demand: Demand) -> Draft | None:
@@ -62,7 +62,7 @@ class Steerer(Reviser):
 
     def _members(self, sketch: Sketch, members: Members) -> Draft | None:
         rows = featured(sketch.rows, members)
-        values = [feature_of(self.city, row, members) for row in rows]
+        values = [feature_of(self.wishes.city, row, members) for row in rows]
         unwanted = self.pick([row for row, value in zip(rows, values, strict=True) if is_unwanted(value, members)])
         if unwanted:
             return (

@@ -17,10 +17,10 @@ _COUNTS = {"days": 1, "count": 0, "distinct_names": 0}  # each with its least va
 
 
 def _wanted(demand: Demand) -> str:
-    types = " or ".join(stop_types(demand.scope)) if demand.scope.types else "place"
+    types = " or ".join(sorted(demand.scope.types or ["place"]))
     named = f" named {' or '.join(map(repr, demand.names))}" if demand.names is not None else ""
     labelled = f" with the label {' or '.join(map(repr, demand.labels))}" if demand.labels is not None else ""
-    return (types or "activity of that type") + named + labelled
+    return types + named + labelled
 
 
 def _never(case: Case) -> Iterator[str]:

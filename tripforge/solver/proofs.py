@@ -3,15 +3,16 @@
 A proof uses the benchmark's rules only, never a real traveller's, and only the parts of programs that are understood.
 """
 
+import ast
 from collections.abc import Iterator, Sequence
 from itertools import chain, combinations, islice, product
 from math import prod
 from random import Random
 from typing import NamedTuple
 
-from tripforge.dsl import compile_program
+from tripforge.dsl import compile_program, parse_program
 from tripforge.queries import Query
-from tripforge.requirements import leaves, read_program
+from tripforge.requirements import is_understood, leaves, read_program
 from tripforge.requirements.model import AllOf, AnyOf, HotelNear, Members, Requirement
 from tripforge.sandbox import City, Sandbox
 from tripforge.solver.budgets import overspending
@@ -25,6 +26,12 @@ _MOST_SUBSETS = 300
 class Proof(NamedTuple):
     conflict: tuple[int, ...]  # programs, from 0
     facts: tuple[str, ...]
+
+
+def _ignores_plan(source: str) -> bool:
+    if is_understood(read_program(source)):
+        return False
+    return not any(isinstance(node, ast.Name) and node.id == "plan" for node in ast.walk(parse_program(source)))
 
 
 def _ways(requirement: Requirement) -> int:
@@ -72,8 +79,11 @@ class Prover:
         if unknown := [city for city in (trip.start_city, trip.target_city) if city not in self._sandbox.cities]:
             return Proof((), (f"the sandbox has no city {unknown[0]!r}",))
         for index, source in enumerate(self._query.programs):
-            if problem := compile_program(source).problem:
-                return Proof((index,), (f"the program cannot run ({problem})",))
+            program = compile_program(source)
+            if program.problem:
+                return Proof((index,), (f"the program cannot run ({program.problem})",))
+            if _ignores_plan(source) and not (outcome := program.run({}, self._sandbox)).holds:
+                return Proof((index,), (f"the program never looks at the plan, and does not hold ({outcome.reason})",))
         kept = list(range(len(self._readings)))
         if not self._facts(kept):
             return None

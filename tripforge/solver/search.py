@@ -24,6 +24,7 @@ from tripforge.solver.work import Work
 Goal = Requirement | Riddle
 
 _STEPS_BEFORE_REWEIGHING = 12
+_CIVIL_HOUR = "05:30"  # no score is worth leaving home before this
 _CACHED_DAYS = 4000
 _MOST_VISITS_A_DAY = 5
 
@@ -32,18 +33,26 @@ class Search:
     """`leeway` names the liberties that it may take; with none, its plans are realistic."""
 
     def __init__(
-        self, planner: Planner, trip: Trip, goals: Sequence[Goal], leeway: frozenset[str], rng: Random, work: Work
+        self,
+        planner: Planner,
+        trip: Trip,
+        wishes: Wishes,
+        riddles: Sequence[Riddle],
+        leeway: frozenset[str],
+        rng: Random,
+        work: Work,
     ) -> None:
         self._planner, self._trip, self.leeway, self._rng, self._work = planner, trip, leeway, rng, work
         self._city = planner.sandbox.city(trip.target_city)
-        self._asked = self._goals = list(goals)
-        self._wishes = Wishes(self._city, [goal for goal in goals if not isinstance(goal, Riddle)])
+        self._wishes = wishes
+        self._asked: list[Goal] = [*wishes.leaves, *riddles]
+        self._goals = self._asked
         self._lenient = "lenient" in leeway
         self._scheduler = Scheduler(self._city, lenient=self._lenient)
         self._services = self._usable(outbound=True), self._usable(outbound=False)
         self._steerer = Steerer(planner, trip, rng, self._wishes, self._services, leeway)
         self._known_days: DayCache = {}
-        self._step_cost = 1 + trip.days // 6 + len(goals) // 40
+        self._step_cost = 1 + trip.days // 6 + len(self._asked) // 40
         self._attempts = 0
         self.closest: tuple[float, Sketch] | None = None
 
@@ -95,7 +104,7 @@ class Search:
         return found
 
     def _gap(self, sketch: Sketch, goal: Goal) -> float:
-        return goal.gap(sketch.plan) if isinstance(goal, Riddle) else gap(self._city, sketch.rows, goal)
+        return goal.gap(sketch.plan) if isinstance(goal, Riddle) else gap(self._wishes.city, sketch.rows, goal)
 
     def _gaps(self, sketch: Sketch) -> list[float]:
         return [self._gap(sketch, goal) for goal in self._goals]
@@ -104,7 +113,7 @@ class Search:
         if self._rng.random() < 0.06:
             return self._steerer.random_edit(sketch.draft)
         if isinstance(goal, Riddle):
-            unmet = [guess for guess in goal.guesses if gap(self._city, sketch.rows, guess)]
+            unmet = [guess for guess in goal.guesses if gap(self._wishes.city, sketch.rows, guess)]
             if not unmet or self._rng.random() < 0.3:
                 return self._enrich(sketch) if self._rng.random() < 0.4 else self._steerer.random_edit(sketch.draft)
             goal = self._rng.choice(unmet)
@@ -124,7 +133,7 @@ class Search:
         if lacks and chance < 0.75:
             return steerer.fill(sketch, *rng.choice(lacks))
         if lacks and chance < 0.82:
-            return steerer.more_time(draft)
+            return steerer.more_time(draft, _CIVIL_HOUR)
         weights = [FIGURES["journey_minutes"](row.activity) ** 2 for row in sketch.rows]
         return steerer.shorten_journey(sketch, rng.choices(sketch.rows, weights)[0]) if any(weights) else None
 
@@ -210,7 +219,7 @@ class Search:
         luck = rng.choice((30, 300, 1500)) if self._attempts > 1 else 30
 
         def burden(row: Service, lost_minutes: int) -> float:
-            return lost_minutes + 300 * (row.departs < "05:30") + thrift * (row.price or 0) + luck * rng.random()
+            return lost_minutes + 600 * (row.departs < _CIVIL_HOUR) + thrift * (row.price or 0) + luck * rng.random()
 
         outbounds = sorted(
             self._services[0], key=lambda row: burden(row, max(to_minutes(row.arrives), 480) + 900 * nights_aboard(row))

@@ -11,10 +11,11 @@ from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
 from tripforge.planner.gaps import passes
 from tripforge.planner.placing import Sketch
+from tripforge.planner.wishes import Wishes
 from tripforge.plans import Plan
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, preconditions, read_program
-from tripforge.requirements.model import AllOf, Members, Requirement, Total
+from tripforge.requirements.model import AllOf, Requirement, Total
 from tripforge.sandbox import Sandbox
 from tripforge.solver.fudging import misspelt, with_late_deadlines
 from tripforge.solver.guesses import Riddle
@@ -98,7 +99,7 @@ class _Quest:
             if not is_understood(read_program(source))
         }
         self._closest: tuple[float, Plan] | None = None
-        self._named_city = query.trip.target_city
+        self._named_city = self._city
         self._facts: list[str] = []
         self._choices = self._open_branches(prover)
 
@@ -124,14 +125,14 @@ class _Quest:
         """Ways to choose one branch of each "either", without those that are proved impossible."""
         parts = (part for source in self._query.programs for part in (read_program(source), *preconditions(source)))
         every = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
-        if open_ones := [leaves for leaves in every if not prover.refute(leaves, self._city)]:
-            return open_ones[:_MOST_BRANCHES]
-        # The benchmark does not check the city that a plan names, and in another city no place has its label.
-        self._facts += prover.refute(every[0], self._city)
-        self._facts.append("only a plan that names another target city can get round that")
-        self._named_city = self._query.trip.start_city
-        unlabelled = [[leaf for leaf in leaves if not _bans_labels(leaf)] for leaves in every]
-        return [leaves for leaves in unlabelled if not prover.refute(leaves, self._city)][:_MOST_BRANCHES]
+        # Programs look places up in the city that a plan names, and the benchmark lets it name any.
+        for city in sorted(self._solver.sandbox.cities.values(), key=lambda city: city is not self._city):
+            if open_ones := [leaves for leaves in every if not prover.refute(leaves, city)]:
+                if city is not self._city:
+                    self._facts += [*prover.refute(every[0], self._city), f"the plan must name {city.name} as its city"]
+                self._named_city = city
+                return open_ones[:_MOST_BRANCHES]
+        return []
 
     def _climb(self) -> _Found | None:
         """Take liberties rung by rung until a plan is found, then give back those that it can do without."""
@@ -172,7 +173,8 @@ class _Quest:
     def _new_search(self, leaves: Sequence[Requirement], trip: Trip, leeway: frozenset[str]) -> Search:
         goals = [leaf for leaf in leaves if not (isinstance(leaf, Total) and leaf.measure in ("days", "people"))]
         goals = list(map(with_late_deadlines, goals)) if "odd_clocks" in leeway else goals
-        return Search(self._solver.planner, trip, [*goals, *self._riddles.values()], leeway, self._rng, self._work)
+        wishes, riddles = Wishes(self._named_city, goals), list(self._riddles.values())
+        return Search(self._solver.planner, trip, wishes, riddles, leeway, self._rng, self._work)
 
     def _best_of_rivals(self, found: _Found) -> _Found:
         """Improve a plan. While it is short of full marks, try other starts and branches too."""
@@ -202,7 +204,7 @@ class _Quest:
     def _judged(self, search: Search, sketch: Sketch, leaves: Sequence[Requirement]) -> _Found | None:
         trip = self._query.trip
         people = next(_whole_numbers(leaves, "people", trip.people), trip.people)
-        plan = sketch.plan | {"people_number": people, "target_city": self._named_city}
+        plan = sketch.plan | {"people_number": people, "target_city": self._named_city.name}
         plan = misspelt(plan, leaves) if "odd_clocks" in search.leeway else plan
         verdict = self._solver.evaluator.judge(self._query, plan)
         self._work.spend(3)
@@ -217,10 +219,6 @@ class _Quest:
         else:
             lengths = lengths[:1] if leeway or lengths[:1] == [trip.days] else []
         return [replace(trip, days=days) for days in lengths if max(days, trip.days) <= LONGEST_TRIP]
-
-
-def _bans_labels(leaf: Requirement) -> bool:
-    return isinstance(leaf, Members) and (leaf.feature, leaf.relation) == ("label", "none")
 
 
 def _whole_numbers(leaves: Sequence[Requirement], measure: str, wanted: int) -> Iterator[int]:
