@@ -27,10 +27,10 @@ def group(name: str) -> Mapping[str, str]:
 
 
 class Vocabulary:
-    """The cities and some groups of the lexicon. A later group overrides an earlier one."""
+    """The cities and those words of some groups that have `shortest` characters or more. A later group wins."""
 
-    def __init__(self, *groups: str) -> None:
-        self.words = _CITY_NAMES | {zh: en for name in groups for zh, en in group(name).items()}
+    def __init__(self, *groups: str, shortest: int) -> None:
+        self.words = _CITY_NAMES | {zh: en for name in groups for zh, en in group(name).items() if len(zh) >= shortest}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for word in self.words:
             self._lengths[word[-1]].add(len(word))
@@ -61,5 +61,5 @@ class Vocabulary:
 
 
 @cache
-def vocabulary(*groups: str) -> Vocabulary:
-    return Vocabulary(*groups)
+def vocabulary(*groups: str, shortest: int = 1) -> Vocabulary:
+    return Vocabulary(*groups, shortest=shortest)

@@ -19,7 +19,7 @@ _NUMBERED = (
 )
 _SIDES = dict(zip("东西南北中", ("East", "West", "South", "North", "Middle"), strict=True))
 _ORDINALS = dict(zip("一二三四五六七八九", ("1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 10))), strict=True))
-_STREET = re.compile("[东西南北中]?[路街]|[桥门]$")
+_STREET = re.compile("[东西南北中]?[路街]|[桥门巷山]$")
 _STREETS = frozenset(["Road", "Street", "Avenue"])
 _SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖董袁潘蒋蔡余杜叶程魏吕丁沈姚卢崔谭陆汪范廖詹梅齐邹钱秦"
@@ -63,6 +63,8 @@ def _specific(run: str, after_word: bool, next_term: str, endings: Mapping[str, 
         return [*_specific(run[:-1], after_word, term, group("ending")), _Word(term, "lexicon", last)]
     if after_word and len(run) > 2 and run[0] in "市的之":
         return _specific(run[1:], False, next_term, endings)
+    if after_word and len(run) > 2 and run[0] in "路街":
+        return [_Word(endings[run[0]], "lexicon"), *_specific(run[1:], True, next_term, endings)]
     for end in range(3, len(run) - 1):
         if run[end - 1] in "湖山路街寺岛":
             head = _specific(run[:end], after_word, "", group("ending"))
@@ -82,9 +84,13 @@ def _dish_words(run: str) -> list[_Word]:
     ]
 
 
-def _pieces(run: str) -> list[tuple[str, str | None]]:
+def _is_street(text: str, is_known: bool) -> bool:
+    return text in ("大街", "大道") if is_known else bool(_STREET.match(text))
+
+
+def _pieces(run: str, kind: str) -> list[tuple[str, str | None]]:
     """A run cut into known words, each with its English, and the stretches between them, with None."""
-    known = vocabulary("region", "brand", "place")
+    known = vocabulary(*["dish"] * (kind == "restaurant"), "region", "brand", "place", shortest=2)
     pieces: list[tuple[str, str | None]] = []
     for text, is_known in known.cut(run):
         english = known.words[text] if is_known else None
@@ -94,8 +100,8 @@ def _pieces(run: str) -> list[tuple[str, str | None]]:
                 pieces[-1] = before, group("lone_before")[before]
             elif len(pieces) == 1 and text in group("region") and text[1:] in group("ending"):
                 english = None  # only the tail of a longer name, as East Lake is in 望东湖
-        elif len(before) == 2 and before_english and not is_known and before[1] != "环" and _STREET.match(text):
-            pieces[-1] = before, pinyin(before)  # the name of a street, bridge or gate stays pinyin: Renmin Road
+        elif len(before) == 2 and before_english and before[1] != "环" and _is_street(text, is_known):
+            pieces[-1] = before, pinyin(before)  # the name of a street, gate or hill stays pinyin: Renmin Road
         if english is None and pieces and pieces[-1][1] is None:
             text = pieces.pop()[0] + text
         pieces.append((text, english))
@@ -103,9 +109,9 @@ def _pieces(run: str) -> list[tuple[str, str | None]]:
 
 
 def _name_words(run: str, kind: str, after_word: bool) -> list[_Word]:
-    if kind == "attraction" and len(run) == 2 and run[1] in "陵湖山寺岛" and _pieces(run)[0][1] is None:
+    if kind == "attraction" and len(run) == 2 and run[1] in "陵湖山寺岛" and _pieces(run, kind)[0][1] is None:
         return [_Word(pinyin(run), "pinyin"), _Word(_endings(kind)[run[1]], "lexicon")]  # as in Taihu Lake
-    pieces = _pieces(run)
+    pieces = _pieces(run, kind)
     words: list[_Word] = []
     for number, (text, english) in enumerate(pieces, 1):
         following = pieces[number][1] if number < len(pieces) else None

@@ -11,6 +11,7 @@ from catalogs.labels import LEGACY_PLACE_NAMES, english_labels
 from translation.repair.edits import TEXT, edited, field_value, program_index, with_field, with_trip
 from translation.repair.renaming import renamed, renamed_in_text, requoted, strings_in, with_strings
 from translation.repair.restating import restatements
+from translation.repair.wording import generated_text
 from tripforge.cities import CITIES
 from tripforge.dsl import ProgramError
 from tripforge.queries import Query
@@ -171,13 +172,14 @@ def mend_words(job: Job) -> Iterator[Offer]:
 def restate(job: Job) -> Iterator[Offer]:
     """Only once the programs are sound: a text must not be made to agree with a faulty one.
 
-    Words that no program checks may be a real wish whose program was lost. They go only if they are the garbled form
-    of a lost clause, or the source lacks them, or a person agrees.
+    Words that no program checks may be a real wish whose program was lost. Unless another fault shows them to be a
+    garbled clause, they go only if a person agrees.
     """
     faults = [fault for fault in job.faults_in(text=True) if not fault.code.startswith("model_")]
-    codes = {fault.code for fault in faults}
-    if "added_requirement" in codes and not (
-        job.source or job.for_person or codes & {"dropped_requirement", "truncated"}
+    if (
+        {fault.code for fault in faults} == {"added_requirement"}
+        and not job.for_person
+        and not generated_text(job.query)
     ):
         return
     if faults and not any(fault.severity == "error" and fault.field != TEXT for fault in job.faults):

@@ -158,16 +158,16 @@ class Desk:
         self.log.append(decisions)
         self.catch_up()
 
-    def decide_kind(self, wanted: Filter, action: Literal["accept", "keep"], note: str = "") -> list[str]:
-        """Decide `wanted.code` in every open case that matches, and give the uids. Other kinds stay open."""
-        if not wanted.code or wanted.status != "open":
-            raise InputError("Choose one kind of finding among the open records first.")
+    def decide_kind(self, code: str, action: Literal["accept", "keep"], uids: Iterable[str] | None = None) -> list[str]:
+        """Decide one kind of finding where it is open, or only in `uids`, and give the uids. Others stay open."""
         decisions = []
-        for case in self.select(wanted)[0]:
+        for case in self.cases.values() if uids is None else map(self.case, dict.fromkeys(uids)):
+            if all(code != open_code for _, open_code in case.open_kinds):
+                continue
             if action == "keep":
-                decisions.append(self.decision(case, action, None, [wanted.code], note))
-            elif (repair := self.proposal(case, wanted.code)) and repair.settled:
-                decisions.append(self.decision(case, action, repair.query, repair.codes, note))
+                decisions.append(self.decision(case, action, None, [code]))
+            elif (repair := self.proposal(case, code)) and repair.settled:
+                decisions.append(self.decision(case, action, repair.query, repair.codes))
         self.record(decisions)
         return [decision.uid for decision in decisions]
 

@@ -44,8 +44,9 @@ class _DecideCall(_CaseCall, kw_only=True):
 
 
 class _KindCall(msgspec.Struct):
-    filter: Filter
+    code: str
     action: Literal["accept", "keep"]
+    uids: list[str]
 
 
 class _UndoCall(msgspec.Struct):
@@ -89,7 +90,7 @@ class _Calls:
         return {"uids": [call.uid]}
 
     def decide_kind(self, call: _KindCall) -> View:
-        return {"uids": self.desk.decide_kind(call.filter, call.action)}
+        return {"uids": self.desk.decide_kind(call.code, call.action, call.uids)}
 
     def undo(self, call: _UndoCall) -> View:
         if call.save is not None:
@@ -128,6 +129,7 @@ def review_server(desk: Desk, port: int = 0) -> LoopbackServer:
     routes = [
         Route("/", page),
         route("cases", _ListCall, calls.cases),
+        route("uids", Filter, lambda wanted: [case.query.uid for case in desk.select(wanted)[0]]),
         route("case", _CaseCall, calls.case),
         route("check", _CaseCall, calls.check),
         route("decide", _DecideCall, calls.decide),

@@ -78,6 +78,12 @@ def test_a_program_that_can_never_fail_is_only_proposed_a_mend(cli, folder, tmp_
     assert VACUOUS not in changed(folder, tmp_path / "out/data")
 
 
+def test_deleting_a_wish_that_no_program_checks_is_only_proposed(cli, folder, tmp_path):
+    cli("repair", "--queries", folder, "--output-dir", "out")
+    [proposal] = [line for line in read_lines(tmp_path / "out/proposals.jsonl") if line["uid"] == ADDED]
+    assert proposal["after"] == older.english()[0]["nature_language"]
+
+
 def test_wording_is_mended_only_on_request(cli, tmp_path):
     folder = older.write_folder(tmp_path / "en", [record("a", "we prefer to visit Far Sail Pagoda.", PAGODA)])
     for flags, count in (([], 0), (["--also", "style_softened"], 1)):
@@ -138,6 +144,58 @@ def test_text_cut_short_anywhere_is_completed(whole):
     for cut in range(text.index(" to Beijing"), len(text) - 3, 3):
         query = repaired(whole | {"nature_language": text[:cut]})
         assert query and query.text.count("Far Sail Pagoda") == query.text.count("900") == 1, text[:cut]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"days": 4},
+        {"people_number": 5},
+        {"target_city": "Suzhou"},
+        {"start_city": "Beijing", "target_city": "Shanghai"},
+    ],
+)
+def test_a_wrong_trip_is_restored_from_the_source(wrong):
+    assert repaired(older.english()[0] | wrong, older.chinese()[0]).record == older.english()[0]
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("Shanghai to Beijing", "Beijing to Shanghai"),
+        ("Beijing", "Wuhan"),
+        ("3 days", "3 天"),
+        ("2 people", "4 people"),
+    ],
+)
+def test_a_wrong_statement_of_the_trip_is_put_right(right, wrong):
+    good = older.english()[0]
+    assert repaired(good | {"nature_language": good["nature_language"].replace(right, wrong)}).record == good
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right", "programs"),
+    [("all", "At least one", [older.either(PAGODA, HOTEL_BUDGET)]), ("any one", "All", [PAGODA, HOTEL_BUDGET])],
+)
+def test_a_list_under_the_wrong_heading_keeps_its_items(wrong, right, programs):
+    items = ":\n1. Visit Far Sail Pagoda\n2. Hotel budget of 900"
+    query = repaired(record("a", f"meet {wrong} of the following{items}", *programs))
+    assert query.text.endswith(f"for 3 days. {right} of the following requirements must be met{items}")
+
+
+def test_a_wrong_name_is_replaced_and_not_left_beside_the_right_one():
+    query = repaired(record("a", "the hotel budget is 900; want to visit Amber Quay.", HOTEL_BUDGET, PAGODA))
+    assert "Far Sail Pagoda" in query.text and "Amber" not in query.text
+
+
+def test_a_wish_that_no_program_checks_is_not_lost_with_its_list_item():
+    wishes = "any one of:\n1. Visit Far Sail Pagoda\n2. Hotel budget of 900, and visit at least 17 attractions."
+    assert repaired(record("a", wishes, older.either(PAGODA, HOTEL_BUDGET))) is None
+
+
+def test_an_apostrophe_inside_a_set_is_quoted():
+    program = older.wants("attraction", "Egret's Rest Gorge")
+    assert repaired(record("a", "visit Egret's Rest Gorge.", program.replace('"', "'"))).programs[0] == program
 
 
 def test_a_persons_own_words_are_never_replaced_from_the_programs():

@@ -6,7 +6,6 @@ from tests.support import older_queries as older
 from tests.support.model_server import ModelServer
 from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, VACUOUS, changed, read_lines
 from translation.repair.edits import edited
-from translation.review.desk import Filter
 from tripforge.errors import InputError
 
 
@@ -72,9 +71,9 @@ def test_deciding_one_kind_leaves_a_records_other_findings_open(open_desk, folde
         ],
     )
     desk = open_desk()
-    assert desk.decide_kind(Filter(code="source_vacuous_dsl"), "keep") == [VACUOUS, "both"]
+    assert desk.decide_kind("source_vacuous_dsl", "keep") == [VACUOUS, "both"]
     assert [finding.code for finding in desk.cases["both"].open_findings] == ["noncanonical_label"]
-    assert desk.decide_kind(Filter(code="noncanonical_label"), "accept") == [LABEL, "both"]
+    assert desk.decide_kind("noncanonical_label", "accept") == [LABEL, "both"]
     assert not desk.cases["both"].open_findings and desk.cases["both"].query.programs[0] == older.NO_WALKING
 
 

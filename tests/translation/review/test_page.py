@@ -82,3 +82,7 @@ def test_a_glossary_edit_shows_and_updates_the_queries_that_it_touches(open_page
     assert [line["uid"] for line in read_lines(log)] == [CLEAN, CUT, ADDED]
     [entry] = open_glossary("demo", log.with_name("glossary.csv")).candidates("beijing", "远帆古塔")
     assert (entry.en, entry.origin) == ("Yuanfan Pagoda", "person")
+    expect(press(page, "u").locator("#toast")).to_have_text("Undone in the glossary and 3 records")
+    assert open_glossary("demo", log.with_name("glossary.csv")).meanings("北京", "远帆古塔") == {
+        "attraction": "Far Sail Pagoda"
+    }

@@ -152,8 +152,21 @@ async function decide(action, verb, draft = {}) {
 function decideKind(action, verb, question) {
   if ($("whole-kind").hidden) return toast("Choose one kind of finding among the open records first.", true);
   fill("question", `${question} ${state.code} in ${count(state.list.total, "record")}?`);
-  state.onYes = async () => recorded(verb, await call("decide-kind", { filter: filter(), action }));
+  state.onYes = () => decideInBatches(action, verb);
   $("confirm").showModal();
+}
+
+// Each batch is on the disk before the next is sent, and is small enough for the page to keep answering.
+async function decideInBatches(action, verb) {
+  const [listed, size, uids] = [await call("uids", filter()), action === "keep" ? 1000 : 25, []];
+  try {
+    for (let start = 0; start < listed.length; start += size) {
+      fill("question", `${start.toLocaleString("en")} of ${count(listed.length, "record")} done…`);
+      uids.push(...(await call("decide-kind", { code: state.code, action, uids: listed.slice(start, start + size) })).uids);
+    }
+  } finally {
+    await recorded(verb, { uids });
+  }
 }
 
 async function undo() {
