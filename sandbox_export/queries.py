@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from catalogs.splits import check_split_names
 from sandbox_export.card import About
 from sandbox_export.dataset import QUERY_COLUMNS, Dataset, benchmark_record, open_dataset, public_rows
 from sandbox_export.parquet import TableRow
@@ -25,8 +26,6 @@ from tripforge.writing import json_bytes, json_line, refuse_overlap
 
 MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
 _CHECKOUT = "benchmark/chinatravel"
-# `datasets` reserves `all`, and the benchmark keeps its English queries in a folder `en`.
-_SPLIT_NAME = re.compile(r"(?!(all|en)$)\w+", re.ASCII | re.IGNORECASE)
 # Settings with which a private split's programs could be made again, or narrowed down.
 _REVEALING_SETTING = re.compile(r"seed|key|kind|generator|famil|quota|priorit")
 
@@ -71,10 +70,8 @@ def _add_queries(
     records = f"{_CHECKOUT}/data/en" if lang == "en" else f"{_CHECKOUT}/data"
     released = public_rows(dataset.folder, options.private_splits)
     for split, row in progress(released, f"Releasing {lang}", dataset.audit["records_checked"]):
-        if split not in uids and not _SPLIT_NAME.fullmatch(split):
-            raise InputError(
-                f"{dataset.folder}: a split cannot be named {split!r}. Use letters, digits and _; not all or en."
-            )
+        if split not in uids:
+            check_split_names([*uids, split], dataset.folder)
         release.add(f"{records}/{split}/{row['uid']}.json", json_bytes(benchmark_record(row)))
         uids[split].append(row["uid"])
         pending[split].append(row)
@@ -180,5 +177,7 @@ def release_queries(
         require_secret_seed(dataset.manifest.get("seed"))
     with ExitStack() as stack:
         release = stack.enter_context(staged_release(output_dir, replace=options.replace))
-        bundle = options.bundle_dir and stack.enter_context(staged_release(options.bundle_dir, replace=options.replace))
+        bundle = None
+        if options.bundle_dir:
+            bundle = stack.enter_context(staged_release(options.bundle_dir, replace=options.replace))
         return _fill(release, bundle, datasets, options)

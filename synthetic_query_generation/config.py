@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
+from catalogs.splits import check_split_names
 from tripforge.errors import InputError
 from tripforge.queries import check_uid
 from tripforge.settings import CHANGES_NOTHING, setting
@@ -12,21 +13,30 @@ from tripforge.settings import CHANGES_NOTHING, setting
 Shares = dict[str, float]
 MAX_DAYS = 7
 MAX_PEOPLE = 8
+UID_DIGITS = 16
+SHARE_ROUNDING = 0.011  # so that three shares of 0.33 make a whole
 _MAX_RECORDS = 1_000_000
 _MAX_CONSTRAINTS = 30
 _MAX_BLIND_PLANS = 1000
 
 
-def _check_range(config: object, name: str, least: float, most: float) -> None:
-    if not least <= getattr(config, name) <= most:
-        raise InputError(f"--{name.replace('_', '-')} is {getattr(config, name)}. It must be from {least} to {most}.")
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _check_range(config: object, name: str, least: float, most: float | str) -> None:
+    """`most` may name another setting."""
+    value, limit = getattr(config, name), getattr(config, most) if isinstance(most, str) else most
+    if not least <= value <= limit:
+        why = f", which is {_flag(most)}. Change one of the two" if isinstance(most, str) else ""
+        raise InputError(f"{_flag(name)} is {value}. It must be from {least} to {limit}{why}.")
 
 
 def _check_shares(name: str, shares: Mapping[str, float], *, total: Literal["one", "at most one", "any"]) -> None:
-    flag, whole = "--" + name.replace("_", "-"), sum(shares.values())
+    flag, whole = _flag(name), sum(shares.values())
     if not all(0 <= share <= 1 for share in shares.values()):
         raise InputError(f"{flag} has a share outside 0 to 1. Write 0.25 for a quarter.")
-    if shares and total != "any" and (whole > 1.011 or (total == "one" and whole < 0.989)):
+    if shares and total != "any" and (whole > 1 + SHARE_ROUNDING or (total == "one" and whole < 1 - SHARE_ROUNDING)):
         raise InputError(f"The shares of {flag} add up to {whole:g}. They must add up to {total}.")
 
 
@@ -71,7 +81,7 @@ class TripsConfig(RunConfig):
         super().__post_init__()
         for unit, most in (("days", MAX_DAYS), ("people", MAX_PEOPLE)):
             _check_range(self, f"max_{unit}", 1, most)
-            _check_range(self, f"min_{unit}", 1, getattr(self, f"max_{unit}"))
+            _check_range(self, f"min_{unit}", 1, f"max_{unit}")
         for name in ("city_quota", "days_quota"):
             _check_shares(name, getattr(self, name), total="at most one")
         for days in self.days_quota:
@@ -143,12 +153,12 @@ class SamplingConfig(RunConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        check_uid(self.uid_prefix, "--uid-prefix")
+        check_uid(f"{self.uid_prefix}_{'0' * UID_DIGITS}", "--uid-prefix")
         _check_range(self, "max_constraints", 0, _MAX_CONSTRAINTS)
-        _check_range(self, "min_constraints", 0, self.max_constraints)
-        _check_range(self, "min_logic_constraints", 0, self.max_constraints)
+        _check_range(self, "min_constraints", 0, "max_constraints")
+        _check_range(self, "min_logic_constraints", 0, "max_constraints")
         _check_range(self, "min_tricky_constraints", 0, _MAX_CONSTRAINTS)
-        _check_range(self, "min_priority_constraints", 0, self.min_constraints)
+        _check_range(self, "min_priority_constraints", 0, "min_constraints")
         _check_range(self, "max_or_candidates_per_plan", 0, 1000)
         _check_range(self, "budget_margin", 0, 1)
         _check_range(self, "blind_plans", 10, _MAX_BLIND_PLANS)
@@ -160,9 +170,7 @@ class SamplingConfig(RunConfig):
             _check_shares(name, getattr(self, name), total="any" if name.endswith("quota") else "one")
         if unknown := self.difficulty.keys() - {"easy", "medium", "hard"}:
             raise InputError(f"--difficulty names {min(unknown)!r}. The levels are easy, medium and hard.")
-        for name in self.splits:
-            if not (name.isascii() and name.replace("_", "").isalnum()) or name in ("all", "en"):
-                raise InputError(f"{name!r} cannot name a split. Use letters, digits and _, and neither all nor en.")
+        check_split_names(self.splits, "--splits")
         _ = self.shard_part
 
     @property

@@ -21,7 +21,7 @@ from tripforge.plans import PlanEntry, iter_plans, read_plan_file
 from tripforge.queries import Trip
 from tripforge.reading import read_text
 from tripforge.sandbox import open_sandbox
-from tripforge.writing import write_text
+from tripforge.writing import refuse_overlap, write_text
 
 _LEAD_CYCLE = 1000
 
@@ -73,6 +73,10 @@ def generate_from_plans(config: FromPlansConfig, registry: ConstraintGeneratorRe
     """Write a dataset and return its manifest. A record depends on its own plan, not on the plans beside it."""
     if config.output_dir.resolve() == config.plans_dir.resolve():
         raise InputError(f"--output-dir is the plans' own folder, {config.plans_dir}. Choose another.")
+    if config.split_file:
+        refuse_overlap(
+            config.split_file, config.plans_dir, config.output_dir / "data", config.output_dir / "manifest.json"
+        )
     registry = registry.with_plugins(config.plugin)
     wishes = Wishes(config, registry)
     seeds = _load(config)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from catalogs.constraints import KINDS, Constraint, basic_constraints, compose_text, signature
-from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
+from synthetic_query_generation.config import UID_DIGITS, FromPlansConfig, SamplingConfig
 from synthetic_query_generation.difficulty import BlindPlanner, Difficulty
 from synthetic_query_generation.exclusion import outline
 from synthetic_query_generation.journal import Entry, Outcome
@@ -116,7 +116,7 @@ class RecordMaker:
         entry.plan_digest = digest(plan)[:16]
         asked = [item if item.key in KINDS else item.program for item in constraints]
         entry.signature, entry.outline = signature(trip, asked), outline(trip, asked) if config.exclude else ""
-        entry.uid = f"{config.uid_prefix}_{digest(task.key, entry.signature)[:16]}"
+        entry.uid = f"{config.uid_prefix}_{digest(task.key, entry.signature)[:UID_DIGITS]}"
         entry.source_uid = task.source_uid or f"plan_{entry.plan_digest}"
         entry.level, entry.unrealistic = difficulty.level, bool(search.loopholes)
         entry.keys = [constraint.key for constraint in constraints]

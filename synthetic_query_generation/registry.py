@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any, NamedTuple
 
 from catalogs.constraints import KINDS, Constraint, Context, Kind
@@ -136,10 +137,14 @@ class ConstraintGeneratorRegistry:
         registry = ConstraintGeneratorRegistry(self.kinds.values())
         registry.factories.update(self.factories)
         for file in files:
-            register = runpy.run_path(str(file)).get("register")
-            if not callable(register):
-                raise InputError(f"The plugin {file} must define a function register(registry).")
-            register(registry)
+            try:
+                if not callable(register := runpy.run_path(str(file)).get("register")):
+                    raise InputError("it must define a function register(registry)")
+                register(registry)
+            except Exception as error:  # it is a user's code, so it can raise anything
+                lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(file)]
+                where = f" at line {lines[-1]}" if lines else ""
+                raise InputError(f"The plugin {file} failed{where}: {error}") from error
         return registry
 
 

@@ -23,6 +23,8 @@ from tripforge.writing import write_json, write_text
 GENERATOR_REVISION = 1
 _HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
 
+_PROBE = 2  # slots tried at a time until the first record shows that the settings can be met
+
 
 class Source(NamedTuple):
     """Where seed plans come from."""
@@ -88,7 +90,7 @@ class _Run:
         failures = 0
         for slot in count() if total is None else range(total):
             if slot not in self._journal.entries:
-                end = slot + wanted - len(signatures)
+                end = slot + (wanted - len(signatures) if signatures else min(wanted, _PROBE))
                 self._fill(range(slot, end if total is None else min(end, total)))
             if not (entry := self._journal.entries.get(slot)):
                 break
@@ -108,11 +110,10 @@ class _Run:
         return entries
 
     def _fill(self, slots: Sequence[int]) -> None:
-        """Work on the slots that have no entry. A few go first in order, to show early if nothing can succeed."""
+        """Work on the slots that have no entry."""
         config = self._config
         tasks = [self._source.task(slot, self._key) for slot in slots if slot not in self._journal.entries]
-        # Neighbours with one trip share its blind plans.
-        tasks[_HOPELESS:] = sorted(tasks[_HOPELESS:], key=lambda task: (task.trips[0].target_city, task.trips[0]))
+        tasks.sort(key=lambda task: (task.trips[0].target_city, task.trips[0]))  # neighbours share blind plans
         outcomes = parallel_map(self._maker, tasks, workers=config.workers, chunk_size=48, scheduler=config.scheduler)
         made: Counter[bool] = Counter(bool(entry.uid) for entry in self._journal.entries.values())
         for outcome in progress(outcomes, "Proving requirements", len(tasks)):

@@ -13,6 +13,10 @@ _DRAWS = 4  # values tried for a key that is asked for; one for any other
 # Requirements are added, up to the most allowed, while more usual plans than this meet them all.
 _MOST_PASSING = {"easy": 1.0, "medium": 0.2, "hard": 0.0, None: 0.0}
 
+# These stop a greedy planner, but a varied one seldom meets the same place by chance, so most queries try them last.
+_NAME_BANS = ("forbidden_attraction_names", "forbidden_restaurant_names", "forbidden_accommodation_names")
+_NAME_BAN_CHANCE = 0.25
+
 
 class Sampler:
     def __init__(
@@ -31,6 +35,8 @@ class Sampler:
         every = dict.fromkeys([*kinds, *(constraint.kind for constraint in ready_made)])
         self._kinds = [kind for kind in every if wish.keys.get(kind.key, wish.families.get(kind.family, True))]
         self._rng.shuffle(self._kinds)
+        if self._rng.random() > _NAME_BAN_CHANCE:
+            self._kinds.sort(key=lambda kind: kind.key in _NAME_BANS)
         self._tried: set[tuple[str, bool]] = set()
         self._must_bite = wish.level != "easy"
         self._one_sided_or = self._rng.random() < 0.5

@@ -24,10 +24,10 @@ class Trips:
             raise InputError("A trip needs two cities, and the sandbox has fewer.")
         city_shares = {self._city(name, lang): share for name, share in sorted(config.city_quota.items())}
         day_shares = {int(days): share for days, share in sorted(config.days_quota.items())}
-        shares = with_remainder(city_shares, self._cities), with_remainder(day_shares, self._lengths)
-        if not all(any(dealt.values()) for dealt in shares):
-            raise InputError("--city-quota and --days-quota must leave some city and some length a share.")
-        self._targets, self._days = Quota(shares[0], config.seed, "city"), Quota(shares[1], config.seed, "days")
+        if len(city_shares) < len(config.city_quota):
+            raise InputError("--city-quota names a city twice. Give each city one share.")
+        self._targets = Quota(with_remainder(city_shares, self._cities, "--city-quota"), config.seed, "city")
+        self._days = Quota(with_remainder(day_shares, self._lengths, "--days-quota"), config.seed, "days")
         self._people = Quota(dict.fromkeys(range(config.min_people, config.max_people + 1), 1), config.seed, "people")
 
     def trip(self, index: int, rng: Random) -> Trip:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from audit.dataset import DatasetAudit, audit_dataset, write_report
 from audit.reporting import AuditReport
 from sandbox_export.queries import QueryReleaseOptions, release_queries, require_secret_seed
+from synthetic_query_generation.journal import JOURNAL_FILE
 from synthetic_query_generation.manifest import Manifest, fell_short, summary_text
 from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.split import generate_split
@@ -75,6 +76,9 @@ def build_split(config: BuildConfig) -> BuildResult:
         refuse_overlap(config.bundle_dir, *(out / name for name in (*LANGS, "sandbox", "release")), *databases.values())
     if config.private_splits:
         require_secret_seed(config.seed)
+    made_here = any((out / lang / JOURNAL_FILE).exists() for lang in LANGS)
+    if not made_here and (taken := [name for name in ("report.html", "release") if (out / name).exists()]):
+        raise InputError(f"{out} holds a {taken[0]} that `build` did not make. Choose another folder.")
     if config.lang == "zh" and (out / "en").exists():
         raise InputError(f"{out} holds English records too, which --lang zh would leave behind. Use --lang both.")
     # English records are translations, unless there is nothing to translate from.

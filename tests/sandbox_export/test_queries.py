@@ -120,7 +120,7 @@ def test_a_stale_failed_or_missing_audit_blocks_the_release(release_of, built_co
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("split", "cause"), [("dev", "hold different queries"), ("../up", "cannot be named")])
+@pytest.mark.parametrize(("split", "cause"), [("dev", "hold different queries"), ("../up", "cannot name a split")])
 def test_splits_must_be_well_named_and_the_same_in_both_languages(release_of, built_copy, split, cause):
     with edited(built_copy / "en/data/r3.json") as record:
         record["generation_profile"]["split"] = split

@@ -89,6 +89,18 @@ def test_a_quota_keeps_its_shares_after_every_twenty(weights, blocks):
         assert abs(counts[value] - 20 * blocks * weight / sum(weights)) < 2
 
 
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=6), st.integers(1, 5))
+def test_a_quota_is_exact_whenever_its_shares_divide_the_count(parts, rounds):
+    quota = Quota({value: part / sum(parts) for value, part in enumerate(parts)}, "key")
+    counts = Counter(quota[index] for index in range(sum(parts) * rounds))
+    assert [counts[value] for value in range(len(parts))] == [part * rounds for part in parts]
+
+
+def test_quotas_with_different_keys_do_not_move_in_step():
+    first, second = (Quota({True: 0.3, False: 0.7}, key) for key in "ab")
+    assert 0.07 < mean(first[index] and second[index] for index in range(4000)) < 0.11
+
+
 def test_quotas_are_met_exactly(make):
     manifest, records = make(
         num_records=40,
@@ -177,3 +189,10 @@ def test_exclude_keeps_out_earlier_queries_even_with_the_same_seed(make, tmp_pat
     manifest, later = make("later", num_records=10, exclude=(tmp_path / "earlier",), **narrow)
     asked = {(one["start_city"], one["target_city"], *one["hard_logic_py"]) for one in earlier + later}
     assert len(asked) == 20 and manifest["skipped_reasons"]["excluded"] > 0
+
+
+def test_a_quota_that_cannot_be_kept_as_written_is_refused(make):
+    with pytest.raises(InputError, match="names a city twice"):
+        make(city_quota={"beijing": 0.2, "北京": 0.5})
+    with pytest.raises(InputError, match=r"leaves a share of 0\.5"):
+        make(days_quota={"2": 0.5}, max_days=2)

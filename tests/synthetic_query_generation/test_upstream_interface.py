@@ -15,6 +15,7 @@ from synthetic_query_generation import (
     validation,
 )
 from tests.support.trees import tree
+from tripforge.errors import InputError
 from tripforge.queries import read_queries
 
 
@@ -158,13 +159,16 @@ def test_a_registered_factory_is_sampled_proved_and_audited(demo_plans, cli, tmp
         (["--only-generators", "budgets"], "Did you mean 'budget'?"),
         (["--disable-generators", "basic"], "no constraint family 'basic'"),
         (["--only-constraint-keys", "room_typ"], "Did you mean 'room_type'"),
-        (["--min-constraints", "8"], "--min-constraints is 8"),
+        (["--min-constraints", "8"], "--min-constraints is 8. It must be from 0 to 7, which is --max-constraints"),
         (["--min-logic-constraints", "8"], "--min-logic-constraints is 8"),
         (["--min-priority-constraints", "1"], "--priority-constraint-keys"),
         (["--variants-per-plan", "0"], "--variants-per-plan is 0"),
         (["--max-or-candidates-per-plan", "-1"], "--max-or-candidates-per-plan is -1"),
         (["--splits", "train=0.9,test=0.3"], "add up to 1.2"),
         (["--splits", "../x=1"], "cannot name a split"),
+        (["--splits", "ALL"], "cannot name a split"),
+        (["--splits", "dev,Dev"], "letter case"),
+        (["--uid-prefix", "x" * 190], "cannot be a file name"),
         (["--difficulty", "brutal"], "easy, medium and hard"),
         (["--key-quota", "daily_budget=0.5", "--profile", "familiar"], "daily_budget has a quota"),
         (["--shard", "0/2"], "Write I/N"),
@@ -174,3 +178,18 @@ def test_usage_errors(cli, demo_plans, tmp_path, flags, message):
     out = tmp_path / "out"
     done = cli("generate", "from-plans", "--plans", demo_plans, "--output-dir", out, "--sandbox", "demo", *flags)
     assert done.code == 2 and message in done.err and not out.exists()
+
+
+def test_the_split_file_never_overwrites_a_plan(demo_plans, tmp_path):
+    with pytest.raises(InputError, match="overlaps the input"):
+        from_plans(demo_plans, tmp_path, split_file=demo_plans / "plan_00001.json")
+
+
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [("def register(registry):\n    1 / 0", "at line 2: division"), ("def (", "line 1"), ("", "must define")],
+)
+def test_a_broken_plugin_is_named_with_its_line(tmp_path, code, message):
+    (tmp_path / "kinds.py").write_text(code, encoding="utf-8")
+    with pytest.raises(InputError, match=rf"kinds\.py failed.*{message}"):
+        DEFAULT_REGISTRY.with_plugins([tmp_path / "kinds.py"])

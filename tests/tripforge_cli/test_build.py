@@ -132,3 +132,9 @@ def test_exclude_keeps_out_a_release_in_the_other_language(cli, tmp_path):
     assert cli(*build, tmp_path / "a", "--lang", "en").code == 0
     assert cli(*build, tmp_path / "b", "--lang", "zh", "--exclude", tmp_path / "a/release").code == 0
     assert len({(query.trip, query.programs) for name in "ab" for query in read_queries(tmp_path / name / "zh")}) == 20
+
+
+def test_someone_elses_report_is_not_overwritten(cli, tmp_path):
+    (tmp_path / "report.html").write_bytes(b"mine")
+    assert cli("build", "--sandbox", "demo", "--output-dir", tmp_path).code == 2
+    assert tree(tmp_path) == {"report.html": b"mine"}

@@ -67,7 +67,7 @@ KINDS = (
     _names("restaurant")(
         meaning="给定的每家餐厅都至少安排一餐。",
         zh=(
-            "必须在{names}{names:|各}用一次餐。",
+            "必须在{names}{names:|各}至少用一次餐。",
             "{names}{names:|都}一定要去吃一顿。",
             "行程里要安排去{names}用餐{names:|，每家都要去}。",
         ),

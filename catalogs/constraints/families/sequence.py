@@ -34,7 +34,7 @@ KINDS = (
         en=(
             "Visit {first} and then, at some later point, {second}, not necessarily back to back or on the same day.",
             "Visit {first} before {second} (both are required, but they need not be back to back or on the same day).",
-            "Be sure to visit {first} first and {second} later, with other stops or days in between if needed.",
+            "Be sure to visit {first} at some point before {second}, with other stops or days in between if needed.",
         ),
     ),
 )
