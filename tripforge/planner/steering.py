@@ -109,7 +109,7 @@ class Steerer(Reviser):
         if measure == "cost":
             return self.cheapen(sketch, row, excess)
         if measure == "minutes" and row.type not in INTERCITY and self.rng.random() < 0.7:
-            return self.retime(sketch.draft, row.slot, longer=-min(ceil(excess), figure(row.activity) - 20))
+            return self.retime(sketch.draft, row.slot, longer=-ceil(min(excess, figure(row.activity) - 20)))
         if measure in ("count", "distinct_names", "minutes") and not total.scope.mode:
             return self.take_out(sketch, row)
         return self.shorten_journey(sketch, row)

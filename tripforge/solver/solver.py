@@ -40,6 +40,7 @@ _RUNGS = (
 )
 _REALISTIC_SHARE = 0.5
 _RETREAT_SHARE = 0.02
+_SHORTEST_RETREAT = 200  # steps
 _POLISH_SHARE = 0.012  # for each day of the trip, up to a week
 _RIVALS_SHARE = 0.06  # for fresh starts that may end in a better plan
 _MOST_BRANCHES = 24
@@ -137,11 +138,12 @@ class _Quest:
     def _climb(self) -> _Found | None:
         """Take liberties rung by rung until a plan is found, then give back those that it can do without."""
         leeway: frozenset[str] = frozenset()
+        retreat = max(_RETREAT_SHARE, _SHORTEST_RETREAT / self._work.steps)
         for top, (liberties, share) in enumerate(_RUNGS):
             leeway = leeway.union(liberties)
             if found := self._search(leeway, share):
                 for lower, _ in _RUNGS[:top][::-1]:
-                    milder = len(found.loopholes) > 1 and self._search(leeway.difference(lower), _RETREAT_SHARE)
+                    milder = len(found.loopholes) > 1 and self._search(leeway.difference(lower), retreat)
                     if milder and len(milder.loopholes) <= len(found.loopholes):
                         found, leeway = milder, leeway.difference(lower)
                 return found

@@ -1,0 +1,112 @@
+import gzip
+import json
+import shutil
+
+import pytest
+
+from audit.dataset.proofs import check_counter_plans
+from tests.support.solving import DAYS, MEAL, STAY, VISIT, bans, budget, count, record, wants, write_queries
+from tripforge.evaluator import Evaluator
+from tripforge.hashing import tree_fingerprint
+from tripforge.queries import Query
+
+
+@pytest.fixture
+def sight(demo_en):
+    return next(iter(demo_en.city("Shanghai").attractions))
+
+
+@pytest.fixture
+def solve(cli, tmp_path):
+    def run(records, *options, folder="plans"):
+        queries = write_queries(tmp_path / "queries.jsonl", records)
+        where = "--sandbox", "demo", "--queries", queries, "--output-dir", tmp_path / folder
+        return cli("solve", *where, "--time-limit", "0.3", "--json", *options)
+
+    return run
+
+
+def test_only_accepted_plans_lie_where_evaluate_reads(solve, cli, tmp_path):
+    records = [
+        record(DAYS, uid="a"),
+        record(wants(VISIT, "Atlantis"), uid="b"),
+        record(count(VISIT, "(s*s==2)"), uid="c"),
+    ]
+    run = solve(records)
+    assert (run.code, run.json["solved"], run.json["impossible"], run.json["unknown"]) == (0, 1, 1, 1)
+    plans = tmp_path / "plans"
+    assert sorted(path.relative_to(plans).as_posix() for path in plans.rglob("*.json")) == [
+        "a.json",
+        "manifest.json",
+        "unknown/c.json",
+    ]
+    lines = [json.loads(line) for line in (plans / "solutions.jsonl").read_bytes().splitlines()]
+    assert [(line["conflict"], line["misses"]) for line in lines] == [([], []), ([0], []), ([], [0])]
+    judged = cli(
+        "evaluate",
+        "--sandbox",
+        "demo",
+        "--queries",
+        tmp_path / "queries.jsonl",
+        "--plans",
+        plans,
+        "--only-given",
+        "--json",
+    )
+    assert judged.json["FPR"] == 100
+
+
+def test_workers_and_a_resumed_run_change_no_byte(solve, tmp_path):
+    records = [record(DAYS, count(VISIT, f"(s>={number})"), uid=f"q{number}") for number in range(10)]
+    solve(records, "--workers", "1")
+    solve(records, "--workers", "2", folder="other")
+    clean = tree_fingerprint(tmp_path / "plans")
+    assert tree_fingerprint(tmp_path / "other") == clean
+    journal = tmp_path / "plans/.progress.jsonl"
+    journal.write_bytes(journal.read_bytes()[:-300])
+    (tmp_path / "plans/q0.json").unlink()
+    untouched = (tmp_path / "plans/q1.json").stat().st_ino
+    solve(records, "--workers", "1")
+    assert (tree_fingerprint(tmp_path / "plans"), (tmp_path / "plans/q1.json").stat().st_ino) == (clean, untouched)
+
+
+def test_runs_on_other_queries_or_settings_never_mix(solve):
+    solve([record(DAYS)])
+    for refused, cause in (
+        (solve([record(budget(MEAL, 9))]), "queries_digest"),
+        (solve([record(DAYS)], "--seed", "1"), "seed"),
+    ):
+        assert refused.code == 2 and cause in refused.err
+
+
+def test_counter_plans_pass_the_audit_and_a_vacuous_requirement_is_named(solve, sight, demo_en, tmp_path):
+    vacuous = bans("activity_type(a)=='transportation'", "taxi")
+    asked = record(DAYS, wants(VISIT, sight), budget(STAY, 2500), vacuous)
+    run = solve([asked], "--counter-plans")
+    plans = json.loads(gzip.decompress((tmp_path / "plans/counter_plans/q.json.gz").read_bytes()))
+    assert [plan is not None for plan in plans] == [False, True, True, False]
+    faults = check_counter_plans(Query.from_record(asked), plans, Evaluator(demo_en))
+    assert [fault.field for fault in faults] == ["counter_plans[3]"]
+    assert "hard_logic_py[3] has no counter-plan: no plan can break it" in run.json["remarks"]["q"]
+
+
+def test_the_audit_reports_a_query_that_no_plan_can_meet(cli, sight, tmp_path):
+    records = [record(DAYS, uid="a"), record(wants(VISIT, sight), count(VISIT, "(s==0)"), uid="b")]
+    records.append(record("result=(day_count(plan)==2)", uid="c"))
+    queries, findings = write_queries(tmp_path / "queries.jsonl", records), tmp_path / "findings.jsonl"
+    where = "--queries", queries, "--findings", findings, "--output-dir", tmp_path / "audit"
+    assert cli("audit", "queries", "--solve", "--sandbox", "demo", *where).code == 1
+    found = [(line["uid"], line["code"]) for line in map(json.loads, findings.read_bytes().splitlines())]
+    solving = [pair for pair in found if pair[1] in ("unsolvable", "unsolved", "only_unrealistic_plan")]
+    assert solving == [("b", "unsolvable"), ("c", "only_unrealistic_plan")]
+
+
+def test_a_diff_names_the_queries_that_a_sandbox_change_made_unsolvable(cli, sight, demo_en, tmp_path):
+    new = shutil.copytree(demo_en.root, tmp_path / "new/database_en")
+    [table] = new.glob("attractions/shanghai/*.csv")
+    table.write_text(table.read_text(encoding="utf-8").replace(sight, "Renamed"), encoding="utf-8")
+    queries = write_queries(tmp_path / "queries.jsonl", [record(DAYS, uid="a"), record(wants(VISIT, sight), uid="b")])
+    run = cli("release", "diff", demo_en.root, new, "--queries", queries, "--solve", "--json")
+    assert [(shift["uid"], shift["old"], shift["new"]) for shift in run.json["solvability"]] == [
+        ("b", "solved", "impossible")
+    ]

@@ -1,0 +1,180 @@
+import gzip
+import json
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from synthetic_query_generation import SplitConfig, generate_split
+from tests.support.solving import (
+    DAYS,
+    MEAL,
+    SERVICE,
+    STAY,
+    TICKETS,
+    VISIT,
+    bans,
+    bans_label,
+    budget,
+    count,
+    loop,
+    never,
+    query,
+    visits,
+    wants,
+)
+from tripforge.errors import InputError
+from tripforge.evaluator import Evaluator
+from tripforge.queries import Query, read_queries
+from tripforge.requirements import is_understood, read_program
+from tripforge.solver import Solver
+from tripforge.solver.fudging import shaved
+from tripforge.solver.proofs import Prover
+
+
+@pytest.fixture(scope="module")
+def solver(demo_en):
+    return Solver(demo_en, time_limit=1)
+
+
+@pytest.fixture(scope="module")
+def sight(demo_en):
+    """An attraction that costs something and opens at nine."""
+    sights = demo_en.city("Shanghai").attractions.values()
+    return next(place for place in sights if place.price and place.hours[0] == 540 and place.hours[1] < 1200)
+
+
+def accepted(solver, asked, solution):
+    verdict = Evaluator(solver.sandbox).judge(asked, solution.plan)
+    assert solution.status == "solved" and verdict.valid, solution.explanation
+    assert set(solution.loopholes) == {reason.code for reason in verdict.realism}
+    return set(solution.loopholes)
+
+
+@pytest.mark.parametrize("lang", ["zh", "en"])
+def test_generated_queries_get_realistic_plans(lang, request, tmp_path):
+    sandbox = request.getfixturevalue(f"demo_{lang}")
+    generate_split(SplitConfig(output_dir=tmp_path, num_records=12, seed=len(sandbox.root.name)), sandbox, tmp_path)
+    solver = Solver(sandbox)
+    for asked in read_queries(tmp_path):
+        assert not accepted(solver, asked, solver.solve(asked, improve=False))
+
+
+def test_a_plan_is_improved(solver):
+    asked = query(DAYS)
+    assert sum(solver.solve(asked, improve=False).preference) < 2.6 < sum(solver.solve(asked).preference)
+
+
+def test_a_solution_does_not_depend_on_earlier_queries(solver, sight):
+    asked = query(DAYS, wants(VISIT, sight.name), budget(MEAL, 900))
+    solver.solve(query(count(VISIT, "(s==5)")))
+    assert solver.solve(asked) == Solver(solver.sandbox, 1).solve(asked) != Solver(solver.sandbox, 1, 7).solve(asked)
+
+
+def test_programs_that_are_not_understood_are_met_by_search(solver, sight):
+    for program in (
+        count(VISIT, "(s%7==5)"),
+        loop(0, VISIT, "s=max(s, activity_time(a))", "(s*s>=30000)"),
+        loop("[]", VISIT, "s.append(activity_position(a))", f"(len(s)>1 and s[1]=={sight.name!r})"),
+    ):
+        assert not is_understood(read_program(program))
+        asked = query(DAYS, program)
+        assert not accepted(solver, asked, Solver(solver.sandbox).solve(asked, improve=False))
+
+
+def test_an_unsatisfiable_query_is_proved_so_from_the_fewest_programs(solver, sight):
+    name, harmless = sight.name, [budget(STAY, 90_000), count(MEAL, "(s>=1)")]
+    for conflict, fact in [
+        ([wants(VISIT, "Atlantis")], "Shanghai has no attraction named 'Atlantis'"),
+        ([wants(VISIT, name), bans(VISIT, name)], "is banned"),
+        ([wants(VISIT, name, f"dayactivities(plan, {day})") for day in (1, 2)], "only once"),
+        ([DAYS, wants(VISIT, name, "dayactivities(plan, 4)")], "day 4 of a trip of 3 days"),
+        ([DAYS, count(MEAL, "(s>=10)")], "each meal only once"),
+        ([visits(name, "activity_start_time(a)<='07:00'")], "is open from 09:00"),
+        ([TICKETS, budget(SERVICE, 50)], "the least that a plan can claim"),
+        ([wants(VISIT, name), count(VISIT, "(s==0)")], "is banned"),
+        ([DAYS, "result=(day_count(plan)==2)"], "days cannot be"),
+        ([loop("set()", VISIT, "s.add(activity_position(a))", "({'A'}<=s) or ({'B'}<=s)")], "named 'B'"),
+        (["result=("], "cannot run"),
+        (["result=max([])"], "does not hold"),
+    ]:
+        solution = solver.solve(query(*harmless, *conflict))
+        assert (solution.status, solution.plan) == ("impossible", None), conflict
+        assert solution.conflict == tuple(range(2, 2 + len(conflict)))
+        assert fact in solution.explanation
+
+
+def test_a_trip_with_no_service_is_impossible_whatever_its_programs(solver):
+    solution = solver.solve(query(DAYS, start_city="Shanghai"))
+    assert (solution.status, solution.conflict) == ("impossible", ())
+
+
+def test_what_only_a_loophole_allows_is_solved_with_that_loophole(solver, sight):
+    for programs, loopholes in [
+        ([DAYS, count(VISIT, "(s==0)")], {"day_without_visit"}),
+        ([DAYS, TICKETS, budget(STAY, 0)], {"too_few_beds"}),
+        ([DAYS, budget(SERVICE, 50)], {"too_few_tickets"}),
+        (["result=(day_count(plan)==5)"], {"wrong_trip"}),
+        ([DAYS, wants(VISIT, sight.name), bans_label(sight.label)], {"wrong_trip"}),
+    ]:
+        asked = query(*programs)
+        assert accepted(solver, asked, solver.solve(asked, improve=False)) == loopholes
+
+
+def test_without_proof_a_query_is_unknown_with_its_best_plan(solver):
+    asked = query(DAYS, count(VISIT, "(s*s==2)"))
+    solution = solver.solve(asked, share=0.2)
+    assert (solution.status, solution.misses, solution.timed_out) == ("unknown", (1,), False)
+    assert solver.evaluator.judge(asked, solution.plan).hard == [True, False]
+
+
+def test_bad_settings_and_the_other_language_are_refused(solver):
+    with pytest.raises(InputError, match="time-limit"):
+        Solver(solver.sandbox, float("nan"))
+    with pytest.raises(InputError, match="Chinese"):
+        solver.solve(query(start_city="北京", target_city="上海"))
+
+
+@settings(max_examples=40)
+@given(st.randoms(use_true_random=True), st.integers(-1, 4), st.integers(-1, 3), st.booleans())
+def test_programs_that_one_plan_meets_are_never_called_impossible(solver, rng, tickets, rooms, shave):
+    """Each program is as tight as the plan allows, and the plan may use loopholes."""
+    trip = query().trip
+    draft = solver.planner.draft(trip, rng)
+    days = tuple(tuple(stop._replace(rooms=rooms) for stop in stops) for stops in draft.days)
+    plan = solver.planner.plan_of(draft._replace(days=days, tickets=tickets))
+    plan = shaved(plan) if shave else plan
+    programs = [DAYS, never(f"({VISIT} or {SERVICE}) and activity_tickets(a)!={tickets}")]
+    programs.append(never(f"{STAY} and room_count(a)!={rooms}"))
+    activities = [(day["day"], activity) for day in plan["itinerary"] for activity in day["activities"]]
+    for test in VISIT, STAY, MEAL, SERVICE:
+        chosen = [(day, one) for day, one in activities if f"'{one['type']}'" in test]
+        programs += [budget(test, sum(one["cost"] for _, one in chosen) + 1e-6), count(test, f"(s=={len(chosen)})")]
+        for day, one in chosen if test != SERVICE else ():
+            times = f"activity_start_time(a)<='{one['start_time']}' and activity_end_time(a)>='{one['end_time']}'"
+            programs += [wants(test, one["position"], f"dayactivities(plan, {day})"), visits(one["position"], times)]
+    asked = query(*programs)
+    assert solver.evaluator.judge(asked, plan).valid
+    assert Prover(solver.sandbox, asked).proof() is None
+
+
+def test_no_conformance_case_with_an_accepted_plan_is_called_impossible(shared_data, full_sandbox):
+    checked = 0
+    for case in map(
+        json.loads, gzip.decompress((shared_data / "conformance/cases.jsonl.gz").read_bytes()).splitlines()
+    ):
+        expected = case["expected"]
+        if expected["schema"] and not any(expected["commonsense"].values()):
+            asked = Query.from_record(case["query"])
+            held = tuple(program for program, holds in zip(asked.programs, expected["hard"], strict=True) if holds)
+            assert Prover(full_sandbox, replace(asked, programs=held)).proof() is None, case["uid"]
+            checked += 1
+    assert checked > 400
+
+
+@pytest.mark.parametrize("name", ["aic_zh", "phase1_zh", "easy_human_zh"])
+def test_real_queries_get_realistic_plans(name, shared_data, full_sandbox):
+    solver = Solver(full_sandbox)
+    for asked in read_queries(shared_data / f"queries/{name}.jsonl")[::10]:
+        assert not accepted(solver, asked, solver.solve(asked, improve=False))
