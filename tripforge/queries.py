@@ -11,7 +11,7 @@ from typing import Any
 
 from tripforge.cities import LANGUAGE_NAMES, Lang, find_city, lang_of_cities
 from tripforge.errors import InputError, did_you_mean
-from tripforge.reading import filled_lines, format_of, iter_lines, json_files, parse_json, read_json
+from tripforge.reading import filled_lines, format_of, iter_lines, json_files, parse_json, parse_json_line, read_json
 from tripforge.tables import iter_table
 
 Record = dict[str, Any]
@@ -67,7 +67,7 @@ class Query:
             raise InputError(f"{where} is not a JSON object. A query has the fields {', '.join(_TRIP_FIELDS)}.")
         for name in _TRIP_FIELDS:
             if record.get(name) in (None, ""):
-                raise InputError(f"{where} has no {name}.{did_you_mean(name, record.keys() - {name})}")
+                raise InputError(f"{where} has no {name}.{did_you_mean(name, record.keys() - BENCHMARK_FIELDS)}")
         decoded: Record = dict(record)
         decoded |= {name: _whole_number(record[name], name, where) for name in ("days", "people_number")}
         decoded["uid"] = check_uid(record["uid"], where)
@@ -159,7 +159,7 @@ def read_query_file(file: Path) -> Query:
 
 
 def _query_on_line(line: bytes, where: str) -> Query:
-    return Query.from_record(parse_json(line, where), where)
+    return Query.from_record(parse_json_line(line, where), where)
 
 
 def _readings(path: Path) -> Iterator[Callable[[], Query]]:
@@ -219,7 +219,7 @@ def common_lang(queries: Iterable[Query], lang: Lang | None = None) -> Lang:
 def read_uids(path: Path) -> list[str]:
     """A uid list: one a line, blank lines skipped, none repeated."""
     uids: dict[str, None] = {}
-    lines = (part.strip().strip('"') for line in iter_lines(path) for part in line.splitlines())
+    lines = (line.strip().strip('"') for line in iter_lines(path))
     for number, line in enumerate(lines, 1):
         if line in uids:
             raise InputError(f"{path}, line {number} repeats the uid {line!r}. Remove one.")

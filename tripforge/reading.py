@@ -7,9 +7,8 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from io import BufferedIOBase
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
@@ -23,7 +22,7 @@ MAX_LINE_BYTES = 8 * 2**20  # one line of a file that is streamed
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BufferedIOBase]:
+def _opened(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb", buffering=2**16) as stream:
             yield stream
@@ -65,8 +64,8 @@ def _placed_lines(path: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def iter_lines(path: Path) -> Iterator[str]:
-    """Stream a file's lines, each with its line end."""
-    return (_decode(line, where) for where, line in _placed_lines(path))
+    """Stream a file's lines, each with its line end: LF, CRLF or CR."""
+    return (_decode(part, where) for where, line in _placed_lines(path) for part in line.splitlines(keepends=True))
 
 
 def parse_json(source: str | bytes, where: object, *, allow_nan: bool = False) -> Any:
@@ -112,8 +111,15 @@ def filled_lines(path: Path) -> Iterator[tuple[str, bytes]]:
             yield where, line
 
 
+def parse_json_line(line: bytes, where: str, *, allow_nan: bool = False) -> Any:
+    try:
+        return parse_json(line, where, allow_nan=allow_nan)
+    except InputError as error:
+        raise InputError(f"{error} JSONL holds one whole JSON object a line, and nothing else.") from error
+
+
 def iter_jsonl(path: Path, *, allow_nan: bool = False) -> Iterator[tuple[str, Any]]:
-    return ((where, parse_json(line, where, allow_nan=allow_nan)) for where, line in filled_lines(path))
+    return ((where, parse_json_line(line, where, allow_nan=allow_nan)) for where, line in filled_lines(path))
 
 
 def format_of(path: Path) -> str:

@@ -13,7 +13,6 @@ from tripforge.reading import MAX_LINE_BYTES, iter_lines
 
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 20
-_AFTER_LONE_CR = re.compile(r"(?<=\r)(?!\n)")
 
 
 class Row(msgspec.Struct, frozen=True, gc=False):
@@ -25,17 +24,9 @@ def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def _lines_of_any_end(path: Path) -> Iterator[str]:
-    for line in iter_lines(path):
-        if "\r" in line[:-2]:
-            yield from _AFTER_LONE_CR.split(line)
-        else:
-            yield line
-
-
-def _csv_rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(path: Path, separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    reader = csv.reader(_lines_of_any_end(path), delimiter=separator, strict=True)
+    reader = csv.reader(iter_lines(path), delimiter=separator, skipinitialspace=spaced, strict=True)
     try:
         for cells in reader:
             yield reader.line_num, cells
@@ -48,19 +39,17 @@ def _missing(cells: Sequence[str], required: Sequence[str]) -> list[str]:
     return [name for name in required if _column_key(name) not in present]
 
 
-def _separator(path: Path, required: Sequence[str]) -> str:
-    """The separator under which one of the first rows comes closest to being the header."""
-    first_lines = [part for line in islice(iter_lines(path), _HEADER_SEARCH_ROWS) for part in line.splitlines()]
-
-    def shortfall(separator: str) -> int:
-        rows = (line.replace('"', "").split(separator) for line in first_lines[:_HEADER_SEARCH_ROWS])
-        fewest = len(required)
-        for cells in rows:
-            if not (fewest := min(fewest, len(_missing(cells, required)))):
-                break
-        return fewest
-
-    return "," if shortfall(",") == 0 else min(_SEPARATORS, key=shortfall)
+def _separator(path: Path, required: Sequence[str]) -> tuple[str, bool]:
+    """The separator that brings one of the first rows closest to being the header, and whether a space follows it."""
+    best = len(required), ",", False
+    for line in islice(iter_lines(path), _HEADER_SEARCH_ROWS):
+        for separator in _SEPARATORS:
+            cells = line.replace('"', "").split(separator)
+            if (missing := len(_missing(cells, required))) < best[0]:
+                best = missing, separator, len(cells) > 1 and all(cell.startswith(" ") for cell in cells[1:])
+            if not missing:
+                return best[1:]
+    return best[1:]
 
 
 def rows_under_header(
@@ -102,4 +91,4 @@ def rows_under_header(
 
 def iter_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
     """Stream a CSV file, whatever its separator, line ends, header case, title rows and empty rows."""
-    return rows_under_header(_csv_rows(path, _separator(path, required)), path, required, optional)
+    return rows_under_header(_csv_rows(path, *_separator(path, required)), path, required, optional)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from audit.dataset.folder import PLAN_FOLDERS, Dataset, Record, typed
+from audit.dataset.folder import PLAN_FOLDERS, Dataset, Record
 from audit.dataset.freshness import FINDINGS_FILE, REPORT_FILE, dataset_fingerprint
 from audit.dataset.run import DatasetAudit, refuse_inside_dataset
 from audit.dataset.views import Gallery, View, packed, view_of
@@ -18,7 +18,7 @@ from catalogs.constraints import KINDS
 from tripforge.cities import LANGUAGE_NAMES, find_city
 from tripforge.errors import InputError
 from tripforge.pages import render_page
-from tripforge.reading import iter_jsonl, read_json
+from tripforge.reading import iter_jsonl, read_json, typed
 from tripforge.workers import parallel_map
 from tripforge.writing import write_text
 

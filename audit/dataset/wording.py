@@ -66,7 +66,7 @@ def _check_entry(query: Query, index: int, entry: str, constraint: Constraint | 
         yield ENTRY_NOT_IN_TEXT.at(query.uid, field, "The entry is blank.")
         return
     heading = compose_text(query.trip, [], [], query.lang)[1]
-    errors = errors_in(check_text(replace(query, programs=(program,), text=f"{heading}\n1. {entry}")))
+    errors = errors_in(check_text(replace(query, programs=(program,), text=f"{heading}\n1. {entry}", record={})))
     merely_vague = bool(errors) and constraint is None and _is_merely_vague(entry, program, errors)
     for error in errors:
         message = error.message.replace("hard_logic_py[0]", f"hard_logic_py[{index}]")

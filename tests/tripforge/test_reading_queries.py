@@ -129,3 +129,24 @@ def test_any_table_reads_back_under_any_separator(tmp_path_factory, rows, separa
     with path.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream, delimiter=separator).writerows([("id", "one", "two"), *rows])
     assert [tuple(row.cells.values()) for row in iter_table(path, ["id", "one"])] == rows
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [('id, name\r1, "a, b"\r', "a, b"), ("Places, all\nid,name\n1, a\n", " a"), ("id; name\n1; a", "a")],
+)
+def test_a_space_after_the_separator_is_dropped_only_if_the_header_has_it_too(tmp_path, text, name):
+    (path := tmp_path / "table.csv").write_bytes(text.encode())
+    assert [row.cells for row in iter_table(path, ["id", "name"])] == [{"id": "1", "name": name}]
+
+
+def test_a_json_array_under_a_jsonl_name_is_told_what_jsonl_is(tmp_path):
+    (path := tmp_path / "queries.jsonl").write_text(json.dumps([RECORD], indent=2), encoding="utf-8")
+    with pytest.raises(InputError, match="one whole JSON object a line"):
+        read_queries(path)
+
+
+def test_a_missing_field_is_not_taken_for_a_misspelling_of_another(tmp_path):
+    (path := tmp_path / "queries.jsonl").write_text(json.dumps(RECORD | {"start_city": ""}), encoding="utf-8")
+    with pytest.raises(InputError, match=r"has no start_city\.$"):
+        read_queries(path)

@@ -61,6 +61,7 @@ ALL_FLAGS = REGULAR_FLAGS + EXTRA_FLAGS
 # A reason's code, and its flags. One unknown name sets every flag of its group.
 FLAGS_OF_FAULT: dict[str, tuple[str, ...]] = {
     "no_itinerary": REGULAR_FLAGS,
+    "too_long": REGULAR_FLAGS,
     "ungrounded": (GROUNDING,),
     "no_service": INTERCITY_FLAGS,
     "unknown_service": (I2, I3, I4),

@@ -17,7 +17,7 @@ Stop = tuple[int, int, Any]  # the day and the place in it, from 0, and whatever
 TOLERANCE = 0.1
 # What reading a missing key, or a value of the wrong kind, raises.
 UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
-_WALKABLE = (list, str, dict)  # the benchmark walks letters and keys too
+WALKABLE = (list, str, dict)  # the benchmark walks letters and keys too
 
 TIMES_OF_DAY = {f"{minute // 60:02d}:{minute % 60:02d}": minute for minute in range(DAY + 1)}
 
@@ -85,7 +85,7 @@ class Inspection:
         self._broken_day: int | None = None
         for day, entry in enumerate(self.days):
             listed = entry.get("activities") if isinstance(entry, dict) else None
-            if not isinstance(listed, _WALKABLE):
+            if not isinstance(listed, WALKABLE):
                 self._broken_day = day if self._broken_day is None else self._broken_day
                 listed = ()
             stops = [(day, number, activity) for number, activity in enumerate(listed)]

@@ -6,7 +6,7 @@ from tripforge.cities import lang_of_cities
 from tripforge.dsl import compile_program
 from tripforge.evaluator.commonsense import GROUPS, check_commonsense
 from tripforge.evaluator.flags import ALL_FLAGS, FLAGS_OF_FAULT
-from tripforge.evaluator.inspection import Inspection, Timetables
+from tripforge.evaluator.inspection import WALKABLE, Inspection, Timetables
 from tripforge.evaluator.preferences import default_preferences, own_preference
 from tripforge.evaluator.realism import check_realism
 from tripforge.evaluator.schema import every_schema_fault, first_schema_fault
@@ -14,6 +14,7 @@ from tripforge.evaluator.verdict import Reason, Verdict
 from tripforge.queries import Query, Trip
 from tripforge.sandbox import Sandbox
 
+MAX_PLAN_ENTRIES = 10_000
 RECORD_FIELDS = ("hard_logic_nl", "preference_py")  # all that is read from `Query.record`
 
 _NO_FLAGS = dict.fromkeys(ALL_FLAGS, 0)
@@ -29,14 +30,20 @@ def _name_constraint(query: Query, number: int) -> str:
     return f"constraint {number}" + (f" ({texts[number - 1]!r})" if len(texts) == len(query.programs) else "")
 
 
-def _commonsense(inspection: Inspection | None) -> tuple[list[Reason], int]:
-    if inspection is None:
-        return [Reason("no_itinerary", "the plan is not an object with the key `itinerary`")], len(GROUPS)
+def _length(itinerary: Any) -> int:
+    days = itinerary if isinstance(itinerary, list) else []
+    listed = (day.get("activities") for day in days if isinstance(day, dict))
+    return len(days) + sum([len(activities) for activities in listed if isinstance(activities, WALKABLE)])
+
+
+def _commonsense(inspection: Inspection | Reason) -> tuple[list[Reason], int]:
+    if isinstance(inspection, Reason):
+        return [inspection], len(GROUPS)
     return inspection.reasons, check_commonsense(inspection)
 
 
-def _realism(inspection: Inspection | None, plan: Any) -> list[Reason]:
-    if inspection is None:
+def _realism(inspection: Inspection | Reason, plan: Any) -> list[Reason]:
+    if isinstance(inspection, Reason):
         return []
     inspection.reasons = []
     check_realism(inspection, plan)
@@ -93,10 +100,13 @@ class Evaluator:
             preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
         )
 
-    def _inspect(self, trip: Trip, plan: Any) -> Inspection | None:
+    def _inspect(self, trip: Trip, plan: Any) -> Inspection | Reason:
+        """The plan laid out for the rules, or why it cannot be."""
         for city in trip.start_city, trip.target_city:
             if city not in self.sandbox.cities and lang_of_cities(city):
                 self.sandbox.city(city)  # raises: a city of the benchmark calls for another sandbox
         if not isinstance(plan, dict) or "itinerary" not in plan:
-            return None
+            return Reason("no_itinerary", "the plan is not an object with the key `itinerary`")
+        if _length(plan["itinerary"]) > MAX_PLAN_ENTRIES:
+            return Reason("too_long", f"the plan is over the limit of {MAX_PLAN_ENTRIES:,} days and activities")
         return Inspection(self.sandbox, self._timetables, trip, plan["itinerary"])

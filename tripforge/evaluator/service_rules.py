@@ -1,7 +1,7 @@
 """Commonsense rules on the outbound and the return train or flight."""
 
 from tripforge.dsl.describing import brief, show
-from tripforge.evaluator.inspection import CrashError, Inspection, Stop, is_off, wrong_sum
+from tripforge.evaluator.inspection import WALKABLE, CrashError, Inspection, Stop, is_off, wrong_sum
 from tripforge.plans import INTERCITY, SERVICE_ID_KEYS
 
 
@@ -39,7 +39,7 @@ def _ends_of_trip(plan: Inspection) -> tuple[Stop, Stop] | None:
     last_day = len(plan.days) - 1
     for day in 0, last_day:
         activities = plan.days[day].get("activities") if isinstance(plan.days[day], dict) else None
-        if not isinstance(activities, list | str | dict):
+        if not isinstance(activities, WALKABLE):
             raise CrashError(f"day {day + 1} has no list of activities")
         if not activities:
             plan.fault("no_service", None, f"day {day + 1} is empty, so it has no train or flight")

@@ -30,11 +30,12 @@ class City:
         return self._rows[kind]
 
     def places(self, kind: PlaceKind) -> Mapping[str, Place]:
-        """A table by name, in file order. Of a repeated name the first row wins."""
+        """A table by name, in file order. Of a repeated name the first row wins; a row with no name is no place."""
         if kind not in self._places:
             by_name: dict[str, Place] = {}
             for place in self.rows(kind):
                 by_name.setdefault(place.name, place)
+            by_name.pop("", None)
             self._places[kind] = by_name
         return self._places[kind]
 

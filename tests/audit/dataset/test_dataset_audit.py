@@ -146,7 +146,7 @@ def test_a_vague_sentence_is_a_warning_in_upstreams_dataset_and_an_error_in_ours
     def severities():
         with record_of(zh) as record:
             limit = record["generation_profile"]["constraint_metadata"][BUDGET]["limit"]
-            reword(record, BUDGET, f"活动和市内交通费用不超过{limit}。")
+            reword(record, BUDGET, f"市内的各项开销不超过{limit}。")
         return {found.severity for found in inspect_dataset(zh, demo_zh).findings if found.uid == "r0"}
 
     assert severities() == {"error"}

@@ -184,3 +184,17 @@ def test_a_program_computes_what_python_computes(start, statements):
     assert bool(failure) == erred
     if not erred:
         assert repr(found) == repr(expected)
+
+
+def test_an_english_city_name_selects_the_english_sandbox_and_a_chinese_one_does_not_return(demo_zh, demo_en):
+    place = next(iter(demo_en.city("Beijing").attractions.values()))
+    program = compile_program("result = attraction_type(plan, plan['city']) == plan['label']")
+    assert program.holds({"position": place.name, "city": "Beijing", "label": place.label}, demo_zh)
+    assert program.run({"position": place.name, "city": "北京", "label": ""}, demo_en).status == "error"
+
+
+@pytest.mark.parametrize("size", [10, 10_000])
+def test_nested_loops_over_the_plans_own_lists_are_paid_for(size, monkeypatch):
+    monkeypatch.setattr(budget, "MAX_STEPS", 200_000)
+    source = "".join(f"{' ' * depth}for a in allactivities(plan):\n" for depth in range(9)) + " " * 9 + "result = True"
+    assert "over the limit" in compile_program(source).run({"itinerary": [{"activities": [0] * size}]}, None).reason

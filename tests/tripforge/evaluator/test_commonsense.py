@@ -124,3 +124,12 @@ def test_any_damaged_plan_gets_a_verdict_and_both_schema_checks_agree(evaluator,
     verdict = evaluator.judge(query("result = str(allactivities(plan))"), plan)
     assert verdict.schema == (not every_schema_fault(plan))
     assert verdict.valid == (not verdict.to_json()["reasons"])
+
+
+@pytest.mark.parametrize(
+    "itinerary", [[{}] * 10_001, [{"activities": [{}] * 5_000}] * 2, [{"activities": "x" * 10_000}]]
+)
+def test_a_plan_past_the_limit_fails_with_one_reason(evaluator, itinerary):
+    verdict = evaluator.judge(query(), {"itinerary": itinerary})
+    assert [reason.code for reason in verdict.reasons + verdict.realism] == ["schema", "too_long"]
+    assert failed(verdict) == set(flags.REGULAR_FLAGS)

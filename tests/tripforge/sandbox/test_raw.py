@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.tiny_world import write_tiny_sandbox
 from tripforge.errors import InputError
 from tripforge.sandbox.raw import COLUMNS, iter_rows
 
@@ -25,3 +26,10 @@ def test_a_file_that_cannot_be_cut_into_rows_is_named(tmp_path, text):
     write_subways(tmp_path, text)
     with pytest.raises(InputError, match=r"subways\.json"):
         list(iter_rows(tmp_path))
+
+
+def test_a_row_with_no_name_such_as_a_total_is_no_place(tmp_path):
+    city = write_tiny_sandbox(tmp_path).city("Suzhou")
+    with (tmp_path / "database_en/attractions/suzhou/attractions.csv").open("a", encoding="utf-8") as table:
+        table.write("\nTotal,,,,,,,40,5.5,10")
+    assert (len(city.rows("attraction")), len(city.attractions)) == (6, 5)
