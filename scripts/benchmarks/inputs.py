@@ -91,9 +91,9 @@ class Inputs:
     @property
     def grown_sandbox(self) -> Path:
         """The Chinese database with `n` copies of every place; that of the demo for 0."""
-        if not self.n:
-            return locate_databases("demo")["zh"]
-        database = locate_databases(self.sandbox)["zh"]
+        database = locate_databases(self.sandbox if self.n else "demo")["zh"]
+        if self.n <= 1:
+            return database
         return self._made(f"places-{self.n}", lambda path: repeat_places(database, self.n, path / "database"))
 
     @property
