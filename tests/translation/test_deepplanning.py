@@ -5,6 +5,7 @@ import pytest
 from audit.deepplanning.run import audit_tasks
 from tests.support.deepplanning import write_benchmark, write_tables
 from translation.deepplanning import repair_dates
+from tripforge.errors import InputError
 from tripforge.hashing import tree_fingerprint
 from tripforge.reading import read_json, read_text
 
@@ -56,3 +57,12 @@ def test_dates_that_nothing_settles_are_left_and_named(root, tmp_path):
     for number, (file, field) in enumerate([(english, "meta_info"), (files(root)[0], "trains/trains.csv:3")]):
         changes, [left] = repair_dates([file], tmp_path / str(number), root)
         assert (changes, left["field"]) == ([], field)
+
+
+def test_a_right_departure_is_not_moved_and_a_broken_table_is_named_where_it_lies(root, tmp_path):
+    tables = write_tables(root / "database/database_en/id_0", changes=[("2031-05-10,", "2031-05-03,")])
+    changes, [left] = repair_dates(files(root)[1:], tmp_path / "out", root)
+    assert (changes, left["field"]) == ([], "trains/trains.csv:4")
+    write_tables(tables, changes=[("2031-05-10,", "2031-02-30,")])
+    with pytest.raises(InputError, match=f"{root.name}.*line 4: dep_date"):
+        repair_dates(files(root)[1:], tmp_path / "out", root)

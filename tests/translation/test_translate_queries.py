@@ -91,6 +91,19 @@ def test_fault_8_a_name_cannot_break_the_code_around_it(shape, name):
     assert ast.dump(ast.parse(english)) == ast.dump(parse_program(english))  # the repair leaves it alone
 
 
+def test_programs_that_are_faulty_on_purpose_are_kept_only_on_request(cli, tmp_path):
+    faulty = zh_query("", [visiting("鹭园南门"), "result=("]).record
+    (tmp_path / "q.json").write_text(json.dumps([faulty]))
+    command = "translate", "queries", "--sandbox", "demo", "--queries", tmp_path / "q.json", "--output-dir"
+    strict = cli(*command, tmp_path / "out")
+    assert strict.code == 1 and "--stand-ins" in strict.out and not list((tmp_path / "out/data").iterdir())
+    kept = cli(*command, tmp_path / "out", "--stand-ins")
+    [file] = (tmp_path / "out/data").iterdir()
+    first, second = json.loads(file.read_text())["hard_logic_py"]
+    assert kept.code == 0 and "stand_in_name" in kept.out and first.isascii() and second == "result=("
+    assert cli(*command, tmp_path / "out").code == 1 and not file.exists()
+
+
 def test_rare_spellings_comments_and_refused_programs():
     assert translate_program("x=('鹭'\r\n '园') # 说明\nresult='\\u9e6d园'", SMALL, "北京") == (
         'x=("Heron Garden")\nresult="Heron Garden"'
