@@ -2,9 +2,9 @@
 
 import copy
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import date
+from contextlib import suppress
+from datetime import date, timedelta
 from functools import partial, reduce
 from operator import getitem
 from pathlib import Path
@@ -20,6 +20,7 @@ from tripforge.console import JsonOption, OutputDirOption, finish
 from tripforge.deepplanning.commands import ARTIFACTS, DATABASE_HELP, TaskFilesOption
 from tripforge.deepplanning.database import MODES, TABLES, Database, language_folder, open_database
 from tripforge.deepplanning.tasks import Task, files_by_lang, query_file_name, read_tasks, task_of
+from tripforge.hashing import tree_files
 from tripforge.writing import write_bytes, write_json, write_jsonl
 
 _STAMP = re.compile(rb"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
@@ -51,26 +52,32 @@ def _redate_record(record: dict[str, Any], dates: tuple[date, date]) -> Iterator
 
 
 def _moved(days: int, stamp: re.Match[bytes]) -> bytes:
-    return str(date.fromordinal(date(*map(int, stamp.groups())).toordinal() + days)).encode()
+    with suppress(ValueError, OverflowError):  # a code in some other column may look like a date
+        return str(date(*map(int, stamp.groups())) + timedelta(days)).encode()
+    return stamp[0]
 
 
-def _redate_timetable(task: Task, tables: Database, mode: str) -> Iterator[_Edit]:
+def _redate_timetable(task: Task, tables: Database, mode: str, copied: Path) -> Iterator[_Edit]:
     """Move a journey's rows if all set out on one wrong day. Merging two days' rows could change the answers."""
     for origin, destination, day in task.meta.journeys:
-        listed = {legs[0]["dep_date"] for legs in tables.routes(mode, origin, destination)}
+        first_legs = [legs[0] for legs in tables.routes(mode, origin, destination)]
+        listed = {leg[column][:10] for leg in first_legs for column in ("dep_date", "dep_datetime")}
         if len(listed) != 1 or (wrong := listed.pop()) == str(day):
             continue
         file, move = TABLES[mode].file, partial(_moved, (day - date.fromisoformat(wrong)).days)
-        lines = (tables.folder / file).read_bytes().splitlines(keepends=True)
+        lines = (copied / file).read_bytes().splitlines(keepends=True)
         for row in tables.rows(mode):
             if (row.cells["origin_city"], row.cells["destination_city"]) == (origin, destination):
                 lines[row.line - 1] = _STAMP.sub(move, lines[row.line - 1])
                 yield f"{file}:{row.line}", wrong, str(day)
-        write_bytes(tables.folder / file, b"".join(lines))
+        write_bytes(copied / file, b"".join(lines))
 
 
-def _repair(task: Task, twins: Sequence[Task], tables: Path | None, log: DateRepair) -> dict[str, Any]:
-    """The mended record. The tables under `tables`, which are a copy, are mended in place."""
+def _repair(task: Task, twins: Sequence[Task], tables: Database | None, copied: Path, log: DateRepair) -> object:
+    """The mended record. A mended copy of its tables goes to `copied`."""
+    if tables:
+        for name in tree_files(tables.folder):
+            write_bytes(copied / name, (tables.folder / name).read_bytes())
     record, where = copy.deepcopy(task.record), {"uid": task.id, "language": task.lang}
     settled = {(twin.meta.depart_date, twin.meta.return_date) for twin in twins if confirms_dates(twin)}
     if len(settled) != 1:
@@ -80,9 +87,9 @@ def _repair(task: Task, twins: Sequence[Task], tables: Path | None, log: DateRep
     edits = list(_redate_record(record, settled.pop()))
     mended = task_of(record)
     faults = list(check_dates(mended))
-    if tables and (copied := open_database(tables, task.id)):
-        edits += [edit for mode in MODES for edit in _redate_timetable(mended, copied, mode)]
-        faults += [found for found in check_timetables(mended, Database(copied.folder)) if "date" in found.code]
+    if tables:
+        edits += [edit for mode in MODES for edit in _redate_timetable(mended, tables, mode, copied)]
+        faults += [found for found in check_timetables(mended, Database(copied)) if "date" in found.code]
     log.changes.extend(where | {"field": field, "before": before, "after": after} for field, before, after in edits)
     log.unrepaired.extend(where | {"field": found.field, "message": found.message} for found in faults)
     return record
@@ -97,13 +104,11 @@ def repair_dates(queries: Sequence[Path], output_dir: Path, database: Path | Non
     log, summary = DateRepair([], []), dict[str, object]()
     with staged_copy(output_dir, summary, *queries, *folders.values()) as stage:
         for lang, own in tasks.items():
-            tables = stage / "database" / f"database_{lang}" if folders else None
-            if tables:
-                shutil.copytree(folders[lang], tables, copy_function=shutil.copyfile)
-                for folder in (tables, *tables.rglob("*/")):  # the source may be read-only
-                    folder.chmod(0o755)
-            twins = {key: [side[key] for side in tasks.values() if key in side] for key in own}
-            records = [_repair(task, twins[key], tables, log) for key, task in own.items()]
+            records = []
+            for key, task in own.items():
+                twins = [side[key] for side in tasks.values() if key in side]
+                tables = open_database(folders[lang], key) if folders else None
+                records.append(_repair(task, twins, tables, stage / f"database/database_{lang}/id_{key}", log))
             write_json(stage / "data" / query_file_name(lang), records)
         write_jsonl(stage / "changes.jsonl", log.changes)
         summary |= {"changes": len(log.changes), "unrepaired": log.unrepaired}

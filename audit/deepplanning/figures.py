@@ -5,11 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from audit.findings import Finding
-from audit.text.quantities import fold_quantities, numbers_in
-from audit.text.rules.additions import ADDED
-from audit.text.rules.header import PEOPLE
-from audit.text.rules.values import DROPPED, NUMBER, TIME
-from audit.text.tokens import Span, scan
+from audit.text import ADDED, DROPPED, NUMBER, PEOPLE, TIME, Span, numbers_in, tokenize
 from tripforge.clock import to_clock
 from tripforge.deepplanning.database import number
 from tripforge.deepplanning.tasks import Task
@@ -50,7 +46,7 @@ def _shown(unit: str, value: float) -> str:
 
 def _figures(text: str) -> list[_Figure]:
     figures = []
-    for token in fold_quantities(text, scan(text, {})):
+    for token in tokenize(text):
         if token.tags & {"number", "clock"} and isinstance(token.value, float):
             unit = next((unit for unit, word in _UNITS_AFTER.items() if word.match(text, token.end)), token.unit)
             unit = "clock" if "clock" in token.tags else "amount" if token.value >= 100 or unit == "money" else unit

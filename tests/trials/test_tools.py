@@ -217,3 +217,11 @@ def test_chat_and_responses_calls_are_answered_in_their_own_shapes(tools):
     assert message == {"role": "tool", "tool_call_id": "c1", "content": item["output"]}
     assert (item["type"], item["call_id"]) == ("function_call_output", "c1")
     assert json.loads(item["output"]).items() >= {"success": True, "tool_name": "attractions_types"}.items()
+
+
+def test_a_time_without_its_leading_zero_selects_the_same_rows(demo_en):
+    def opening_by(time):
+        arguments = {"city": "Beijing", "key": "opentime", "op": "le", "value": time}
+        return SandboxTools(demo_en).call("attractions_select", arguments)["data"]["row_count"]
+
+    assert 0 < opening_by("8:00") == opening_by("08:00") < opening_by("23:00")

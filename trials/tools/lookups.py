@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -93,6 +94,8 @@ class Lookups:
             wanted = float(value) if key in _NUMBERS else str(value)
         except (ValueError, OverflowError):
             raise ToolError(f"{key} holds numbers, so it cannot be compared with {value!r}.") from None
+        if key in ("opentime", "endtime") and re.fullmatch(r"\d:\d\d", str(value)):  # times compare as text
+            wanted = f"0{value}"
         compare = getattr(operator, op)
         return self.where(kind, city, key, lambda cell: compare(cell, wanted))
 

@@ -27,6 +27,10 @@ class Meta(msgspec.Struct, frozen=True):
     depart_weekday: Annotated[int, msgspec.Meta(ge=1, le=7)] | None = None
     hard_constraints: dict[str, dict[str, Any]] = {}
 
+    def __post_init__(self) -> None:
+        if max(self.depart_date, self.return_date).year > 9000:  # later days of the trip must be dates too
+            raise ValueError("depart_date or return_date is past the year 9000")
+
     @property
     def journeys(self) -> tuple[tuple[str, str, date], ...]:
         """The way out and the way back, each as its origin, destination and date."""
