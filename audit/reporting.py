@@ -10,6 +10,7 @@ import typer
 
 from audit.findings import Finding, errors_in
 from tripforge.console import finish
+from tripforge.errors import InputError
 from tripforge.pages import render_page
 from tripforge.writing import refuse_overlap, write_jsonl, write_text
 
@@ -86,6 +87,8 @@ def finish_audit(
     findings_file = findings_file or output_dir / "findings.jsonl"
     page = output_dir / "report.html"
     refuse_overlap(findings_file, *sources)
+    if findings_file.resolve() == page.resolve():
+        raise InputError(f"The report goes to {page}. Choose another file for --findings.")
     report.write_findings(findings_file)
     report.write_page(page)
     text = f"{report.text()}\nFindings: {findings_file}\nReport: {page}"

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from audit.calibration.editing import Victim
-from audit.calibration.faults import FAULTS
+from audit.calibration.faults import FAULTS, Victim
 from audit.findings import errors_in
 from audit.model import MODEL_UNCHECKED, ModelAudit
 from audit.queries import audit_query

@@ -59,7 +59,10 @@ def sample_queries(sandbox: Sandbox, count: int, seed: int = 0) -> list[Query]:
 def choose_clean(path: Path, labels: Path | None = None, count: int | None = None, seed: int = 0) -> list[Query]:
     """Up to `count` of a file's queries, without those labelled with a material fault."""
     faulty = set()
-    for where, label in iter_jsonl(labels) if labels else ():
+    lines = list(iter_jsonl(labels)) if labels else []
+    if labels and not lines:
+        raise InputError(f"{labels} holds no labels. Leave --labels out if every query is clean.")
+    for where, label in lines:
         if not isinstance(label, dict) or "uid" not in label or not isinstance(label.get("kinds"), list):
             raise InputError(
                 f'{where} is no label. Write {{"uid": "...", "kinds": ["truncated"]}}, with [] for a clean query.'

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import tee
+from itertools import chain, islice, tee
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ UNREADABLE = Code("unreadable_record", "error", "A record is not valid JSON, lac
 SOURCE_UNUSED = Code("source_unused", "warning", "No record of --source has the uid of a query.")
 
 _CHUNK = 256
+_WORTH_WORKERS = 2000  # records; for fewer, starting workers costs more than it saves
 
 
 class Audited(NamedTuple):
@@ -70,7 +71,10 @@ def audit_queries(
     """Audit every query by rule, then by each further stage. Records stream through; only findings are kept."""
     sandboxes = Sandboxes.open(sandbox)
     unreadable: list[InputError] = []
-    pairs, jobs = tee(pair_with_source(queries, source, unreadable.append))
+    records = pair_with_source(queries, source, unreadable.append)
+    head = list(islice(records, _WORTH_WORKERS))
+    workers = workers or (1 if len(head) < _WORTH_WORKERS else None)
+    pairs, jobs = tee(chain(head, records))
     results = parallel_map(partial(_audit_pair, sandboxes), jobs, workers=workers, chunk_size=_CHUNK)
     stream: Iterator[Audited] = (Audited(*pair, findings) for findings, pair in zip(results, pairs, strict=True))
     for stage in stages:

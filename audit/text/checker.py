@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import lru_cache
 
 from audit.discovery import rules_in
 from audit.findings import Code, Finding, Severity, errors_in
@@ -25,6 +26,8 @@ LEFTOVER_CHINESE = Code("leftover_chinese", "error", "An English query has Chine
 WRONG_LANGUAGE = Code("wrong_language", "error", "The text is not in the language of the query's cities.")
 UNRELATED = Code("unrelated_text", "error", "The text names neither city and states none of the requirements.")
 CHANGED = Code("changed_requirement", "error", "The text asks for something else in place of a program's requirement.")
+
+_recognise = lru_cache(maxsize=1024)(recognise)
 
 
 def _unreadable(query: Query) -> Finding | None:
@@ -95,11 +98,10 @@ def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:
 
 def _is_catalog_wording(query: Query) -> bool:
     """Whether the text is, to the letter, what the catalog writes for these programs."""
-    constraints = []
-    for program in query.programs:
-        if (constraint := recognise(program)) is None:
-            return False
-        constraints.append(constraint)
+    # From the end, where other people's queries all have the same few programs.
+    if not all(map(_recognise, reversed(query.programs))):
+        return False
+    constraints = list(filter(None, map(_recognise, query.programs)))
     return detect_wording(query.trip, constraints, query.text, query.lang) is not None
 
 

@@ -159,6 +159,8 @@ class _Folder:
     def measure(self, token: Token, value: float) -> Token:
         weak = value == 1 and "digits" not in token.tags
         end = self.end
+        if self.text.endswith("-", 0, token.start) and self.back(2).tags & {"filler", "under", "over", "max"}:
+            value = -value  # "is -500", unlike "a 3-5 day trip" or "budget -500"
         self.take("counter")
         value += 0.5 if self.take("half") else 0.0
         unit = str(self.peek().value) if "unit" in self.peek().tags else self.unit_before()

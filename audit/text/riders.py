@@ -7,7 +7,7 @@ from audit.text.clauses import Clause
 from audit.text.reading import Reading
 from audit.text.tokens import Token
 
-_OCCASIONS = frozenset(["occasion", "am", "pm"])
+_DAYPARTS = frozenset(["daypart", "am", "pm"])
 _LIST_JOINTS = frozenset(["and", "or", "comma", "colon"])
 
 
@@ -15,11 +15,12 @@ def _occasions(clause: Clause, statements: list[Statement]) -> list[Token]:
     """An "at dawn", "every day" or "on the last day" that is said of something which its program wants at any time."""
     claims = [statement.claim for statement in statements]
     facts = [fact for claim in claims for fact in claim.facts]
-    tags = set() if any(fact.tag in ("clock", "meal") for fact in facts) else set(_OCCASIONS)
+    tags = set() if any(fact.tag in ("clock", "meal") for fact in facts) else set(_DAYPARTS)
     if any(claim.topic == "lodging" or claim.cue for claim in claims):
-        tags -= _OCCASIONS if "stay" in clause.tags else {"pm"}
+        tags -= _DAYPARTS if "stay" in clause.tags else {"pm"}
     elif all(fact.tag in ("name", "label", "day") and not fact.negated for fact in facts):
         tags.add("per_day")
+    tags.add("occasion")
     days = {fact.value for fact in facts if fact.tag == "day"}
     is_dated = bool(days) and not all(statement.agrees for statement in statements)  # a wrong day has its own finding
     other_days = [] if is_dated else [token for token in clause.tokens if "day" in token.tags]
@@ -59,7 +60,7 @@ def _other_places(reading: Reading, clause: Clause) -> list[Token]:
 
 def riders(reading: Reading, clause: Clause, statements: list[Statement]) -> list[Token]:
     """The tokens of a clause that ask for more than the statements that it makes."""
-    if clause.tags.isdisjoint(("word", "last_day", "per_day", *_OCCASIONS)):
+    if clause.tags.isdisjoint(("word", "last_day", "per_day", "occasion", *_DAYPARTS)):
         return []
     found = _occasions(clause, statements) + _closing_wish(reading, clause)
     names_places = any(fact.tag in ("name", "label") for found in statements for fact in found.claim.facts)

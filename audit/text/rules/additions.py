@@ -104,7 +104,7 @@ def _is_a_wish(reading: Reading, clause: Clause, near: list[Statement], in_heade
     unknown = sum(
         1 if reading.query.text[token.start].isascii() else (token.end - token.start) / 2
         for token in clause.tokens
-        if not token.tags.isdisjoint(("word", "occasion", "extras"))
+        if not token.tags.isdisjoint(("word", "daypart", "occasion", "extras"))
     )
     foreign = tags & _SUBJECTS and tags & _SUBJECTS - _in_passing(near)
     if not foreign and unknown < (0.5 if "neg" in tags else 1):

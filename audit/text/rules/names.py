@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from audit.findings import Code, Finding
 from audit.text.alignment import Statement
@@ -53,6 +54,10 @@ def _with_joined_words(reading: Reading, token: Token) -> Span:
             end = after[0].end
     elif "name" in token.tags and (joined := _BRANCH.match(text, end) or _CHINESE_SUFFIX.match(text, end)):
         end = joined.end()
+    elif after and after[0].start == end and not text[end].isascii():
+        # In a line with no punctuation, unknown characters up to the next space belong to the name.
+        last = [token, *takewhile(lambda word: "word" in word.tags, after)][-1]
+        end = last.end if not text[last.end : last.end + 1].strip() else end
     return start, end
 
 

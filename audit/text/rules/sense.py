@@ -49,6 +49,11 @@ def _bound_finding(reading: Reading, statement: Statement, fact: Fact, token: To
     return reading.finding(NEGATION if said == "!=" else BOUND, message, span, if_free_form=None if said else "warning")
 
 
+def _names_end_first(statement: Statement) -> bool:
+    ends = (token.tags & {"starts", "ends"} for clause in statement.clauses for token in clause.tokens)
+    return next(filter(None, ends), None) == {"ends"}
+
+
 def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
     shape, tags = statement.claim.shape, statement.tags()
     times = [
@@ -56,14 +61,15 @@ def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:
     ]
     # In "from 9:00 until 10:00" the two words only mark the ends.
     said = [None if word and word.tags & {"from", "until", "between"} else op for _, _, (op, word) in times]
-    for (fact, token, _), op in zip(times, said, strict=True):
-        if op is not None and not _fits(fact, op):
+    for (fact, token, bound), op in zip(times, said, strict=True):
+        is_bare = bound.word is None and any(said) and "between" not in tags  # "start at 9:00 and end by 10:00"
+        if (op is not None or is_bare) and not _fits(fact, op):
             yield _bound_finding(reading, statement, fact, token, op)
             return
     quoted, (start, end) = reading.quote(statement.span), (token for _, token, _ in times)
     if "neg_after" in reading.clauses[end.clause].tags:
         yield reading.finding(NEGATION, f"{quoted} bans the times that {statement.field} asks for.", statement.span)
-    elif end.start < start.start and not any(said) and not tags >= {"starts", "ends"}:
+    elif end.start < start.start and set(said) <= {None, "=="} and not _names_end_first(statement):
         yield reading.finding(
             BOUND, f"{quoted} has the two times of {statement.field} the wrong way round.", statement.span
         )

@@ -71,3 +71,10 @@ def test_the_command_needs_no_input_and_is_repeatable(cli, tmp_path):
     first, second = (cli("audit", "calibrate", "--num-records", 2, "--output-dir", tmp_path) for _ in range(2))
     assert (first.code, first.out) == (0, second.out)
     assert "swapped_cities" in first.out
+
+
+def test_an_empty_labels_file_is_refused(cli, tmp_path):
+    write_jsonl(tmp_path / "clean.jsonl", [query("Meal budget 1500.", FOOD).record])
+    (tmp_path / "labels.jsonl").touch()
+    outcome = cli("audit", "calibrate", "--queries", tmp_path / "clean.jsonl", "--labels", tmp_path / "labels.jsonl")
+    assert (outcome.code, "holds no labels" in outcome.err) == (2, True)

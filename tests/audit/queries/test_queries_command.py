@@ -98,3 +98,10 @@ def test_reach_on_the_real_english_queries(shared_data):
 def test_real_chinese_queries_have_no_errors(shared_data, name):
     audit = audit_queries(shared_data / "queries" / f"{name}.jsonl", sandbox=shared_data / "sandbox", workers=1)
     assert [finding for finding in audit.findings if finding.severity == "error"] == []
+
+
+def test_the_report_never_replaces_the_findings(cli, tmp_path):
+    write_jsonl(tmp_path / "queries.jsonl", [query("").record])
+    flags = "--output-dir", tmp_path / "out", "--findings", tmp_path / "out/report.html"
+    outcome = cli("audit", "queries", "--queries", tmp_path / "queries.jsonl", *flags)
+    assert (outcome.code, "--findings" in outcome.err) == (2, True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from audit.calibration.editing import CLOCK, HIDDEN, Victim, one_more
+from audit.calibration.faults.editing import CLOCK, HIDDEN, Victim, one_more
 from catalogs.labels import legacy_labels
 from tripforge.queries import Query
 
@@ -16,6 +16,7 @@ _DEMANDS = {
         "We need wheelchair access everywhere.",
         "Do not use the bus.",
         "Visit the Lantern Observatory.",
+        "Stay at Grand Pacific Suzhou.",
     ),
     "zh": (
         "酒店必须允许带宠物。",
@@ -68,6 +69,15 @@ def added_demand(victim: Victim) -> Iterator[Query]:
 
 def added_limit(victim: Victim) -> Iterator[Query]:
     yield from _with_demand(victim, _LIMITS[victim.query.lang])
+
+
+def woven_demand(victim: Victim) -> Iterator[Query]:
+    occasion = victim.rng.choice((" at dawn", " on a Sunday", " with a guide", " on the last day"))
+    yield from (
+        victim.edited(((name.end(), name.end()), occasion))
+        for name in victim.find(f'visit "?{HIDDEN}+"?(?![\\w{HIDDEN}])')
+    )
+    yield from victim.rewrites({f"(?=游览“?{HIDDEN})": victim.rng.choice(("在清晨", "在周末", "在最后一天"))})
 
 
 def leftover_chinese(victim: Victim) -> Iterator[Query]:

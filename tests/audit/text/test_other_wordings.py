@@ -1,0 +1,86 @@
+"""Other generators' sentences, a person's paraphrases, and faults hidden inside a right clause."""
+
+import pytest
+
+from audit.text import check_text
+from tests.support.queries import codes, one_of, program, query
+
+A, B = "Moon Pagoda", "Heron Lake"
+VISIT, VISIT_ZH = (program("required_attraction_names", names=(name,)) for name in (A, "月塔"))
+BAN = program("forbidden_attraction_names", forbidden_names=(A,))
+FOOD, HOTEL = program("restaurant_budget", limit=1500), program("accommodation_budget", limit=2400)
+TOTAL, LOCAL = program("total_budget", limit=900), program("innercity_budget", limit=900)
+TICKETS, DAYS = program("tickets_match_people", tickets=3), program("trip_days", days=4)
+TWIN, NO_WALK = program("room_type", beds=2), program("forbidden_inner_transport_modes", forbidden_modes=("walk",))
+WINDOW, EXACT = (
+    program(f"attraction_{key}", name=A, start="14:00", end="16:00") for key in ("time_window", "exact_time")
+)
+ORDER, BOTH = program("attraction_order", first=A, second=B), program("required_attraction_names", names=(A, B))
+EITHER = one_of(("restaurant_budget", {"limit": 1500}), ("accommodation_budget", {"limit": 2400}))
+SERVICE = "result=False\nfor a in allactivities(plan):\n  if 'TrainID' in a and a['x']<='08:45': result=True"
+
+RIGHT = [
+    ("The itinerary must contain exactly 4 day(s).", [DAYS]),
+    ("The number of travelers must be 3.", [DAYS]),
+    ("Tickets for attractions, intercity transport, and metro rides must match 3 traveler(s).", [TICKETS]),
+    ("景点、城际交通和地铁票数必须与3位出行人一致。", [TICKETS]),
+    ("If we hail a cab, a single car will do.", [program("taxi_cars", cars=1)]),
+    ("\n1. Each accommodation must use room type 2.\n2. Meal budget 1500.", [TWIN, FOOD]),
+    ("每晚住宿的房型必须为2。", [TWIN]),
+    ("Keep the total activity and inner-city transportation cost within 900.", [TOTAL]),
+    ("活动和市内交通总费用不得超过900。", [TOTAL]),
+    ("No in-city journey may use walking; walking to or from a metro station is still allowed.", [NO_WALK]),
+    ("以下条件至少满足其一：A. 餐费不超过1500元。 B. 住宿不超过2400元。", [EITHER]),
+    ("The meal and hotel budgets are 1500 and 2400, respectively.", [FOOD, HOTEL]),
+    ("餐饮和住宿的预算分别为1500元和2400元。", [FOOD, HOTEL]),
+    (f"Visit {A} before {B}. Must visit the following attractions: {A}, {B}.", [BOTH, ORDER]),
+    (f"Visit {A} between 2 and 4 pm.", [WINDOW]),
+    (f"Leave {A} at 16:00 sharp, and arrive at 14:00.", [EXACT]),
+    (f"Don't forget to take us to {A}.", [VISIT]),
+    (f'We want to visit "{A}."', [VISIT]),
+    ("月塔绝对不能错过。", [VISIT_ZH]),
+    ("想去月塔转转。", [VISIT_ZH]),
+    (f"We've already seen {A}, so skip it.", [BAN]),
+    ("Leave Beijing for Shanghai no earlier than 15:45.", [program("return_departure_earliest", earliest="15:45")]),
+    ("The train must leave by 08:45.", [SERVICE]),
+]
+WRONG = [
+    (f"We want to visit New {A}.", [VISIT], "name_mismatch"),
+    (f'We want to visit "{A} east gate".', [VISIT], "name_mismatch"),
+    ("希望游览新月塔。", [VISIT_ZH], "name_mismatch"),
+    ("希望游览月塔东门。", [VISIT_ZH], "name_mismatch"),
+    ("希望游览月塔遗址", [VISIT_ZH], "name_mismatch"),
+    ("希望游览自然风鑫。", [program("required_attraction_types", types=("自然风光",))], "name_mismatch"),
+    (f"Visit {A} at dawn.", [VISIT], "added_requirement"),
+    (f"Visit {A} on the last day.", [VISIT], "added_requirement"),
+    (f"Visit {A} on a Sunday between 14:00 and 16:00.", [WINDOW], "added_requirement"),
+    ("希望每天游览月塔。", [VISIT_ZH], "added_requirement"),
+    (f"Visit {A} and Golden Finch Court and {B}.", [BOTH], "added_requirement"),
+    (f"Visit {A}. Stay at Pan Pacific Beijing.", [VISIT], "added_requirement"),
+    ("餐费预算为1500 不坐公交", [FOOD], "added_requirement"),
+    (f"We do not need to visit {A}.", [VISIT], "weakened_requirement"),
+    ("Keep meals within approximately 1500.", [FOOD], "weakened_requirement"),
+    ("可以游览月塔。", [VISIT_ZH], "weakened_requirement"),
+    ("The hotel and meal budgets are 1500 and 2400, respectively.", [FOOD, HOTEL], "wrong_owner"),
+    ("The shopping budget is 900.", [TOTAL], "wrong_owner"),
+    ("Keep the total activity and inner-city transportation cost within 900.", [LOCAL], "wrong_owner"),
+    ("No walking for inter-city travel.", [NO_WALK], "wrong_owner"),
+    ("The meal budget is -1500.", [FOOD], "number_mismatch"),
+    ("Each accommodation must use room type 1.", [TWIN], "value_mismatch"),
+    ("The trip must not last 4 days.", [DAYS], "days_mismatch"),
+    ("The number of travelers must be 5.", [DAYS], "people_mismatch"),
+    (f"Visit {A}, starting at exactly 16:00 and ending at exactly 14:00.", [EXACT], "bound_flipped"),
+    (f"Visit {A}, starting at 14:00 and ending no later than 16:00.", [WINDOW], "bound_flipped"),
+    ("We want a twin ro", [TWIN], "truncated"),
+    (f"Visit {A}. Book twin rooms. Meals: 1500. Hotels: 2400. Could you", [VISIT, TWIN, FOOD, HOTEL], "truncated"),
+]
+
+
+@pytest.mark.parametrize(("text", "programs"), RIGHT, ids=[case[0] for case in RIGHT])
+def test_a_right_wording_passes(text, programs):
+    assert codes(check_text(query(text, *programs))) == []
+
+
+@pytest.mark.parametrize(("text", "programs", "code"), WRONG, ids=[case[0] for case in WRONG])
+def test_a_hidden_fault_is_found(text, programs, code):
+    assert set(codes(check_text(query(text, *programs)))) == {code}
