@@ -152,6 +152,8 @@ def export_phase2(export: Phase2Export) -> dict[str, Any]:
     """
     export.check()
     official = read_uids(export.official_eval_uids) if export.official_eval_uids else []
+    if export.official_eval_uids and not official:
+        raise InputError(f"{export.official_eval_uids} is empty. Write one uid a line, or drop --official-eval-uids.")
     chosen = set(official)
     rows: list[TableRow] = []
     removed: dict[str, list[int]] = {}

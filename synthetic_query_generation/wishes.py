@@ -10,8 +10,12 @@ from synthetic_query_generation.registry import ConstraintGeneratorRegistry
 from tripforge.errors import InputError, did_you_mean
 
 OR_KEY = "either_requirement"
-# Few plans go against the usual in these ways, so they would be rare if left to chance.
-_SELDOM_FITTING = ("distinct_accommodation_count", "taxi_cars", "intercity_modes_include", "accommodation_budget")
+# These fit few plans, or name too much of one, so they lead this many times as often as other keys.
+_SELDOM_FITTING = {
+    **dict.fromkeys(("distinct_accommodation_count", "taxi_cars", "intercity_modes_include"), 2),
+    **dict.fromkeys(("accommodation_budget", "accommodation_on_day", "cross_category_order"), 2),
+    "accommodation_exact_time": 3,  # other planners seldom check in at a round time
+}
 
 
 class Wish(NamedTuple):
@@ -28,7 +32,7 @@ def is_logic(kind: Kind) -> bool:
 
 def _lead_share(kind: Kind) -> float:
     """Bans and ORs have places of their own in each query, so they seldom need to lead."""
-    return 2 if kind.key in _SELDOM_FITTING else 0.4 if is_logic(kind) else 1
+    return _SELDOM_FITTING.get(kind.key, 0.4 if is_logic(kind) else 1)
 
 
 def is_enabled(kind: Kind, config: SamplingConfig) -> bool:

@@ -117,6 +117,8 @@ def _read_recipe(path: Path, settings: dict[str, Field[Any]]) -> dict[str, Any]:
         recipe = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
+    if not recipe:
+        raise InputError(f"{path} holds no setting. Write one a line, such as num_records = 500.")
     by_key = settings | {flag[2:].replace("-", "_"): entry for entry in settings.values() for flag in _flags(entry)}
     values = {}
     for key, value in recipe.items():

@@ -82,7 +82,9 @@ def build_split(config: BuildConfig) -> BuildResult:
     if config.lang == "zh" and (out / "en").exists():
         raise InputError(f"{out} holds English records too, which --lang zh would leave behind. Use --lang both.")
     # English records are translations, unless there is nothing to translate from.
-    source_lang: Lang = "en" if config.lang == "en" and "zh" not in databases else "zh"
+    source_lang: Lang = "zh" if "zh" in databases else "en"
+    if source_lang == "en" and config.lang != "en":
+        raise InputError(f"{databases['en']} is English only. Use --lang en, or a --sandbox that has database/ too.")
     source = open_sandbox(config.sandbox, source_lang)
 
     with claimed_folder(out):

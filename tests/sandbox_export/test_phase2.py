@@ -103,3 +103,9 @@ def test_a_redundant_or_of_another_generators_dataset_is_dropped(export, built_c
     )
     exported = read_queries(tmp_path / "out/full.jsonl")
     assert [(query.programs, query.text) for query in exported] == [(query.programs, query.text) for query in clean]
+
+
+def test_an_empty_list_of_official_uids_is_refused(export, tmp_path):
+    (tmp_path / "uids.txt").write_bytes(b"\r\n")
+    with pytest.raises(InputError, match="is empty"):
+        export()

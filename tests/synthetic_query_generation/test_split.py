@@ -57,6 +57,26 @@ def test_every_key_occurs_and_none_dominates(dataset):
     assert max(counts.values()) <= 0.1 * counts.total()
 
 
+def sampled(dataset):
+    """Each query with each of its constraints and their branches."""
+    for query, *_ in dataset:
+        yield from ((query, part) for one in map(recognise, query.programs) for part in (one, *one.branches))
+
+
+def test_no_query_asks_for_a_label_that_its_city_lacks(dataset, demo_zh):
+    labelled = [(query, one) for query, one in sampled(dataset) if one.key.endswith("_types")]
+    assert labelled
+    for query, constraint in labelled:
+        places = demo_zh.city(query.trip.target_city).places(constraint.category)
+        assert set(*constraint.values) <= {place.label for place in places.values()}
+
+
+def test_no_rule_on_cars_or_rooms_is_at_odds_with_the_party(dataset):
+    seats = {"taxi_cars": 4, "room_count": 2}
+    spare = [seats[one.key] * one.values[0] - query.trip.people for query, one in sampled(dataset) if one.key in seats]
+    assert min(spare) >= 0
+
+
 def test_about_half_of_the_ors_have_a_branch_that_the_seed_plan_fails(dataset, demo_zh):
     one_sided = [
         not all(compile_program(branch.program).holds(plan, demo_zh) for branch in constraint.branches)

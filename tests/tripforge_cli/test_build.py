@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 import time
@@ -97,6 +98,7 @@ def test_a_recipe_gives_settings_and_flags_win(cli, tmp_path):
     [
         ("num_record = 3", "Did you mean 'num_records'"),
         ('style = "poem"', "style is 'poem'"),
+        ("", "holds no setting"),
         ("x ==", "not valid TOML"),
     ],
 )
@@ -138,3 +140,10 @@ def test_someone_elses_report_is_not_overwritten(cli, tmp_path):
     (tmp_path / "report.html").write_bytes(b"mine")
     assert cli("build", "--sandbox", "demo", "--output-dir", tmp_path).code == 2
     assert tree(tmp_path) == {"report.html": b"mine"}
+
+
+def test_an_english_sandbox_alone_builds_english_and_says_so_otherwise(cli, demo_en, tmp_path):
+    sandbox = shutil.copytree(demo_en.root, tmp_path / "database_en")
+    build = ("build", "--sandbox", sandbox, "--num-records", 2, "--output-dir", tmp_path / "out")
+    assert "--lang en" in cli(*build).err
+    assert cli(*build, "--lang", "en").code == 0 and not (tmp_path / "out/zh").exists()
