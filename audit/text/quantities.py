@@ -121,7 +121,9 @@ class _Folder:
         if hours > 24 or not (self.take("oclock") or self.before_am_or_pm() or self.opens_range()):
             return None
         minutes = 30.0 if self.take("half") else 0.0
-        if self.peek().start == self.end and (part := self.take("digits") or self.take("numeral")):
+        if quarter := self.take("quarter"):
+            minutes = _amount(quarter)
+        elif self.peek().start == self.end and (part := self.take("digits") or self.take("numeral")):
             minutes = self.cardinal(part)
             if self.peek().value == "minutes":
                 self.take()

@@ -45,7 +45,8 @@ def _with_joined_words(reading: Reading, token: Token) -> Span:
     clause = reading.clauses[token.clause]
     before, after = clause.before(token), clause.after(token)
     if before and "word" in before[-1].tags:
-        word, in_mid_sentence = before[-1], any(not DEMANDS.isdisjoint(other.tags) for other in before)
+        word = before[-1]
+        in_mid_sentence = any(other.tags & DEMANDS or other.tags & {"filler", "from"} for other in before)
         capitalised = _is_capitalised(text, word) and text[word.end : start] == " " and in_mid_sentence
         if capitalised or text[word.start : start] in _CHINESE_PREFIXES:
             start = word.start

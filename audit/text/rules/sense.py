@@ -51,7 +51,7 @@ def _bound_finding(reading: Reading, statement: Statement, fact: Fact, token: To
 
 def _names_end_first(statement: Statement) -> bool:
     ends = (token.tags & {"starts", "ends"} for clause in statement.clauses for token in clause.tokens)
-    return next(filter(None, ends), None) == {"ends"}
+    return "ends" in next(filter(None, ends), frozenset())
 
 
 def _interval(reading: Reading, statement: Statement) -> Iterator[Finding]:

@@ -39,6 +39,8 @@ RIGHT = [
     (f"Don't forget to take us to {A}.", [VISIT]),
     (f'We want to visit "{A}."', [VISIT]),
     ("月塔绝对不能错过。", [VISIT_ZH]),
+    ("下午两点一刻到4点之间游览月塔。", [program("attraction_time_window", name="月塔", start="14:15", end="16:00")]),
+    ("第2天夜里下榻松间栈。", [program("accommodation_on_day", name="松间栈", day=2)]),
     ("想去月塔转转。", [VISIT_ZH]),
     (f"We've already seen {A}, so skip it.", [BAN]),
     ("Leave Beijing for Shanghai no earlier than 15:45.", [program("return_departure_earliest", earliest="15:45")]),
