@@ -9,6 +9,8 @@ from tripforge.llm.errors import Outage
 
 _OUTAGES_BEFORE_GIVING_UP = 8
 _GIVE_UP_SECONDS = 60
+# Calls that start together are answered together, and then each waits while the others' replies are read.
+_START_GAP_SECONDS = 0.004
 
 
 class Pacer:
@@ -19,13 +21,14 @@ class Pacer:
         self._workers = workers
         self._allowed = float(workers)
         self._in_flight = 0
-        self._paused_until = 0.0
+        self._paused_until = self._next_start = 0.0
         self._outages_in_a_row = 0
         self._given_up_until = 0.0
         self._why_given_up = ""
 
     @contextmanager
     def slot(self, deadline: float) -> Iterator[None]:
+        self._stagger()
         with self._changed:
             while True:
                 now = time.monotonic()
@@ -43,6 +46,13 @@ class Pacer:
             with self._changed:
                 self._in_flight -= 1
                 self._changed.notify(2)
+
+    def _stagger(self) -> None:
+        with self._changed:
+            now = time.monotonic()
+            start = max(now, self._next_start)
+            self._next_start = start + _START_GAP_SECONDS
+        time.sleep(start - now)
 
     def answered(self) -> None:
         with self._changed:
