@@ -1,4 +1,5 @@
 import ast
+import builtins
 import pickle
 import re
 from dataclasses import replace
@@ -109,6 +110,9 @@ class TestEveryKind:
             assert is_understood(read_program(program)), program
             assert repair_apostrophes(program) == program
             assert not list(form_faults(key, program))
+            called = {node.func for node in ast.walk(ast.parse(program)) if isinstance(node, ast.Call)}
+            names = {function.id for function in called if isinstance(function, ast.Name)}
+            assert names & vars(builtins).keys() <= {"set"}, "older evaluators give a program no other built-in"
 
     def test_the_checker_accepts_every_phrasing_in_every_style(self, world, key):
         lang, faults = world.sandbox.lang, set()

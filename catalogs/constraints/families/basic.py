@@ -63,9 +63,9 @@ PARTY_CAPACITY = _basic(
     program="\n".join(
         [
             "result=True",
-            "for day in range(1, day_count(plan)):",
+            "for day in plan['itinerary'][:-1]:",
             "  has_hotel=False",
-            "  for activity in dayactivities(plan, day):",
+            "  for activity in day['activities']:",
             f"    if {AT['accommodation']}: has_hotel=True",
             "  if not has_hotel: result=False",
             each_activity(
