@@ -32,12 +32,14 @@ class CounterSearch:
         self._scheduler = Scheduler(self._breaker.city, lenient=self._draft.lenient)
         self._known_days: DayCache = {}
 
-    def find(self, target: str, others: Sequence[str], tries: int = 40) -> Plan | None:
-        """A plan that breaks `target` and meets `others`, or None if `tries` edits found none."""
+    def find(self, target: str, others: Sequence[str], patience: int = 10) -> Plan | None:
+        """A plan that breaks `target` and meets `others`; None after `patience` edits in a row that lead nowhere."""
         requirement, program = read_program(target), compile_program(target)
         kept = [compile_program(other) for other in others]
-        current = self._draft
-        for attempt in range(1, tries + 1):
+        current, fruitless = self._draft, 0
+        for attempt in range(1, 4 * patience + 1):
+            if (fruitless := fruitless + 1) > patience:
+                break
             try:
                 edited = self._breaker.push(current, requirement)
             except ImpossibleTrip:  # an unrealistic plan may be for a trip that has no realistic service to swap in
@@ -51,7 +53,7 @@ class CounterSearch:
             if broken:
                 kept.sort(key=lambda other: other is not broken)  # it is the likeliest to object again
             elif program.holds(plan, self._sandbox):
-                current = edited
+                current, fruitless = edited, 0
             elif self._is_sound(plan) and program.run(plan, self._sandbox).status == "fails":
                 return plan
         return None

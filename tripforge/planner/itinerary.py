@@ -1,6 +1,7 @@
 """Filling the days between two services with visits, meals and nights, as a person would."""
 
 from collections.abc import Iterator
+from math import dist
 from random import Random
 
 from tripforge.clock import DAY, to_minutes
@@ -17,7 +18,6 @@ _LONGEST_WAIT = 45  # for a place to open
 _LONGEST_JOURNEY = 80
 _LONGEST_METRO_WALK_KM = 1.6
 DEAREST_PER_PERSON = {"attraction": 800, "breakfast": 80, "lunch": 450, "dinner": 800, "accommodation": 3000}
-_EXCURSION_KM = 40  # from the hotel to the day's first visit
 _HOTEL_RADIUS_KM = 30
 _BEDTIME = 22 * 60 + 45
 # The earliest and latest start of each meal, and the latest end of a visit before it.
@@ -102,16 +102,20 @@ class Itinerary:
         return max(most, 0)
 
     def _visit(self, ends_by: int) -> bool:
-        ends_by = min(ends_by, self._deadline)
-        excursion = len(self._stops) <= 1 and self._now < _LUNCH[0]
+        now, ends_by = self._now, min(ends_by, self._deadline)
+        excursion = len(self._stops) <= 1 and now < _LUNCH[0]
         for place in self._candidates("attraction", anywhere=excursion):
             assert isinstance(place, Attraction) and place.hours
-            shortest = max(30, int(place.min_hours * 60)) if place.min_hours >= 0 else 60
-            longest = max(shortest, int(place.max_hours * 60)) if place.max_hours >= 0 else 120
-            arrives = max(self._now + self._rough_minutes(self._here, place.name), place.hours[0])
-            room = min(ends_by, place.hours[1], self._deadline - self._rough_minutes(place.name, self._exit)) - arrives
-            if room >= shortest and place.hours[0] - self._now <= _LONGEST_WAIT + 45:
-                minutes = max(shortest, min(self._rng.randint(shortest, longest + 14), longest, room - 10) // 15 * 15)
+            opens, closes = place.hours
+            shortest = int(place.min_hours * 60) if place.min_hours > 0.5 else 30
+            if now + shortest > ends_by or now + shortest > closes or opens - now > _LONGEST_WAIT + 45:
+                continue
+            arrives = max(now + self._rough_minutes(self._here, place.name), opens)
+            room = min(ends_by, closes, self._deadline - self._rough_minutes(place.name, self._exit)) - arrives
+            if room >= shortest and arrives - now <= _LONGEST_JOURNEY:
+                longest = max(shortest, int(place.max_hours * 60)) if place.max_hours >= 0 else 120
+                wanted = shortest + int(self._rng.random() * (longest - shortest + 15))
+                minutes = max(shortest, min(wanted, longest, room - 10) // 15 * 15)
                 if self._add(Stop("attraction", place.name, minutes + -minutes % 5, "walk"), DAY, ends_by):
                     return True
         return False
@@ -180,7 +184,7 @@ class Itinerary:
         return None
 
     def _rough_minutes(self, start: str, end: str) -> int:
-        return int(self._atlas.km(start, end) * 1.7) + 5
+        return int(dist(self._atlas.points[start], self._atlas.points[end]) * 1.7) + 5
 
     def _hotel(self) -> str | None:
         hotels = (
@@ -196,19 +200,18 @@ class Itinerary:
         """Unused, affordable places to try: near the party, or from all over the city."""
         kind: PlaceKind = place_kind(activity_type)
         places = self._atlas.usable[kind] if anywhere else self._atlas.near(kind, self._here)
-        dearest = DEAREST_PER_PERSON[activity_type]
-        for place in self._drawn(places, anywhere) if self._taste.roam else places:
-            in_reach = kind == "accommodation" or self._atlas.km(self._here, place.name) <= _EXCURSION_KM
-            if in_reach and place.price <= dearest and place.name not in self._used:
-                yield place
-
-    def _drawn(self, places: list[Place], evenly: bool) -> Iterator[Place]:
-        random, count = self._rng.random, len(places)
+        dearest, used = DEAREST_PER_PERSON[activity_type], self._used
+        if not self._taste.roam:
+            yield from (place for place in places if place.price <= dearest and place.name not in used)
+            return
+        random, count, reach = self._rng.random, len(places), self._taste.roam
         for attempt in range(_TRIES if places else 0):
             # Each failure widens the search, and the last tries give up on thrift.
-            reach = count if evenly else min(count, self._taste.roam * (1 + attempt / 2))
-            best = places[int(random() * reach)]
+            span = count if anywhere or reach > count else reach
+            reach += self._taste.roam / 2
+            best = places[int(random() * span)]
             for _ in range(self._taste.thrift - 1 if attempt < _TRIES // 2 else 0):
-                other = places[int(random() * reach)]
+                other = places[int(random() * span)]
                 best = other if other.price < best.price else best
-            yield best
+            if best.price <= dearest and best.name not in used:
+                yield best

@@ -1,6 +1,6 @@
 """From a draft to a plan: when each stop happens, how the party gets there, and what it costs."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
 from tripforge.clock import DAY, to_clock, to_minutes
 from tripforge.planner.draft import Draft, Stop
@@ -24,13 +24,13 @@ _LONGEST_WAIT = 30  # with more time in hand than this, the party lingers where 
 _ALL_HOURS = (0, 2 * DAY)
 
 
-class Journey(NamedTuple):
+class Journey(Struct, frozen=True, gc=False):
     mode: str
     hops: tuple[Hop, ...]  # none if the party is already there
     minutes: int
 
 
-class Timing(NamedTuple):
+class Timing(Struct, frozen=True, gc=False):
     journey: Journey
     departs: int
     start: int
@@ -88,11 +88,9 @@ class Scheduler:
         if hours is None:
             return None
         first, last = MEAL_WINDOWS.get(stop.type, _ALL_HOURS)
-        ready = max(journey.minutes + (now or 0), hours[0])
-        if stop.start and stop.start >= ready and stop.start + stop.minutes >= first:
-            start = stop.start
-        else:
-            start = max(ready, first, 0 if now is not None else _EARLIEST_OUTING + journey.minutes)
+        arrives, start = journey.minutes + (now or 0), stop.start
+        if not (start and arrives <= start >= hours[0] and start + stop.minutes >= first):
+            start = max(arrives, hours[0], first, 0 if now is not None else _EARLIEST_OUTING + journey.minutes)
             if stop.latest is None or start + -start % 5 <= stop.latest:
                 start += -start % 5
         if stop.latest is not None and start > stop.latest:
@@ -203,26 +201,31 @@ def _day(
     return activities
 
 
+def _times(price: float, count: int) -> float:
+    """A cost without float noise. Most need no rounding, which is slow."""
+    return round(price * count, 2) if count > 1 and price % 1 else price * count
+
+
 def _legs(timing: Timing, tickets: int, cars: int) -> list[Activity]:
     legs = []
     now = timing.departs
+    clock = to_clock(now)
     for start, end, mode, minutes, price, distance in timing.journey.hops:
         leg = {
             "start": start,
             "end": end,
             "mode": mode,
-            "start_time": to_clock(now),
-            "end_time": to_clock(now + minutes),
+            "start_time": clock,
+            "end_time": (clock := to_clock(now := now + minutes)),
             "price": price,
             "cost": 0,
-            "distance": round(distance, 2),
+            "distance": round(distance, 2) if timing.journey.mode == "walk" else distance,  # the others come rounded
         }
         if mode == "metro":
             leg["cost"], leg["tickets"] = price * tickets, tickets
         elif mode == "taxi":
-            leg["cost"], leg["cars"] = round(price * cars, 2), cars
+            leg["cost"], leg["cars"] = _times(price, cars), cars
         legs.append(leg)
-        now += minutes
     return legs
 
 
@@ -245,7 +248,7 @@ def _activity(city: City, stop: Stop, timing: Timing, people: int, tickets: int,
     else:
         restaurant = city.restaurants.get(stop.place)
         price = restaurant.price if restaurant else 0
-    activity["price"], activity["cost"], activity["transports"] = price, round(price * count, 2), legs
+    activity["price"], activity["cost"], activity["transports"] = price, _times(price, count), legs
     return activity
 
 
@@ -259,6 +262,6 @@ def _service(service: Service, tickets: int, legs: list[Activity]) -> Activity:
         "end_time": service.arrives,
         "tickets": tickets,
         "price": service.price,
-        "cost": round((service.price or 0) * tickets, 2),
+        "cost": _times(service.price or 0, tickets),
         "transports": legs,
     }

@@ -11,7 +11,7 @@ from tripforge.requirements import conjuncts, read_program
 from tripforge.requirements.model import Every, HotelEveryNight, Requirement, Total
 from tripforge.solver.solver import Solver
 
-_NEAR_MISS_TRIES = 60
+_NEAR_MISS_PATIENCE = 30
 _SHARE_OF_TIME = 0.1  # of the time limit, for each requirement that no near miss breaks
 
 
@@ -47,7 +47,7 @@ def find_counter_plans(solver: Solver, query: Query, plan: Plan) -> CounterPlans
     search = CounterSearch(solver.planner, solver.evaluator, plan, keyed_random("counter", solver.seed, query.uid))
     for index in wanted:
         target, others = query.programs[index], query.programs[:index] + query.programs[index + 1 :]
-        found.plans[index] = search.find(target, others, _NEAR_MISS_TRIES)
+        found.plans[index] = search.find(target, others, _NEAR_MISS_PATIENCE)
         if found.plans[index] is not None:
             continue
         opposite = replace(query, programs=(*others, f"{target}\nresult = not result"))
