@@ -1,6 +1,7 @@
 """Each page's ```sh and ```python blocks run, in order, in an empty folder."""
 
 import os
+import pkgutil
 import re
 import subprocess
 import sys
@@ -44,3 +45,8 @@ def test_the_links_lead_somewhere(page):
 def test_the_reference_pages_are_what_the_code_says():
     stale = [page.name for page, text in pages().items() if text_of(page) != text]
     assert stale == [], "run scripts/write_reference.py"
+
+
+def test_every_name_of_the_api_page_exists():
+    names = re.findall(r"`(\w+(?:\.\w+)+)`", text_of(ROOT / "docs/python-api.md"))
+    assert len(names) > 30 and all(callable(pkgutil.resolve_name(name)) for name in names)
