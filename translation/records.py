@@ -108,7 +108,10 @@ def _side_value(value: Any, query: Query, terms: TripTerms, depth: int = 0) -> A
         return {key: _side_value(item, query, terms, depth + 1) for key, item in value.items()}
     if isinstance(value, list) and depth < 10:
         return [_side_value(item, query, terms, depth + 1) for item in value]
-    if not isinstance(value, str) or (value.isascii() and not terms.glossary.candidates(terms.city, value)):
+    if not isinstance(value, str):
+        return value
+    # Some terms, such as SPA, are in Latin letters: on their own, or as a program's literal.
+    if value.isascii() and not {'"', "'"} & set(value) and not terms.glossary.candidates(terms.city, value):
         return value
     if entry := meaning_in(query.programs, value, terms):
         return entry.en

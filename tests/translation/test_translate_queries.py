@@ -70,6 +70,14 @@ def test_only_whole_literals_change_and_by_city():
     assert "Egret Garden" in translate_program(source, SMALL, "上海")
 
 
+def test_a_latin_term_is_translated_in_metadata_and_side_programs_too():
+    program = TYPES.replace("attraction", "accommodation").replace("'公园'", '"SPA"')
+    trip = {"uid": "q", "start_city": "上海", "target_city": "北京", "days": 3, "people_number": 2}
+    source = trip | {"hard_logic_py": [program], "nature_language": HEADER + "希望入住以下类型的酒店SPA"}
+    record = translate_query(Query.from_record(source | {"notes": ["SPA", program, "it's kept"]}), SMALL).record
+    assert record["notes"] == ["Spa", program.replace("SPA", "Spa"), "it's kept"]
+
+
 def test_a_word_that_is_a_name_and_a_label_goes_by_its_use():
     assert '"The Park"' in translate_program(visiting("公园"), SMALL, "北京")
     assert '"park"' in translate_program(TYPES, SMALL, "北京")
