@@ -57,9 +57,9 @@ def _parameter(parameter: Any) -> tuple[str, str]:
 def commands_page() -> Iterator[str]:
     yield "# Commands"
     yield (
-        "Exit 0 means done and clean. Exit 1 means that the work ran and the data fell short. Exit 2 means bad usage or\n"
-        "input. `evaluate` and `solve` exit 0 whatever the scores. Progress goes to standard error, on a terminal only.\n"
-        "A model is used only when one is [named](models.md)."
+        "Exit 0 means done and clean. Exit 1 means that the work ran and the data fell short. Exit 2 means bad "
+        "usage or input. `evaluate` and `solve` exit 0 whatever the scores. Progress goes to standard error, on a "
+        "terminal only. A model is used only when one is [named](models.md)."
     )
     commands = dict(_commands(command_tree(), "tripforge"))
     options = {name: list(map(_parameter, command.params)) for name, command in commands.items()}
@@ -82,10 +82,10 @@ def commands_page() -> Iterator[str]:
 def constraints_page() -> Iterator[str]:
     yield "# Constraint keys"
     yield (
-        "Each key has one program, which alone defines it, and three phrasings in each language; the first is shown.\n"
-        "Bounds are inclusive, days count from 1, and money is CNY for the whole party. A key's profile is the smallest\n"
-        "that has it: `familiar`, then `legacy-full`, then `full`. `party_capacity` is in none, and `build` adds it:\n"
-        "without it, a plan with no rooms meets any budget."
+        "Each key has one program, which alone defines it, and three phrasings in each language; the first is "
+        "shown. Bounds are inclusive, days count from 1, and money is CNY for the whole party. A key's profile is "
+        "the smallest that has it: `familiar`, then `legacy-full`, then `full`. `party_capacity` is in none, and "
+        "`build` adds it: without it, a plan with no rooms meets any budget."
     )
     for family in dict.fromkeys(kind.family for kind in KINDS.values()):
         yield f"## {family}"
@@ -106,8 +106,9 @@ def _codes(package: str) -> list[Code]:
 def findings_page() -> Iterator[str]:
     yield "# Finding codes"
     yield (
-        "A finding's fields are in [formats](formats.md#findings). The severity and origin here are the usual ones: a rule\n"
-        "may lower the severity when it is unsure, and a fault that the original has too gets the origin `source`."
+        "A finding's fields are in [formats](formats.md#findings). The severity and origin here are the usual "
+        "ones: a rule may lower the severity when it is unsure, and a fault that the original has too gets the "
+        "origin `source`."
     )
     listed: set[Code] = set()
     for package, title in _CODE_HOMES.items():

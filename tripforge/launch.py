@@ -69,6 +69,7 @@ def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | N
             stream.reconfigure(errors="backslashreplace")
     # Idle BLAS threads spin as soon as a library loads numpy, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own allocator holds on to 50 MB more
     # Plans are many small containers without cycles, which the collector would otherwise scan again and again.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
