@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from operator import eq, ge, gt, le, lt, ne
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from audit.findings import Code, Finding, Origin, Severity
 from tripforge.cities import find_city
@@ -13,8 +12,6 @@ from tripforge.queries import Query
 from tripforge.requirements import leaves, read_program
 from tripforge.requirements.model import AllOf, AnyOf, Constant, Requirement
 from tripforge.sandbox import City, Sandbox
-
-COMPARE: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<=": le, "<": lt, ">=": ge, ">": gt}
 
 
 class Program(NamedTuple):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from audit.text.lexicon import label_key
 from tripforge.clock import to_clock, to_minutes
 from tripforge.requirements import model, read_program
-from tripforge.requirements.model import Condition, Op, Requirement, Scope
+from tripforge.requirements.model import OPPOSITE, Condition, Op, Requirement, Scope
 
 _MEALS = frozenset(["breakfast", "lunch", "dinner"])
 _TYPES_OF_TOPIC = {
@@ -18,7 +18,6 @@ _TYPES_OF_TOPIC = {
 }
 _PLAN_KEYS = ("TrainID", "FlightID")
 _MODES = frozenset(["taxi", "metro", "walk"])
-_OPPOSITE: dict[Op, Op] = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", ">=": "<", "<": ">="}
 _UNITS = {"cost": "money", "price": "money", "minutes": "minutes", "km": "km"}
 
 
@@ -152,7 +151,7 @@ def _every(every: model.Every) -> Iterator[Claim]:
         return
     # "Not by taxi means within 3 km" is said as "over 3 km means by taxi".
     if len(when) == 1 and when[0].field == "mode" and when[0].op == "!=":
-        condition, when = replace(when[0], op="=="), (replace(condition, op=_OPPOSITE[condition.op]),)
+        condition, when = replace(when[0], op="=="), (replace(condition, op=OPPOSITE[condition.op]),)
     is_rooms = condition.field == "rooms"
     facts = (*map(_condition_fact, (*when, condition)), *_scope_facts(every.scope))
     yield Claim(

@@ -4,6 +4,9 @@ In a program `each:` is the loop over all activities, `@f` is `activity_f(a)`, a
 `A` and `B` stand for attractions, `H` for a hotel, `R` for a restaurant and `L` for an attraction type.
 """
 
+import ast
+import copy
+import json
 import re
 
 from tripforge.requirements.model import (
@@ -202,3 +205,44 @@ _STYLES = {
     Constant(False): ["x=1", "result=(", "import os\nresult=True", "result=1>2"],
 }
 STYLES = [(spelled_out(program), requirement) for requirement, programs in _STYLES.items() for program in programs]
+
+
+def about(program, judge, rng):
+    """The program with places of a plan for its stand-in names."""
+
+    def name(match):
+        types = {"H": ["accommodation"], "R": ["lunch", "dinner"]}.get(match[1], ["attraction"])
+        chosen = rng.choice([stop["name"] for stop in judge.stops if stop["type"] in types] or ["Nowhere"])
+        sight = judge.city.attractions.get(chosen) if match[1] == "L" else None
+        return json.dumps(sight.label if sight else chosen, ensure_ascii=False)
+
+    return re.sub(r"""["']([ABHRL])["']""", name, program)
+
+
+def mutated(program, rng):
+    """A program with one small change: what a careless or an inventive author would write."""
+    tree = ast.parse(program)
+    nodes = list(ast.walk(tree))
+    node = rng.choice([node for node in nodes if isinstance(node, ast.expr | ast.If | ast.For | ast.Module)])
+    if isinstance(node, ast.Compare):
+        node.ops[0] = rng.choice([ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn, ast.Is])()
+    elif isinstance(node, ast.BoolOp):
+        node.op = ast.Or() if isinstance(node.op, ast.And) else ast.And()
+    elif isinstance(node, ast.Constant):
+        words = ["", "A", "H", "attraction", "accommodation", "train", "breakfast", "taxi", "empty", "12:00"]
+        node.value = rng.choice(words if isinstance(node.value, str) else [True, False, None, 0, 1, -1, 2, 3, 5])
+    elif isinstance(node, ast.Name):
+        node.id = rng.choice([other.id for other in nodes if isinstance(other, ast.Name)])
+    elif hasattr(node, "body") and isinstance(node.body, list):
+        statements = [other for other in nodes if isinstance(other, ast.stmt)] + [ast.Break(), ast.Continue()]
+        match rng.randrange(4):
+            case 0:
+                rng.shuffle(node.body)
+            case 1:
+                node.body[rng.randrange(len(node.body))] = ast.Pass()
+            case 2 if isinstance(node, ast.If):
+                node.test = ast.UnaryOp(ast.Not(), node.test)
+            case _:
+                block = rng.choice([node.body, node.body, getattr(node, "orelse", node.body)])
+                block.insert(rng.randint(0, len(block)), copy.deepcopy(rng.choice(statements)))
+    return ast.unparse(tree)

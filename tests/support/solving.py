@@ -8,6 +8,7 @@ VISIT = "activity_type(a)=='attraction'"
 STAY = "activity_type(a)=='accommodation'"
 MEAL = "activity_type(a) in ['breakfast', 'lunch', 'dinner']"
 SERVICE = "activity_type(a) in ['train', 'airplane']"
+TAXI = "innercity_transport_type(activity_transports(a))=='taxi'"
 
 
 def loop(start, test, step, result, over="allactivities(plan)"):
@@ -40,6 +41,10 @@ def visits(name, test):
 
 def never(test):
     return loop(True, test, "s=False", "s")
+
+
+def cars(number):
+    return never(f"{TAXI} and taxi_cars(activity_transports(a))!={number}")
 
 
 DAYS = "result=(day_count(plan)==3)"

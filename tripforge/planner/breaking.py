@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
-from tripforge.planner.gaps import COMPARE, service_meets
+from tripforge.planner.gaps import service_meets
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
 from tripforge.requirements.model import (
+    COMPARE,
     AllOf,
     AnyOf,
     Every,

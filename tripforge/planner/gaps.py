@@ -10,6 +10,7 @@ from tripforge.dsl import functions
 from tripforge.planner.draft import Slot, place_kind
 from tripforge.plans import INTERCITY, Activity, Plan
 from tripforge.requirements.model import (
+    COMPARE,
     Condition,
     Every,
     HotelEveryNight,
@@ -24,14 +25,6 @@ from tripforge.requirements.model import (
 )
 from tripforge.sandbox import City, Service
 
-COMPARE: dict[str, Callable[[Any, Any], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<=": operator.le,
-    "<": operator.lt,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
 STAYS = Scope(frozenset({"accommodation"}))
 
 

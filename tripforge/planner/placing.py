@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tripforge.clock import to_minutes
 from tripforge.planner.atlas import is_sound
-from tripforge.planner.draft import Draft, Slot, Stop, place_kind
+from tripforge.planner.draft import Draft, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
 from tripforge.planner.fitting import is_night
 from tripforge.planner.gaps import Row, label_of, passes, total_of
@@ -38,9 +38,6 @@ class Sketch(NamedTuple):
     draft: Draft
     plan: Plan
     rows: Sequence[Row]
-
-    def row_at(self, slot: Slot) -> Row:
-        return next(row for row in self.rows if row.slot == slot)
 
 
 class Placer(Editor):

@@ -1,16 +1,14 @@
 """Edits that change what a draft already has: its services, journeys, places and what it pays."""
 
 from collections.abc import Sequence
+from math import ceil
 from random import Random
 
 from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import PlaceTest
 from tripforge.planner.fitting import is_night
-from tripforge.planner.gaps import (
-    STAYS,
-    Row,
-)
+from tripforge.planner.gaps import STAYS, Row, within
 from tripforge.planner.placing import Placer, Sketch
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
@@ -167,12 +165,22 @@ class Reviser(Placer):
             draft = draft.spliced(slot, 1, draft.stop_at(slot)._replace(rooms=rooms))
         return draft
 
+    def refund_rooms(self, sketch: Sketch, scope: Scope, excess: float) -> Draft | None:
+        """So few rooms, below zero if need be, that one stay saves `excess`. A day trip gets a stay for it."""
+        row = self.pick([row for row in within(sketch.rows, scope) if row.type == "accommodation"])
+        if row is None:
+            return self._brief_stop(sketch.draft, scope, Stop("accommodation", "", 1, "walk", rooms=-1), bool)
+        saved = ceil(min(excess / max(row.activity["price"], 1), 1e9))
+        return self._with_rooms(sketch.draft, [row.slot], row.activity["rooms"] - max(saved, 1))
+
     def free_visit(self, draft: Draft, scope: Scope) -> Draft | None:
         """A minute at a free attraction, which a plan may write down as a small refund."""
+        return self._brief_stop(draft, scope, Stop("attraction", "", 1, "walk"), costing_up_to(0))
+
+    def _brief_stop(self, draft: Draft, scope: Scope, stop: Stop, accept: PlaceTest) -> Draft | None:
         day = self.pick([day for day in range(len(draft.days)) if scope.day in (None, day + 1)])
         if day is None:
             return None
         slot = day, self.rng.randint(0, sum(not is_night(stop) for stop in draft.days[day]))
-        stop = Stop("attraction", "", 1, "walk")
-        place = self.find_place(draft, stop, draft.place_before(slot), costing_up_to(0))
+        place = self.find_place(draft, stop, draft.place_before(slot), accept)
         return draft.spliced(slot, 0, stop._replace(place=place.name)) if place else None

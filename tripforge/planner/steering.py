@@ -94,8 +94,11 @@ class Steerer(Reviser):
         if not lowering:
             return self._raise(sketch, total, rows, -excess)
         figure = FIGURES["count" if measure == "distinct_names" else measure]
-        if "shaving" in self.leeway and measure in ("cost", "total_cost") and self.rng.random() < 0.6:
-            return self.free_visit(sketch.draft, total.scope)
+        if measure in ("cost", "total_cost"):
+            if "shaving" in self.leeway and self.rng.random() < 0.6:
+                return self.free_visit(sketch.draft, total.scope)
+            if "no_counts" in self.leeway and "accommodation" in stop_types(total.scope) and self.rng.random() < 0.3:
+                return self.refund_rooms(sketch, total.scope, excess)
         least = 50 if "no_counts" in self.leeway else 0  # what costs nothing can then cost less
         weights = [max(figure(row.activity), least) ** 0.7 for row in rows]
         if not any(weights):

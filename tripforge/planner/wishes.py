@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from tripforge.planner.draft import place_kind
 from tripforge.planner.gaps import is_unwanted, label_of, lacking, passes, service_meets
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
 from tripforge.requirements.model import Condition, Every, Intercity, Members, Order, Requirement, Scope, Some, Total
@@ -77,7 +76,7 @@ class Wishes:
         self._unwanted = [
             total.scope
             for total in self.totals
-            if total.measure == "count" and total.op in ("==", "<=", "<") and total.value < 1 + (total.op == "<") * 1e-9
+            if total.measure == "count" and total.op in ("==", "<=", "<") and total.value <= 1 and not passes(1, total)
         ]
         self.modes = [mode for mode in JOURNEY_MODES if self._permits_mode(mode)]
 
@@ -104,9 +103,21 @@ class Wishes:
                     return False
         if self._unwanted and any(covers(scope, activity_type, day) for scope in self._unwanted):
             return False
-        if isinstance(place, Hotel) and place_kind(activity_type) == "accommodation":
-            return all(passes(place.beds, condition) for condition in self.conditions("room_type", activity_type, day))
-        return True
+        return not self.rules or self.unmet_rule(activity_type, place, day) is None
+
+    def unmet_rule(self, activity_type: str, place: Place, day: int | None = None) -> Condition | None:
+        """A rule on beds or price that a place breaks. An attraction's price may be written a little off."""
+        figures: dict[str, float] = {}
+        if isinstance(place, Hotel):
+            figures = (
+                {"room_type": place.beds, "price": place.price} if activity_type == "accommodation" else {"price": 0}
+            )
+        elif activity_type != "attraction":
+            figures = {"price": place.price}
+        rules = (
+            (figure, rule) for field, figure in figures.items() for rule in self.conditions(field, activity_type, day)
+        )
+        return next((rule for figure, rule in rules if not passes(figure, rule)), None)
 
     def permits_service(self, service: Service, *, outbound: bool) -> bool:
         return all(
@@ -127,6 +138,9 @@ class Wishes:
 
     def _permits_mode(self, mode: str) -> bool:
         if any(ban.feature == "mode" and ban.scope == Scope() and is_unwanted(mode, ban) for ban in self._bans):
+            return False
+        fares = self.fare_conditions(mode)
+        if not all(passes(fixed.value, other) for fixed in fares if fixed.op == "==" for other in fares):
             return False
         rules = (rule.condition for rule in self.rules if rule.scope == Scope() and rule.condition.field == "mode")
         return Scope(mode=mode) not in self._unwanted and all(passes(mode, condition) for condition in rules)

@@ -2,7 +2,7 @@
 
 from tripforge.requirements.literals import Mention, terms
 from tripforge.requirements.model import Requirement
-from tripforge.requirements.reading import preconditions, read_program
+from tripforge.requirements.reading import necessities, preconditions, read_program
 from tripforge.requirements.walking import (
     ACTIVITY_TYPES,
     INTERCITY_TYPES,
@@ -23,6 +23,7 @@ __all__ = [
     "is_empty",
     "is_understood",
     "leaves",
+    "necessities",
     "place_kind",
     "preconditions",
     "read_program",

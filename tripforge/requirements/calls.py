@@ -75,6 +75,7 @@ MAX_UNROLLED = 32
 class Result(NamedTuple):
     value: Value
     needs: Value = True  # the program raises unless this holds
+    trusting: bool = False  # true only of a plan that numbers its days from 1 and names its own trip's cities
 
 
 def _is_the(operator: str, value: Value) -> bool:
@@ -83,7 +84,7 @@ def _is_the(operator: str, value: Value) -> bool:
 
 def _read(activity: Value, value: Value, needs: Value = True) -> Result:
     value = over.on_activity(activity, value)
-    return Result(_ENDS.get(value, value), over.on_activity(activity, needs))
+    return Result(_ENDS.get(value, value), over.on_activity(activity, needs), value in _ENDS)
 
 
 def _day(number: Value) -> Result:
@@ -123,8 +124,8 @@ def call(name: str, arguments: list[Value]) -> Result:
         case (_, ("plan",)) if name in _OF_PLAN:
             return Result(_OF_PLAN[name])
         case ("dayactivities", ("plan",), number):
-            day, needs = _day(number)
-            return Result(subscript(day, "activities").value, needs)
+            day = _day(number)
+            return Result(subscript(day.value, "activities").value, day.needs)
         case ("activity_transports", activity) if _is_the("activity", activity):
             return _read(activity, LEGS)
         case (_, activity) if name in _ACTIVITY_FIELDS and _is_the("activity", activity):
@@ -187,8 +188,10 @@ def subscript(container: Value, key: Value) -> Result:
             return Result(Term("itinerary", 1))
         case ("itinerary", 0) if sort_of(key) == "number":
             return _day(plus(key, 1))
-        case ("day", number) if key in ("day", "activities"):
-            return Result(number if key == "day" else over.activities(compare("==", DAY, number)))
+        case ("day", number) if key == "day":
+            return Result(number, trusting=True)
+        case ("day", number) if key == "activities":
+            return Result(over.activities(compare("==", DAY, number)))
     if key in ACTIVITY_KEYS and _is_the("activity", container):
         if key == "position":
             return _read(container, NAME, negate(is_intercity()))

@@ -42,8 +42,10 @@ def sealed(value: Value) -> Value:
 
 
 class Expressions:
-    def __init__(self) -> None:
+    def __init__(self, *, strict: bool) -> None:
+        self._strict = strict
         self.preconditions: list[Value] = []  # the program raises unless they hold
+        self.trusting = False  # a strict reading would differ
         self.may_raise = False  # in a way that is not understood
         self._variables: dict[str, Value] = {"plan": PLAN}
         self._path: Value = True  # from the start of the program, or of the turn of the innermost symbolic loop
@@ -65,7 +67,8 @@ class Expressions:
                 self.may_raise = True
             else:
                 self.preconditions.append(either(negate(self._path), result.needs))
-        return result.value
+        self.trusting |= result.trusting
+        return unknown(result.value) if result.trusting and self._strict else result.value
 
     def _as_number(self, *values: Value) -> None:
         """Outside a taxi, `taxi_cars` gives text, which cannot be ordered or added."""

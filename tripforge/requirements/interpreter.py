@@ -62,8 +62,8 @@ def _without_day_test(path: Value, collection: Value) -> Value:
 
 
 class Interpreter(Expressions):
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, *, strict: bool) -> None:
+        super().__init__(strict=strict)
         self._leaves: Value = False
         self._shared: set[str] = set()  # may name the same object as another variable
         self._mutated: set[str] = set()

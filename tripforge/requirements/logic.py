@@ -1,8 +1,8 @@
 """Building conditions, comparisons and sums in their simplest form."""
 
-import operator
 from collections.abc import Callable, Mapping, Sequence
 
+from tripforge.requirements.model import COMPARE, OPPOSITE
 from tripforge.requirements.symbols import (
     BINDERS,
     LEGS,
@@ -20,9 +20,8 @@ from tripforge.requirements.symbols import (
     unknown,
 )
 
-OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
-_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_ORDERINGS = ("<", "<=", ">", ">=")
 _NEVER_BLANK = [Term("field", name) for name in ("type", "start_time", "end_time", "mode")]
 
 
@@ -165,7 +164,7 @@ def compare(op: str, left: Value, right: Value) -> Value:
             return differ(left, right) == (op == "!=")
         if isinstance(left, Slot) or isinstance(right, Slot):
             return Term("truth", unknown(left, right))
-        return _ORDERINGS[op](left, right)
+        return COMPARE[op](left, right)
     if left == right and is_a(left, "header"):
         return op in ("==", "<=", ">=")
     never_blank = (left[-1] if is_a(left, "at") else left) in _NEVER_BLANK

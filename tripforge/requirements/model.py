@@ -7,8 +7,11 @@ A reading is exact for every *ordinary* plan: one that passes the schema and com
 numbers its days from 1, writes times as `HH:MM`, and buys at least one of each ticket, room or car that it needs.
 On such a plan, with each `Opaque` counted as "unknown":
 
-- if the program holds, the requirement is not false. Proofs of impossibility may rest on this;
+- if the program holds, the requirement is not false;
 - if the requirement is true, has no `Opaque`, and the program's `preconditions` are met, the program holds.
+
+The benchmark checks neither a plan's day numbers nor the cities that it names. Proofs of impossibility therefore rest
+on `necessities`, which leaves `Opaque` whatever depends on those.
 
 Preconditions are where a program raises, which fails all of it even from one branch of an "either": a distance with
 no hotel or from an unknown place, or `dayactivities` of a day that the trip lacks.
@@ -17,10 +20,14 @@ Sums of floats may differ from the program's in the last digit. Times compare as
 service is "early".
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from operator import eq, ge, gt, le, lt, ne
+from typing import Any, Literal
 
 Op = Literal["==", "!=", "<=", "<", ">=", ">"]
+COMPARE: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<=": le, "<": lt, ">=": ge, ">": gt}
+OPPOSITE: dict[str, Op] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,7 @@ from tripforge.dsl import ProgramError, lift_literals, parse_program
 from tripforge.dsl.syntax import MAX_SOURCE_CHARS
 from tripforge.requirements.interpreter import Interpreter
 from tripforge.requirements.lowering import all_of, lower, opaque
-from tripforge.requirements.model import AnyOf, Constant, Opaque, Requirement
+from tripforge.requirements.model import AllOf, AnyOf, Constant, Opaque, Requirement
 from tripforge.requirements.symbols import KEYWORDS, Slot, UnreadableError, Value
 from tripforge.requirements.walking import is_understood
 
@@ -26,16 +26,24 @@ class _Reading(NamedTuple):
     requirement: Requirement
     preconditions: tuple[Requirement, ...] = ()
     stands_alone: bool = False  # it always sets `result`, and redefines nothing that another program could need
+    trusting: bool = False  # a strict reading would differ
 
 
 def read_program(source: str) -> Requirement:
     """What a program asks for. Never raises: what is not understood is `Opaque`, and a refused program is false."""
-    return _read(source).requirement
+    return _read(source, strict=False).requirement
 
 
 def preconditions(source: str) -> tuple[Requirement, ...]:
     """What a plan must meet for the program not to raise. A program that raises fails, whatever else it asks."""
-    return _read(source).preconditions
+    return _read(source, strict=False).preconditions
+
+
+def necessities(source: str) -> Requirement:
+    """What is true of every plan that the benchmark accepts with this program, however unordinary. For proofs."""
+    if (reading := _read(source, strict=False)).trusting:
+        reading = _read(source, strict=True)
+    return AllOf((reading.requirement, *reading.preconditions))
 
 
 def literal_nodes(tree: ast.AST) -> list[ast.Constant]:
@@ -46,8 +54,8 @@ def literal_nodes(tree: ast.AST) -> list[ast.Constant]:
 
 
 @lru_cache(maxsize=8192)
-def _read(source: str) -> _Reading:
-    if reading := _read_branches(source):
+def _read(source: str, *, strict: bool) -> _Reading:
+    if reading := _read_branches(source, strict):
         return reading
     if lifted := lift_literals(source):
         literals: Sequence[Value] = lifted.literals
@@ -55,28 +63,28 @@ def _read(source: str) -> _Reading:
         pattern: tuple[Any, ...] = tuple(
             [(value if value in KEYWORDS else -1 - literals.index(value), type(value)) for value in literals]
         )
-        if fill := _template(lifted.shape, pattern):
+        if fill := _template(lifted.shape, pattern, strict):
             return cast(_Reading, fill(literals))
     try:
         tree = parse_program(source)
     except ProgramError:
         return _Reading(Constant(False))
-    return _read_tree(tree, [node.value for node in literal_nodes(tree)])
+    return _read_tree(tree, [node.value for node in literal_nodes(tree)], strict)
 
 
-def _read_branches(source: str) -> _Reading | None:
+def _read_branches(source: str, strict: bool) -> _Reading | None:
     """A short cut for the usual "either", whose branches pair up into far too many shapes to remember."""
     if not (source.startswith(_EITHER_OPENING) and source.endswith(_EITHER_CLOSING)) or len(source) > MAX_SOURCE_CHARS:
         return None
     branches = source[len(_EITHER_OPENING) : -len(_EITHER_CLOSING)].split(_BRANCH_END)
     if len(branches) < 2 or any("result_list" in branch for branch in branches):
         return None
-    parts, needs, alone = zip(*map(_read, branches), strict=True)
-    return _Reading(AnyOf(parts), tuple(dict.fromkeys(chain(*needs)))) if all(alone) else None
+    parts, needs, alone, trusting = zip(*(_read(branch, strict=strict) for branch in branches), strict=True)
+    return _Reading(AnyOf(parts), tuple(dict.fromkeys(chain(*needs))), trusting=any(trusting)) if all(alone) else None
 
 
 @lru_cache(maxsize=8192)
-def _template(shape: str, pattern: tuple[tuple[Value, type], ...]) -> Filler | None:
+def _template(shape: str, pattern: tuple[tuple[Value, type], ...], strict: bool) -> Filler | None:
     """None if the reading may depend on the literals' own values."""
     values: list[Value] = [value if value in KEYWORDS else Slot(-1 - value, kind) for value, kind in pattern]
     slots = {value for value in values if isinstance(value, Slot)}
@@ -85,7 +93,7 @@ def _template(shape: str, pattern: tuple[tuple[Value, type], ...]) -> Filler | N
     tree = parse_program(shape, repair=False)
     for node, value in zip(literal_nodes(tree), values, strict=True):
         node.value = value
-    reading = _read_tree(tree, values)
+    reading = _read_tree(tree, values, strict)
     if not all(map(is_understood, (reading.requirement, *reading.preconditions))):
         return None
     return _filler(reading) or (lambda _: reading)
@@ -111,8 +119,8 @@ def _filler(template: Any) -> Filler | None:
     return filled if fillers else None
 
 
-def _read_tree(tree: ast.Module, literals: list[Value]) -> _Reading:
-    interpreter = Interpreter()
+def _read_tree(tree: ast.Module, literals: list[Value], strict: bool) -> _Reading:
+    interpreter = Interpreter(strict=strict)
     try:
         requirement = lower(interpreter.verdict(tree), literals)
         needs = tuple(dict.fromkeys(lower(need, literals) for need in interpreter.preconditions))
@@ -120,4 +128,4 @@ def _read_tree(tree: ast.Module, literals: list[Value]) -> _Reading:
         return _Reading(opaque(literals))
     if interpreter.may_raise and requirement != Constant(False) and is_understood(requirement):
         requirement = opaque(literals) if requirement == Constant(True) else all_of([requirement, Opaque()])
-    return _Reading(requirement, needs, interpreter.stands_alone() and is_understood(requirement))
+    return _Reading(requirement, needs, interpreter.stands_alone() and is_understood(requirement), interpreter.trusting)

@@ -4,8 +4,19 @@ from dataclasses import replace
 from typing import Any, get_args
 
 from tripforge.requirements.cases import MEMBER_TYPE, Case, cases_of
-from tripforge.requirements.logic import OPPOSITE
-from tripforge.requirements.model import AllOf, AnyOf, Condition, Every, Field, Members, Order, Requirement, Scope, Some
+from tripforge.requirements.model import (
+    OPPOSITE,
+    AllOf,
+    AnyOf,
+    Condition,
+    Every,
+    Field,
+    Members,
+    Order,
+    Requirement,
+    Scope,
+    Some,
+)
 from tripforge.requirements.symbols import (
     DAY,
     MODE,
@@ -107,8 +118,7 @@ def _never(scope: Scope, conditions: list[Condition]) -> Every:
         raise InexpressibleError
     # "No far journey that is not by taxi" is about distances, whichever test the program makes first.
     *when, last = sorted(conditions, key=lambda condition: condition.field != "mode")
-    opposite: Any = OPPOSITE[last.op]
-    return Every(scope, replace(last, op=opposite), tuple(when))
+    return Every(scope, replace(last, op=OPPOSITE[last.op]), tuple(when))
 
 
 def _feature(subject: Term, scope: Scope) -> Any:

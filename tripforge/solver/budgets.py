@@ -27,7 +27,9 @@ def overspending(case: Case) -> Iterator[str]:
             floors["journeys"] = 0 if _journeys_cost_something(case) else -inf
         if (least := sum(floors.values())) > budget.value + 1e-6:
             parts = ", ".join(f"{name} {floor:.1f}" for name, floor in floors.items())
-            yield f"the least that a plan can claim is {least:.1f} ({parts}), and the budget is {budget.value:g}"
+            refunds = "; a free attraction may be written as costing -0.99" * (floors.get("attractions", 0) < 0)
+            claim = f"the least that a plan can claim is {least:.1f} ({parts}{refunds})"
+            yield f"{claim}, and the budget is {budget.value:.10g}"
 
 
 def _floors(case: Case, scope: Scope) -> dict[str, float]:

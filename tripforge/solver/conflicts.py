@@ -1,23 +1,29 @@
 """The rules of proof. Each yields facts, any one of which shows that no plan can meet a case."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import combinations, islice
 
+from tripforge.clock import to_clock
 from tripforge.planner.gaps import lacking, passes
 from tripforge.planner.windows import window_of
 from tripforge.planner.wishes import Demand, covers, stop_types
-from tripforge.plans import INTERCITY, MEALS
+from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
 from tripforge.requirements import ACTIVITY_TYPES
-from tripforge.requirements.model import Constant, Members, Order, Scope, Total
+from tripforge.requirements.model import Condition, Constant, Members, Order, Scope, Total
+from tripforge.sandbox import Place
 from tripforge.solver.case import Case, whole_range
+from tripforge.travel_rules import MEAL_WINDOWS
 
 _COUNTS = {"days": 1, "count": 0, "distinct_names": 0}  # each with its least value
 
 
 def _wanted(demand: Demand) -> str:
-    types = " or ".join(sorted(demand.scope.types or ["place"]))
+    scope = demand.scope
+    types = (
+        "restaurant" if scope.types == ACTIVITY_TYPES["restaurant"] else " or ".join(sorted(scope.types or ["place"]))
+    )
     named = f" named {' or '.join(map(repr, demand.names))}" if demand.names is not None else ""
     labelled = f" with the label {' or '.join(map(repr, demand.labels))}" if demand.labels is not None else ""
     return types + named + labelled
@@ -41,7 +47,7 @@ def _contradictory_totals(case: Case) -> Iterator[str]:
             lows = [total.value for total in totals if total.op in (">=", ">", "==")]
             clash = any(total.value < low - 1e-6 for total in totals if total.op in ("<=", "<", "==") for low in lows)
         if clash:
-            yield f"{measure.replace('_', ' ')} cannot be {' and '.join(f'{t.op} {t.value:g}' for t in totals)}"
+            yield f"{measure.replace('_', ' ')} cannot be {_stated(totals)}"
 
 
 def _no_services(case: Case) -> Iterator[str]:
@@ -65,23 +71,42 @@ def _fleet(case: Case, *, outbound: bool) -> str:
 
 def _no_place(case: Case) -> Iterator[str]:
     for demand in (*case.demands, *case.visits.values()):
+        if demand.scope.types == frozenset() and demand.place in case.visits:
+            yield f"{demand.place} is wanted for two kinds of stop, and may be visited only once"
         if demand.scope.day and demand.scope.day > case.most_days:
             yield f"something is wanted on day {demand.scope.day} of a trip of {case.most_days:g} days"
         if any(case.options(demand)):
             continue
         if not (listed := next(case.listed(demand), None)):
-            yield f"{case.city.name} has no {_wanted(demand)}"
+            yield f"{case.city.name} has no {_wanted(demand)}{_lookalike(case, demand)}"
         elif not (permitted := next(case.permitted(demand), None)):
-            yield f"{case.city.name} has no permitted {_wanted(demand)}: {listed[1].name} ({listed[1].label}) is banned"
+            rule = case.wishes.unmet_rule(*listed, demand.scope.day)
+            why = f"does not have {_stated([rule])}" if rule else f"({listed[1].label}) is banned"
+            example = listed[1].name if demand.place else f"for one, {listed[1].name}"
+            yield f"{case.city.name} has no permitted {_wanted(demand)}: {example} {why}"
         else:
-            cells = permitted[1].cells
-            hours = (
-                f"; {permitted[1].name} is open from {cells['opentime']} to {cells['endtime']}"
-                if "opentime" in cells
-                else ""
-            )
-            times = " and ".join(f"{rule.field} {rule.op} {rule.value}" for rule in demand.conditions)
-            yield f"no {_wanted(demand)} can have {times or 'a valid time'}{hours}"
+            yield f"no {_wanted(demand)} can have {_stated(demand.conditions) or 'a valid time'}{_hours(*permitted)}"
+
+
+def _lookalike(case: Case, demand: Demand) -> str:
+    """What the author of a name that is not in its table may have meant."""
+    if not demand.place or demand.labels is not None:
+        return ""
+    tables = {kind: case.city.places(kind) for kind in ACTIVITY_TYPES}
+    if kind := next((kind for kind, table in tables.items() if demand.place in table), None):
+        return f" (it is in the {kind} table)"
+    near = (name for table in tables.values() for name in table if name in demand.place or demand.place in name)
+    return "".join(f" (it has {name!r})" for name in islice(near, 1))
+
+
+def _hours(activity_type: str, place: Place) -> str:
+    opening = "; {} is open from {opentime} to {endtime}" if "opentime" in place.cells else ""
+    window = " to ".join(map(to_clock, MEAL_WINDOWS.get(activity_type, ())))
+    return opening.format(place.name, **place.cells) + (window and f"; {activity_type} is from {window}")
+
+
+def _stated(conditions: Iterable[Condition | Total]) -> str:
+    return " and ".join(f"{getattr(rule, 'field', '')} {rule.op} {rule.value}".strip() for rule in conditions)
 
 
 def _no_hotel_near(case: Case) -> Iterator[str]:
@@ -98,7 +123,8 @@ def _contradictory_counts(case: Case) -> Iterator[str]:
     for field, types in groups:
         ranges = [whole_range(case.wishes.conditions(field, kind)) for kind in types]
         if ranges and all(least > most for least, most in ranges):
-            yield f"no number of {field} meets all that is asked of it"
+            asked = dict.fromkeys(case.wishes.conditions(field, types[0]))
+            yield f"no whole number meets {_stated(asked)}"
 
 
 def _visited_twice(case: Case) -> Iterator[str]:
@@ -178,18 +204,25 @@ def _too_many_meals(case: Case) -> Iterator[str]:
             yield f"{len(names)} restaurants are wanted for at most {most:g} meals, as a day has each meal only once"
 
 
+def _ruled_out(case: Case, mode: str) -> str:
+    if mode not in JOURNEY_MODES:
+        return f"a journey by {mode} is wanted, and the only modes are {', '.join(JOURNEY_MODES)}"
+    rules = _stated(dict.fromkeys(case.wishes.fare_conditions(mode)))
+    return f"a journey by {mode} is wanted, but is ruled out" + (rules and f" (each must have {rules})")
+
+
 def _no_mode(case: Case) -> Iterator[str]:
     modes = case.wishes.modes
     for leaf in case.leaves:
         if isinstance(leaf, Members) and leaf.feature == "mode" and (missing := lacking([*modes, "empty"], leaf)):
-            yield f"a journey by {' or '.join(missing)} is wanted, but is ruled out or does not exist"
+            yield _ruled_out(case, missing[0])
         if (
             isinstance(leaf, Total)
             and leaf.measure == "count"
             and leaf.scope.mode not in (None, "empty", *modes)
             and not passes(0, leaf)
         ):
-            yield f"a journey by {leaf.scope.mode} is wanted, but is ruled out or does not exist"
+            yield _ruled_out(case, str(leaf.scope.mode))
     if not modes:
         stations = {row.destination for row in case.timetable(outbound=True)}
         if any(all(place.name not in stations for _, place in case.listed(demand)) for demand in case.demands):
@@ -198,9 +231,9 @@ def _no_mode(case: Case) -> Iterator[str]:
 
 RULES = (
     _never,
-    _contradictory_totals,
     _no_services,
     _no_place,
+    _contradictory_totals,
     _no_hotel_near,
     _contradictory_counts,
     _visited_twice,

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from tripforge.dsl import compile_program, parse_program
 from tripforge.queries import Query
-from tripforge.requirements import is_understood, leaves, read_program
+from tripforge.requirements import is_understood, leaves, necessities, read_program
 from tripforge.requirements.model import AllOf, AnyOf, HotelNear, Members, Requirement
 from tripforge.sandbox import City, Sandbox
 from tripforge.solver.budgets import overspending
@@ -71,7 +71,7 @@ def branches(requirement: Requirement, most: int, rng: Random) -> list[list[Requ
 class Prover:
     def __init__(self, sandbox: Sandbox, query: Query) -> None:
         self._sandbox, self._query = sandbox, query
-        self._readings = [read_program(source) for source in query.programs]
+        self._readings = [necessities(source) for source in query.programs]
 
     def proof(self) -> Proof | None:
         """A proof from as few programs as will do; None if these rules find none."""

@@ -9,13 +9,13 @@ from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator, Verdict
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
-from tripforge.planner.gaps import passes
+from tripforge.planner.gaps import STAYS, passes
 from tripforge.planner.placing import Sketch
 from tripforge.planner.wishes import Wishes
-from tripforge.plans import Plan
+from tripforge.plans import INTERCITY, Plan
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, preconditions, read_program
-from tripforge.requirements.model import AllOf, Requirement, Total
+from tripforge.requirements.model import AllOf, Condition, Every, Requirement, Scope, Total
 from tripforge.sandbox import Sandbox
 from tripforge.solver.fudging import misspelt, with_late_deadlines
 from tripforge.solver.guesses import Riddle
@@ -103,9 +103,15 @@ class _Quest:
         self._named_city = self._city
         self._facts: list[str] = []
         self._choices = self._open_branches(prover)
+        # What no party that pays its way can meet gets only a short realistic search, for a best plan.
+        unpaid = [prover.refute([*leaves, *_paying(query.trip)], self._city) for leaves in self._choices]
+        self._needs_loophole = all(unpaid)
+        if self._needs_loophole and not self._facts:
+            self._facts.append(f"with a ticket for everyone and a room at every stay, {unpaid[0][0]}")
 
     def run(self, *, improve: bool, realistic: bool) -> Solution:
-        found = self._search(frozenset(), _REALISTIC_SHARE) or (None if realistic else self._climb())
+        share = _RETREAT_SHARE if self._needs_loophole else _REALISTIC_SHARE
+        found = self._search(frozenset(), share) or (None if realistic else self._climb())
         found = self._best_of_rivals(found) if found and improve else found
         plan = found.plan if found else self._closest[1] if self._closest else None
         verdict = found.verdict if found else self._solver.evaluator.judge(self._query, plan or {})
@@ -133,7 +139,8 @@ class _Quest:
                     self._facts += [*prover.refute(every[0], self._city), f"the plan must name {city.name} as its city"]
                 self._named_city = city
                 return open_ones[:_MOST_BRANCHES]
-        return []
+        self._facts += (f"for an ordinary plan, {fact}" for fact in prover.refute(every[0], self._city))
+        return [[]]
 
     def _climb(self) -> _Found | None:
         """Take liberties rung by rung until a plan is found, then give back those that it can do without."""
@@ -221,6 +228,16 @@ class _Quest:
         else:
             lengths = lengths[:1] if leeway or lengths[:1] == [trip.days] else []
         return [replace(trip, days=days) for days in lengths if max(days, trip.days) <= LONGEST_TRIP]
+
+
+def _paying(trip: Trip) -> list[Requirement]:
+    """What every realistic plan pays for."""
+    return [
+        Every(Scope(frozenset(["attraction", *INTERCITY])), Condition("tickets", ">=", trip.people)),
+        Every(Scope(mode="metro"), Condition("metro_tickets", ">=", 1)),
+        Every(Scope(mode="taxi"), Condition("cars", ">=", 1)),
+        Every(STAYS, Condition("rooms", ">=", 1)),
+    ]
 
 
 def _whole_numbers(leaves: Sequence[Requirement], measure: str, wanted: int) -> Iterator[int]:

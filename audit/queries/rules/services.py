@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
-from audit.queries.case import COMPARE, Case
+from audit.queries.case import Case
+from tripforge.planner.gaps import service_meets
 from tripforge.requirements import INTERCITY_TYPES, Requirement
 from tripforge.requirements.model import Intercity, Members
 from tripforge.sandbox import Service
@@ -24,8 +25,7 @@ def check(case: Case) -> Iterator[Finding]:
     def obstacle(leaf: Requirement) -> str | None:
         if isinstance(leaf, Intercity) and isinstance(wanted := leaf.condition.value, str):
             field, op = leaf.condition.field, leaf.condition.op
-            attribute = {"type": "mode", "start_time": "departs", "end_time": "arrives"}[field]
-            if not any(COMPARE[op](getattr(service, attribute), wanted) for service in services(leaf.direction)):
+            if not any(service_meets(service, leaf.condition) for service in services(leaf.direction)):
                 return f"No {leaf.direction} service of this trip has {field} {op} {wanted!r}."
         elif isinstance(leaf, Members) and leaf.feature == "type" and leaf.relation in ("all", "exactly"):
             for mode in sorted(INTERCITY_TYPES.intersection(leaf.values)):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from audit.findings import Code, Finding
-from audit.queries.case import COMPARE, Case
+from audit.queries.case import Case
 from tripforge.cities import CITIES, find_city
 from tripforge.errors import did_you_mean
 from tripforge.queries import Trip
 from tripforge.requirements import place_kind, scopes
-from tripforge.requirements.model import Every, HotelNear, Members, Requirement, Some, Total
+from tripforge.requirements.model import COMPARE, Every, HotelNear, Members, Requirement, Some, Total
 from tripforge.travel_rules import TAXI_SEATS, cars_needed, rooms_needed
 
 TRIP_MISMATCH = Code("trip_mismatch", "error", "A program is at odds with the trip's days, party or cities.")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
-from audit.queries.case import COMPARE, Case, Program
+from audit.queries.case import Case, Program
 from audit.text.rules.precision import FLOAT_NOISE, NOISY_NUMBER
 from tripforge.requirements import conjuncts, is_empty, place_kind, scopes
-from tripforge.requirements.model import AnyOf, Constant, Every, Members, Order, Requirement, Some, Total
+from tripforge.requirements.model import COMPARE, AnyOf, Constant, Every, Members, Order, Requirement, Some, Total
 
 NEVER_FAILS = Code("source_vacuous_dsl", "warning", "A program, or a part of it, holds on every plan.", "source")
 NEVER_HOLDS = Code("source_impossible_dsl", "error", "A program holds on no plan, or contradicts another.", "source")

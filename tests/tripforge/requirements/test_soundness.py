@@ -1,17 +1,15 @@
 """A reading must agree with running its program, on any plan."""
 
-import ast
 import copy
 import gzip
 import json
-import re
 from collections import defaultdict
 from random import Random
 
 import pytest
 
 from catalogs.constraints import KINDS, Context, Habits, basic_constraints, either
-from tests.support.program_styles import STYLES
+from tests.support.program_styles import STYLES, about, mutated
 from tests.support.requirement_truth import Judge
 from tripforge.planner import Planner
 from tripforge.queries import Trip
@@ -39,46 +37,6 @@ def make_judges(sandbox, count):
 @pytest.fixture(scope="module")
 def judges(demo_en):
     return make_judges(demo_en, 16)
-
-
-def about(program, judge, rng):
-    """The program with places of a plan for its stand-in names."""
-
-    def name(match):
-        types = {"H": ["accommodation"], "R": ["lunch", "dinner"]}.get(match[1], ["attraction"])
-        chosen = rng.choice([stop["name"] for stop in judge.stops if stop["type"] in types] or ["Nowhere"])
-        return json.dumps(judge.city.attractions[chosen].label if match[1] == "L" else chosen, ensure_ascii=False)
-
-    return re.sub(r"""["']([ABHRL])["']""", name, program)
-
-
-def mutated(program, rng):
-    """A program with one small change: what a careless or an inventive author would write."""
-    tree = ast.parse(program)
-    nodes = list(ast.walk(tree))
-    node = rng.choice([node for node in nodes if isinstance(node, ast.expr | ast.If | ast.For | ast.Module)])
-    if isinstance(node, ast.Compare):
-        node.ops[0] = rng.choice([ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn, ast.Is])()
-    elif isinstance(node, ast.BoolOp):
-        node.op = ast.Or() if isinstance(node.op, ast.And) else ast.And()
-    elif isinstance(node, ast.Constant):
-        words = ["", "A", "H", "attraction", "accommodation", "train", "breakfast", "taxi", "empty", "12:00"]
-        node.value = rng.choice(words if isinstance(node.value, str) else [True, False, None, 0, 1, -1, 2, 3, 5])
-    elif isinstance(node, ast.Name):
-        node.id = rng.choice([other.id for other in nodes if isinstance(other, ast.Name)])
-    elif hasattr(node, "body") and isinstance(node.body, list):
-        statements = [other for other in nodes if isinstance(other, ast.stmt)] + [ast.Break(), ast.Continue()]
-        match rng.randrange(4):
-            case 0:
-                rng.shuffle(node.body)
-            case 1:
-                node.body[rng.randrange(len(node.body))] = ast.Pass()
-            case 2 if isinstance(node, ast.If):
-                node.test = ast.UnaryOp(ast.Not(), node.test)
-            case _:
-                block = rng.choice([node.body, node.body, getattr(node, "orelse", node.body)])
-                block.insert(rng.randint(0, len(block)), copy.deepcopy(rng.choice(statements)))
-    return ast.unparse(tree)
 
 
 def check_mutant(judges, seed):

@@ -1,10 +1,4 @@
-import gzip
-import json
-from dataclasses import replace
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from synthetic_query_generation import SplitConfig, generate_split
 from tests.support.solving import (
@@ -12,11 +6,13 @@ from tests.support.solving import (
     MEAL,
     SERVICE,
     STAY,
+    TAXI,
     TICKETS,
     VISIT,
     bans,
     bans_label,
     budget,
+    cars,
     count,
     loop,
     never,
@@ -26,11 +22,9 @@ from tests.support.solving import (
 )
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
-from tripforge.queries import Query, read_queries
+from tripforge.queries import read_queries
 from tripforge.requirements import is_understood, read_program
 from tripforge.solver import Solver
-from tripforge.solver.fudging import shaved
-from tripforge.solver.proofs import Prover
 
 
 @pytest.fixture(scope="module")
@@ -85,6 +79,8 @@ def test_programs_that_are_not_understood_are_met_by_search(solver, sight):
 
 def test_an_unsatisfiable_query_is_proved_so_from_the_fewest_programs(solver, sight):
     name, harmless = sight.name, [budget(STAY, 90_000), count(MEAL, "(s>=1)")]
+    restaurants = solver.sandbox.city("Shanghai").restaurants.values()
+    diner = next(place.name for place in restaurants if place.hours[0] < 720 and place.hours[1] > 1140)
     for conflict, fact in [
         ([wants(VISIT, "Atlantis")], "Shanghai has no attraction named 'Atlantis'"),
         ([wants(VISIT, name), bans(VISIT, name)], "is banned"),
@@ -96,6 +92,12 @@ def test_an_unsatisfiable_query_is_proved_so_from_the_fewest_programs(solver, si
         ([wants(VISIT, name), count(VISIT, "(s==0)")], "is banned"),
         ([DAYS, "result=(day_count(plan)==2)"], "days cannot be"),
         ([loop("set()", VISIT, "s.add(activity_position(a))", "({'A'}<=s) or ({'B'}<=s)")], "named 'B'"),
+        ([wants(VISIT, f"{name}s")], f"it has {name!r}"),
+        ([DAYS, loop(True, VISIT, "s=False", "s", "dayactivities(plan, 5)")], "days cannot be == 3 and >= 5"),
+        ([DAYS, never(f"{STAY} and activity_price(a)>1")], "does not have price <= 1"),
+        ([DAYS, never(f"{STAY} and room_type(a)!=7")], "does not have room_type == 7"),
+        ([cars(1), cars(2), count(TAXI, "(s>=1)")], "cars == 1 and cars == 2"),
+        ([wants(f"activity_type(a)=='{meal}'", diner) for meal in ("lunch", "dinner")], "two kinds of stop"),
         (["result=("], "cannot run"),
         (["result=max([])"], "does not hold"),
     ]:
@@ -122,6 +124,14 @@ def test_what_only_a_loophole_allows_is_solved_with_that_loophole(solver, sight)
         assert accepted(solver, asked, solver.solve(asked, improve=False)) == loopholes
 
 
+@pytest.mark.parametrize("days", [1, 3])
+def test_a_total_budget_below_the_fares_needs_negative_rooms_and_says_why(solver, days):
+    asked = query(f"result=(day_count(plan)=={days})", TICKETS, budget("True", 50), days=days)
+    solution = Solver(solver.sandbox).solve(asked, improve=False)
+    assert "too_few_beds" in accepted(solver, asked, solution)
+    assert "the least that a plan can claim" in solution.explanation
+
+
 def test_without_proof_a_query_is_unknown_with_its_best_plan(solver):
     asked = query(DAYS, count(VISIT, "(s*s==2)"))
     solution = solver.solve(asked, share=0.2)
@@ -134,43 +144,6 @@ def test_bad_settings_and_the_other_language_are_refused(solver):
         Solver(solver.sandbox, float("nan"))
     with pytest.raises(InputError, match="Chinese"):
         solver.solve(query(start_city="北京", target_city="上海"))
-
-
-@settings(max_examples=40)
-@given(st.randoms(use_true_random=True), st.integers(-1, 4), st.integers(-1, 3), st.booleans())
-def test_programs_that_one_plan_meets_are_never_called_impossible(solver, rng, tickets, rooms, shave):
-    """Each program is as tight as the plan allows, and the plan may use loopholes."""
-    trip = query().trip
-    draft = solver.planner.draft(trip, rng)
-    days = tuple(tuple(stop._replace(rooms=rooms) for stop in stops) for stops in draft.days)
-    plan = solver.planner.plan_of(draft._replace(days=days, tickets=tickets))
-    plan = shaved(plan) if shave else plan
-    programs = [DAYS, never(f"({VISIT} or {SERVICE}) and activity_tickets(a)!={tickets}")]
-    programs.append(never(f"{STAY} and room_count(a)!={rooms}"))
-    activities = [(day["day"], activity) for day in plan["itinerary"] for activity in day["activities"]]
-    for test in VISIT, STAY, MEAL, SERVICE:
-        chosen = [(day, one) for day, one in activities if f"'{one['type']}'" in test]
-        programs += [budget(test, sum(one["cost"] for _, one in chosen) + 1e-6), count(test, f"(s=={len(chosen)})")]
-        for day, one in chosen if test != SERVICE else ():
-            times = f"activity_start_time(a)<='{one['start_time']}' and activity_end_time(a)>='{one['end_time']}'"
-            programs += [wants(test, one["position"], f"dayactivities(plan, {day})"), visits(one["position"], times)]
-    asked = query(*programs)
-    assert solver.evaluator.judge(asked, plan).valid
-    assert Prover(solver.sandbox, asked).proof() is None
-
-
-def test_no_conformance_case_with_an_accepted_plan_is_called_impossible(shared_data, full_sandbox):
-    checked = 0
-    for case in map(
-        json.loads, gzip.decompress((shared_data / "conformance/cases.jsonl.gz").read_bytes()).splitlines()
-    ):
-        expected = case["expected"]
-        if expected["schema"] and not any(expected["commonsense"].values()):
-            asked = Query.from_record(case["query"])
-            held = tuple(program for program, holds in zip(asked.programs, expected["hard"], strict=True) if holds)
-            assert Prover(full_sandbox, replace(asked, programs=held)).proof() is None, case["uid"]
-            checked += 1
-    assert checked > 400
 
 
 @pytest.mark.parametrize("name", ["aic_zh", "phase1_zh", "easy_human_zh"])
