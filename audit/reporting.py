@@ -9,7 +9,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from audit.findings import Finding, errors_in
-from tripforge.console import finish
+from tripforge.console import counted, finish
 from tripforge.errors import InputError
 from tripforge.pages import render_page
 from tripforge.writing import refuse_overlap, write_jsonl, write_text
@@ -46,8 +46,9 @@ class AuditReport:
         }
 
     def text(self) -> str:
-        headline = "{status}: {checked:,} checked; {errors:,} errors, {warnings:,} warnings, {notes:,} notes"
-        lines = [f"{self.title} {headline.format_map(self.summary())}"]
+        severities = Counter(finding.severity for finding in self.findings)
+        counts = ", ".join(counted(severities[severity], severity) for severity in ("error", "warning", "note"))
+        lines = [f"{self.title} {self.summary()['status']}: {self.checked:,} checked; {counts}"]
         lines += [
             f"  {count:>7,}  {severity:<8} {code} ({origin})" for (severity, code, origin), count in self._kinds()
         ]

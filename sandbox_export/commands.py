@@ -41,7 +41,8 @@ def queries(
         list[str] | None, typer.Option(metavar="SPLIT", help="Withhold this split's programs. Repeat for several.")
     ] = None,
     ship_sandbox: Annotated[
-        str | None, typer.Option(metavar="PATH", help="Include this sandbox, as a derived English one must be.")
+        str | None,
+        typer.Option(metavar="PATH", help="Include this sandbox. Default: the one that build derived, if any."),
     ] = None,
     bundle_dir: Annotated[
         Path | None, typer.Option(help="Also write the plans and counter-plans here, as a verification bundle.")

@@ -20,7 +20,7 @@ from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256, tree_files
 from tripforge.queries import iter_queries
-from tripforge.sandbox.locate import SandboxSource, open_sandbox
+from tripforge.sandbox.locate import SandboxSource, locate_databases, open_sandbox
 from tripforge.writing import json_bytes
 
 _AUDITED = re.compile(r"((data|seed_plans|counter_plans)/)?[^./][^/]*\.json(\.gz)?|uids\.txt")
@@ -93,10 +93,10 @@ def judge_bundle(
     judged = 0
     problems: dict[str, str] = {}
     with ExitStack() as stack:
-        if not sandbox and "sandbox" in manifest.packed_folders:
-            sandbox = stack.enter_context(inner_folder(release, "sandbox"))
+        ships_one = "sandbox" in manifest.packed_folders
         for lang in (lang for lang in LANGS if lang in manifest.configs):
-            world = open_sandbox(sandbox, lang)
+            given = not ships_one or (sandbox and lang in locate_databases(sandbox))
+            world = open_sandbox(sandbox if given else stack.enter_context(inner_folder(release, "sandbox")), lang)
             if manifest.sandbox_fingerprints.get(lang) not in (None, world.fingerprint):
                 raise InputError(
                     f"{world.root} is not the sandbox that the {LANGUAGE_NAMES[lang]} queries were proved on. Give "

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from tripforge.console import progress
 from tripforge.errors import InputError, did_you_mean
 from tripforge.hashing import tree_fingerprint
 from tripforge.sandbox.layout import DATABASE_FOLDERS
-from tripforge.sandbox.locate import SandboxSource, locate_databases
+from tripforge.sandbox.locate import SandboxSource, derived_sandbox, locate_databases
 from tripforge.writing import json_bytes, json_line, refuse_overlap
 
 MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
@@ -36,7 +36,7 @@ class QueryReleaseOptions:
     version: str = "1.0.0"
     license: str | None = None  # default: that of the sandbox the queries were made on
     private_splits: Collection[str] = ()
-    ship_sandbox: SandboxSource = None
+    ship_sandbox: SandboxSource = None  # default: the one that `build` derived for these datasets, if any
     trial_results: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # method -> metric -> value
     bundle_dir: Path | None = None  # where to write the verification bundle
     rows_per_shard: int = 5_000
@@ -110,6 +110,15 @@ def _add_sandbox(release: Release, databases: Mapping[Lang, Path], fingerprints:
             )
 
 
+def _derived_for(datasets: Sequence[Dataset]) -> Path | None:
+    """The derived sandbox that the English queries were proved on. Nobody could judge plans for them without it."""
+    last = datasets[-1]
+    folder = derived_sandbox(last.folder) if last.lang == "en" else None
+    if folder and tree_fingerprint(folder / DATABASE_FOLDERS["en"]) == last.audit["sandbox_fingerprint"]:
+        return folder
+    return None
+
+
 def _without_secrets(settings: Any) -> Any:
     if isinstance(settings, list):
         return [_without_secrets(item) for item in settings]
@@ -168,11 +177,12 @@ def release_queries(
     A missing, failed or stale audit stops it. No plan goes into the release; plans go to `bundle_dir` if that is set.
     """
     options = options or QueryReleaseOptions()
+    datasets = _open_datasets(dataset_dirs)
+    options = replace(options, ship_sandbox=options.ship_sandbox or _derived_for(datasets))
     shipped = locate_databases(options.ship_sandbox).values() if options.ship_sandbox else ()
     refuse_overlap(output_dir, *dataset_dirs, *shipped, options.bundle_dir)
     if options.bundle_dir:
         refuse_overlap(options.bundle_dir, *dataset_dirs, *shipped)
-    datasets = _open_datasets(dataset_dirs)
     for dataset in datasets if options.private_splits else ():
         require_secret_seed(dataset.manifest.get("seed"))
     with ExitStack() as stack:

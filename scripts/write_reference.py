@@ -1,7 +1,7 @@
 """Write the manual's three reference pages from the code: commands, constraint keys and finding codes."""
 
 import pkgutil
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -49,8 +49,11 @@ def _commands(group: LazyGroup, path: str) -> Iterator[tuple[str, Any]]:
 def _parameter(parameter: Any) -> tuple[str, str]:
     flags = [*parameter.opts, *parameter.secondary_opts]
     name = ", ".join(f"`{flag if flag.startswith('-') else flag.upper()}`" for flag in flags)
-    plain_default = isinstance(parameter.default, str | int | float | Path) and parameter.default is not False
-    note = " [required]" if parameter.required else f" [default: {parameter.default}]" if plain_default else ""
+    default = parameter.default
+    if isinstance(default, bool):
+        default = ("on" if default else "off") if parameter.secondary_opts else ""
+    has_default = isinstance(default, str | int | float | Path) and default != ""
+    note = " [required]" if parameter.required else f" [default: {default}]" if has_default else ""
     return name, (parameter.help or "") + note
 
 
@@ -62,12 +65,13 @@ def commands_page() -> Iterator[str]:
         "terminal only. A model is used only when one is [named](models.md)."
     )
     commands = dict(_commands(command_tree(), "tripforge"))
-    options = {name: list(map(_parameter, command.params)) for name, command in commands.items()}
-    users = defaultdict(list)
-    for name, rows in options.items():
-        for row in rows:
-            users[row].append(name)
-    shared = {row: None for row, names in users.items() if len(names) > 3}
+    options = {
+        name: [_parameter(parameter) for parameter in command.params if not parameter.hidden]
+        for name, command in commands.items()
+    }
+    uses = Counter(row for rows in options.values() for row in rows)
+    # Where a flag has several meanings, only the commonest is shared.
+    shared = dict(row for row, count in reversed(uses.most_common()) if count > 3).items()
     for name, command in commands.items():
         yield f"## {name}"
         yield command.help

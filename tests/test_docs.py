@@ -50,3 +50,10 @@ def test_the_reference_pages_are_what_the_code_says():
 def test_every_name_of_the_api_page_exists():
     names = re.findall(r"`(\w+(?:\.\w+)+)`", text_of(ROOT / "docs/python-api.md"))
     assert len(names) > 30 and all(callable(pkgutil.resolve_name(name)) for name in names)
+
+
+def test_every_listed_option_has_help_and_shared_ones_have_one_meaning():
+    page = pages()[ROOT / "docs/commands.md"]
+    assert re.findall(r"^\| (`.*`) \| +(?:\[.*\] )?\|$", page, flags=re.MULTILINE) == []
+    shared = re.findall(r"^\| (`.*?`) \|", page.partition("## Shared options")[2], flags=re.MULTILINE)
+    assert len(shared) == len(set(shared)) > 10

@@ -15,13 +15,12 @@ from tripforge.hashing import tree_files, tree_fingerprint
 from tripforge.llm import Model
 from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox, locate_databases
-from tripforge.sandbox.layout import DATABASE_FOLDERS
+from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.writing import claimed_folder, refuse_overlap, staged_folder, write_json
 
 FORMAT_VERSION = 1
 GLOSSARY_FILE = "glossary.csv"
-_STAMP_FILE = "translation.json"
 
 
 @dataclass(frozen=True)
@@ -77,9 +76,11 @@ def _written_with(folder: Path) -> object:
 
     A database that we did not write, or that was changed since, is refused: replacing it would lose someone's work.
     """
-    stamp = read_json(folder / _STAMP_FILE) if (folder / _STAMP_FILE).is_file() else None
+    stamp = read_json(folder / DERIVED_STAMP_FILE) if (folder / DERIVED_STAMP_FILE).is_file() else None
     if stamp is not None and (not isinstance(stamp, dict) or stamp.get("format_version") != FORMAT_VERSION):
-        raise InputError(f"{folder / _STAMP_FILE} is not of format {FORMAT_VERSION}. Upgrade, or use another folder.")
+        raise InputError(
+            f"{folder / DERIVED_STAMP_FILE} is not of format {FORMAT_VERSION}. Upgrade, or use another folder."
+        )
     present = _fingerprints(folder)
     for name, fingerprint in present.items():
         if stamp is None:
@@ -103,10 +104,10 @@ def write_databases(chinese: Sandbox, glossary: Glossary, folder: Path) -> Sandb
     """Put both databases into `folder`, unless it already has exactly these, and open the English one."""
     if _written_with(folder) != glossary.fingerprint:
         root, stamp = chinese.root, {"format_version": FORMAT_VERSION}
-        write_json(folder / _STAMP_FILE, stamp)
+        write_json(folder / DERIVED_STAMP_FILE, stamp)
         _write_tree(folder / DATABASE_FOLDERS["zh"], ((path, (root / path).read_bytes()) for path in tree_files(root)))
         _write_tree(folder / DATABASE_FOLDERS["en"], english_files(root, glossary))
-        write_json(folder / _STAMP_FILE, {**stamp, "glossary": glossary.fingerprint, **_fingerprints(folder)})
+        write_json(folder / DERIVED_STAMP_FILE, {**stamp, "glossary": glossary.fingerprint, **_fingerprints(folder)})
     return Sandbox(folder / DATABASE_FOLDERS["en"], "en")
 
 

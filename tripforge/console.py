@@ -39,9 +39,17 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
         yield from items
         return
     from rich.console import Console
-    from rich.progress import track
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-    yield from track(items, description, total=total, console=Console(stderr=True), transient=True)
+    # A count and a running clock show life even when the total is unknown, or results come in batches.
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        yield from bar.track(items, total=total, description=description)
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as "1 error" or "1,200 errors"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def print_json(value: object) -> None:

@@ -16,6 +16,7 @@ MEALS = ("breakfast", "lunch", "dinner")
 INTERCITY = ("train", "airplane")
 JOURNEY_MODES = ("walk", "metro", "taxi")
 SERVICE_ID_KEYS = {"train": "TrainID", "airplane": "FlightID"}
+_FORMS = 'Give a folder of <uid>.json, or JSONL of {"uid", "plan"}.'
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +52,7 @@ def iter_plans(path: Path | str) -> Iterator[PlanEntry]:
     path = Path(path)
     if not path.is_dir() and not (path.exists() and format_of(path) in (".jsonl", ".ndjson")):
         problem = "is not a JSONL file" if path.exists() else "does not exist"
-        raise InputError(f'{path} {problem}. Give a folder of <uid>.json, or JSONL of {{"uid", "plan"}}.')
+        raise InputError(f"{path} {problem}. {_FORMS}")
     seen: set[str] = set()
     for entry in map(read_plan_file, json_files(path)) if path.is_dir() else _plan_lines(path):
         if entry.uid in seen:
@@ -59,4 +60,6 @@ def iter_plans(path: Path | str) -> Iterator[PlanEntry]:
         seen.add(entry.uid)
         yield entry
     if not seen:
-        raise InputError(f"{path} holds no plans.")
+        seed_plans = path / "seed_plans"
+        remedy = f"This dataset's own are in {seed_plans}." if seed_plans.is_dir() else _FORMS
+        raise InputError(f"{path} holds no plans. {remedy}")

@@ -25,6 +25,7 @@ _TEXT_FIELDS = ("nature_language", "nature_language_en", "tag", "preference_py")
 # A uid becomes a file name, which the benchmark reads up to its first dot.
 _UID = re.compile(r"\w[\w+=@-]*")
 _MAX_UID_BYTES = 200
+_FORMS = "Give a folder of <uid>.json, or a JSON, JSONL, CSV or Parquet file."
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -168,7 +169,7 @@ def _readings(path: Path) -> Iterator[Callable[[], Query]]:
         files = json_files(path / "data" if (path / "data").is_dir() else path)
         return (partial(read_query_file, file) for file in files)
     if not path.exists():
-        raise InputError(f"{path} does not exist. Give a folder of <uid>.json, or a JSON, JSONL, CSV or Parquet file.")
+        raise InputError(f"{path} does not exist. {_FORMS}")
     if format_of(path) in (".jsonl", ".ndjson"):
         return (partial(_query_on_line, line, where) for where, line in filled_lines(path))
     if format_of(path) not in _READERS:
@@ -197,7 +198,13 @@ def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None
         seen.add(query.uid)
         yield query
     if not seen:
-        raise first_error or InputError(f"{path} holds no queries.")
+        raise first_error or InputError(f"{path} holds no queries. {_where_else(Path(path))}")
+
+
+def _where_else(path: Path) -> str:
+    """The remedy for an empty --queries, which is often the folder of a whole build or release."""
+    places = sorted([*(file.parent for file in path.glob("*/manifest.json")), *path.glob("data/*/*.jsonl")])
+    return f"Give one of: {', '.join(map(str, places[:6]))}." if places else _FORMS
 
 
 def read_queries(path: Path | str) -> list[Query]:

@@ -89,6 +89,14 @@ def rows_under_header(
         yield Row(line, named)
 
 
-def iter_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row]:
-    """Stream a CSV file, whatever its separator, line ends, header case, title rows and empty rows."""
-    return rows_under_header(_csv_rows(path, *_separator(path, required)), path, required, optional)
+def iter_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, count_rows: bool = False
+) -> Iterator[Row]:
+    """Stream a CSV file, whatever its separator, line ends, header case, title rows and empty rows.
+
+    With `count_rows`, rows have the numbers that a spreadsheet shows, however many lines their cells span.
+    """
+    rows = _csv_rows(path, *_separator(path, required))
+    if count_rows:
+        rows = enumerate((cells for _, cells in rows), 1)
+    return rows_under_header(rows, path, required, optional)

@@ -1,13 +1,15 @@
 """The one atomic writer: files and folders appear whole or not at all."""
 
 import csv
+import errno
+import glob
 import gzip
 import io
 import os
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,6 +19,7 @@ from tripforge.errors import InputError
 from tripforge.reading import read_json
 
 _PARTIAL = ".partial"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def json_bytes(value: object) -> bytes:
@@ -44,9 +47,45 @@ def csv_text(rows: Iterable[Sequence[object]]) -> str:
 
 
 @contextmanager
+def naming_full_disk(place: Path) -> Iterator[None]:
+    """Name `place` in the error of a write that finds no room, which by itself names nothing."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in _NO_ROOM and not error.filename:
+            error.filename = str(place)
+        raise
+
+
+def _partial_ending(path: Path) -> str:
+    return f"-{path.name[:40]}{_PARTIAL}"
+
+
+def _clear_abandoned(path: Path) -> None:
+    """Remove the half-written copies of `path` whose writer was killed."""
+    for leftover in path.parent.glob(f".[0-9]*{glob.escape(_partial_ending(path))}"):
+        with suppress(OSError, ValueError, OverflowError):
+            try:
+                os.kill(int(leftover.name[1:].partition("-")[0]), 0)
+            except ProcessLookupError:
+                leftover.unlink()
+
+
+@contextmanager
 def atomic_file(path: Path) -> Iterator[BinaryIO]:
-    """A binary stream whose content replaces `path` only if the block finishes."""
-    partial = path.with_name(f".{os.getpid()}-{threading.get_ident():x}-{path.name[:40]}{_PARTIAL}")
+    """A binary stream whose content replaces `path` only if the block finishes.
+
+    It lists the folder to clear up after a killed run, so use `write_bytes` for each of many small files.
+    """
+    if os.name == "posix":  # elsewhere signal 0 does not merely ask whether a process lives
+        _clear_abandoned(path)
+    with _replacing(path) as stream:
+        yield stream
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    partial = path.with_name(f".{os.getpid()}-{threading.get_ident():x}{_partial_ending(path)}")
     try:
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -62,7 +101,7 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    with atomic_file(path) as stream:
+    with _replacing(path) as stream:
         stream.write(data)
 
 
@@ -98,7 +137,8 @@ def _locked(lock_file: Path, folder: Path) -> Iterator[None]:
     except Timeout:
         raise InputError(f"Another run is writing to {folder}. Wait for it, or choose another folder.") from None
     try:
-        yield
+        with naming_full_disk(folder):
+            yield
     finally:
         if os.name == "posix":
             lock_file.unlink(missing_ok=True)

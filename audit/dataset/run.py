@@ -23,7 +23,7 @@ from tripforge.console import progress
 from tripforge.errors import InputError
 from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
-from tripforge.sandbox.locate import SandboxSource
+from tripforge.sandbox.locate import SandboxSource, derived_sandbox, locate_databases
 from tripforge.workers import parallel_map
 from tripforge.writing import claimed_folder, refuse_overlap, write_json, write_text
 
@@ -75,7 +75,7 @@ def inspect_dataset(
 
     tally, gallery = Tally(dataset), Gallery() if for_report else None
     results = parallel_map(RecordAudit(dataset, sandbox, rules, for_report), files, workers=workers, chunk_size=64)
-    for checked in progress(results, "Auditing", len(files)):
+    for checked in progress(results, f"Auditing {sandbox.lang}", len(files)):
         findings += [*checked.findings, *tally.add(checked)]
         if gallery and checked.view:
             gallery.add(checked.view)
@@ -150,7 +150,13 @@ def _sandbox_for(dataset: Dataset, sandbox: Sandbox | SandboxSource, lang: Lang 
             f"{dataset.root} is in {LANGUAGE_NAMES[found]}, but this run is in {LANGUAGE_NAMES[lang]}. "
             "Use a sandbox and --lang of the dataset's language."
         )
-    return sandbox if isinstance(sandbox, Sandbox) else open_sandbox(sandbox, lang)
+    if isinstance(sandbox, Sandbox):
+        return sandbox
+    # The --sandbox that `build` was given also stands for the English one that `build` derived from it.
+    derived = derived_sandbox(dataset.root) if lang == "en" and "en" not in locate_databases(sandbox) else None
+    if derived and open_sandbox(derived, "zh").fingerprint == open_sandbox(sandbox, "zh").fingerprint:
+        sandbox = derived
+    return open_sandbox(sandbox, lang)
 
 
 def _key_rules(dataset: Dataset, profile: str | None) -> KeyRules:

@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from shlex import quote
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -69,16 +70,18 @@ def publish(
 def _fetched_text(part: str, folder: Path, note: "Fetched") -> str:
     origin = f"{note.hub}:{note.repository}@{note.revision}"
     lines = [f"Fetched the {part} from {origin} (licence: {note.license or 'unknown'}) into {folder}"]
-    lines += [f"  --queries {folder / path}  ({count:,})" for path, count in note.splits.items()]
+    lines += [f"  --queries {quote(str(folder / path))}  ({count:,})" for path, count in note.splits.items()]
     if (folder / "sandbox").is_dir():
-        lines.append(f"  --sandbox {folder / 'sandbox'}  (these queries were proved on it)")
+        lines.append(f"  --sandbox {quote(str(folder / 'sandbox'))}  (these queries were proved on it)")
     return "\n".join(lines + [f"  Warning: {warning}" for warning in note.warnings])
 
 
 def fetch(
     part: Annotated[Literal["all", "sandbox", "queries"], typer.Argument(help="What to fetch.")] = "all",
     hub: Annotated[str, typer.Option(help="huggingface or modelscope.")] = "huggingface",
-    repo: Annotated[str | None, typer.Option(metavar="OWNER/NAME", help="Default: the official repository.")] = None,
+    repo: Annotated[
+        str | None, typer.Option(metavar="OWNER/NAME", help="The repository. Default: the official one.")
+    ] = None,
     revision: Annotated[
         str | None, typer.Option(help="A branch, tag or commit. Default: the pinned commit where one is known.")
     ] = None,

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -15,6 +17,27 @@ def test_a_failed_write_keeps_the_old_file_and_names_it(tmp_path):
         stream.write(b"new")
         raise OSError(28, "No space left on device")
     assert tree(tmp_path) == {"kept.txt": b"old"}
+
+
+@pytest.mark.parametrize("claim", [claimed_folder, staged_folder])
+def test_a_full_disk_names_the_folder_being_written(claim, tmp_path):
+    with pytest.raises(OSError) as failure, claim(tmp_path / "out"):
+        raise OSError(28, "No space left on device")
+    assert failure.value.filename == str(tmp_path / "out")
+
+
+def test_a_rerun_clears_what_a_killed_writer_left_but_not_a_live_writers_file(tmp_path):
+    target = tmp_path / "verdicts [1].jsonl"
+    killed = (
+        "import os, pathlib, sys; from tripforge.writing import atomic_file\n"
+        "with atomic_file(pathlib.Path(sys.argv[1])): os._exit(9)"
+    )
+    subprocess.run([sys.executable, "-c", killed, target], check=False)
+    assert len(tree(tmp_path)) == 1
+    with atomic_file(target) as stream:
+        stream.write(b"whole")
+        subprocess.run([sys.executable, "-c", killed.replace("os._exit(9)", "pass"), target], check=True)
+    assert tree(tmp_path) == {target.name: b"whole"}
 
 
 def test_a_staged_folder_appears_whole_or_not_at_all(tmp_path):

@@ -147,3 +147,25 @@ def test_an_english_sandbox_alone_builds_english_and_says_so_otherwise(cli, demo
     build = ("build", "--sandbox", sandbox, "--num-records", 2, "--output-dir", tmp_path / "out")
     assert "--lang en" in cli(*build).err
     assert cli(*build, "--lang", "en").code == 0 and not (tmp_path / "out/zh").exists()
+
+
+def test_the_derived_sandbox_follows_its_dataset_through_audit_release_and_verify(cli, demo_zh, tmp_path):
+    out, release, bundle = (tmp_path / name for name in ("out", "release", "bundle"))
+    chinese = ("--sandbox", shutil.copytree(demo_zh.root, tmp_path / "database"))
+    assert cli("build", *chinese, "--num-records", 2, "--output-dir", out).code == 0
+    assert cli("audit", "dataset", out / "en", *chinese).code == 0
+    assert cli("release", "queries", out, "--output-dir", release, "--bundle-dir", bundle).code == 0
+    assert tree(release / "sandbox/database_en") == tree(out / "sandbox/database_en")
+    assert cli("release", "verify", release, "--bundle", bundle, *chinese).code == 0
+    assert "sandbox/ folder" in cli("evaluate", *chinese, "--queries", out / "en", "--plans", out / "en/seed_plans").err
+    (tmp_path / "database/notes.txt").write_bytes(b"now another sandbox")
+    assert cli("audit", "dataset", out / "en", *chinese).code == 2
+
+
+def test_the_wrong_folder_of_a_build_is_answered_with_the_right_one(cli, built):
+    def error(queries, plans):
+        return cli("evaluate", "--sandbox", "demo", "--queries", built / queries, "--plans", built / plans).err
+
+    assert str(built / "zh") in error("", "zh/seed_plans")
+    assert str(built / "zh/seed_plans") in error("zh", "zh")
+    assert str(built / "release/data/zh/full.jsonl") in error("release", "zh/seed_plans")

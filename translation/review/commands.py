@@ -12,7 +12,7 @@ from translation.repair.inputs import EarlierFindingsOption, Inputs
 from translation.review.decisions import DecisionLog
 from translation.review.desk import Desk, Filter
 from translation.review.run import apply_review, export_review
-from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, finish
+from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, counted, finish
 from tripforge.errors import InputError
 from tripforge.reading import format_of, iter_lines
 from tripforge.writing import refuse_overlap
@@ -84,7 +84,10 @@ def export(
     """Write a sheet to decide in, or the decisions so far as ChinaTravel's adjudication JSON."""
     desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file), decisions)
     rows = export_review(desk, output, Filter(status, severity or "", code or ""), overwrite=overwrite)
-    finish({"rows": rows, "file": str(output)}, f"Wrote {rows:,} records to {output}", as_json=as_json)
+    text = f"Wrote {counted(rows, 'record')} to {output}"
+    if rows and output.suffix.lower() != ".json":
+        text += "\nWrite accept, keep or edit under `decision`, then give it to `tripforge review apply --sheet`."
+    finish({"rows": rows, "file": str(output)}, text, as_json=as_json)
 
 
 def apply(

@@ -13,7 +13,7 @@ from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import Query
 from tripforge.reading import refuse_newer
-from tripforge.writing import json_line
+from tripforge.writing import json_line, naming_full_disk
 
 FORMAT_VERSION = 1
 Action = Literal["accept", "keep", "edit", "undo"]
@@ -86,7 +86,8 @@ class DecisionLog:
         if not (lines := b"".join(map(json_line, decisions))):
             return
         self.file.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.file.with_name(f".{self.file.name}.lock")), self.file.open("a+b") as stream:
+        lock = FileLock(self.file.with_name(f".{self.file.name}.lock"))
+        with lock, naming_full_disk(self.file), self.file.open("a+b") as stream:
             stream.seek(self._offset)
             if _is_torn(tail := stream.read().rpartition(b"\n")[2]):
                 stream.truncate(stream.tell() - len(tail))

@@ -110,7 +110,7 @@ def _write_workbook(rows: Sequence[Sequence[str]], file: Path) -> None:
 def _read_rows(file: Path) -> Iterator[Row]:
     required, optional = ("key", "decision", "new_text"), tuple(_COLUMNS)
     if file.suffix.lower() != ".xlsx":
-        for row in iter_table(file, required, optional):
+        for row in iter_table(file, required, optional, count_rows=True):
             unguarded = {n: c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for n, c in row.cells.items()}
             yield Row(row.line, unguarded)
         return
@@ -131,20 +131,20 @@ def _read_rows(file: Path) -> Iterator[Row]:
 def read_sheet(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
     """The new decisions in a sheet, and a message for each row that is stale or damaged."""
     by_uid: dict[str, list[tuple[int, Decision]]] = {}
-    problems, unit = [], "row" if file.suffix.lower() == ".xlsx" else "line"
+    problems = []
     for row in _read_rows(file):
         try:
             if decision := _decision(desk, row.cells):
                 by_uid.setdefault(decision.uid, []).append((row.line, decision))
         except _BadRow as problem:
-            problems.append(f"{file}, {unit} {row.line}: {problem}")
+            problems.append(f"{file}, row {row.line}: {problem}")
     decisions = []
     for uid, rows in by_uid.items():
         if len({(decision.text, decision.programs, decision.kept) for _, decision in rows}) == 1:
             decisions.append(rows[0][1])
         else:
             lines = " and ".join(str(line) for line, _ in rows)
-            problems.append(f"{file}, {unit}s {lines}: {uid} is decided in different ways. Keep one row.")
+            problems.append(f"{file}, rows {lines}: {uid} is decided in different ways. Keep one row.")
     return decisions, problems
 
 

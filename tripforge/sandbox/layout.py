@@ -7,6 +7,7 @@ from tripforge.cities import CityName, Lang
 PlaceKind = Literal["attraction", "restaurant", "accommodation"]
 
 DATABASE_FOLDERS: dict[Lang, str] = {"zh": "database", "en": "database_en"}
+DERIVED_STAMP_FILE = "translation.json"  # beside the two databases of a sandbox whose English tripforge made
 FLIGHTS_FILE = "intercity_transport/airplane.jsonl"
 TRAINS_FOLDER = "intercity_transport/train"
 SUBWAYS_FILE = "transportation/subways.json"

@@ -6,13 +6,17 @@ from pathlib import Path
 from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
 from tripforge.sandbox.database import Sandbox
-from tripforge.sandbox.layout import DATABASE_FOLDERS, SUBWAYS_FILE
+from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE, SUBWAYS_FILE
 from tripforge.sandbox.rows import read_metro_stations
 
 SandboxSource = str | os.PathLike[str] | None
 
 _DEMO = Path(__file__).parents[2] / "catalogs" / "demo_sandbox"
 _CHECKOUT = Path("chinatravel/environment")
+_ENGLISH_REMEDY = (
+    "If it came with a sandbox/ folder, from `build` or in a release, give that as --sandbox. "
+    "Else make one with `tripforge translate sandbox`, or run"
+)
 
 
 def data_home() -> Path:
@@ -52,13 +56,19 @@ def locate_databases(source: SandboxSource = None) -> dict[Lang, Path]:
     raise InputError(f"{folder} {problem}. --sandbox takes database/, database_en/, their parent folder, or `demo`.")
 
 
+def derived_sandbox(dataset_dir: Path) -> Path | None:
+    """The sandbox that `build` derived beside this dataset folder, if there is one."""
+    folder = dataset_dir.resolve().parent / "sandbox"
+    return folder if (folder / DERIVED_STAMP_FILE).is_file() and len(_databases_in(folder)) == 2 else None
+
+
 def open_sandbox(source: SandboxSource = None, lang: Lang | None = None) -> Sandbox:
     """Open one language of a sandbox; without `lang`, Chinese if it is there."""
     databases = locate_databases(source)
     present = next(iter(databases))
     lang = lang or present
     if lang not in databases:
-        remedy = "Make one with `tripforge translate sandbox`, or run" if lang == "en" else "Run"
+        remedy = _ENGLISH_REMEDY if lang == "en" else "Run"
         raise InputError(
             f"The data is {LANGUAGE_NAMES[lang]}, but {databases[present]} is {LANGUAGE_NAMES[present]} and no "
             f"{DATABASE_FOLDERS[lang]}/ was given. {remedy} `tripforge fetch` for the official one."

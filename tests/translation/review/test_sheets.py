@@ -57,7 +57,8 @@ def test_a_damaged_row_is_named_and_the_others_are_applied(cells, why, rows, app
     rows[CUT] |= cells
     outcome, new = apply(rows.values())
     [problem] = outcome.json["problems"]
-    assert (outcome.code, new.keys()) == (1, {LABEL}) and why in problem and "sheet.csv, line" in problem
+    assert (outcome.code, new.keys()) == (1, {LABEL}) and why in problem
+    assert f"sheet.csv, row {list(rows).index(CUT) + 2}:" in problem  # as a spreadsheet counts, not in lines
 
 
 def test_stale_and_conflicting_rows_are_named(rows, apply, folder):
