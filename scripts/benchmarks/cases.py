@@ -144,6 +144,10 @@ CASES = (
          "deepplanning audit --queries {deepplanning}/tasks.json --database {deepplanning}/database " + _OUT,
          "audit.deepplanning.run: audit_tasks({deepplanning} / 'tasks.json', database={deepplanning} / 'database')",
          finds_faults=True),
+    Case("deepplanning-repair", *_TASKS,
+         "deepplanning repair --queries {deepplanning}/tasks.json --database {deepplanning}/database " + _OUT,
+         "translation.deepplanning: repair_dates([{deepplanning} / 'tasks.json'], {out}, {deepplanning} / 'database')",
+         finds_faults=True),
 
     Case("judge-first-sight", (20, 2_000), "plans", unit="ms",
          python="benchmarks.probes: first_sight({split} / 'zh', {sandbox})", goals=(Goal(1.5, 0.5, 300, "227 ms"),)),
