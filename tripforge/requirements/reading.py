@@ -57,7 +57,7 @@ def literal_nodes(tree: ast.AST) -> list[ast.Constant]:
 def _read(source: str, *, strict: bool) -> _Reading:
     if reading := _read_branches(source, strict):
         return reading
-    if lifted := lift_literals(source):
+    if (lifted := lift_literals(source)) and all(map(_fits_a_float, lifted.literals)):
         literals: Sequence[Value] = lifted.literals
         # Equal literals share a slot, since equality is all that a reading can learn of them.
         pattern: tuple[Any, ...] = tuple(
@@ -70,6 +70,10 @@ def _read(source: str, *, strict: bool) -> _Reading:
     except ProgramError:
         return _Reading(Constant(False))
     return _read_tree(tree, [node.value for node in literal_nodes(tree)], strict)
+
+
+def _fits_a_float(literal: Value) -> bool:
+    return not isinstance(literal, int) or abs(literal) < 1e300
 
 
 def _read_branches(source: str, strict: bool) -> _Reading | None:
@@ -120,6 +124,8 @@ def _filler(template: Any) -> Filler | None:
 
 
 def _read_tree(tree: ast.Module, literals: list[Value], strict: bool) -> _Reading:
+    if not all(map(_fits_a_float, literals)):
+        return _Reading(opaque(list(filter(_fits_a_float, literals))))
     interpreter = Interpreter(strict=strict)
     try:
         requirement = lower(interpreter.verdict(tree), literals)

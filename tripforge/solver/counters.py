@@ -57,5 +57,5 @@ def find_counter_plans(solver: Solver, query: Query, plan: Plan) -> CounterPlans
         elif solution.status == "impossible":
             found.missing[index] = f"no plan can break it alone: {'; '.join(solution.facts)}"
         else:
-            found.missing[index] = "none was found"
+            found.missing[index] = ": ".join(("none was found", *solution.facts[:1]))
     return found

@@ -34,6 +34,10 @@ def _ignores_plan(source: str) -> bool:
     return not any(isinstance(node, ast.Name) and node.id == "plan" for node in ast.walk(parse_program(source)))
 
 
+def _printable(fact: str) -> str:
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in fact)
+
+
 def _ways(requirement: Requirement) -> int:
     match requirement:
         case AllOf(parts):
@@ -97,7 +101,7 @@ class Prover:
     def refute(self, branch: Sequence[Requirement], named_city: City) -> list[str]:
         """The facts that rule out meeting all these leaves with a plan that names this as its target city."""
         case = Case(self._sandbox, self._query.trip, branch, named_city)
-        return next(([fact] for rule in (*RULES, overspending) for fact in rule(case)), [])
+        return next(([_printable(fact)] for rule in (*RULES, overspending) for fact in rule(case)), [])
 
     def _facts(self, programs: Sequence[int]) -> list[str]:
         """Why these programs cannot all hold, whichever branches are taken; empty if that is not shown."""

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from tripforge.dsl import compile_program
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator, Verdict
 from tripforge.hashing import keyed_random
@@ -115,6 +116,10 @@ class _Quest:
         found = self._best_of_rivals(found) if found and improve else found
         plan = found.plan if found else self._closest[1] if self._closest else None
         verdict = found.verdict if found else self._solver.evaluator.judge(self._query, plan or {})
+        for source, outcome in zip(self._query.programs, verdict.outcomes, strict=True):
+            if plan and outcome == "error":
+                error = compile_program(source).run(plan, self._solver.sandbox).reason
+                self._facts.append(f"a program raises on the best plan ({error!r})")
         if self._query.trip.days > LONGEST_TRIP:
             self._facts.append(f"trips of more than {LONGEST_TRIP} days are not searched")
         return Solution(

@@ -56,6 +56,17 @@ def test_only_accepted_plans_lie_where_evaluate_reads(solve, cli, tmp_path):
     assert judged.json["FPR"] == 100
 
 
+def test_huge_numbers_and_unprintable_text_in_programs_stop_no_run(solve):
+    programs = [
+        count(VISIT, f"(s>={10**400})"),
+        budget("True", -(10**400)),
+        wants("activity_type(a)=='\\ud800\\x1b'", "x"),
+    ]
+    run = solve([record(program, uid=f"q{number}") for number, program in enumerate(programs)])
+    assert (run.code, run.json["unknown"], run.json["impossible"]) == (0, 2, 1)
+    assert all(remark.isprintable() for remark in run.json["remarks"].values())
+
+
 def test_workers_and_a_resumed_run_change_no_byte(solve, tmp_path):
     records = [record(DAYS, count(VISIT, f"(s>={number})"), uid=f"q{number}") for number in range(10)]
     solve(records, "--workers", "1")

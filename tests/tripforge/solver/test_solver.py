@@ -139,6 +139,11 @@ def test_without_proof_a_query_is_unknown_with_its_best_plan(solver):
     assert solver.evaluator.judge(asked, solution.plan).hard == [True, False]
 
 
+def test_an_unknown_query_says_when_a_program_raises(solver):
+    solution = solver.solve(query("result=day_count(plan)<='3'"), share=0.1)
+    assert solution.status == "unknown" and "raises on the best plan" in solution.explanation
+
+
 def test_bad_settings_and_the_other_language_are_refused(solver):
     with pytest.raises(InputError, match="time-limit"):
         Solver(solver.sandbox, float("nan"))
