@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import zlib
 from codecs import BOM_UTF8
 from collections.abc import Iterator
@@ -83,7 +84,15 @@ def parse_json(source: str | bytes, where: object, *, allow_nan: bool = False) -
     except RecursionError as error:
         raise InputError(f"{where} is nested too deeply to be read.") from error
     except ValueError as error:
-        raise InputError(f"{where} is not valid JSON: {error}.") from error
+        raise InputError(f"{where} is not valid JSON: {_by_line(str(error), source)}.") from error
+
+
+def _by_line(problem: str, source: str | bytes) -> str:
+    """The parser's message with its byte offset as a line number, if the source has several lines."""
+    data = source.encode(errors="replace") if isinstance(source, str) else source
+    if b"\n" not in data.strip():
+        return problem
+    return re.sub(r"byte (\d+)", lambda offset: "line " + str(data.count(b"\n", 0, int(offset[1])) + 1), problem)
 
 
 def read_json(path: Path, *, allow_nan: bool = False) -> Any:

@@ -150,3 +150,9 @@ def test_a_missing_field_is_not_taken_for_a_misspelling_of_another(tmp_path):
     (path := tmp_path / "queries.jsonl").write_text(json.dumps(RECORD | {"start_city": ""}), encoding="utf-8")
     with pytest.raises(InputError, match=r"has no start_city\.$"):
         read_queries(path)
+
+
+def test_a_slip_in_a_typed_json_file_is_placed_by_its_line(tmp_path):
+    (tmp_path / "q.json").write_text('{\n"start_city": "上海上海上海",\n"days": three\n}\n', encoding="utf-8")
+    with pytest.raises(InputError, match=r"\(line 3\)"):
+        read_queries(tmp_path / "q.json")

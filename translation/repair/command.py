@@ -23,7 +23,7 @@ def repair(
     uid_file: Annotated[Path | None, typer.Option(help="Repair only these uids, one a line. All are copied.")] = None,
     also: Annotated[
         list[str] | None,
-        typer.Option(metavar="CODE", help="Mend this wording warning too, as style_softened. Repeats."),
+        typer.Option(metavar="CODE", help="Mend this wording warning too, as style_softened. May be repeated."),
     ] = None,
     findings: EarlierFindingsOption = None,
     glossary: GlossaryOption = None,

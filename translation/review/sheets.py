@@ -1,5 +1,6 @@
 """Decisions through a spreadsheet, as xlsx or CSV."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from tripforge.hashing import digest
 from tripforge.queries import Query
 from tripforge.reading import MAX_FILE_BYTES, refuse_newer
 from tripforge.tables import Row, iter_table, rows_under_header
-from tripforge.writing import atomic_file, csv_text, write_text
+from tripforge.writing import csv_text, write_bytes, write_text
 
 # Column widths in characters, in the sheet's order.
 _COLUMNS = {
@@ -42,7 +43,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 def write_sheet(desk: Desk, cases: Iterable[Case], file: Path, code: str = "") -> None:
     rows = [list(_COLUMNS), *(_row(desk, case, code) for case in cases)]
     if file.suffix.lower() == ".xlsx":
-        _write_workbook(rows, file)
+        write_bytes(file, _workbook(rows))
     else:
         write_csv(file, rows)
 
@@ -85,10 +86,11 @@ def _offer_mark(cells: Iterable[str]) -> str:
     return digest(*map(_plain, cells))[:8]
 
 
-def _write_workbook(rows: Sequence[Sequence[str]], file: Path) -> None:
+def _workbook(rows: Sequence[Sequence[str]]) -> bytes:
     from xlsxwriter import Workbook
 
-    with atomic_file(file) as stream, Workbook(stream, {"in_memory": True}) as book:
+    buffer = io.BytesIO()
+    with Workbook(buffer, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Review")
         text = {"num_format": "@", "text_wrap": True, "valign": "top"}
         editable = text | {"bg_color": "#FFF8E1", "border": 1, "border_color": "#DDDDDD"}
@@ -105,6 +107,7 @@ def _write_workbook(rows: Sequence[Sequence[str]], file: Path) -> None:
         sheet.autofilter(0, 0, len(rows) - 1, len(_COLUMNS) - 1)
         sheet.data_validation(1, 1, len(rows), 1, {"validate": "list", "source": list(_ACTIONS)})
         sheet.ignore_errors({"number_stored_as_text": f"A1:A{len(rows)}"})
+    return buffer.getvalue()
 
 
 def _read_rows(file: Path) -> Iterator[Row]:

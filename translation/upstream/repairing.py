@@ -118,7 +118,9 @@ class _ProgramRepairer(Repairer):
 
 def repair_programs(
     source_dir: Annotated[Path, typer.Option(help="The Chinese <uid>.json files.")],
-    target_dir: Annotated[list[Path], typer.Option(help="English <uid>.json files, changed in place. Repeats.")],
+    target_dir: Annotated[
+        list[Path], typer.Option(help="English <uid>.json files, changed in place. May be repeated.")
+    ],
     report: Annotated[Path, typer.Option(help="Gets each change's before and after.")] = Path(
         "artifacts/dsl_repair_report.json"
     ),

@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -97,3 +99,10 @@ def test_a_workbook_saved_by_another_program_is_applied(cli, folder, tmp_path):
     assert changed(folder, tmp_path / "out/data").keys() == {QUOTE}
     (tmp_path / "sheet.xlsx").write_text("not a workbook")
     assert cli("review", "apply", "--queries", folder, "--sheet", "sheet.xlsx", "--output-dir", "out").code == 2
+
+
+def test_a_workbook_that_finds_no_room_is_one_message(folder, tmp_path):
+    export = 'ulimit -f 1; "$0" -B -m tripforge_cli review export --queries "$1" --output full.xlsx'
+    done = subprocess.run(["sh", "-c", export, sys.executable, folder], cwd=tmp_path, capture_output=True, check=False)
+    [message] = done.stderr.decode().splitlines()
+    assert done.returncode == 2 and "full.xlsx: File too large" in message
