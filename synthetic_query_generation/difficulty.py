@@ -1,8 +1,10 @@
 """Difficulty: how many plans made without reading the requirements meet them anyway."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from catalogs.constraints import Habits
@@ -10,7 +12,8 @@ from tripforge.dsl import compile_program
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
 from tripforge.planner import Draft, ImpossibleTrip, Planner
-from tripforge.planner.taste import DEFAULT_TASTE
+from tripforge.planner.schedule import DayCache
+from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
 from tripforge.queries import Trip
 
@@ -19,6 +22,7 @@ Level = Literal["easy", "medium", "hard", "unmeasured"]
 # A level is for queries that at least this share of blind plans meet.
 _LEAST_PASS_RATE: dict[Level, float] = {"easy": 0.2, "medium": 0.02, "hard": 0.0}
 _USUAL_PLANS = 10
+_LONG_STAY = 5  # days
 # The words by which a program can reach anything that differs between two parties on the same itinerary.
 _READS_PARTY = re.compile("cost|ticket|room_count|rooms|cars|people")
 
@@ -33,19 +37,16 @@ class Difficulty(NamedTuple):
 class BlindPlan:
     """One itinerary for a bare trip, which parties of every size share."""
 
-    def __init__(self, planner: Planner, draft: Draft) -> None:
-        self._planner, self._draft = planner, draft
+    def __init__(self, planner: Planner, draft: Draft, known_days: DayCache | None = None) -> None:
+        self._planner, self._draft, self._known_days = planner, draft, known_days
         self._plans: dict[int, Plan] = {}
 
     def for_party(self, people: int) -> Plan:
         if people not in self._plans:
             trip = self._draft.trip
             party = Trip(trip.start_city, trip.target_city, trip.days, people)
-            self._plans[people] = self._planner.plan_of(self._draft._replace(trip=party))
+            self._plans[people] = self._planner.plan_of(Draft(party, *self._draft[1:]), self._known_days)
         return self._plans[people]
-
-    def for_any_party(self, people: int) -> Plan:
-        return next(iter(self._plans.values()), None) or self.for_party(people)
 
 
 class BlindPlans(NamedTuple):
@@ -62,26 +63,51 @@ class BlindPlanner:
         self._planner, self._evaluator = planner, evaluator
         self._seed, self._sample_size = seed, sample_size
         self._plans = lru_cache(maxsize=4)(self._make_plans)
+        self._long_stays = lru_cache(maxsize=2)(self._make_long_stays)
 
     def plans(self, trip: Trip) -> BlindPlans:
         return self._plans(Trip(trip.start_city, trip.target_city, trip.days, 1))
 
-    def _make_plans(self, trip: Trip) -> BlindPlans:
-        city, rng = self._planner.sandbox.city(trip.target_city), keyed_random(self._seed, "blind", trip)
-        tastes = [DEFAULT_TASTE, *[None] * (_USUAL_PLANS + self._sample_size)]
+    def _tastes(self, trip: Trip) -> list[Taste]:
+        rng = keyed_random(self._seed, "tastes", trip.start_city, trip.target_city)
+        return [DEFAULT_TASTE, *(random_taste(rng) for _ in range(_USUAL_PLANS + self._sample_size))]
+
+    def _make_long_stays(self, trip: Trip) -> list[tuple[Draft, DayCache]]:
+        rng = keyed_random(self._seed, "long stays", trip)
         try:
-            default, *others = (BlindPlan(self._planner, self._planner.draft(trip, rng, taste)) for taste in tastes)
+            return [(self._planner.draft(trip, rng, taste), {}) for taste in self._tastes(trip)]
+        except ImpossibleTrip:
+            return []
+
+    def _blind_plans(self, trip: Trip) -> Iterator[BlindPlan]:
+        """Trips of the usual lengths on one route are cut from the same long stays, which halves the planning."""
+        rng = keyed_random(self._seed, "blind", trip)
+        stays = self._long_stays(replace(trip, days=_LONG_STAY)) if 1 < trip.days <= _LONG_STAY else []
+        for taste, stay in zip_longest(self._tastes(trip), stays):
+            if stay and (draft := stay[0].shortened(trip.days)) and draft.has_visit:
+                yield BlindPlan(self._planner, draft, stay[1])
+            else:
+                yield BlindPlan(self._planner, self._planner.draft(trip, rng, taste))
+
+    def _make_plans(self, trip: Trip) -> BlindPlans:
+        city = self._planner.sandbox.city(trip.target_city)
+        try:
+            default, *others = self._blind_plans(trip)
         except ImpossibleTrip:
             return BlindPlans([], [], [], Habits(city))
         usual = others[:_USUAL_PLANS]
         habits = Habits(city, default.for_party(1), [plan.for_party(1) for plan in usual])
         return BlindPlans([default], usual, others[_USUAL_PLANS:], habits)
 
-    def meeting(self, program: str, plans: Sequence[BlindPlan], people: int) -> list[BlindPlan]:
-        """Those of the plans that meet a program when this party follows them."""
+    def failing(self, program: str, plans: Sequence[BlindPlan], people: int) -> Iterator[BlindPlan]:
+        """Those of the plans that do not meet a program when this party follows them."""
         holds, sandbox = compile_program(program).holds, self._planner.sandbox
-        plan_of = BlindPlan.for_party if _READS_PARTY.search(program) else BlindPlan.for_any_party
-        return [plan for plan in plans if holds(plan_of(plan, people), sandbox)]
+        party = people if _READS_PARTY.search(program) else 1
+        return (plan for plan in plans if not holds(plan.for_party(party), sandbox))
+
+    def meeting(self, program: str, plans: Sequence[BlindPlan], people: int) -> list[BlindPlan]:
+        failing = set(self.failing(program, plans, people)) if plans else ()
+        return [plan for plan in plans if plan not in failing]
 
     def measure(self, trip: Trip, programs: Sequence[str]) -> Difficulty:
         passing = self.plans(trip).held_out

@@ -15,7 +15,7 @@ from synthetic_query_generation.exclusion import outline
 from synthetic_query_generation.journal import Entry, Outcome
 from synthetic_query_generation.registry import ConstraintContext, ConstraintGeneratorRegistry
 from synthetic_query_generation.sampler import Sampler
-from synthetic_query_generation.seeds import Unusable, given_seed, planned_seeds
+from synthetic_query_generation.seeds import Unusable, given_seed, planned_seeds, require_flawless
 from synthetic_query_generation.selection import Selection
 from synthetic_query_generation.wishes import OR_KEY, Wish, is_enabled, is_logic
 from tripforge.evaluator import Evaluator
@@ -78,7 +78,7 @@ class RecordMaker:
 
     def _seed_plans(self, task: Task, rng: Random) -> Iterator[Plan]:
         if not isinstance(self._config, FromPlansConfig):
-            return planned_seeds(self._planner, self._evaluator, task.trips, rng)
+            return planned_seeds(self._planner, task.trips, rng)
         if task.problem:
             raise Unusable("malformed_plan", task.problem)
         plan = msgspec.json.decode(zlib.decompress(task.packed_plan))
@@ -94,17 +94,20 @@ class RecordMaker:
         avoid = self._planner.avoid.get(trip.target_city, ())
         context = ConstraintContext(plan, trip, habits, rng, config.budget_margin, avoid, config)
         basics = [basic for basic in basic_constraints(trip) if config.keeps_basic_key(basic.key)]
-        search = CounterSearch(self._planner, self._evaluator, plan, rng)
+        planned = not isinstance(config, FromPlansConfig)
+        search = CounterSearch(self._planner, self._evaluator, plan, rng, realistic=planned)
         selection = Selection(
             self._sandbox, context, basics, self._blind, search, _LEAST_PASSING.get(task.wish.level or "", 0)
         )
-        if failing := [basic.key for basic in basics if not selection.holds(basic)]:
+        if not planned and (failing := [basic.key for basic in basics if not selection.holds(basic)]):
             raise Unusable("selected_constraints_failed_validation", f"the plan fails {', '.join(failing)}")
         ready_made = [item for item in self._registry.from_factories(context) if is_enabled(item.kind, config)]
         reason = Sampler(config, task.wish, context, selection, self._kinds, ready_made).fill(needs_lead=needs_lead)
         rejections += selection.rejections
         if reason:
             return reason
+        if planned:
+            require_flawless(plan, self._evaluator)
         sampled = rng.sample(list(selection.proved), len(selection.proved))
         constraints = [*basics, *sampled]
         if not all(map(selection.holds, constraints)):

@@ -1,14 +1,15 @@
 """The run loop: fill numbered slots until the first N distinct records are known, then write the manifest."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import count
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
 from synthetic_query_generation.exclusion import excluded_signatures
-from synthetic_query_generation.journal import Entry, Journal
+from synthetic_query_generation.journal import Entry, Journal, Outcome
 from synthetic_query_generation.manifest import Manifest, dataset_manifest
 from synthetic_query_generation.records import RecordMaker, Task
 from synthetic_query_generation.registry import ConstraintGeneratorRegistry
@@ -22,7 +23,7 @@ from tripforge.writing import write_json, write_text
 # A record is made in the same way by every tripforge with this number. Raise it with any change to the bytes.
 GENERATOR_REVISION = 1
 _HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
-
+_SMALLEST_BATCH, _LARGEST_BATCH = 32, 128  # tasks that a worker gets at a time
 _PROBE = 2  # slots tried at a time until the first record shows that the settings can be met
 
 
@@ -70,6 +71,26 @@ def generate(
     return manifest
 
 
+def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
+    """Tasks on one route share blind plans, so they stay together as far as the size of a batch allows."""
+
+    def route(task: Task) -> tuple[str, str]:
+        return task.trips[0].target_city, task.trips[0].start_city
+
+    batch: list[Task] = []
+    for task in sorted(tasks, key=lambda task: (route(task), task.trips[0])):
+        if len(batch) == _LARGEST_BATCH or (len(batch) >= _SMALLEST_BATCH and route(task) != route(batch[-1])):
+            yield batch
+            batch = []
+        batch.append(task)
+    if batch:
+        yield batch
+
+
+def _make_all(maker: RecordMaker, tasks: list[Task]) -> list[Outcome]:
+    return list(map(maker, tasks))
+
+
 class _Run:
     def __init__(self, config: SamplingConfig, journal: Journal, maker: RecordMaker, source: Source, key: str) -> None:
         self._config, self._journal, self._maker, self._source, self._key = config, journal, maker, source, key
@@ -113,10 +134,15 @@ class _Run:
         """Work on the slots that have no entry."""
         config = self._config
         tasks = [self._source.task(slot, self._key) for slot in slots if slot not in self._journal.entries]
-        tasks.sort(key=lambda task: (task.trips[0].target_city, task.trips[0]))  # neighbours share blind plans
-        outcomes = parallel_map(self._maker, tasks, workers=config.workers, chunk_size=48, scheduler=config.scheduler)
+        batches = parallel_map(
+            partial(_make_all, self._maker),
+            _batches(tasks),
+            workers=config.workers,
+            chunk_size=1,
+            scheduler=config.scheduler,
+        )
         made: Counter[bool] = Counter(bool(entry.uid) for entry in self._journal.entries.values())
-        for outcome in progress(outcomes, "Proving requirements", len(tasks)):
+        for outcome in progress(chain.from_iterable(batches), "Proving requirements", len(tasks)):
             self._journal.add(outcome)
             made[bool(outcome.entry.uid)] += 1
             if self._source.slots is None and made[False] >= _HOPELESS and not made[True]:

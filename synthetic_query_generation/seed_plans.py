@@ -37,7 +37,7 @@ def _plan_file(planner: Planner, evaluator: Evaluator, seed: int, task: tuple[st
         plan = planner.plan(trip, keyed_random(seed, "plan", uid))
     except ImpossibleTrip as impossible:
         return str(impossible)
-    reasons = evaluator.schema(plan) or evaluator.commonsense(trip, plan) or evaluator.realism(trip, plan)
+    reasons = evaluator.schema(plan) or evaluator.flaws(trip, plan)
     return f"the evaluator refused the plan: {reasons[0]}" if reasons else json_bytes(plan)
 
 

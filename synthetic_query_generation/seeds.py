@@ -23,8 +23,8 @@ class Unusable(Exception):
     """A task that cannot give a record. Its arguments are a reason code and the details."""
 
 
-def planned_seeds(planner: Planner, evaluator: Evaluator, trips: Sequence[Trip], rng: Random) -> Iterator[Plan]:
-    """Fresh valid, realistic plans for each trip in turn."""
+def planned_seeds(planner: Planner, trips: Sequence[Trip], rng: Random) -> Iterator[Plan]:
+    """Fresh plans for each trip in turn. Many give no record, so only one that does goes to `require_flawless`."""
     for trip in trips:
         for _ in range(_PLANS_PER_TRIP):
             try:
@@ -35,10 +35,12 @@ def planned_seeds(planner: Planner, evaluator: Evaluator, trips: Sequence[Trip],
                 break
             if cars_needed(trip.people + 2) > cars_needed(trip.people) and rng.random() < _SPARE_CAR_CHANCE:
                 draft = draft._replace(cars=cars_needed(trip.people) + 1)
-            plan = planner.plan_of(draft)
-            if reasons := evaluator.schema(plan) or evaluator.commonsense(trip, plan) or evaluator.realism(trip, plan):
-                raise Unusable("seed_plan_commonsense_failed", str(reasons[0]))
-            yield plan
+            yield planner.plan_of(draft)
+
+
+def require_flawless(plan: Plan, evaluator: Evaluator) -> None:
+    if reasons := evaluator.schema(plan) or evaluator.flaws(trip_of(plan), plan):
+        raise Unusable("seed_plan_commonsense_failed", str(reasons[0]))
 
 
 def given_seed(plan: Any, evaluator: Evaluator, sandbox: Sandbox, *, rework: bool) -> Plan:

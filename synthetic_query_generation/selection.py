@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 from catalogs.constraints import Constraint, Context
 from synthetic_query_generation.difficulty import BlindPlan, BlindPlanner
@@ -65,16 +66,19 @@ class Selection:
     def _bites(self, candidate: Constraint) -> bool:
         if not self._meeting(candidate, self.blind.default):
             return True
-        return len(self._meeting(candidate, self.blind.usual)) <= _MOST_USUAL_PASSES * len(self.blind.usual)
+        usual = self.blind.usual
+        failing = self._blind_planner.failing(candidate.program, usual, self._people)
+        needed = len(usual) - int(_MOST_USUAL_PASSES * len(usual))
+        return len(list(islice(failing, needed))) == needed
 
     def _prove(self, candidate: Constraint) -> str | None:
-        programs = [*(constraint.program for constraint in (candidate, *self.proved)), *self._basics]
+        programs = [constraint.program for constraint in (candidate, *self.proved)]
         found = {}
         stale = (constraint for constraint, plan in self.proved.items() if not self.holds(candidate, plan))
         for constraint in (candidate, *stale):
             others = list(programs)
             others.remove(constraint.program)
-            if not (plan := self._search.find(constraint.program, others)):
+            if not (plan := self._search.find(constraint.program, others, steady=self._basics)):
                 return "no_counter_plan" if constraint is candidate else "makes_another_redundant"
             found[constraint] = plan
         self.proved |= found

@@ -14,6 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from tripforge.console import printable
 from tripforge.errors import TripforgeError
+from tripforge.garbage import collect_seldom
 
 _HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
 
@@ -70,8 +71,7 @@ def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | N
     # Idle BLAS threads spin as soon as a library loads numpy, and nothing here multiplies matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # Arrow's own allocator holds on to 50 MB more
-    # Plans are many small containers without cycles, which the collector would otherwise scan again and again.
-    gc.set_threshold(100_000)
+    collect_seldom()
     atexit.register(gc.freeze)
     if not isinstance(command, TyperGroup):
         command = command_of(command)

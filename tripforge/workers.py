@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from tripforge.errors import InputError, TripforgeError
+from tripforge.garbage import collect_seldom
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -101,6 +102,7 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
+    collect_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
 

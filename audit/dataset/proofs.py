@@ -8,7 +8,7 @@ from audit.findings import Code, Finding
 from catalogs.constraints import recognise
 from tripforge.dsl import Program, compile_program
 from tripforge.evaluator import Evaluator
-from tripforge.plans import trip_of
+from tripforge.plans import Plan, trip_of
 from tripforge.queries import Query, Trip
 
 SEED_INVALID = Code(
@@ -28,7 +28,8 @@ recognised = lru_cache(maxsize=1024)(recognise)
 
 def check_proofs(query: Query, seed_plan: Any, counter_plans: Any, evaluator: Evaluator) -> list[Finding]:
     """Judge a seed plan and the list of counter-plans, both as their files hold them."""
-    return [*check_seed_plan(query, seed_plan, evaluator), *check_counter_plans(query, counter_plans, evaluator)]
+    findings = list(check_seed_plan(query, seed_plan, evaluator))
+    return [*findings, *check_counter_plans(query, counter_plans, evaluator, None if findings else seed_plan)]
 
 
 def check_seed_plan(query: Query, plan: Any, evaluator: Evaluator) -> Iterator[Finding]:
@@ -44,7 +45,10 @@ def check_seed_plan(query: Query, plan: Any, evaluator: Evaluator) -> Iterator[F
         yield SEED_UNREALISTIC.at(query.uid, "seed_plan", f"The seed plan is unrealistic: {_first_of(reasons)}")
 
 
-def check_counter_plans(query: Query, plans: Any, evaluator: Evaluator) -> Iterator[Finding]:
+def check_counter_plans(
+    query: Query, plans: Any, evaluator: Evaluator, sound_seed: Plan | None = None
+) -> Iterator[Finding]:
+    """`sound_seed` is the seed plan if `check_seed_plan` found nothing: what is the same in both is judged once."""
     programs = list(map(compile_program, query.programs))
     if not isinstance(plans, list) or len(plans) != len(programs):
         message = f"The counter-plans must be a list with one entry for each of the {len(programs)} programs."
@@ -53,28 +57,30 @@ def check_counter_plans(query: Query, plans: Any, evaluator: Evaluator) -> Itera
     for index, plan in enumerate(plans):
         field = f"counter_plans[{index}]"
         if plan is not None:
-            if fault := _plan_fault(plan, query.trip, evaluator) or _verdict_fault(plan, programs, index, evaluator):
+            fault = _plan_fault(plan, query.trip, evaluator, sound_seed)
+            if fault := fault or _verdict_fault(plan, programs, index, evaluator):
                 yield COUNTER_WRONG.at(query.uid, field, f"The counter-plan of hard_logic_py[{index}] {fault}")
         elif not (constraint := recognised(query.programs[index])) or constraint.kind.family != "basic":
             yield COUNTER_MISSING.at(query.uid, field, f"hard_logic_py[{index}] is not basic and has no counter-plan.")
 
 
-def _plan_fault(plan: Any, trip: Trip, evaluator: Evaluator) -> str | None:
+def _plan_fault(plan: Any, trip: Trip, evaluator: Evaluator, like: Plan | None = None) -> str | None:
     if reasons := evaluator.schema(plan):
         return f"fails the schema: {_first_of(reasons)}"
     if (planned := trip_of(plan)) != trip:
         return f"is for {_in_words(planned)}, but the record is for {_in_words(trip)}."
-    if reasons := evaluator.commonsense(trip, plan):
+    if reasons := evaluator.commonsense(trip, plan, like=like):
         return f"fails commonsense: {_first_of(reasons)}"
     return None
 
 
 def _verdict_fault(plan: Any, programs: list[Program], own: int, evaluator: Evaluator) -> str | None:
-    outcome = programs[own].run(plan, evaluator.sandbox)
-    if outcome.holds:
+    status = programs[own].status(plan, evaluator.sandbox)
+    if status == "holds":
         return "meets that program."
-    if outcome.status == "error":
-        return f"makes that program raise an error, which proves nothing: {outcome.reason}"
+    if status == "error":
+        reason = programs[own].run(plan, evaluator.sandbox).reason
+        return f"makes that program raise an error, which proves nothing: {reason}"
     for index, program in enumerate(programs):
         if index != own and not program.holds(plan, evaluator.sandbox):
             return f"also breaks hard_logic_py[{index}]: {program.run(plan, evaluator.sandbox).reason}"

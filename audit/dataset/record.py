@@ -62,7 +62,9 @@ class RecordAudit:
         identity = signature(query.trip, (recognised(program) or program for program in query.programs))
         checked = Checked(uid, list(check_programs(query, record.generation_profile, self.rules)), record, identity)
         checked.findings += check_wording(query, record, ours=self.dataset.is_ours)
-        seed_plan, counter_plans = self._seed_plan(query, checked), self._counter_plans(query, checked)
+        earlier = len(checked.findings)
+        seed_plan = self._seed_plan(query, checked)
+        counter_plans = self._counter_plans(query, checked, None if checked.findings[earlier:] else seed_plan)
         if self.with_view:
             checked.view = view_of(record, seed_plan, counter_plans)
         return checked
@@ -94,7 +96,7 @@ class RecordAudit:
         checked.plan_digest = digest(query.trip.people, plan.get("itinerary")) if isinstance(plan, dict) else None
         return plan
 
-    def _counter_plans(self, query: Query, checked: Checked) -> Any:
+    def _counter_plans(self, query: Query, checked: Checked, sound_seed: Any) -> Any:
         if not self.dataset.has_counter_plans:
             return None
         path = self.dataset.plan_file("counter_plans", query.uid)
@@ -106,6 +108,6 @@ class RecordAudit:
                 found if path.exists() else COUNTER_MISSING.at(found.uid, found.field, found.message)
             )
             return None
-        checked.findings += check_counter_plans(query, plans, self._evaluator)
+        checked.findings += check_counter_plans(query, plans, self._evaluator, sound_seed)
         checked.counter_plans = len(plans) - plans.count(None) if isinstance(plans, list) else 0
         return plans

@@ -200,7 +200,7 @@ class Constraint:
             return {}
         return {name: param.as_json(value) for name, param, value in self._slots} | dict(self.observed)
 
-    @property
+    @cached_property
     def places(self) -> tuple[tuple[PlaceKind, str], ...]:
         """The (kind, name) of each place that it names."""
         return tuple(place for _, param, value in self._slots for place in param.places(value))
@@ -224,9 +224,9 @@ class Constraint:
     def _phrasing(self, lang: Lang, number: int) -> str:
         return (self.kind.zh if lang == "zh" else self.kind.en)[number % self.kind.phrasings]
 
-    @property
-    def _slots(self) -> "zip[tuple[str, Param, Any]]":
-        return zip(self.kind.params, self.kind.params.values(), self.values, strict=True)
+    @cached_property
+    def _slots(self) -> list[tuple[str, Param, Any]]:
+        return list(zip(self.kind.params, self.kind.params.values(), self.values, strict=True))
 
     @property
     def _several(self) -> bool:

@@ -1,6 +1,6 @@
 """Turning checked statements into a Python function that does everything risky through a `Run`.
 
-The function is `f(run, v, plan, k0, k1, ...)`. Variables live in the dict `v` and literals arrive as arguments, so
+The function is `f(run, v, plan, literals)`. Variables live in the dict `v` and literals arrive as an argument, so
 none of a program's text is compiled, apart from its variable names as quoted keys.
 """
 
@@ -50,6 +50,11 @@ def _is_flat(node: ast.expr) -> bool:
     return _is_scalar(node) or (isinstance(node, ast.List | ast.Tuple | ast.Set) and all(map(_is_scalar, node.elts)))
 
 
+def _assigns(statements: list[ast.stmt], name: str) -> bool:
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    return any(isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store) for node in nodes)
+
+
 class Compiled:
     """The function for some statements. Given names that they assign are read from `v` like any variable."""
 
@@ -75,9 +80,10 @@ class _Writer:
         self._given = GIVEN_NAMES - syntax.assigned
         self._literals = {node: f"k{number}" for number, node in enumerate(syntax.literals)}
         self._loops: list[ast.expr] = []  # the targets of the loops around the current statement
+        self._locals: dict[str, str] = {}  # for a loop's variable that its body leaves alone, a quicker spelling
         self._nodes = 0
-        self.lines = [f"def f(run, v, plan, {', '.join(self._literals.values())}):"]
-        self.source_lines = [1]
+        self.lines = ["def f(run, v, plan, literals):", f" [{', '.join(self._literals.values())}] = literals"]
+        self.source_lines = [1, 1]
         self.loop_names: set[str] = set()
         self.compares_identity = False
 
@@ -134,11 +140,18 @@ class _Writer:
         if self._is_list_maker(node.iter):  # nothing else can reach this list, so it need not be the program's own
             items = items.removeprefix("run.own")
         nodes_before, head = self._nodes, len(self.lines)
-        self._write(node, f"{indent}for {self._target(node.target)} in run.turns({items}, ")
+        target = self._target(node.target)
+        local = isinstance(node.target, ast.Name) and not _assigns(node.body, node.target.id)
+        self._write(node, f"{indent}for {f'item{head}' if local else target} in run.turns({items}, ")
+        outer = self._locals
+        if local:
+            self._write(node, f"{indent} {target} = item{head}")
+            self._locals = outer | {target: f"item{head}"}
         self._loops.append(node.target)
         self.block(node.body, indent + " ")
-        if isinstance(target := self._loops.pop(), ast.Name):
-            self.loop_names.add(target.id)
+        self._locals = outer
+        if isinstance(item := self._loops.pop(), ast.Name):
+            self.loop_names.add(item.id)
         self.lines[head] += f"{self._nodes - nodes_before}):"
         self._otherwise(node, indent)
 
@@ -165,7 +178,7 @@ class _Writer:
                 return self._literals.get(node) or repr(value)
             case ast.Name(name):
                 if name not in self._given:
-                    return f"v[{name!r}]"
+                    return self._locals.get(variable := f"v[{name!r}]", variable)
                 return "plan" if name == "plan" else f"run.function({name!r})"
             case ast.Call():
                 return self._call(node)

@@ -32,6 +32,8 @@ class Operations(Budget):
     def plus_in_place(self, left: Any, right: Any) -> Any:
         if type(left) is float or (type(right) is float and type(left) is int):
             return left + right
+        if type(left) is int is type(right):
+            return self.own(left + right)
         if isinstance(left, list):
             self.extend(left, right)
             return left

@@ -17,9 +17,11 @@ _STATEMENT_START = re.compile(r"\n(?![\s#]|else\b|elif\b)")
 _USUAL_CHARS = 2_500
 _VALUES_SHOWN = 8
 
+Status = Literal["holds", "fails", "error"]
+
 
 class Outcome(NamedTuple):
-    status: Literal["holds", "fails", "error"]
+    status: Status
     reason: str = ""  # empty if the program holds
 
     @property
@@ -105,6 +107,13 @@ class Program:
         variables: dict[str, Any] = {}
         return self._execute(Run(sandbox), variables, plan) is None and bool(variables.get("result"))
 
+    def status(self, plan: Plan, sandbox: Sandbox) -> Status:
+        """What `run` says, without the work of explaining it."""
+        variables: dict[str, Any] = {}
+        if self._execute(Run(sandbox), variables, plan) or "result" not in variables:
+            return "error"
+        return "holds" if variables["result"] else "fails"
+
     def run(self, plan: Plan, sandbox: Sandbox) -> Outcome:
         """Whether the program holds, fails or cannot be evaluated, and why."""
         if self.problem:
@@ -132,7 +141,7 @@ class Program:
         lines_before = 0
         for code, literals, lines in self._parts:
             try:
-                code.function(run, variables, plan, *literals)
+                code.function(run, variables, plan, literals)
             except InputError:  # a broken sandbox file is no fault of the program
                 raise
             except Exception as error:  # noqa: BLE001

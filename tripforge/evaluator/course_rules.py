@@ -21,7 +21,7 @@ def check_grounding(plan: Inspection) -> None:
             plan.fault("ungrounded", None, f"day {day + 1}: activities is {brief(activities)}, not a list")
             continue
         for number, activity in enumerate(activities):
-            if problem := _ungrounded(plan, day, number, activity):
+            if id(activity) not in plan.vouched and (problem := _ungrounded(plan, day, number, activity)):
                 plan.fault("ungrounded", (day, number, activity), problem)
 
 
@@ -60,6 +60,8 @@ def check_time(plan: Inspection) -> None:
     today, before, free = -1, None, 0.0
     for stop in plan.stops():
         day, _, activity = stop
+        if day in plan.vouched_days:
+            continue
         if day != today:  # the clock starts afresh each day
             today, before, free = day, None, float("-inf")
         timed = isinstance(activity, dict) and "start_time" in activity

@@ -1,12 +1,14 @@
 """What the rules share: a plan laid out for walking, and the benchmark's ways of reading times and sums."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any, NoReturn, TypeVar
 
 from tripforge.clock import DAY
 from tripforge.dsl.describing import name_activity, show
 from tripforge.evaluator.verdict import Reason
+from tripforge.plans import INTERCITY, Plan
 from tripforge.queries import Trip
 from tripforge.sandbox import City, Sandbox, Service
 from tripforge.sandbox.rows import ServiceMode
@@ -83,6 +85,9 @@ class Inspection:
         self.activities: list[list[Stop]] = []  # for each day, those that are objects
         self._stops: list[Stop] = []  # all that the benchmark walks, up to the first broken day
         self._broken_day: int | None = None
+        # What another plan has vouched for. Rules that look at one day, or at one activity, pass over it.
+        self.vouched_days: set[int] = set()
+        self.vouched: set[int] = set()  # ids of activities
         for day, entry in enumerate(self.days):
             listed = entry.get("activities") if isinstance(entry, dict) else None
             if not isinstance(listed, WALKABLE):
@@ -92,6 +97,18 @@ class Inspection:
             self.activities.append([stop for stop in stops if isinstance(stop[2], dict)])
             if self._broken_day is None:
                 self._stops += stops
+
+    def take_word_of(self, sound: Plan) -> None:
+        """Vouch for the days, visits, meals and stays that equal those of a sound plan for the same trip."""
+        with suppress(RecursionError):  # what is too deep to compare is checked as usual
+            for day, (stops, theirs) in enumerate(zip(self.activities, sound["itinerary"], strict=False)):
+                known = theirs["activities"]
+                if stops and self.days[day]["activities"] == known:
+                    self.vouched_days.add(day)
+                    shared = self.days[day]["activities"]
+                else:
+                    shared = [stop[2] for stop in stops if stop[2] in known]
+                self.vouched.update([id(activity) for activity in shared if activity["type"] not in INTERCITY])
 
     def stops(self, *types: str) -> Iterable[Stop]:
         """Everything in the plan in order, or the activities of some types. Reaching a broken day is a crash."""

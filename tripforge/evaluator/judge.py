@@ -11,6 +11,7 @@ from tripforge.evaluator.preferences import default_preferences, own_preference
 from tripforge.evaluator.realism import check_realism
 from tripforge.evaluator.schema import every_schema_fault, first_schema_fault
 from tripforge.evaluator.verdict import Reason, Verdict
+from tripforge.plans import Plan
 from tripforge.queries import Query, Trip
 from tripforge.sandbox import Sandbox
 
@@ -63,13 +64,25 @@ class Evaluator:
         first = first_schema_fault(plan)
         return every_schema_fault(plan) if first and self._all_schema_faults else first
 
-    def commonsense(self, trip: Trip, plan: Any) -> list[Reason]:
-        """Why the plan fails the benchmark's commonsense check."""
-        return _commonsense(self._inspect(trip, plan))[0]
+    def commonsense(self, trip: Trip, plan: Any, *, like: Plan | None = None) -> list[Reason]:
+        """Why the plan fails the benchmark's commonsense check.
+
+        `like` is a plan that is known to pass for this trip. The answer is the same, and comes sooner if the two
+        share activities.
+        """
+        return _commonsense(self._inspect(trip, plan, like))[0]
 
     def realism(self, trip: Trip, plan: Any) -> list[Reason]:
         """The loopholes of the benchmark that the plan uses."""
         return _realism(self._inspect(trip, plan), plan)
+
+    def flaws(self, trip: Trip, plan: Any, *, like: Plan | None = None) -> list[Reason]:
+        """Why the plan fails commonsense or else, if it passes, its loopholes.
+
+        `like` is as for `commonsense`. A loophole in an activity that it shares may go unreported.
+        """
+        inspection = self._inspect(trip, plan, like)
+        return _commonsense(inspection)[0] or _realism(inspection, plan)
 
     def judge(self, query: Query, plan: Any) -> Verdict:
         schema_faults = self.schema(plan)
@@ -100,7 +113,7 @@ class Evaluator:
             preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
         )
 
-    def _inspect(self, trip: Trip, plan: Any) -> Inspection | Reason:
+    def _inspect(self, trip: Trip, plan: Any, like: Plan | None = None) -> Inspection | Reason:
         """The plan laid out for the rules, or why it cannot be."""
         for city in trip.start_city, trip.target_city:
             if city not in self.sandbox.cities and lang_of_cities(city):
@@ -109,4 +122,7 @@ class Evaluator:
             return Reason("no_itinerary", "the plan is not an object with the key `itinerary`")
         if _length(plan["itinerary"]) > MAX_PLAN_ENTRIES:
             return Reason("too_long", f"the plan is over the limit of {MAX_PLAN_ENTRIES:,} days and activities")
-        return Inspection(self.sandbox, self._timetables, trip, plan["itinerary"])
+        inspection = Inspection(self.sandbox, self._timetables, trip, plan["itinerary"])
+        if like:
+            inspection.take_word_of(like)
+        return inspection

@@ -18,11 +18,12 @@ def check_attractions(plan: Inspection) -> None:
         if place is None:
             plan.fault("unknown_attraction", stop, _not_listed(plan, visit, "attractions"))
             return
-        _check_open(plan, "attraction_closed", stop, place)
-        if not _same_whole_yuan(visit.get("price"), place.price):
-            plan.fault("attraction_price", stop, f"{show(visit, 'price')}; the sandbox has {place.price:.10g}")
-        if is_off(visit.get("cost"), visit.get("price"), visit.get("tickets")):
-            plan.fault("attraction_cost", stop, wrong_sum(visit, "tickets"))
+        if id(visit) not in plan.vouched:
+            _check_open(plan, "attraction_closed", stop, place)
+            if not _same_whole_yuan(visit.get("price"), place.price):
+                plan.fault("attraction_price", stop, f"{show(visit, 'price')}; the sandbox has {place.price:.10g}")
+            if is_off(visit.get("cost"), visit.get("price"), visit.get("tickets")):
+                plan.fault("attraction_cost", stop, wrong_sum(visit, "tickets"))
         if (first := visited.setdefault(place.name, stop)) is not stop:
             plan.fault("attraction_repeated", stop, f"it was already visited on day {first[0] + 1}")
 
@@ -32,6 +33,8 @@ def check_hotels(plan: Inspection) -> None:
     for stop in plan.stops("accommodation"):
         stay = stop[2]
         stays += 1
+        if id(stay) in plan.vouched:
+            continue
         hotel = row_of(plan.city().hotels, stay["position"]) if "position" in stay else None
         if hotel is None:
             plan.fault("unknown_hotel", stop, _not_listed(plan, stay, "hotels"))
@@ -57,12 +60,16 @@ def check_meals(plan: Inspection) -> None:
         if "position" not in meal:
             plan.fault("unknown_restaurant", stop, "it has no position")
             return
+        vouched = id(meal) in plan.vouched
         if restaurant := row_of(plan.city().restaurants, meal["position"]):
-            _check_open(plan, "restaurant_closed", stop, restaurant)
+            if not vouched:
+                _check_open(plan, "restaurant_closed", stop, restaurant)
             if (first := visited.setdefault(restaurant.name, stop)) is not stop:
                 plan.fault("restaurant_repeated", stop, f"the party already ate there on day {first[0] + 1}")
         elif kind != "breakfast" or not row_of(plan.city().hotels, meal["position"]):
             plan.fault("unknown_restaurant", stop, _not_listed(plan, meal, "restaurants"))
+            continue
+        if vouched:
             continue
         price = restaurant.price if restaurant else 0
         if meal.get("price") != price:

@@ -107,8 +107,9 @@ class _Traveller:
         day, _, activity = stop
         kind = activity.get("type")
         start, end = self._times(stop, activity)
-        legs = activity.get("transports")
-        sets_off, arrives = self._travel(stop, legs) if legs and isinstance(legs, list) else (start, self._free)
+        legs: Any = activity.get("transports")
+        travels = legs and isinstance(legs, list) and (self._arrival or id(activity) not in self._plan.vouched)
+        sets_off, arrives = self._travel(stop, legs) if travels else (start, self._free)
         if day * DAY + sets_off < self._arrival and not self._reported_early:
             arrival = f"day {int(self._arrival // DAY) + 1} at {to_clock(int(self._arrival % DAY))}"
             self._plan.fault("before_arrival", stop, f"the outbound service only arrives on {arrival}")

@@ -20,6 +20,8 @@ def check_bill(plan: Inspection, city: City) -> None:
     people = plan.trip.people
     for stop in chain.from_iterable(plan.activities):
         activity = stop[2]
+        if id(activity) in plan.vouched:
+            continue
         kind = activity.get("type")
         if kind == "attraction":
             _check_payment(plan, stop, activity, "tickets", people)

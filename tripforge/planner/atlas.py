@@ -1,6 +1,7 @@
 """A city as a visitor sees it: the places worth planning with, and what is near what."""
 
 from collections.abc import Collection
+from itertools import repeat
 from math import dist
 from statistics import median
 
@@ -52,7 +53,7 @@ class Atlas:
         key = kind, round(latitude / _GRID_DEGREES), round(longitude / _GRID_DEGREES)
         if key not in self._near:
             middle = on_sphere((key[1] * _GRID_DEGREES, key[2] * _GRID_DEGREES))
-            distances = [dist(middle, point) for point in self._usable_points[kind]]
+            distances = list(map(dist, repeat(middle), self._usable_points[kind]))
             order = sorted(range(len(distances)), key=distances.__getitem__)[:_NEIGHBOURS]
             self._near[key] = [self.usable[kind][index] for index in order]
         return self._near[key]

@@ -1,6 +1,7 @@
 """Counter-plans: for one program of a query, a valid plan that meets all the others and breaks that one."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from random import Random
 
 from tripforge.dsl import compile_program
@@ -19,21 +20,29 @@ _STEPS_BEFORE_RESTART = 20
 class CounterSearch:
     """Searches by small edits of one valid plan, so that each counter-plan is a near miss.
 
-    A counter-plan uses no loophole that the plan itself does not use.
+    A counter-plan uses no loophole that the plan itself does not use; a `realistic` plan is taken to use none.
     """
 
-    def __init__(self, planner: Planner, evaluator: Evaluator, plan: Plan, rng: Random) -> None:
+    def __init__(
+        self, planner: Planner, evaluator: Evaluator, plan: Plan, rng: Random, *, realistic: bool = False
+    ) -> None:
         self._evaluator = evaluator
         self._sandbox = planner.sandbox
-        self._trip = trip_of(plan)
-        self.loopholes = {reason.code for reason in evaluator.realism(self._trip, plan)}
-        self._draft = draft_of(plan, planner.sandbox, lenient=bool(self.loopholes))
+        self._plan, self._trip = plan, trip_of(plan)
+        self.loopholes = set() if realistic else {reason.code for reason in evaluator.realism(self._trip, plan)}
         self._breaker = Breaker(planner, self._trip, rng)
-        self._scheduler = Scheduler(self._breaker.city, lenient=self._draft.lenient)
+        self._scheduler = Scheduler(self._breaker.city, lenient=bool(self.loopholes))
         self._known_days: DayCache = {}
 
-    def find(self, target: str, others: Sequence[str], patience: int = 10) -> Plan | None:
-        """A plan that breaks `target` and meets `others`; None after `patience` edits in a row that lead nowhere."""
+    @cached_property
+    def _draft(self) -> Draft:
+        return draft_of(self._plan, self._sandbox, lenient=bool(self.loopholes))
+
+    def find(self, target: str, others: Sequence[str], patience: int = 10, steady: Sequence[str] = ()) -> Plan | None:
+        """A plan that breaks `target` and meets `others`; None after `patience` edits in a row that lead nowhere.
+
+        It meets `steady` too: programs that edits seldom break, and that are therefore run only on the last step.
+        """
         requirement, program = read_program(target), compile_program(target)
         kept = [compile_program(other) for other in others]
         current, fruitless = self._draft, 0
@@ -49,12 +58,11 @@ class CounterSearch:
             if not edited or not (fitted := self._fitted(edited)):
                 continue
             edited, plan = fitted
-            broken = next((other for other in kept if not other.holds(plan, self._sandbox)), None)
-            if broken:
+            if broken := next((other for other in kept if not other.holds(plan, self._sandbox)), None):
                 kept.sort(key=lambda other: other is not broken)  # it is the likeliest to object again
-            elif program.holds(plan, self._sandbox):
+            elif (status := program.status(plan, self._sandbox)) == "holds":
                 current, fruitless = edited, 0
-            elif self._is_sound(plan) and program.run(plan, self._sandbox).status == "fails":
+            elif status == "fails" and self._is_sound(plan, steady):
                 return plan
         return None
 
@@ -67,7 +75,7 @@ class CounterSearch:
             plan = realise(draft, city, self._known_days)
         return (draft, plan) if plan else None
 
-    def _is_sound(self, plan: Plan) -> bool:
-        if self._evaluator.commonsense(self._trip, plan):
+    def _is_sound(self, plan: Plan, programs: Sequence[str]) -> bool:
+        if not all(compile_program(program).holds(plan, self._sandbox) for program in programs):
             return False
-        return all(reason.code in self.loopholes for reason in self._evaluator.realism(self._trip, plan))
+        return all(flaw.code in self.loopholes for flaw in self._evaluator.flaws(self._trip, plan, like=self._plan))

@@ -1,6 +1,7 @@
 """A draft: the choices in a plan, without the times, legs and costs that follow from them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 from tripforge.clock import DAY, to_minutes
@@ -34,6 +35,10 @@ class Draft(NamedTuple):
     def stops(self) -> Iterator[tuple[Slot, Stop]]:
         return (((day, index), stop) for day, stops in enumerate(self.days) for index, stop in enumerate(stops))
 
+    @property
+    def has_visit(self) -> bool:
+        return any(stop.type == "attraction" for stops in self.days for stop in stops)
+
     def stop_at(self, slot: Slot) -> Stop:
         return self.days[slot[0]][slot[1]]
 
@@ -47,6 +52,13 @@ class Draft(NamedTuple):
         day, index = slot
         stops = self.days[day][:index] + added + self.days[day][index + removed :]
         return self._replace(days=(*self.days[:day], stops, *self.days[day + 1 :]))
+
+    def shortened(self, days: int) -> "Draft | None":
+        """The same trip in fewer days, two at least, without its last full days; None if one of them changes hotel."""
+        kept = (*self.days[: days - 1], self.days[-1])
+        if kept[-2][-1].place != self.days[-2][-1].place:
+            return None
+        return self._replace(trip=replace(self.trip, days=days), days=kept)
 
 
 def place_kind(activity_type: str) -> PlaceKind:
@@ -92,6 +104,6 @@ def _service(activity: Activity, sandbox: Sandbox, origin: str, destination: str
     mode = activity["type"]
     wanted = activity[SERVICE_ID_KEYS[mode]], activity["start"], activity["end"]
     rows = sandbox.services(origin, destination, mode)
-    return {(row.id, row.origin, row.destination): row for row in sorted(rows, key=lambda row: row.departs)[::-1]}[
-        wanted
-    ]
+    if listed := [row for row in rows if (row.id, row.origin, row.destination) == wanted]:
+        return min(listed, key=lambda row: row.departs)
+    raise KeyError(wanted)

@@ -35,6 +35,7 @@ class Itinerary:
         self, atlas: Atlas, trip: Trip, outbound: Service, inbound: Service, taste: Taste, rng: Random
     ) -> None:
         self._atlas = atlas
+        self._points = atlas.points
         self._scheduler = Scheduler(atlas.city)
         self._trip, self._outbound, self._inbound = trip, outbound, inbound
         self._taste = taste
@@ -71,9 +72,8 @@ class Itinerary:
                 return None
             days.append(tuple(self._stops))
         mode = self._mode_to_station()
-        if mode is None or not any(stop.type == "attraction" for stops in days for stop in stops):
-            return None
-        return Draft(self._trip, self._outbound, self._inbound, tuple(days), mode)
+        draft = mode and Draft(self._trip, self._outbound, self._inbound, tuple(days), mode)
+        return draft if draft and draft.has_visit else None
 
     def _start_morning(self) -> None:
         self._now = self._taste.wakes
@@ -170,7 +170,7 @@ class Itinerary:
 
     def _journey(self, start: str, end: str, now: int) -> Journey | None:
         """The party's favourite way between two places."""
-        km = self._atlas.km(start, end)
+        km = dist(self._points[start], self._points[end])
         for mode in self._taste.modes:
             if mode == "walk" and km > (self._taste.walk_km if "taxi" in self._taste.modes else 2.5):
                 continue
@@ -184,7 +184,7 @@ class Itinerary:
         return None
 
     def _rough_minutes(self, start: str, end: str) -> int:
-        return int(dist(self._atlas.points[start], self._atlas.points[end]) * 1.7) + 5
+        return int(dist(self._points[start], self._points[end]) * 1.7) + 5
 
     def _hotel(self) -> str | None:
         hotels = (

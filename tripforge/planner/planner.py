@@ -7,7 +7,7 @@ from tripforge.clock import to_minutes
 from tripforge.planner.atlas import Atlas
 from tripforge.planner.draft import Draft
 from tripforge.planner.itinerary import Itinerary
-from tripforge.planner.schedule import realise
+from tripforge.planner.schedule import DayCache, realise
 from tripforge.planner.services import ImpossibleTrip, Timetable, boarding_time, day_trip_fits, same_day
 from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
@@ -47,9 +47,9 @@ class Planner:
         """What a planner does when asked for nothing: the cheapest services and hotel, the best-known sights."""
         return self.plan(trip, Random(0), DEFAULT_TASTE)
 
-    def plan_of(self, draft: Draft) -> Plan:
+    def plan_of(self, draft: Draft, known_days: DayCache | None = None) -> Plan:
         """The plan of an unedited draft. Its `trip.people` may be changed first: no choice depends on it."""
-        plan = realise(draft, self.sandbox.city(draft.trip.target_city))
+        plan = realise(draft, self.sandbox.city(draft.trip.target_city), known_days)
         assert plan is not None, "the itinerary and the schedule disagree"
         return plan
 

@@ -1,5 +1,7 @@
 """From a draft to a plan: when each stop happens, how the party gets there, and what it costs."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from tripforge.clock import DAY, to_clock, to_minutes
@@ -90,7 +92,7 @@ class Scheduler:
         first, last = MEAL_WINDOWS.get(stop.type, _ALL_HOURS)
         arrives, start = journey.minutes + (now or 0), stop.start
         if not (start and arrives <= start >= hours[0] and start + stop.minutes >= first):
-            start = max(arrives, hours[0], first, 0 if now is not None else _EARLIEST_OUTING + journey.minutes)
+            start = max(arrives if now is not None else arrives + _EARLIEST_OUTING, hours[0], first)
             if stop.latest is None or start + -start % 5 <= stop.latest:
                 start += -start % 5
         if stop.latest is not None and start > stop.latest:
@@ -144,27 +146,31 @@ class Scheduler:
         return draft._replace(days=tuple(days))
 
 
-DayCache = dict[tuple[object, ...], list[Activity] | None]
+DayCache = dict[tuple[object, ...], Any]  # days, and the stops in them, by all that they depend on
 
 
 def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Plan | None:
     """The plan that a draft describes, or None if some stop does not fit.
 
-    A search passes one `known_days` for all edits of a draft. Their plans then share the days that did not change.
+    A search passes one `known_days` for all edits of a draft. Their plans then share what did not change.
     """
     scheduler = Scheduler(city, lenient=draft.lenient)
     trip = draft.trip
-    known_days = {} if known_days is None else known_days
     here = draft.outbound.destination
+    setting = trip.people, draft.cars, draft.lenient, draft.tickets
     itinerary = []
     for day, stops in enumerate(draft.days, 1):
         outbound = draft.outbound if day == 1 else None
         inbound = draft.inbound if day == len(draft.days) else None
         now = day_start(draft, day - 1)
-        key = here, now, stops, outbound, inbound, inbound and draft.last_mode, draft.cars, draft.lenient, draft.tickets
-        if key not in known_days:
-            known_days[key] = _day(scheduler, draft, here, now, stops, outbound, inbound)
-        if (activities := known_days[key]) is None:
+        if known_days is None:
+            activities = _day(scheduler, draft, here, now, stops, outbound, inbound, None)
+        else:
+            key = setting, here, now, stops, outbound, inbound, inbound and draft.last_mode
+            if (activities := known_days.get(key, False)) is False:
+                known_stops = known_days.setdefault((setting, day), {})
+                activities = known_days[key] = _day(scheduler, draft, here, now, stops, outbound, inbound, known_stops)
+        if activities is None:
             return None
         itinerary.append({"day": day, "activities": activities})
         here = stops[-1].place if stops else here
@@ -184,16 +190,22 @@ def _day(
     stops: tuple[Stop, ...],
     outbound: Service | None,
     inbound: Service | None,
+    known_stops: dict[tuple[object, ...], tuple[Activity, int]] | None,
 ) -> list[Activity] | None:
     people = draft.trip.people
     cars = cars_needed(people) if draft.cars is None else draft.cars
     tickets = people if draft.tickets is None else draft.tickets
     activities = [_service(outbound, tickets, [])] if outbound else []
     for stop in stops:
-        if not (timing := scheduler.reach(stop, here, now)):
-            return None
-        activities.append(_activity(scheduler.city, stop, timing, people, tickets, _legs(timing, tickets, cars)))
-        here, now = stop.place, timing.end
+        key = stop, here, now
+        if not (made := known_stops and known_stops.get(key)):
+            if not (timing := scheduler.reach(stop, here, now)):
+                return None
+            made = _activity(scheduler.city, stop, timing, people, tickets, _legs(timing, tickets, cars)), timing.end
+            if known_stops is not None:
+                known_stops[key] = made
+        activities.append(made[0])
+        here, now = stop.place, made[1]
     if inbound:
         if not (timing := scheduler.board(inbound, draft.last_mode, here, now)):
             return None
@@ -210,13 +222,14 @@ def _legs(timing: Timing, tickets: int, cars: int) -> list[Activity]:
     legs = []
     now = timing.departs
     clock = to_clock(now)
-    for start, end, mode, minutes, price, distance in timing.journey.hops:
+    for hop in timing.journey.hops:
+        mode, price, distance = hop.mode, hop.price, hop.distance
         leg = {
-            "start": start,
-            "end": end,
+            "start": hop.start,
+            "end": hop.end,
             "mode": mode,
             "start_time": clock,
-            "end_time": (clock := to_clock(now := now + minutes)),
+            "end_time": (clock := to_clock(now := now + hop.minutes)),
             "price": price,
             "cost": 0,
             "distance": round(distance, 2) if timing.journey.mode == "walk" else distance,  # the others come rounded

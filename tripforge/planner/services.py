@@ -1,6 +1,6 @@
 """Which trains and flights a party can really take."""
 
-from functools import cache
+from functools import cache, lru_cache
 from math import isfinite
 
 from tripforge.clock import DAY, to_minutes
@@ -23,6 +23,7 @@ def same_day(service: Service) -> bool:
     return to_minutes(service.departs) < to_minutes(service.arrives) and (service.hours or 0) < 24
 
 
+@lru_cache(maxsize=1024)
 def nights_aboard(service: Service) -> int:
     """How many midnights pass before it arrives."""
     departs, arrives = to_minutes(service.departs), to_minutes(service.arrives)

@@ -5,7 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from itertools import compress, repeat
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
+
+from msgspec import Struct
 
 from tripforge.clock import to_clock, to_minutes
 from tripforge.sandbox.rows import Position
@@ -23,7 +25,7 @@ class RoutingError(ValueError):
     """An unknown city, place, mode or time."""
 
 
-class Hop(NamedTuple):
+class Hop(Struct, frozen=True, gc=False):
     """A leg without its clock times. `price` is for one person or one car."""
 
     start: str

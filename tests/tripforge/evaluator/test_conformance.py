@@ -1,3 +1,6 @@
+import json
+from random import Random
+
 import pytest
 
 from tripforge.evaluator import Evaluator, summarise
@@ -35,3 +38,32 @@ def test_real_valid_plans_pass_and_pay_for_the_whole_party(shared_data, full_san
         assert evaluator.schema(entry.plan) == evaluator.commonsense(trip_of(entry.plan), entry.plan) == []
         loopholes |= {reason.code for reason in evaluator.realism(trip_of(entry.plan), entry.plan)}
     assert loopholes == {"tight_connection", "long_walk", "day_without_meal"}
+
+
+def test_a_sound_plan_to_compare_with_changes_no_reason(shared_data, full_sandbox):
+    evaluator, rng = Evaluator(full_sandbox), Random(0)
+    spoilt = 0
+    for entry in iter_plans(shared_data / "plans/valid_zh.jsonl.gz"):
+        sound, trip = entry.plan, trip_of(entry.plan)
+        for _ in range(6):
+            plan = json.loads(json.dumps(sound))
+            days = [day["activities"] for day in plan["itinerary"]]
+            day = rng.choice(days)
+            activity, other = rng.choice(day), rng.choice(rng.choice(days))
+            match rng.randrange(5):
+                case 0:
+                    day.remove(activity)
+                case 1:
+                    day.insert(rng.randrange(len(day)), other)
+                case 2:
+                    rng.shuffle(plan["itinerary"])
+                case _:
+                    part = rng.choice([activity, *activity["transports"]])
+                    key = rng.choice(list(part))
+                    part[key] = other.get(key, 7)
+            reasons = evaluator.commonsense(trip, plan)
+            assert evaluator.commonsense(trip, plan, like=sound) == reasons
+            if not evaluator.realism(trip, sound):
+                assert evaluator.flaws(trip, plan, like=sound) == (reasons or evaluator.realism(trip, plan))
+            spoilt += bool(reasons)
+    assert spoilt > 1000
