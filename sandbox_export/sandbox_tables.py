@@ -38,6 +38,9 @@ def _typed_row(root: Path, row: RawRow, lang: Lang) -> TableRow:
     typed.update(zip(city_columns(row.table), (city.in_lang(lang) for city in row.cities), strict=True))
     for name, cell in row.cells.items():
         kind = _TYPES.get(name, "text")
+        if kind == "text" and type(cell) is str:
+            typed[name] = cell or None
+            continue
         try:
             typed[name] = _value(cell, kind)
         except (ValueError, TypeError):

@@ -31,10 +31,11 @@ def _opened(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
 
 
-def _decode(data: bytes, where: object) -> str:
+def _decode(data: bytes, where: object, line: int = 0) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError as error:
+        where = f"{where}, line {line}" if line else where
         raise InputError(f"{where} is not UTF-8 (byte {error.start}). Save it again as UTF-8.") from error
 
 
@@ -55,18 +56,19 @@ def read_text(path: Path) -> str:
     return _decode(_read_bytes(path), path)
 
 
-def _placed_lines(path: Path) -> Iterator[tuple[str, bytes]]:
-    name = str(path)
+def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
     with _opened(path) as stream:
         for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
             if len(line) > MAX_LINE_BYTES:
-                raise InputError(f"{name}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
-            yield f"{name}, line {number}", line.removeprefix(BOM_UTF8)
+                raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
+            yield number, line.removeprefix(BOM_UTF8)
 
 
 def iter_lines(path: Path) -> Iterator[str]:
     """Stream a file's lines, each with its line end: LF, CRLF or CR."""
-    return (_decode(part, where) for where, line in _placed_lines(path) for part in line.splitlines(keepends=True))
+    for number, line in _numbered_lines(path):
+        for part in line.splitlines(keepends=True):
+            yield _decode(part, path, number)
 
 
 def parse_json(source: str | bytes, where: object, *, allow_nan: bool = False) -> Any:
@@ -115,9 +117,10 @@ def refuse_newer(version: object, known: int, where: object) -> None:
 
 def filled_lines(path: Path) -> Iterator[tuple[str, bytes]]:
     """Stream `(where, line)` for each line that is not blank; `where` names the file and the line."""
-    for where, line in _placed_lines(path):
-        if line.startswith(b"{") or _decode(line, where).strip():
-            yield where, line
+    name = str(path)
+    for number, line in _numbered_lines(path):
+        if line.startswith(b"{") or _decode(line, name, number).strip():
+            yield f"{name}, line {number}", line
 
 
 def parse_json_line(line: bytes, where: str, *, allow_nan: bool = False) -> Any:

@@ -75,7 +75,7 @@ def rows_under_header(
         raise InputError(f"{source} has the column {repeated[0]} twice. Remove one.")
     width = len(columns)
     for line, cells in rows:
-        if not "".join(cells).strip() or cells == header:
+        if not any(map(str.strip, cells)) or cells == header:
             continue
         if len(cells) < width:
             cells = [*cells, *[""] * (width - len(cells))]

@@ -21,6 +21,7 @@ def _groups() -> Mapping[str, Mapping[str, str]]:
     return groups
 
 
+@cache
 def group(name: str) -> Mapping[str, str]:
     """One group of the lexicon, Chinese to English; empty if there is none of that name."""
     return _groups().get(name, {})
@@ -31,16 +32,18 @@ class Vocabulary:
 
     def __init__(self, *groups: str, shortest: int) -> None:
         self.words = _CITY_NAMES | {zh: en for name in groups for zh, en in group(name).items() if len(zh) >= shortest}
+        # The lengths of the words with each ending, which is two characters unless some word has only one.
+        self._ending = min(shortest, 2)
         self._lengths: dict[str, set[int]] = defaultdict(set)
         for word in self.words:
-            self._lengths[word[-1]].add(len(word))
+            self._lengths[word[-self._ending :]].add(len(word))
 
     def cut(self, run: str) -> list[tuple[str, bool]]:
         """The cheapest cut of Chinese characters into `(text, is a known word)`; unknown neighbours stay together."""
         costs, steps = [0], [0]  # for each prefix: its cost, and the length of its last word or 0
-        for end, character in enumerate(run, 1):
+        for end in range(1, len(run) + 1):
             cost, step = costs[-1] + _UNKNOWN_COST + bool(steps[-1] or end == 1), 0
-            for length in self._lengths.get(character, ()):
+            for length in self._lengths.get(run[end - self._ending : end], ()):
                 if length <= end and (word := run[end - length : end]) in self.words:
                     through = costs[end - length] + (_CITY_COST if word in _CITY_NAMES else _WORD_COST)
                     # On a tie the longer word wins, unless it ends in a street's side: 中山东路 has no 山东.

@@ -5,12 +5,15 @@ from collections.abc import Mapping
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
-from translation.names.lexicon import group, vocabulary
+from msgspec import Struct
+
+from translation.names.lexicon import Vocabulary, group, vocabulary
 from translation.names.spelling import has_chinese, normalise, pinyin, single_spaced
 from tripforge.cities import HAN
 
 _PARTS = re.compile(r"\s*([()·,:;|!?—]|\s-\s)\s*")
 _RUNS = re.compile(f"([{HAN}]+)")
+_LOOSE = re.compile(r"(?<=\() | (?=[),:;!?.])|^[·,:; ]+|[·,:; ]+$")
 _NUMBERED = (
     (re.compile(r"([A-Z]?\d+)号?线"), r" Line \1 "),
     (re.compile(r"T?(\d+)号?航站楼"), r" Terminal \1 "),
@@ -36,7 +39,7 @@ class Rendering(NamedTuple):
     romanised: bool  # the name proper, its branch aside, came out as pinyin alone
 
 
-class _Word(NamedTuple):
+class _Word(Struct, frozen=True, gc=False):
     english: str
     source: Literal["latin", "pinyin", "lexicon"]
     chinese: str = ""
@@ -46,6 +49,11 @@ class _Word(NamedTuple):
 def _endings(kind: str) -> Mapping[str, str]:
     """Single characters that are generic terms at the end of a name of this kind."""
     return {**group("ending"), **group(f"{kind}_ending")}
+
+
+@cache
+def _vocabulary(kind: str) -> Vocabulary:
+    return vocabulary(*["dish"] * (kind == "restaurant"), "region", "brand", "place", shortest=2)
 
 
 def _specific(run: str, after_word: bool, next_term: str, endings: Mapping[str, str]) -> list[_Word]:
@@ -90,7 +98,7 @@ def _is_street(text: str, is_known: bool) -> bool:
 
 def _pieces(run: str, kind: str) -> list[tuple[str, str | None]]:
     """A run cut into known words, each with its English, and the stretches between them, with None."""
-    known = vocabulary(*["dish"] * (kind == "restaurant"), "region", "brand", "place", shortest=2)
+    known = _vocabulary(kind)
     pieces: list[tuple[str, str | None]] = []
     for text, is_known in known.cut(run):
         english = known.words[text] if is_known else None
@@ -114,10 +122,11 @@ def _name_words(run: str, kind: str, after_word: bool) -> list[_Word]:
     pieces = _pieces(run, kind)
     words: list[_Word] = []
     for number, (text, english) in enumerate(pieces, 1):
-        following = pieces[number][1] if number < len(pieces) else None
-        endings = group("ending") if following and kind != "restaurant" else _endings(kind)
-        if english is None and number > 1 and text not in endings:
-            english = group("lone_after").get(text)
+        if english is None:
+            following = pieces[number][1] if number < len(pieces) else None
+            endings = group("ending") if following and kind != "restaurant" else _endings(kind)
+            if number > 1 and text not in endings:
+                english = group("lone_after").get(text)
         if english is None:
             # The name of a stop or a branch may end on a side: Wangshan East.
             next_term = following or ("stop" if kind in ("metro_station", "branch") else "")
@@ -169,9 +178,9 @@ def _agreed(words: list[_Word]) -> list[_Word]:
     for word in words:
         previous = agreed[-1] if agreed else _Word("", "latin")
         if word.chinese == "饭店" and previous.chinese in group("brand"):
-            word = word._replace(english="Hotel")
+            word = _Word("Hotel", word.source, word.chinese)
         if word.chinese == "塔" and previous.source == "lexicon":
-            word = word._replace(english="Tower")
+            word = _Word("Tower", word.source, word.chinese)
         if word.source == "lexicon" == previous.source and word.english == previous.english.split()[-1]:
             continue
         agreed.append(word)
@@ -182,7 +191,7 @@ def _joined(parts: list[str]) -> str:
     text = " ".join(" ".join(parts).split())
     if text.replace(" ", "").isalpha():
         return text
-    return re.sub(r"(?<=\() | (?=[),:;!?.])|^[·,:; ]+|[·,:; ]+$", "", text.replace(" ( )", ""))
+    return _LOOSE.sub("", text.replace(" ( )", ""))
 
 
 @lru_cache(maxsize=2**12)

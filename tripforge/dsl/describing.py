@@ -35,8 +35,8 @@ def name_activity(day: int, number: int, activity: Any) -> str:
     place = f"day {day + 1}, activity {number + 1}"
     if not isinstance(activity, dict):
         return place
-    words = (activity.get(key) for key in ("type", "position", "TrainID", "FlightID"))
-    label = " ".join(word[:_CHARS_SHOWN] for word in words if isinstance(word, str) and word)
+    words = map(activity.get, ("type", "position", "TrainID", "FlightID"))
+    label = " ".join([word[:_CHARS_SHOWN] for word in words if word and isinstance(word, str)])
     return f"{place} ({label if label.isprintable() else repr(label)})" if label else place
 
 

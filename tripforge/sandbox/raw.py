@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
+from msgspec import Struct
+
 from tripforge.cities import CITIES, CityName, find_city
 from tripforge.errors import InputError
 from tripforge.reading import iter_jsonl, read_json
@@ -39,7 +41,7 @@ class TableFile(NamedTuple):
     cities: tuple[CityName, ...]  # its city; origin and destination for trains; none for flights and subways
 
 
-class RawRow(NamedTuple):
+class RawRow(Struct, frozen=True, gc=False):
     table: Table
     path: str
     number: int  # from 1 within its file, without the header and empty lines
@@ -78,11 +80,10 @@ def iter_rows(root: Path, table: Table | None = None) -> Iterator[RawRow]:
 
 def read_rows(root: Path, file: TableFile) -> list[RawRow]:
     path = root / file.path
-    if file.table == "subway_stations":
-        rows = _stations(path)
-    else:
-        rows = ((file.cities, cells) for cells in _records(path, file.table))
-    return [RawRow(file.table, file.path, number, *row) for number, row in enumerate(rows, 1)]
+    table, name, cities = file
+    if table == "subway_stations":
+        return [RawRow(table, name, number, *row) for number, row in enumerate(_stations(path), 1)]
+    return [RawRow(table, name, number, cities, cells) for number, cells in enumerate(_records(path, table), 1)]
 
 
 def _shaped(value: Any, shape: type[Shape], where: object) -> Shape:
@@ -92,7 +93,8 @@ def _shaped(value: Any, shape: type[Shape], where: object) -> Shape:
 
 
 def _objects(value: Any, where: object) -> list[Cells]:
-    return [_shaped(item, dict, f"{where}, entry {n}") for n, item in enumerate(_shaped(value, list, where), 1)]
+    items = enumerate(_shaped(value, list, where), 1)
+    return [item if type(item) is dict else _shaped(item, dict, f"{where}, entry {n}") for n, item in items]
 
 
 def _pair(value: Any) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
 from typing import Any
 
 from audit.findings import Code, Severity
@@ -83,14 +84,13 @@ def check(database: Database) -> Iterator[Fault]:
     for table, columns in COLUMNS.items():
         rows = list(database.rows(table))
         for column in (column for column in columns if column != DISHES):
-            known: dict[object, list[Problem]] = {}  # most values recur
-            for row in rows:
-                value = row.cells.get(column)
-                key = value if table in PLACE_KINDS else repr(value)
-                if key not in known:
-                    known[key] = list(_problems(table, column, value))
-                if known[key]:
-                    yield from _faults(database, row, column, known[key])
+            values = [row.cells.get(column) for row in rows]
+            # Most values recur. Those of JSON files may be lists, or equal across types as 1 and true are.
+            keys = values if table in PLACE_KINDS else list(map(repr, values))
+            distinct = dict(zip(keys, values, strict=True)).items()
+            faulty = {key: found for key, value in distinct if (found := list(_problems(table, column, value)))}
+            for row, key in compress(zip(rows, keys, strict=True), map(faulty.__contains__, keys)) if faulty else ():
+                yield from _faults(database, row, column, faulty[key])
     for row in database.rows("attractions"):
         least, most = (number_in(row.cells[column]) for column in ("recommendmintime", "recommendmaxtime"))
         if least is not None and most is not None and least > most >= 0:

@@ -75,7 +75,7 @@ def _against(database: Database, row: RawRow, column: str, chinese: str) -> Iter
 
 def _name_faults(database: Database, row: RawRow, column: str) -> Iterator[Fault]:
     original = row if database.lang == "zh" else database.twin(row)
-    chinese = original and text_of(original, "name" if column == ENGLISH_HOTEL_NAME else column)
+    chinese = text_of(original, "name" if column == ENGLISH_HOTEL_NAME else column) if original else None
     if len(row.cities) == 1 and (fault := _city_fault(database, row, column, chinese, row.cities[0])):
         yield fault
     if chinese:
