@@ -12,7 +12,7 @@ from audit.findings import Finding, errors_in
 from tripforge.console import counted, finish
 from tripforge.errors import InputError
 from tripforge.pages import render_page
-from tripforge.writing import refuse_overlap, write_jsonl, write_text
+from tripforge.writing import locked_folder, refuse_overlap, write_jsonl, write_text
 
 FindingsOption = Annotated[
     Path | None,
@@ -90,7 +90,8 @@ def finish_audit(
     refuse_overlap(findings_file, *sources)
     if findings_file.resolve() == page.resolve():
         raise InputError(f"The report goes to {page}. Choose another file for --findings.")
-    report.write_findings(findings_file)
-    report.write_page(page)
+    with locked_folder(output_dir):  # or the findings of one run could end up beside the page of another
+        report.write_findings(findings_file)
+        report.write_page(page)
     text = f"{report.text()}\nFindings: {findings_file}\nReport: {page}"
     finish(report.summary(), text, as_json=as_json, ok=report.passed)

@@ -80,7 +80,7 @@ def generate_from_plans(config: FromPlansConfig, registry: ConstraintGeneratorRe
     registry = registry.with_plugins(config.plugin)
     wishes = Wishes(config, registry)
     seeds = _load(config)
-    planner = Planner(open_sandbox(config.sandbox, _language(config, seeds)))
+    planner = Planner(open_sandbox(config.sandbox, _language(config, seeds), data=config.plans_dir))
 
     def task(slot: int, run_key: str) -> Task:
         variant, index = divmod(slot, len(seeds))

@@ -18,7 +18,7 @@ from tripforge.writing import json_bytes, run_folder, write_bytes, write_json
 def _trips(config: PlansConfig) -> tuple[Sandbox, dict[str, Trip]]:
     if config.queries:
         queries = read_queries(config.queries)
-        sandbox = open_sandbox(config.sandbox, common_lang(queries, config.lang))
+        sandbox = open_sandbox(config.sandbox, common_lang(queries, config.lang), data=config.queries)
         for query in queries:
             sandbox.city(query.trip.start_city), sandbox.city(query.trip.target_city)
         return sandbox, {query.uid: query.trip for query in queries}

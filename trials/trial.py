@@ -192,7 +192,7 @@ def run_trial(
         raise InputError(f"--dry-run estimates model calls, and the agent {settings.agent} makes none. Leave it out.")
     model = model if settings.uses_model else None
     everything = read_queries(queries)
-    opened = open_sandbox(sandbox, common_lang(everything, lang))
+    opened = open_sandbox(sandbox, common_lang(everything, lang), data=queries)
     chosen = _chosen(everything, uids, limit)
     _check(chosen, settings, opened)
     others = [structs.replace(other, name=f"{other.name} ({number})") for number, other in _runs_in(compare)]

@@ -182,20 +182,21 @@ def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None
 
     A bad record or a repeated uid is an error, or is handed to `on_error` and skipped. No query at all is an error.
     """
-    seen: set[str] = set()
+    seen: dict[str, str] = {}  # by their lower case: a uid is a file name, and many disks ignore case
     first_error = None
     for read in _readings(Path(path)):
         try:
             query = read()
-            if query.uid in seen:
-                raise InputError(f"{path} has the uid {query.uid!r} twice. Give each query its own.")
+            if earlier := seen.get(query.uid.lower()):
+                twice = "twice" if earlier == query.uid else f"and {earlier!r}, which differ only in letter case"
+                raise InputError(f"{path} has the uid {query.uid!r} {twice}. Give each query its own.")
         except InputError as error:
             if on_error is None:
                 raise
             on_error(error)
             first_error = first_error or error
             continue
-        seen.add(query.uid)
+        seen[query.uid.lower()] = query.uid
         yield query
     if not seen:
         raise first_error or InputError(f"{path} holds no queries. {_where_else(Path(path))}")

@@ -9,7 +9,7 @@ import os
 import shutil
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -145,11 +145,16 @@ def _locked(lock_file: Path, folder: Path) -> Iterator[None]:
         lock.release()
 
 
+def locked_folder(folder: Path) -> AbstractContextManager[None]:
+    """Create `folder` and keep other runs out of it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return _locked(folder / ".lock", folder)
+
+
 @contextmanager
 def claimed_folder(folder: Path) -> Iterator[Path]:
-    """Create `folder`, keep other runs out of it, and clear what a killed run left half written."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with _locked(folder / ".lock", folder):
+    """`locked_folder` for a folder that is all ours: it also clears what a killed run left half written."""
+    with locked_folder(folder):
         for leftover in folder.rglob(f".*{_PARTIAL}"):
             if leftover.is_file():
                 leftover.unlink()

@@ -23,7 +23,7 @@ from tripforge.console import progress
 from tripforge.errors import InputError
 from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
-from tripforge.sandbox.locate import SandboxSource, derived_sandbox, locate_databases
+from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import parallel_map
 from tripforge.writing import claimed_folder, refuse_overlap, write_json, write_text
 
@@ -150,13 +150,7 @@ def _sandbox_for(dataset: Dataset, sandbox: Sandbox | SandboxSource, lang: Lang 
             f"{dataset.root} is in {LANGUAGE_NAMES[found]}, but this run is in {LANGUAGE_NAMES[lang]}. "
             "Use a sandbox and --lang of the dataset's language."
         )
-    if isinstance(sandbox, Sandbox):
-        return sandbox
-    # The --sandbox that `build` was given also stands for the English one that `build` derived from it.
-    derived = derived_sandbox(dataset.root) if lang == "en" and "en" not in locate_databases(sandbox) else None
-    if derived and open_sandbox(derived, "zh").fingerprint == open_sandbox(sandbox, "zh").fingerprint:
-        sandbox = derived
-    return open_sandbox(sandbox, lang)
+    return sandbox if isinstance(sandbox, Sandbox) else open_sandbox(sandbox, lang, data=dataset.root)
 
 
 def _key_rules(dataset: Dataset, profile: str | None) -> KeyRules:

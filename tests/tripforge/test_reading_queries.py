@@ -69,6 +69,7 @@ def test_parquet_and_folders(tmp_path):
         ("q.csv", as_csv().encode()[:-5], "not valid CSV"),
         ("q.jsonl", b"\n", "holds no queries"),
         ("q.jsonl", (json.dumps(RECORD) + "\n").encode() * 2, "twice"),
+        ("q.json", json.dumps([RECORD | {"uid": "ab"}, RECORD | {"uid": "Ab"}]).encode(), "only in letter case"),
         ("q.jsonl", b"[" * 100_000, "nested too deeply"),
         ("q.jsonl.gz", gzip.compress(json.dumps(RECORD).encode())[:-9], "Cannot read"),
         ("q.json", json.dumps(RECORD | {"uid": "../x"}).encode(), "cannot be a file name"),

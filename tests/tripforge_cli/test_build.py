@@ -157,9 +157,12 @@ def test_the_derived_sandbox_follows_its_dataset_through_audit_release_and_verif
     assert cli("release", "queries", out, "--output-dir", release, "--bundle-dir", bundle).code == 0
     assert tree(release / "sandbox/database_en") == tree(out / "sandbox/database_en")
     assert cli("release", "verify", release, "--bundle", bundle, *chinese).code == 0
-    assert "sandbox/ folder" in cli("evaluate", *chinese, "--queries", out / "en", "--plans", out / "en/seed_plans").err
+    evaluate = ("evaluate", *chinese, "--queries", out / "en/data", "--plans", out / "en/seed_plans", "--json")
+    assert json.loads(cli(*evaluate).out)["FPR"] == 100
+    assert cli("solve", *chinese, "--queries", out / "en", "--output-dir", tmp_path / "plans").code == 0
     (tmp_path / "database/notes.txt").write_bytes(b"now another sandbox")
     assert cli("audit", "dataset", out / "en", *chinese).code == 2
+    assert "sandbox/ folder" in cli(*evaluate).err
 
 
 def test_the_wrong_folder_of_a_build_is_answered_with_the_right_one(cli, built):

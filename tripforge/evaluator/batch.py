@@ -189,7 +189,7 @@ def evaluate_plans(
     remaining = iter_queries(queries)
     first = next(remaining)
     lang = common_lang([first], lang)
-    evaluator = Evaluator(open_sandbox(sandbox, lang), all_schema_faults=all_schema_faults)
+    evaluator = Evaluator(open_sandbox(sandbox, lang, data=queries), all_schema_faults=all_schema_faults)
     metrics = Metrics()
     with ExitStack() as stack:
         if verdicts:

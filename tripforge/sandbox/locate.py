@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
+from tripforge.hashing import tree_fingerprint
 from tripforge.sandbox.database import Sandbox
 from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE, SUBWAYS_FILE
 from tripforge.sandbox.rows import read_metro_stations
@@ -62,9 +63,21 @@ def derived_sandbox(dataset_dir: Path) -> Path | None:
     return folder if (folder / DERIVED_STAMP_FILE).is_file() and len(_databases_in(folder)) == 2 else None
 
 
-def open_sandbox(source: SandboxSource = None, lang: Lang | None = None) -> Sandbox:
-    """Open one language of a sandbox; without `lang`, Chinese if it is there."""
+def _derived_for(data: Path, chinese: Path) -> dict[Lang, Path] | None:
+    """The databases beside the dataset that `data` is or lies in, if `build` derived them from this Chinese one."""
+    folder = derived_sandbox(data) or derived_sandbox(data.resolve().parent)
+    databases = folder and _databases_in(folder)
+    return databases if databases and tree_fingerprint(databases["zh"]) == tree_fingerprint(chinese) else None
+
+
+def open_sandbox(source: SandboxSource = None, lang: Lang | None = None, *, data: Path | str | None = None) -> Sandbox:
+    """Open one language of a sandbox; without `lang`, Chinese if it is there.
+
+    For English `data` that `build` made, the Chinese sandbox that it was given stands for the one that it derived.
+    """
     databases = locate_databases(source)
+    if data and lang == "en" and lang not in databases:
+        databases = _derived_for(Path(data), databases["zh"]) or databases
     present = next(iter(databases))
     lang = lang or present
     if lang not in databases:

@@ -110,7 +110,7 @@ def solve_queries(
     """
     queries, folder = Path(queries), Path(output_dir)
     uids, content, lang = _survey(queries, lang)
-    solver = Solver(open_sandbox(sandbox, lang), time_limit=time_limit, seed=seed)
+    solver = Solver(open_sandbox(sandbox, lang, data=queries), time_limit=time_limit, seed=seed)
     refuse_overlap(folder, queries, solver.sandbox.root)
     settings = {
         "format_version": FORMAT_VERSION,
