@@ -78,6 +78,8 @@ def _family(tokens: list[Token]) -> frozenset[str] | None:
 def _completes_phrase(clause: Clause, fragment: Clause) -> bool:
     """Whether an "and" or an "or" joins mere words, as in "food and drink" or "by train there and back"."""
     if not _DIRECTIONS.isdisjoint(fragment.tags) and not _DIRECTIONS.isdisjoint(clause.tags):
+        if clause.tags.isdisjoint(_PREDICATES | VALUES):  # "the outbound and the return leg must be by train"
+            return True
         return ("service" in clause.tags) != ("service" in fragment.tags) and fragment.tags.isdisjoint(("wish", "neg"))
     two_subjects = clause.tokens[-1].tags & _SUBJECTS and fragment.tokens[0].tags & _SUBJECTS
     if two_subjects and clause.tags.isdisjoint(VALUES | {"number", "free"}):  # "keep meal and hotel costs under 500"
@@ -109,6 +111,15 @@ def _continues(clause: Clause, fragment: Clause) -> bool:
     return bare or _PREDICATES.isdisjoint(clause.tags) or (conjoined and not two_wishes and not two_figures)
 
 
+def _join_particle(clause: Clause) -> None:
+    """The "out" of "leave A and B out" bans what stands between it and its verb."""
+    verb = next(token for token in clause.tokens if "separable" in token.tags)
+    last = clause.tokens[-1]
+    if "particle" in last.tags and any(token.tags & VALUES for token in clause.after(verb)):
+        verb.tags = frozenset(["neg"])
+        clause.tags.add("neg")
+
+
 def split_clauses(tokens: list[Token]) -> list[Clause]:
     clauses: list[Clause] = []
     host: Clause | None = None  # the last clause that a list could continue
@@ -129,6 +140,8 @@ def split_clauses(tokens: list[Token]) -> list[Clause]:
         clauses.append(fragment)
         host = host if fragment.aside else fragment
     for clause in clauses:
+        if "particle" in clause.tags and "separable" in clause.tags:
+            _join_particle(clause)
         previous = clauses[clause.index - 1]
         runs_on = previous.remark and previous.sentence == clause.sentence and _PREDICATES.isdisjoint(clause.tags)
         permits = "allow" in clause.tags and clause.tags.isdisjoint(("only", "neg", "wish"))

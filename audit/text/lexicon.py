@@ -97,7 +97,7 @@ def lexicon() -> Entry:
     for key, listed in tables.items():
         tag, _, value = key.partition(":")
         for phrase in _phrases(listed):
-            root.add(phrase, tag, float(value) if value.isdigit() else value or None)
+            root.add(phrase, tag, float(value) if value.lstrip("-").isdigit() else value or None)
     for city in CITIES:
         for name in (city.zh, city.en):
             root.add(name, "city", city.slug)

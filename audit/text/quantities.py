@@ -2,7 +2,7 @@
 
 from audit.text.tokens import Token, scan
 
-_STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alone", "half"])
+_STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alone", "half", "past"])
 _CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0)}
 _COUNTED_BY_ARTICLE = frozenset(["bed", "room", "car", "lodging", "mode", "free", "sights"])
 _UNITS_AFTER_ARTICLE = ("days", "nights", "hours", "weeks", 100, 1000)
@@ -51,6 +51,9 @@ class _Folder:
         tags, following = token.tags, self.peek()
         if "clock" in tags:
             return self.clock(token.start, _amount(token))
+        if "past" in tags:
+            hour = self.take("digits") or self.take("numeral")
+            return self.past(token, _amount(hour)) if hour else token
         if "alone" in tags:
             return Token(_WEAK_NUMBER, *token.span, 1.0, "people")
         if "ordinal" in tags:
@@ -128,6 +131,13 @@ class _Folder:
             if self.peek().value == "minutes":
                 self.take()
         return self.clock(token.start, hours * 60 + minutes)
+
+    def past(self, part: Token, hours: float) -> Token:
+        """Read `half past five` or `a quarter to 12 pm`, where the half of the day is that of the hour named."""
+        self.take("oclock")
+        hour = self.clock(part.start, hours * 60)
+        hour.value = (_amount(hour) + _amount(part)) % 1440
+        return hour
 
     def before_am_or_pm(self) -> bool:
         """English says the half of the day after a time; Chinese says it before."""

@@ -32,6 +32,7 @@ _DESCRIPTIONS = {
 _SPENDING = ("dining", "lodging", "sights", "local", "intercity", "extras")
 _DIRECTIONS = ("outbound", "return")
 _ENDS = ("starts", "ends")
+_INSIDE = (" in ", " within ", " inside ", " around ", " across ")
 
 
 def _tags_beside(statement: Statement) -> set[str]:
@@ -51,9 +52,28 @@ def _rival(statement: Statement, own: str, choices: tuple[str, ...]) -> str | No
     return None
 
 
-def _amount_owner(statement: Statement, topic: str) -> str:
+def _is_travel_in_target(reading: Reading, statement: Statement) -> bool:
+    """Whether the statement is about "transport within Chengdu"."""
+    target = city_key(reading.query.trip.target_city)
+    return any(
+        token.value == target and reading.query.text.endswith(_INSIDE, 0, token.start)
+        for clause in statement.clauses
+        if "city" in clause.tags and "transport" in clause.tags
+        for token in clause.tokens
+    )
+
+
+def _names_transport(statement: Statement) -> bool:
+    """Whether it speaks of transport. One "journey" with no direction is the trip itself."""
+    words = [token for clause in statement.clauses for token in clause.tokens if "transport" in token.tags]
+    return any("journey" not in word.tags or not statement.tags().isdisjoint(_DIRECTIONS) for word in words)
+
+
+def _amount_owner(reading: Reading, statement: Statement, topic: str) -> str:
     tags, fact = statement.tags(), statement.claim.facts[0]
     said = _rival(statement, topic, _SPENDING)
+    if said is None and topic == "local" and _is_travel_in_target(reading, statement):
+        said = topic
     if fact.unit != "money":
         return said or topic
     beside = _tags_beside(statement)
@@ -70,7 +90,7 @@ def _amount_owner(statement: Statement, topic: str) -> str:
         is_joint = any("and" in token.tags for token in statement.clauses[0].tokens) and "gloss" not in tags
         return next((other for other in _SPENDING if is_joint and other in tags and other != topic), said or "total")
     listed = "gloss" in tags or len(tags.intersection(_SPENDING)) > 2
-    if said in (None, "total") and not listed and "transport" in tags:
+    if said in (None, "total") and not listed and "transport" in tags and _names_transport(statement):
         return "local"
     return "total" if listed else said or "total"
 
@@ -120,7 +140,7 @@ def _owners(reading: Reading, statement: Statement) -> Iterator[tuple[str, str]]
     elif _leaves_something_out(statement):
         yield "everything", "less"
     elif claim.topic and claim.shape == "amount":
-        yield claim.topic, _amount_owner(statement, claim.topic)
+        yield claim.topic, _amount_owner(reading, statement, claim.topic)
     elif claim.topic in _SPENDING and claim.facts[0].tag in ("name", "label"):
         tags = statement.tags()
         rivals = [kind for kind in ("dining", "lodging") if kind in tags]

@@ -3,7 +3,7 @@
 import pytest
 
 from audit.text import check_text
-from tests.support.queries import codes, one_of, program, query
+from tests.support.queries import codes, old_set, old_stop, one_of, program, query
 
 A, B = "Moon Pagoda", "Heron Lake"
 VISIT, VISIT_ZH = (program("required_attraction_names", names=(name,)) for name in (A, "月塔"))
@@ -18,8 +18,28 @@ WINDOW, EXACT = (
 ORDER, BOTH = program("attraction_order", first=A, second=B), program("required_attraction_names", names=(A, B))
 EITHER = one_of(("restaurant_budget", {"limit": 1500}), ("accommodation_budget", {"limit": 2400}))
 SERVICE = "result=False\nfor a in allactivities(plan):\n  if 'TrainID' in a and a['x']<='08:45': result=True"
+ANY = old_set(f'({{"{A}", "{B}"}}&seen)')
+LEAVE = old_stop(A, "activity_end_time(activity)>='17:30'")
+ARRIVE = old_stop(A, "activity_start_time(activity)<='11:45'")
+BY_TRAIN = (
+    "result=False\nif allactivities(plan)[0]['type']=='train' and allactivities(plan)[-1]['type']=='train': result=True"
+)
 
 RIGHT = [
+    ("Transport costs inside Beijing should be held to 900 yuan.", [LOCAL]),
+    ("The total budget for this journey is 900.", [TOTAL]),
+    ("We can spend up to 1,500 yuan on food and drink.", [FOOD]),
+    ("Both the outbound and the return journeys should be made by rail.", [BY_TRAIN]),
+    ("We'll go and return by train.", [BY_TRAIN]),
+    (f"Please choose between {A} and {B}.", [ANY]),
+    (f"Please leave {A} out.", [BAN]),
+    (f"Don't leave {A} out.", [VISIT]),
+    (f"We want to check {A} out.", [VISIT]),
+    (f"Please keep {A} off our itinerary.", [BAN]),
+    (f"We would like to stay well away from {A}.", [BAN]),
+    (f"Leave {A} at half past five in the afternoon at the very earliest.", [LEAVE]),
+    (f"Arrive at {A} by a quarter to 12 pm.", [ARRIVE]),
+    (f"Go to {B} once we have been to {A}.", [ORDER]),
     ("The itinerary must contain exactly 4 day(s).", [DAYS]),
     ("The number of travelers must be 3.", [DAYS]),
     ("Tickets for attractions, intercity transport, and metro rides must match 3 traveler(s).", [TICKETS]),
@@ -47,6 +67,16 @@ RIGHT = [
     ("The train must leave by 08:45.", [SERVICE]),
 ]
 WRONG = [
+    ("Transport costs inside Beijing should be held to 900 yuan.", [TOTAL], "wrong_owner"),
+    ("Transport to Beijing should be held to 900 yuan.", [LOCAL], "wrong_owner"),
+    ("The budget for this journey is 900.", [LOCAL], "wrong_owner"),
+    ("The budget for the journey home is 900.", [TOTAL], "wrong_owner"),
+    (f"Please choose between {A} and {B}.", [BOTH], "and_made_or"),
+    (f"Please leave {A} out.", [VISIT], "negation_flipped"),
+    (f"Don't leave {A} out.", [BAN], "negation_flipped"),
+    (f"Please keep {A} off our itinerary.", [VISIT], "negation_flipped"),
+    (f"Leave {A} no earlier than a quarter past five in the afternoon.", [LEAVE], "time_mismatch"),
+    (f"Go to {A} once we have been to {B}.", [ORDER], "order_flipped"),
     (f"We want to visit New {A}.", [VISIT], "name_mismatch"),
     (f'We want to visit "{A} east gate".', [VISIT], "name_mismatch"),
     ("希望游览新月塔。", [VISIT_ZH], "name_mismatch"),
