@@ -50,18 +50,22 @@ class OutputFolder:
         self.path = path
         self.earlier = earlier
         self._journal = journal
+        self._written = {name for outcome in earlier.values() for name in outcome.files}
 
     def note(self, outcome: Outcome) -> Outcome:
+        self._written.update(outcome.files)
         self._journal.write(json_line(outcome))
         self._journal.flush()
         return outcome
 
     def keep_only(self, outcomes: Iterable[Outcome]) -> None:
-        """End a run: the folder then holds these records and no older ones."""
+        """End a run: the folder then holds these records and no older ones. Files that others put there stay."""
         outcomes = list(outcomes)
         wanted = {name for outcome in outcomes for name in outcome.files}
+        # A run that was killed may have written a record and not yet noted it.
+        stale = self._written.union(f"data/{outcome.uid}.json" for outcome in outcomes) - wanted
         for file in (file for name in RECORD_FOLDERS for file in (self.path / name).glob("*.json*")):
-            if f"{file.parent.name}/{file.name}" not in wanted:
+            if f"{file.parent.name}/{file.name}" in stale:
                 file.unlink()
         self._journal.close()
         _write_journal(self.path, outcomes)

@@ -18,7 +18,7 @@ from translation.sandbox import translate_sandbox
 from translation.terms import UnknownTerms
 from tripforge.dsl import ProgramError, parse_program
 from tripforge.errors import InputError
-from tripforge.queries import Query
+from tripforge.queries import Query, read_queries
 from tripforge.sandbox import open_sandbox
 
 HEADER = "我们2人，从上海出发，到北京旅行3天，要求如下：\n"
@@ -242,6 +242,20 @@ def test_without_a_model_the_rest_is_written_and_a_models_work_is_kept(cli, mixe
     mixed.write_text(mixed.read_text().replace('3002"', '3002\\u5462"'))
     assert cli(*command).json["untranslated_uids"] == ["free"]  # its source has changed
     assert not (tmp_path / "o/data/free.json").exists()
+
+
+def test_a_rerun_removes_its_own_older_records_and_nobody_elses_files(cli, mixed, tmp_path):
+    out = tmp_path / "out"
+    cli("translate", "queries", "--sandbox", "demo", "--queries", mixed, "--output-dir", out)
+    (record, *_) = sorted((out / "data").iterdir())
+    theirs = [out / "plans" / record.name, out / "data" / "notes.json", out / "data" / f"{record.name}.bak"]
+    for file in theirs:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("{}")
+    other = tmp_path / "other.jsonl"
+    other.write_text(json.dumps(next(iter(read_queries(mixed))).record | {"uid": "other"}))
+    cli("translate", "queries", "--sandbox", "demo", "--queries", other, "--output-dir", out)
+    assert sorted(out.glob("*/*")) == sorted([*theirs, out / "data" / "other.json"])
 
 
 def test_queries_use_the_names_that_the_sandbox_command_gives(mixed, tmp_path):
