@@ -101,3 +101,16 @@ def test_rules_come_close_to_the_official_names(shared_data, half, exact, simila
     pairs = [(english_by_rule(row["zh"], row["kind"]).english, row["en"]) for row in rows]
     assert sum(ours == official for ours, official in pairs) / len(pairs) >= exact
     assert sum(token_sort_ratio(ours.lower(), official.lower()) for ours, official in pairs) / len(pairs) >= similarity
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "english"),
+    [
+        ("明十三陵", "attraction", "Ming Tombs"),
+        ("蒜香猪五花", "dish", "Garlic Pork Belly"),
+        ("尊宝比萨(五里店店)", "restaurant", "Zunbao Pizza (Wulidian Branch)"),
+        ("芽笼芽笼新加坡餐厅", "restaurant", "Yalong Yalong Singapore Restaurant"),
+    ],
+)
+def test_a_word_is_said_twice_only_if_the_chinese_says_it_twice(name, kind, english):
+    assert english_by_rule(name, kind).english == english

@@ -156,6 +156,8 @@ def _is_brand(word: _Word, min_letters: int) -> bool:
 def _phrase(text: str, kind: str, literal: bool) -> list[_Word]:
     """The words of one part of a name, between punctuation."""
     if kind == "branch" and text.endswith("店") and not any(text[-n:] in group("place") for n in (2, 3)):
+        if text.endswith("店店") and not any(text[-n - 1 : -1] in group("place") for n in (2, 3)):
+            kind = "metro_station"  # the first 店 closes the name of a place, as in 五里店
         return [*_phrase(text[:-1], kind, literal), _Word("Branch", "lexicon")]
     words: list[_Word] = []
     for number, run in enumerate(_RUNS.split(text)):
@@ -181,8 +183,12 @@ def _agreed(words: list[_Word]) -> list[_Word]:
             word = _Word("Hotel", word.source, word.chinese)
         if word.chinese == "塔" and previous.source == "lexicon":
             word = _Word("Tower", word.source, word.chinese)
-        if word.source == "lexicon" == previous.source and word.english == previous.english.split()[-1]:
-            continue
+        if word.source == "lexicon" and previous.english:
+            first, _, rest = word.english.partition(" ")
+            if first == previous.english.rpartition(" ")[2] and (rest or previous.source == "lexicon"):
+                if not rest:
+                    continue
+                word = _Word(rest, word.source, word.chinese)  # 明 and 十三陵 are the Ming Tombs, with one Ming
         agreed.append(word)
     return agreed
 
