@@ -22,7 +22,7 @@ from tripforge.evaluator import Evaluator
 from tripforge.hashing import digest, keyed_random
 from tripforge.planner import Planner
 from tripforge.planner.counter import CounterSearch
-from tripforge.plans import Plan, trip_of
+from tripforge.plans import Plan, plan_digest, trip_of
 from tripforge.queries import Record, Trip
 from tripforge.writing import gzip_bytes, json_bytes
 
@@ -116,7 +116,7 @@ class RecordMaker:
         if task.wish.level not in (None, difficulty.level):
             return "other_difficulty"
 
-        entry.plan_digest = digest(plan)[:16]
+        entry.plan_digest = plan_digest(trip, plan["itinerary"])
         asked = [item if item.key in KINDS else item.program for item in constraints]
         entry.signature, entry.outline = signature(trip, asked), outline(trip, asked) if config.exclude else ""
         entry.uid = f"{config.uid_prefix}_{digest(task.key, entry.signature)[:UID_DIGITS]}"

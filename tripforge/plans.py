@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from tripforge.errors import InputError
+from tripforge.hashing import digest
 from tripforge.queries import Trip, check_uid
 from tripforge.reading import format_of, iter_jsonl, json_files, read_json
 
@@ -29,6 +30,12 @@ class PlanEntry:
 def trip_of(plan: Plan) -> Trip:
     """The trip that a plan which passes the schema says it is for."""
     return Trip(plan["start_city"], plan["target_city"], len(plan["itinerary"]), int(plan["people_number"]))
+
+
+def plan_digest(trip: Trip, itinerary: Any) -> str:
+    """What makes two plans the same one. Other keys that a planner adds, such as its running time, do not count."""
+    party = {"people_number": trip.people, "start_city": trip.start_city, "target_city": trip.target_city}
+    return digest(party | {"itinerary": itinerary})[:16]
 
 
 def read_plan_file(file: Path) -> PlanEntry:

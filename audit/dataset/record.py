@@ -14,7 +14,7 @@ from audit.findings import Code, Finding
 from catalogs.constraints import signature
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
-from tripforge.hashing import digest
+from tripforge.plans import plan_digest
 from tripforge.queries import Query
 from tripforge.reading import read_json, typed
 from tripforge.sandbox import Sandbox
@@ -93,7 +93,7 @@ class RecordAudit:
             checked.findings.append(self.dataset.unreadable(query.uid, path, error))
             return None
         checked.findings += check_seed_plan(query, plan, self._evaluator)
-        checked.plan_digest = digest(query.trip.people, plan.get("itinerary")) if isinstance(plan, dict) else None
+        checked.plan_digest = plan_digest(query.trip, plan.get("itinerary")) if isinstance(plan, dict) else None
         return plan
 
     def _counter_plans(self, query: Query, checked: Checked, sound_seed: Any) -> Any:

@@ -132,6 +132,17 @@ def test_variants_of_a_plan_stay_in_one_split(demo_plans, tmp_path):
     assert not any(record["source_plan_uid"] in record["uid"] for record in records)
 
 
+def test_copies_of_a_plan_stay_in_one_split_whatever_their_planner_noted(demo_plans, tmp_path):
+    plan = json.loads((demo_plans / "plan_00001.json").read_bytes())
+    (plans := tmp_path / "plans").mkdir()
+    for run in range(4):
+        (plans / f"run{run}.json").write_text(json.dumps(plan | {"elapsed_time(sec)": run}), encoding="utf-8")
+    manifest = from_plans(plans, tmp_path / "out", num_records=4, splits={"train": 0.5, "test": 0.5})
+    splits = [query.record["generation_profile"]["split"] for query in read_queries(tmp_path / "out")]
+    assert splits in (["train"] * 2, ["test"] * 2)
+    assert [entry["reason"] for entry in manifest["skipped"]] == ["seed_plan_in_another_split"] * 2
+
+
 def test_a_registered_factory_is_sampled_proved_and_audited(demo_plans, cli, tmp_path):
     registry = DEFAULT_REGISTRY.with_plugins([])
 
