@@ -115,9 +115,11 @@ def summary_text(manifest: Manifest) -> str:
         lines += [f"  {entry['source_uid']}: {entry['detail']}" for entry in manifest["skipped"] if entry["detail"]][:5]
         lines.append(f"Rejected along the way: {listed(manifest['rejections']) or 'nothing'}")
         more = "give more plans or --variants-per-plan, " if manifest["plans_dir"] else ""
+        lines += [f"Quota missed, {missed}" for missed in manifest["missed_quotas"]]
         lines.append(f"To get more, {more}loosen the filters and quotas, or lower --min-constraints.")
     return "\n".join(lines)
 
 
 def fell_short(manifest: Manifest) -> bool:
-    return not manifest["shard"] and manifest["num_records_generated"] < manifest["num_records_requested"]
+    too_few = manifest["num_records_generated"] < manifest["num_records_requested"]
+    return not manifest["shard"] and bool(too_few or manifest["missed_quotas"])

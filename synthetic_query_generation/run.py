@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
+from synthetic_query_generation.config import FromPlansConfig, SamplingConfig, SplitConfig
 from synthetic_query_generation.exclusion import excluded_signatures
 from synthetic_query_generation.journal import Entry, Journal, Outcome
 from synthetic_query_generation.manifest import Manifest, dataset_manifest
@@ -24,6 +24,7 @@ from tripforge.writing import write_json, write_text
 GENERATOR_REVISION = 1
 _HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 128  # tasks that a worker gets at a time
+_QUOTA_SLACK = 0.05  # a quota is missed if it lacks more than this share of all the records
 _PROBE = 2  # slots tried at a time until the first record shows that the settings can be met
 
 
@@ -66,9 +67,21 @@ def generate(
         entries = run.shard() if config.shard else run.whole(excluded)
         journal.rewrite()
         manifest = dataset_manifest(config, settings, registry, journal, entries)
+        manifest["missed_quotas"] = run.missed_quotas(entries)
         write_text(folder / "uids.txt", "".join(f"{entry.uid}\n" for entry in entries if entry.uid))
         write_json(folder / "manifest.json", manifest)
     return manifest
+
+
+def _dealt(config: SamplingConfig, task: Task) -> list[str]:
+    """What the user's quotas ask of one task."""
+    wish, trip = task.wish, task.trips[0]
+    values = [f"{'with' if wanted else 'without'} {name}" for name, wanted in (wish.keys | wish.families).items()]
+    values += [f"difficulty {wish.level}"] if wish.level else []
+    if isinstance(config, SplitConfig):
+        values += [f"to {trip.target_city}"] if config.city_quota else []
+        values += [f"{trip.days}-day trips"] if config.days_quota else []
+    return values
 
 
 def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
@@ -129,6 +142,20 @@ class _Run:
             if entry.uid and entry.slot >= len(entries):
                 self._journal.reject(entry, "after_giving_up")
         return entries
+
+    def missed_quotas(self, entries: Sequence[Entry]) -> list[str]:
+        """A slot that gives no record is made up for by a later one, which may have been dealt other values."""
+        if all(entry.uid for entry in entries):
+            return []
+        dealt = [_dealt(self._config, self._source.task(entry.slot, self._key)) for entry in entries]
+        kept = [values for values, entry in zip(dealt, entries, strict=True) if entry.uid]
+        wanted, got = (Counter(chain.from_iterable(slots)) for slots in (dealt[: len(kept)], kept))
+        slack = max(2, _QUOTA_SLACK * len(kept))
+        return [
+            f"{value}: {got[value]:,} records instead of {wanted[value]:,}"
+            for value in sorted(wanted)
+            if wanted[value] - got[value] > slack
+        ]
 
     def _fill(self, slots: Sequence[int]) -> None:
         """Work on the slots that have no entry."""

@@ -43,7 +43,7 @@ class BuildResult:
         paths = ("output_dir", "derived_sandbox", "report", "release", "earlier_release")
         return {
             "status": "passed" if self.ok else "failed",
-            **{name: self.manifest[name] for name in (*shown, "skipped_reasons")},
+            **{name: self.manifest[name] for name in (*shown, "skipped_reasons", "missed_quotas")},
             "audits": {name: audit.summary() for name, audit in self.audits.items()},
             **{name: (path := getattr(self, name)) and str(path) for name in paths},
         }

@@ -172,3 +172,10 @@ def test_the_wrong_folder_of_a_build_is_answered_with_the_right_one(cli, built):
     assert str(built / "zh") in error("", "zh/seed_plans")
     assert str(built / "zh/seed_plans") in error("zh", "zh")
     assert str(built / "release/data/zh/full.jsonl") in error("release", "zh/seed_plans")
+
+
+def test_quotas_that_clash_are_named_and_nothing_is_released(cli, tmp_path):
+    clash = ("--key-quota", "room_type=1", "--min-days", 1, "--days-quota", "1=0.5", "--output-dir", tmp_path)
+    done = cli("build", "--sandbox", "demo", "--lang", "zh", "--num-records", 8, *clash)
+    assert done.code == 1 and "Quota missed, 1-day trips: 0 records instead of 4" in done.out
+    assert not (tmp_path / "release").exists()
