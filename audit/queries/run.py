@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
@@ -57,7 +57,10 @@ class QueryAudit:
 
 
 def _audit_pair(sandboxes: Sandboxes, pair: tuple[Query, Query | None]) -> list[Finding]:
-    return audit_query(*pair, sandboxes.for_query(pair[0]))
+    query, source = pair
+    findings = audit_query(query, source, sandboxes.for_query(query))
+    is_original = query.lang == "zh" and not source
+    return [replace(finding, origin="source") for finding in findings] if is_original else findings
 
 
 def audit_queries(

@@ -112,3 +112,10 @@ def test_a_second_audit_does_not_write_into_a_busy_folder(audit, tmp_path):
         done = audit([GOOD], "--output-dir", "out")
     assert done.code == 2 and "Another run" in done.err
     assert not list((tmp_path / "out").iterdir())
+
+
+def test_no_fault_of_a_chinese_original_is_blamed_on_a_translation(tmp_path):
+    chinese = BAD | {"start_city": "上海", "target_city": "北京", "nature_language": "用餐预算为900元。"}
+    write_jsonl(tmp_path / "queries.jsonl", [BAD, chinese | {"uid": "zh"}])
+    errors = [found for found in audit_queries(tmp_path / "queries.jsonl").findings if found.severity == "error"]
+    assert {(found.uid, found.origin) for found in errors} == {("bad", "translation"), ("zh", "source")}
