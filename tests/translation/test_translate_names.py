@@ -114,3 +114,8 @@ def test_rules_come_close_to_the_official_names(shared_data, half, exact, simila
 )
 def test_a_word_is_said_twice_only_if_the_chinese_says_it_twice(name, kind, english):
     assert english_by_rule(name, kind).english == english
+
+
+@pytest.mark.parametrize("generic", ["cafe", "Coffee", "Steakhouse", "Omakase"])
+def test_a_generic_latin_word_does_not_stand_for_the_name(generic):
+    assert english_by_rule(f"望山{generic}", "restaurant").english == f"Wangshan {generic}"

@@ -31,7 +31,11 @@ _MEMORIALS = frozenset(["Memorial Hall", "Art Museum", "Tomb"])
 _FRONTED = frozenset(["Former Residence", "Former Site"])
 _BRAND_LETTERS = {"restaurant": 3, "attraction": 6}  # the shortest Latin part that is taken for a brand
 # Latin words that are part of a Chinese name instead of standing for it.
-_LATIN_TAGS = frozenset(["soho", "mall", "live", "club", "park", "plus", "mini", "ktv", "spa", "bbq", "bar", "pro"])
+_LATIN_TAGS = frozenset(
+    {"soho", "mall", "live", "club", "park", "plus", "mini", "ktv", "spa", "bbq", "bar", "pro", "box", "lab"}
+    | {"cafe", "café", "coffee", "tea", "bakery", "bistro", "brunch", "grill", "kitchen", "lounge", "omakase", "pizza"}
+    | {"pub", "restaurant", "steakhouse", "sushi", "gallery", "museum", "studio"}
+)
 
 
 class Rendering(NamedTuple):
