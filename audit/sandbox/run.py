@@ -8,7 +8,7 @@ from typing import cast
 from audit.discovery import rules_in
 from audit.reporting import AuditReport
 from audit.sandbox.comparison import LABEL_DIFFERS, differences
-from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, same_but_for_spaces, text_of
+from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, text_of
 from audit.sandbox.impact import with_queries
 from audit.sandbox.pairing import pair_rows
 from audit.sandbox.rules.labels import LABEL_VARIANT
@@ -76,9 +76,9 @@ def _is_inherited(fault: Fault, english: Database, known: set[Hashable]) -> bool
     original = english.twin(row)
     if original is None:
         return False
-    is_copied = fault.field == "name" and same_but_for_spaces(
-        text_of(row, "name"), text_of(original, ENGLISH_HOTEL_NAME)
-    )
+    # The copy may have gained an ending that keeps it distinct, as "(No. 2)".
+    name, given = ("".join(text.split()) for text in (text_of(row, "name"), text_of(original, ENGLISH_HOTEL_NAME)))
+    is_copied = fault.field == "name" and (name == given or name.startswith(f"{given}("))
     return _identity(fault, original) in known or (
         is_copied and _identity(fault, original, ENGLISH_HOTEL_NAME) in known
     )

@@ -187,6 +187,15 @@ def test_a_faulty_hotel_name_that_the_english_copies_is_the_source_s(sandbox, zh
     assert found(sandbox) == {(code, "source") for code in codes}
 
 
+def test_a_faulty_hotel_name_stays_the_source_s_when_it_is_made_distinct(sandbox, zh, en):
+    for index, name in enumerate(["Wuhan Snow Hotel", "Wuhan Snow Hotel (No. 2)"]):
+        zh.set(HOTELS, index, hotelname_en="Wuhan Snow Hotel")
+        en.set(HOTELS, index, hotelname_en="Wuhan Snow Hotel")
+        en.rename(HOTELS, index, name)
+    inherited = {("shared_name", "source"), ("wrong_city_in_name", "source")}
+    assert found(sandbox) == {*inherited, ("hotel_renamed", "translation")}
+
+
 def test_right_but_tricky_cells_and_files_pass(sandbox, zh, en):
     zh.rename(MEALS, 0, "京味包子(南京东路店)")
     en.rename(MEALS, 0, "Beijing Style Buns (Nanjing East Road Branch)")
