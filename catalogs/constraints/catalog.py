@@ -54,7 +54,10 @@ def recognise(program: str, kinds: Mapping[str, Kind] = KINDS) -> Constraint | N
     """The constraint whose `program` is exactly this one; None for a program that these kinds did not write."""
 
     def match(source: str) -> Constraint | None:
-        return next(filter(None, (kind.match(source) for kind in kinds.values() if kind is not logic.EITHER)), None)
+        for kind in kinds.values():
+            if source.startswith(kind.opening) and kind is not logic.EITHER and (constraint := kind.match(source)):
+                return constraint
+        return None
 
     return logic.match_either(program, match) or match(program)
 

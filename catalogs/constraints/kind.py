@@ -98,7 +98,7 @@ class Kind:
 
     def match(self, program: str) -> "Constraint | None":
         """The constraint of this kind that has exactly this program."""
-        found = self._pattern.fullmatch(program) if program.startswith(self._opening) else None
+        found = self._pattern.fullmatch(program)
         if found is None:
             return None
         try:
@@ -117,7 +117,7 @@ class Kind:
         )
 
     @cached_property
-    def _opening(self) -> str:
+    def opening(self) -> str:
         return self.program.partition("$")[0]
 
     @cached_property

@@ -113,11 +113,13 @@ class Survey:
 
     def _list_terms(self, file: TableFile, rows: list[RawRow]) -> None:
         for column, kind in TRANSLATED[file.table].items():
+            if kind == "dish":
+                cells = ",".join([row.cells[column] for row in _first_of_each(rows, column)])
+                if dishes := dict.fromkeys(dishes_in(cells)):
+                    self.terms[Section("", kind)] |= {Term("", kind, dish): file.path for dish in dishes}
+                continue
             for row in _first_of_each(rows, column):
-                if kind == "dish":
-                    dishes = (Term("", kind, dish) for dish in dishes_in(row.cells[column]))
-                    self.terms[Section("", kind)] |= dict.fromkeys(dishes, file.path)
-                elif kind != "poi" or (row.cities[0].slug, row.cells[column]) not in self._places:
+                if kind != "poi" or (row.cities[0].slug, row.cells[column]) not in self._places:
                     term = self._term(row, column)
                     self.terms[term.section].setdefault(term, f"{row.path}:{row.number}")
                     if kind in PLACES:

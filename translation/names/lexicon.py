@@ -41,9 +41,10 @@ class Vocabulary:
     def cut(self, run: str) -> list[tuple[str, bool]]:
         """The cheapest cut of Chinese characters into `(text, is a known word)`; unknown neighbours stay together."""
         costs, steps = [0], [0]  # for each prefix: its cost, and the length of its last word or 0
+        lengths, ending, cost, step = self._lengths, self._ending, 1, 0
         for end in range(1, len(run) + 1):
-            cost, step = costs[-1] + _UNKNOWN_COST + bool(steps[-1] or end == 1), 0
-            for length in self._lengths.get(run[end - self._ending : end], ()):
+            cost, step = cost + _UNKNOWN_COST + (step > 0), 0  # opening an unknown stretch costs 1 more
+            for length in lengths.get(run[end - ending : end], ()):
                 if length <= end and (word := run[end - length : end]) in self.words:
                     through = costs[end - length] + (_CITY_COST if word in _CITY_NAMES else _WORD_COST)
                     # On a tie the longer word wins, unless it ends in a street's side: 中山东路 has no 山东.

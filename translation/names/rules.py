@@ -217,14 +217,16 @@ def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering
     if "号" in text or "线" in text or "楼" in text:
         for pattern, english in _NUMBERED:
             text = pattern.sub(english, text)
-    parts, sources, depth = [], set(), 0
+    parts, depth = [], 0
+    sources: set[str] = set()
     for number, part in enumerate(_PARTS.split(text)):
         if number % 2:
             depth = max(0, depth + (part == "(") - (part == ")"))
             parts.append(part)
         elif part:
             words = _phrase(part, "branch" if depth and kind != "dish" else kind, literal)
-            sources |= {word.source for word in words if not depth}
+            if not depth:
+                sources.update([word.source for word in words])
             parts += [word.english for word in words]
     return Rendering(_joined(parts), sources == {"pinyin"})
 

@@ -65,6 +65,7 @@ def _readings(table: str) -> dict[str, msgspec.Raw]:
     return msgspec.json.decode(Path(package.origin).with_name(table).read_bytes(), type=dict[str, msgspec.Raw])
 
 
+@cache
 def _toneless(readings: str) -> str:
     """The first of `zhòng,chóng`, in plain letters."""
     return unicodedata.normalize("NFD", readings.partition(",")[0]).encode("ascii", "ignore").decode()

@@ -62,19 +62,24 @@ def parse_program(source: str, *, repair: bool = True) -> ast.Module:
     return Syntax(prepared(source, repair=repair)).with_known_names().tree
 
 
+def unchecked_tree(text: str) -> ast.Module:
+    """A fresh syntax tree of any Python."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except SyntaxError as error:
+        raise ProgramError(f"line {error.lineno or 1}: syntax error: {error.msg}") from None
+    except ValueError as error:
+        raise ProgramError(f"syntax error: {error}") from None
+    except (MemoryError, RecursionError):
+        raise ProgramError("the program is nested too deeply") from None
+
+
 class Syntax:
     """The tree of some statements that use only allowed constructs, with the names and literals in it."""
 
     def __init__(self, text: str) -> None:
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                self.tree = ast.parse(text)
-        except SyntaxError as error:
-            raise ProgramError(f"line {error.lineno or 1}: syntax error: {error.msg}") from None
-        except ValueError as error:
-            raise ProgramError(f"syntax error: {error}") from None
-        except (MemoryError, RecursionError):
-            raise ProgramError("the program is nested too deeply") from None
+        self.tree = unchecked_tree(text)
         self.assigned: set[str] = set()
         self.needed: dict[str, int] = {}  # names that the program has to assign somewhere, with their first line
         self.literals: list[ast.Constant] = []  # in source order, without True, False and None
@@ -124,12 +129,12 @@ def _problem(node: ast.AST, depth: int, loops: int) -> str | None:
         return f"{_PLAIN_WORDS.get(kind.__name__, f'`{kind.__name__}`')} is not allowed"
     if depth > MAX_DEPTH or loops > MAX_NESTED_LOOPS:
         return "the program is nested too deeply"
-    if isinstance(node, ast.Call) and not isinstance(node.func, ast.Name | ast.Attribute):
+    if isinstance(node, ast.Name):
+        return "the name `__debug__` is not allowed" if node.id == "__debug__" else None
+    if isinstance(node, ast.Call) and not isinstance(node.func, (ast.Name, ast.Attribute)):
         return "only a plain name may be called"
     if isinstance(node, ast.Dict) and None in node.keys:
         return "`**` unpacking is not allowed"
-    if isinstance(node, ast.Name) and node.id == "__debug__":
-        return "the name `__debug__` is not allowed"
     if isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value.bit_length() > MAX_INTEGER_BITS:
         return f"an integer is over the limit of {MAX_INTEGER_BITS} bits"
     if kind in (ast.Break, ast.Continue) and not loops:

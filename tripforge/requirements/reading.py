@@ -8,7 +8,7 @@ from itertools import chain
 from typing import Any, NamedTuple, cast
 
 from tripforge.dsl import ProgramError, lift_literals, parse_program
-from tripforge.dsl.syntax import MAX_SOURCE_CHARS
+from tripforge.dsl.syntax import MAX_SOURCE_CHARS, unchecked_tree
 from tripforge.requirements.interpreter import Interpreter
 from tripforge.requirements.lowering import all_of, lower, opaque
 from tripforge.requirements.model import AllOf, AnyOf, Constant, Opaque, Requirement
@@ -94,7 +94,7 @@ def _template(shape: str, pattern: tuple[tuple[Value, type], ...], strict: bool)
     slots = {value for value in values if isinstance(value, Slot)}
     if len({slot.index for slot in slots}) < len(slots):  # as with 5 and 5.0
         return None
-    tree = parse_program(shape, repair=False)
+    tree = unchecked_tree(shape)  # `lift_literals` has checked it
     for node, value in zip(literal_nodes(tree), values, strict=True):
         node.value = value
     reading = _read_tree(tree, values, strict)
