@@ -11,8 +11,8 @@ import typer
 from audit.findings import Finding, errors_in
 from tripforge.console import counted, finish
 from tripforge.errors import InputError
-from tripforge.pages import render_page
-from tripforge.writing import locked_folder, refuse_overlap, write_jsonl, write_text
+from tripforge.pages import write_page
+from tripforge.writing import locked_folder, refuse_overlap, write_jsonl
 
 FindingsOption = Annotated[
     Path | None,
@@ -66,8 +66,7 @@ class AuditReport:
             for found in sorted(self.findings, key=lambda found: _SEVERITY_ORDER[found.severity])
         ]
         template = Path(__file__).with_name("templates") / "findings.html"
-        page = render_page(template, title=self.title, summary=self.summary(), kinds=self._kinds(), findings=rows)
-        write_text(path, page)
+        write_page(path, template, title=self.title, summary=self.summary(), kinds=self._kinds(), findings=rows)
 
     def _kinds(self) -> list[tuple[tuple[str, str, str], int]]:
         counts: Counter[tuple[str, str, str]] = Counter(

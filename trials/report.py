@@ -8,9 +8,9 @@ from typing import NamedTuple
 import msgspec
 
 from tripforge.errors import InputError
-from tripforge.pages import render_page
+from tripforge.pages import write_page
 from tripforge.reading import read_json, refuse_newer, typed
-from tripforge.writing import write_json, write_text
+from tripforge.writing import write_json
 
 FORMAT_VERSION = 1
 _SHOWN = 8
@@ -122,7 +122,7 @@ def write_report(runs: Sequence[RunSummary], folder: Path) -> Path:
     }
     write_json(folder / "card.json", card)
     values = {"runs": runs, "tables": _tables(runs), "notices": _notices(runs), "cell": _cell}
-    write_text(folder / "report.html", render_page(Path(__file__).with_name("report.html"), title="Trials", **values))
+    write_page(folder / "report.html", Path(__file__).with_name("report.html"), title="Trials", **values)
     return folder / "report.html"
 
 

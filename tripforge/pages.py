@@ -1,11 +1,24 @@
 """Self-contained HTML pages with one shared look. Everything put into a page is escaped."""
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+
+from tripforge.writing import atomic_file
 
 _SHARED = Path(__file__).with_name("templates")
 
 
 def render_page(template: Path, **values: object) -> str:
+    return "".join(_pieces(template, values))
+
+
+def write_page(path: Path, template: Path, **values: object) -> None:
+    """Write a page piece by piece, so that a large one is never held whole."""
+    with atomic_file(path) as stream:
+        stream.writelines(map(str.encode, _pieces(template, values)))
+
+
+def _pieces(template: Path, values: Mapping[str, object]) -> Iterator[str]:
     """Render a Jinja template, which may extend `page.html` and include files that lie beside it.
 
     Pass data to a script as `<script type="application/json">{{ data | tojson }}</script>`.
@@ -20,4 +33,4 @@ def render_page(template: Path, **values: object) -> str:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    return environment.get_template(template.name).render(values)
+    return environment.get_template(template.name).generate(values)

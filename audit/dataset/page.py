@@ -17,10 +17,9 @@ from audit.findings import Finding
 from catalogs.constraints import KINDS
 from tripforge.cities import LANGUAGE_NAMES, find_city
 from tripforge.errors import InputError
-from tripforge.pages import render_page
+from tripforge.pages import write_page
 from tripforge.reading import iter_jsonl, read_json, typed
 from tripforge.workers import parallel_map
-from tripforge.writing import write_text
 
 _SEVERITIES = ("error", "warning", "note")
 _LEVELS = ("easy", "medium", "hard")
@@ -65,7 +64,8 @@ def write_report(
         ),
         key=lambda row: _SEVERITIES.index(row[0]),
     )
-    page = render_page(
+    write_page(
+        Path(path),
         Path(__file__).with_name("templates") / "report.html",
         title="Dataset report",
         sides=sides,
@@ -77,7 +77,6 @@ def write_report(
         finding_kinds=Counter(row[:2] for row in findings),
         findings=packed(msgspec.json.encode(findings)),
     )
-    write_text(Path(path), page)
 
 
 def _side(source: Path | str | DatasetAudit, workers: int | None) -> _Side:
