@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from scripts.write_reference import pages
+from tripforge.queries import read_queries
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -40,6 +41,14 @@ def test_the_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`[^`]*`", "", text_of(page), flags=re.DOTALL)
     targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readmes_sample_query_is_one_that_the_demo_builds(cli, tmp_path):
+    assert cli("build", "--sandbox", "demo", "--num-records", 11, "--output-dir", tmp_path).code == 0
+    for lang, page in ("zh", "README.md"), ("en", "README.md"), ("zh", "README.zh.md"):
+        sample = read_queries(tmp_path / lang)
+        shown = [all(line in text_of(ROOT / page) for line in query.record["hard_logic_nl"]) for query in sample]
+        assert shown.count(True) == 1
 
 
 def test_the_reference_pages_are_what_the_code_says():
