@@ -28,6 +28,7 @@ class Case:
     query: Query
     source: Query | None = None
     sandbox: Sandbox | None = None
+    source_sandbox: Sandbox | None = None  # the Chinese one, beside an English `sandbox`
 
     @cached_property
     def programs(self) -> list[Program]:
@@ -46,6 +47,14 @@ class Case:
     @property
     def city(self) -> City | None:
         return self.city_named(self.query.trip.target_city)
+
+    @property
+    def source_city(self) -> City | None:
+        """The source's city in its own sandbox, if the query goes there too."""
+        if self.source and self.source_sandbox and self.city:
+            city = self.source_sandbox.cities.get(self.source.trip.target_city)
+            return city if city and city.names == self.city.names and city.lang != self.city.lang else None
+        return None
 
     def about_literal(
         self,

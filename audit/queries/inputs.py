@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from audit.findings import Finding
+from audit.queries.record import audit_query
 from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.queries import Query, iter_queries
@@ -51,3 +53,6 @@ class Sandboxes:
             root = self.by_lang["en"].root
             raise InputError(f"Query {query.uid} is Chinese, but {root} is English. Give a Chinese sandbox, or none.")
         return self.by_lang["zh"]
+
+    def audit(self, query: Query, source: Query | None = None) -> list[Finding]:
+        return audit_query(query, source, self.for_query(query), source_sandbox=self.by_lang.get("zh"))

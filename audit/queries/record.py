@@ -22,16 +22,22 @@ def _with_origins(findings: list[Finding], source: Query, sandbox: Sandbox | Non
 
 
 def audit_query(
-    query: Query, source: Query | None = None, sandbox: Sandbox | None = None, *, trust_catalog: bool = True
+    query: Query,
+    source: Query | None = None,
+    sandbox: Sandbox | None = None,
+    *,
+    source_sandbox: Sandbox | None = None,
+    trust_catalog: bool = True,
 ) -> list[Finding]:
     """Every rule's findings for one query: on its programs, then on its text.
 
     `source` is its original. `sandbox` is in the query's language, or Chinese for an English query, which then has
-    its hotels and labels checked. `trust_catalog` is as in `check_text`.
+    its hotels and labels checked. With the Chinese `source_sandbox` beside an English one, its places are compared
+    with the source's. `trust_catalog` is as in `check_text`.
     """
     if is_too_large(query):
         return check_text(query)
-    findings = _program_findings(Case(query, source, sandbox))
+    findings = _program_findings(Case(query, source, sandbox, source_sandbox))
     if source and any(finding.origin != "source" for finding in findings):
         findings = _with_origins(findings, source, sandbox)
     return findings + check_text(query, source, trust_catalog=trust_catalog)

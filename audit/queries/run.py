@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from audit.findings import Code, Finding
 from audit.queries.inputs import Sandboxes, pair_with_source
-from audit.queries.record import audit_query
 from audit.reporting import AuditReport
 from tripforge.console import progress
 from tripforge.errors import InputError
@@ -58,7 +57,7 @@ class QueryAudit:
 
 def _audit_pair(sandboxes: Sandboxes, pair: tuple[Query, Query | None]) -> list[Finding]:
     query, source = pair
-    findings = audit_query(query, source, sandboxes.for_query(query))
+    findings = sandboxes.audit(query, source)
     is_original = query.lang == "zh" and not source
     return [replace(finding, origin="source") for finding in findings] if is_original else findings
 

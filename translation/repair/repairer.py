@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from audit.findings import Finding, errors_in
-from audit.queries import Audited, Sandboxes, audit_query
+from audit.queries import Audited, Sandboxes
 from audit.queries.rules.source import STRUCTURE
 from translation.repair.edits import TEXT, Change, changes_between, field_value
 from translation.repair.rules import RULES, Job, Rule, changes_meaning
@@ -65,7 +65,7 @@ class Repairer:
         return open_glossary(self.sandbox, file)
 
     def audit(self, query: Query, source: Query | None = None) -> list[Finding]:
-        return audit_query(query, source, self.sandboxes.for_query(query))
+        return self.sandboxes.audit(query, source)
 
     def outside_findings(self, given: Audited) -> list[Finding]:
         """Those that `audit` cannot make again."""

@@ -65,6 +65,19 @@ def restatements(query: Query, faults: Sequence[Finding], *, freely: bool = Fals
             yield _with_requirements(opening(query.trip), [sentences for sentences in worded if sentences])
 
 
+def unchecked_wishes(query: Query, faults: Sequence[Finding]) -> list[str]:
+    """The words that ask for something that no program checks, other than a program's own wish with a wrong name."""
+    spans = locate_programs(query)
+    unstated = (program for program, span in zip(query.programs, spans, strict=True) if not span)
+    misnamed = _stray_wishes(query.text, spans) if any(map(terms, unstated)) else []
+    extras = (fault.span for fault in faults if fault.code in ("added_requirement", "changed_requirement"))
+    return [
+        query.text[start:end]
+        for start, end in filter(None, extras)
+        if not any(first < end and start < last for first, last in misnamed)
+    ]
+
+
 def _stray_wishes(text: str, spans: Sequence[tuple[int, int] | None]) -> list[tuple[int, int]]:
     """Clauses that name a place and state no program."""
     named = (wish.span() for wish in _PLACE_WISH.finditer(text) if re.search(" [A-Z]", wish[0]))

@@ -10,7 +10,7 @@ from audit.findings import Finding
 from catalogs.labels import LEGACY_PLACE_NAMES, english_labels
 from translation.repair.edits import TEXT, edited, field_value, program_index, with_field, with_trip
 from translation.repair.renaming import renamed, renamed_in_text, requoted, strings_in, with_strings
-from translation.repair.restating import restatements
+from translation.repair.restating import restatements, unchecked_wishes
 from translation.repair.wording import generated_text
 from tripforge.cities import CITIES
 from tripforge.dsl import ProgramError
@@ -104,7 +104,8 @@ def rebuild_programs(job: Job) -> Iterator[Offer]:
         ]
         if None not in programs:
             rebuilt = edited(query, programs=[*filter(None, programs)])
-            yield Offer(_with_names_followed(query, rebuilt), "The program was rebuilt from the source's.")
+            for version in (rebuilt, _with_names_followed(query, rebuilt)):  # the text may have been right all along
+                yield Offer(version, "The program was rebuilt from the source's.")
 
 
 def _with_own_names(job: Job, original: str, index: int | None) -> str | None:
@@ -172,18 +173,14 @@ def mend_words(job: Job) -> Iterator[Offer]:
 def restate(job: Job) -> Iterator[Offer]:
     """Only once the programs are sound: a text must not be made to agree with a faulty one.
 
-    Words that no program checks may be a real wish whose program was lost. Unless another fault shows them to be a
-    garbled clause, they go only if a person agrees.
+    Words that no program checks may be a real wish whose program was lost. They go only if a person agrees.
     """
     faults = [fault for fault in job.faults_in(text=True) if not fault.code.startswith("model_")]
-    if (
-        {fault.code for fault in faults} == {"added_requirement"}
-        and not job.for_person
-        and not generated_text(job.query)
-    ):
+    if not faults or any(fault.severity == "error" and fault.field != TEXT for fault in job.faults):
         return
-    if faults and not any(fault.severity == "error" and fault.field != TEXT for fault in job.faults):
-        for text in restatements(job.query, faults, freely=job.for_person):
+    wishes = [] if job.for_person or generated_text(job.query) else unchecked_wishes(job.query, faults)
+    for text in restatements(job.query, faults, freely=job.for_person):
+        if all(wish in text for wish in wishes):
             yield Offer(edited(job.query, text), f"The text is stated again from its programs ({_codes(faults)}).")
 
 

@@ -215,6 +215,37 @@ def test_a_wrong_name_is_rebuilt_from_the_source_and_the_sandbox():
     assert repaired(wrong, older.chinese()[0], "demo").record == older.english()[0]
 
 
+@pytest.mark.parametrize("in_text", ["Far Sail Pagoda", "Egret's Rest Gorge"])
+def test_another_real_place_in_a_program_is_put_back_from_the_source(in_text):
+    wrong = record(CLEAN, f"we want to visit {in_text}.", older.wants("attraction", "Egret's Rest Gorge"))
+    assert repaired(wrong, older.chinese()[0], "demo").record == older.english()[0]
+
+
+def test_a_right_text_is_kept_when_two_programs_have_swapped_their_places():
+    def asks(wanted, banned):
+        ban = older.wants("attraction", banned).replace("result=(", "result=not(").replace("<=", "&")
+        return older.wants("attraction", wanted), ban
+
+    source = record("a", "希望游览远帆古塔\n不希望游览栖鹭峡谷", *asks("远帆古塔", "栖鹭峡谷"), zh=True)
+    wishes = "we want to visit Far Sail Pagoda. We do not want to visit Egret's Rest Gorge."
+    query = repaired(record("a", wishes, *asks("Egret's Rest Gorge", "Far Sail Pagoda")), source, "demo")
+    assert query.record == record("a", wishes, *asks("Far Sail Pagoda", "Egret's Rest Gorge"))
+
+
+@pytest.mark.parametrize(
+    "rest", [". We cannot eat peanuts. The hotel", " and we want a twin room.", " and Amber Quay."]
+)
+def test_a_wish_that_no_program_checks_is_not_traded_for_a_lost_one(rest):
+    assert repaired(record("a", f"we want to visit Far Sail Pagoda{rest}", PAGODA, HOTEL_BUDGET)) is None
+
+
+def test_a_party_given_in_parts_is_not_miscounted():
+    good = older.english()[0]
+    text = good["nature_language"].replace("2 people", "two adults and one child")
+    query = repaired(good | {"nature_language": text})
+    assert "2 people" in query.text and "child" not in query.text
+
+
 def test_a_generated_records_sentences_follow_its_text():
     trip = Trip("Shanghai", "Beijing", 3, 2)
     constraints = [*basic_constraints(trip), KINDS["total_budget"].of(limit=4200)]
