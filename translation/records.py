@@ -95,7 +95,8 @@ def _by_model(query: Query, draft: Record, terms: TripTerms, model: Model | None
         if entry := meaning_in(query.programs, text, terms):
             glossary_terms[text] = entry.en
     try:
-        return translate_text(model, query, Query.from_record(draft), glossary_terms)
+        places = terms.glossary.place_names(terms.city)
+        return translate_text(model, query, Query.from_record(draft), glossary_terms, places)
     except Rejected as error:
         raise _Untranslatable(REJECTED.at(query.uid, _TEXT, str(error), suggestion=str(error.reply))) from error
     except ModelError as error:

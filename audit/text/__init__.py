@@ -4,6 +4,7 @@ Its ways of reading names and figures, and the codes for their faults, also serv
 """
 
 from audit.text.checker import LEFTOVER_CHINESE, TOO_LARGE, check_text, locate_programs
+from audit.text.comparison import banned_names
 from audit.text.names import find_names, squeeze
 from audit.text.quantities import numbers_in, tokenize
 from audit.text.reading import MAX_TEXT_CHARACTERS, is_free_form, is_too_large
@@ -28,6 +29,7 @@ __all__ = [
     "TOO_LARGE",
     "TRUNCATED",
     "Span",
+    "banned_names",
     "check_text",
     "find_names",
     "is_free_form",

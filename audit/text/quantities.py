@@ -3,7 +3,7 @@
 from audit.text.tokens import Token, scan
 
 _STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "alone", "half", "past"])
-_CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0)}
+_CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0), "couples": ("people", 2.0)}
 _COUNTED_BY_ARTICLE = frozenset(["bed", "room", "car", "lodging", "mode", "free", "sights"])
 _UNITS_AFTER_ARTICLE = ("days", "nights", "hours", "weeks", 100, 1000)
 _COPULAS = frozenset(["filler", "wish", "exact", "colon", "not"])
@@ -183,6 +183,8 @@ class _Folder:
             self.take()
             value += self.minutes_more() if hours else 0.0
             end, weak = self.end, False
+        if unit == "people" and (others := self.more_people()):
+            return Token(_NUMBER | {"sum"}, token.start, self.end, value + others, unit)
         return Token(_WEAK_NUMBER if weak else _NUMBER, token.start, end, value, unit)
 
     def unit_before(self) -> str | None:
@@ -193,6 +195,18 @@ class _Folder:
             return "people"
         subject = self.subject()
         return "people" if "party_size" in subject else "days" if "trip_length" in subject else None
+
+    def more_people(self) -> float:
+        """The rest of `2 adults and 1 child`."""
+        if self.peek().value != "people" or "and" not in self.peek(2).tags:
+            return 0.0
+        counted = self.peek(4 + ("counter" in self.peek(4).tags))
+        if self.peek(3).tags.isdisjoint(("digits", "numeral", "article")) or "children" not in counted.tags:
+            return 0.0
+        others = _amount(self.peek(3))
+        while self.take() is not counted:
+            pass
+        return others
 
     def minutes_more(self) -> float:
         """The rest of `1 hour and 30 minutes` or `an hour and a half`."""

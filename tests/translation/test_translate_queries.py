@@ -214,6 +214,21 @@ def test_fault_7_a_wrong_or_cut_off_translation_is_left_for_review(reply, code):
     assert record is None and [finding.code for finding in findings] == [code]
 
 
+@pytest.mark.parametrize(
+    ("reply", "accepted"),
+    [
+        (GOOD, True),
+        (GOOD.replace("must visit", "must not visit"), False),
+        (GOOD.replace("Fisherman's Wharf", "the old city zoo"), False),
+        (f'{{"translation": "{GOOD}"}}', False),
+    ],
+)
+def test_a_text_with_no_programs_keeps_its_places_and_what_it_wants_of_them(reply, accepted):
+    with ModelServer([reply]) as server:
+        record, _, _ = translate_query(zh_query(FREE.text, []), SMALL, server.model())
+    assert (record is not None) == accepted
+
+
 @pytest.fixture
 def sight(demo_zh, demo_en):
     return next(zip(demo_zh.city("北京").attractions, demo_en.city("Beijing").attractions, strict=True))

@@ -96,6 +96,13 @@ def test_formulas_and_numbers_stay_text_in_the_sheet(tmp_path_factory, names):
     assert not any(row["en"][0] in "=+-@" or row["en"].isdigit() for row in read_csv(path))
 
 
+def test_a_persons_label_may_be_new_but_not_another_labels(tmp_path):
+    glossary = open_glossary("demo", hand_glossary(tmp_path / "g.csv", ("", "cuisine", "火锅", "Steamboat")))
+    assert [entry.en for entry in glossary.candidates("北京", "火锅")] == ["Steamboat"]
+    with pytest.raises(InputError, match="line 2: 'Sichuan cuisine' would name both"):
+        open_glossary("demo", hand_glossary(tmp_path / "g.csv", ("", "cuisine", "火锅", "Sichuan cuisine")))
+
+
 def test_fault_3_renames_give_one_name_everywhere(sights, demo_en, tmp_path):
     official = next(iter(demo_en.city("Beijing").attractions))
     renames = ("Beijing", "Attraction", official, "Teahouse Heron"), ("北京", "poi", "Teahouse Heron", "Heron Teahouse")

@@ -1,6 +1,6 @@
 """Looking terms up. A section of the glossary is named on first use, so a small job stays small."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from translation.glossary.entries import KINDS, LABELS, Entry, Kind, Section, Term
@@ -68,7 +68,7 @@ class Glossary:
             self._by_city[city] = known
         return self._by_city[city].get(text, ())
 
-    def place_names(self, city: str) -> Iterable[str]:
+    def place_names(self, city: str) -> Collection[str]:
         return self.section(Section(_slug(city), "places")).keys()
 
     def meanings(self, city: str, text: str) -> dict[Kind, str]:

@@ -1,15 +1,16 @@
 """Making a glossary from a sandbox, earlier glossary files and the name rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
+from typing import cast
 
 from audit.findings import Code, Finding
 from catalogs.labels import english_labels, legacy_labels
 from translation.glossary.edits import latest_edits, resolve_edits
-from translation.glossary.entries import LABELS, Entry, Review, Section, Term
+from translation.glossary.entries import LABELS, Entry, Kind, Review, Section, Term, name_key
 from translation.glossary.lookup import Glossary
 from translation.glossary.naming import entry_by_rule, names_must_differ, settle
 from translation.glossary.sheet import Line, read_sheet
@@ -54,6 +55,21 @@ class GlossaryMaker:
         for section, lines in latest_edits(sheets).items():
             machine_entries = partial(self._new_entries, section)
             self._edits |= resolve_edits(lines, self._survey.terms.get(section, ()), machine_entries)
+            if section.group in _PLACE_KIND_OF:
+                self._refuse_merged_labels(section, lines)
+
+    def _refuse_merged_labels(self, section: Section, lines: Mapping[str, Line]) -> None:
+        """A place whose name a person takes is renamed. An official label cannot be, and would merge with theirs."""
+        official = english_labels(_PLACE_KIND_OF[cast(Kind, section.group)])
+        terms = self._survey.terms.get(section, ())
+        owners = {
+            name_key(known.en): term for term in terms if term not in self._edits and (known := self._known(term))
+        }
+        for edit in (self._edits[term] for term in terms if term in self._edits):
+            owner = owners.get(name_key(edit.en))
+            if owner and edit.en not in (official.get(edit.term.zh), self._paired(edit.term)):
+                where = next(line.where for line in lines.values() if line.entry.en == edit.en)
+                raise InputError(f"{where}: {edit.en!r} would name both {owner.zh!r} and {edit.term.zh!r}. Change one.")
 
     def unnamed(self) -> list[Term]:
         """The terms that only the rules would name."""

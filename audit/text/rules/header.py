@@ -66,8 +66,9 @@ def _figure(reading: Reading, code: Code, unit: str, right: int, missing: list[s
         rate = clause.remark or (unit == "people" and not clause.tags.isdisjoint(("car", "capacity", "room", "mode")))
         if token.value != right and not (stated and (rate or "weak" in token.tags or reading.free_form)):
             message = f"The text has {reading.quote(token.span)} {unit}, but the record has {right}."
+            suggestion = None if "sum" in token.tags else str(right)
             yield reading.finding(
-                code, message, token.span, str(right), if_free_form="warning" if "weak" in token.tags else None
+                code, message, token.span, suggestion, if_free_form="warning" if "weak" in token.tags else None
             )
             return
         is_all_it_says = not rate and not reading.free_form and clause.tags.isdisjoint(VALUES | {"word", "budget"})

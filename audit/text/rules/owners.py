@@ -1,6 +1,7 @@
 """A figure or a place belongs to the right thing: the dining budget is not the hotel's."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from audit.findings import Code, Finding
 from audit.text.alignment import TOPIC_TAGS, Statement
@@ -28,8 +29,10 @@ _DESCRIPTIONS = {
     "per_day": "one day",
     "everything": "all of it",
     "less": "a part only",
+    "near": "a place nearby",
 }
 _SPENDING = ("dining", "lodging", "sights", "local", "intercity", "extras")
+_PARTS = {"dining": ("meal", 3), "intercity": ("service", 2)}  # the tag of a part, and how many make the whole
 _DIRECTIONS = ("outbound", "return")
 _ENDS = ("starts", "ends")
 _INSIDE = (" in ", " within ", " inside ", " around ", " across ")
@@ -110,6 +113,25 @@ def _leaves_something_out(statement: Statement) -> bool:
     )
 
 
+def _covers_a_part(reading: Reading, statement: Statement) -> bool:
+    """Whether a budget for all meals or all fares is said to be for some only, as "for lunch" or "for flights"."""
+    claim = statement.claim
+    if claim.topic not in _PARTS or claim.shape != "amount" or claim.facts[0].unit != "money":
+        return False
+    tag, whole = _PARTS[claim.topic]
+    tokens = [token for clause in statement.clauses + statement.context for token in clause.tokens]
+    named = {token.value for token in tokens if tag in token.tags}
+    own = any(tag in token.tags and token not in reading.taken for token in statement.clauses[0].tokens)
+    general = any(tag not in token.tags and token.tags & {claim.topic, "transport"} for token in tokens)
+    return own and not general and len(named) < whole and not any(fact.tag == tag for fact in claim.facts)
+
+
+def _is_only_near(statement: Statement) -> bool:
+    """Whether the text has "near" straight before a hotel's name."""
+    pairs = (pair for clause in statement.clauses for pair in pairwise(clause.tokens))
+    return any("near" in word.tags and "name" in name.tags and name in statement.tokens for word, name in pairs)
+
+
 def _direction_by_cities(reading: Reading, clause: Clause) -> str | None:
     """The way that "leave Beijing" or "to Shanghai" goes."""
     for city in (token for token in clause.tokens if "city" in token.tags):
@@ -137,12 +159,14 @@ def _owners(reading: Reading, statement: Statement) -> Iterator[tuple[str, str]]
         if claim.shape != "service":
             end = "ends" if claim.shape == "departure" else "starts"
             yield end, _rival(statement, end, _ENDS) or end
-    elif _leaves_something_out(statement):
+    elif _leaves_something_out(statement) or _covers_a_part(reading, statement):
         yield "everything", "less"
     elif claim.topic and claim.shape == "amount":
         yield claim.topic, _amount_owner(reading, statement, claim.topic)
     elif claim.topic in _SPENDING and claim.facts[0].tag in ("name", "label"):
         tags = statement.tags()
+        if claim.topic == "lodging" and _is_only_near(statement):
+            yield "lodging", "near"
         rivals = [kind for kind in ("dining", "lodging") if kind in tags]
         yield claim.topic, rivals[0] if rivals and tags.isdisjoint(TOPIC_TAGS[claim.topic]) else claim.topic
 

@@ -9,6 +9,7 @@ from tests.support.queries import HEADERS, codes, old_near, old_set, old_stop, p
 
 FOOD = program("restaurant_budget", limit=1500)
 HOTEL = program("accommodation_budget", limit=2400)
+FARES = FOOD.replace("1500", "900").replace("'breakfast', 'lunch', 'dinner'", "'airplane', 'train'")
 FREE_FORM = {"tag": "human"}
 
 
@@ -170,6 +171,44 @@ def test_a_free_form_translation_keeps_figures_that_no_program_checks():
     source = query("酒店每晚600元以内。", **FREE_FORM)
     assert check_text(query("Hotels under 600 yuan a night."), source) == []
     assert codes(check_text(query("Hotels under 800 yuan a night."), source)) == ["differs_from_source"]
+
+
+@pytest.mark.parametrize(
+    "text", ["Hotels under 600 dollars a night. My mother tires easily, so little walking.", "600."]
+)
+def test_a_free_form_translation_keeps_the_currency_and_the_rest_of_the_request(text):
+    source = query("酒店每晚600元以内。我妈妈腿脚不好，容易累，希望少走路，多安排可以休息的地方。", **FREE_FORM)
+    assert codes(check_text(query(text), source)) == ["differs_from_source"]
+
+
+@pytest.mark.parametrize(
+    ("party", "expected"),
+    [
+        ("two adults and one child", []),
+        ("1 adult and 2 children", []),
+        ("2 adults and a kid", []),
+        ("three adults and one child", ["people_mismatch"]),
+        ("3 couples", ["people_mismatch"]),
+    ],
+)
+def test_a_party_is_added_up(party, expected):
+    text = f"We are {party} traveling from Shanghai to Beijing for 4 days. The meal budget is 1500."
+    assert codes(check_text(query(text, FOOD, header=False))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "expected"),
+    [
+        ("The budget for lunch is 1500.", FOOD, ["wrong_owner"]),
+        ("The budget for breakfast, lunch and dinner is 1500.", FOOD, []),
+        ("The budget for flights is 900.", FARES, ["wrong_owner"]),
+        ("The budget for intercity transport is 900.", FARES, []),
+        ("We want to stay near Elm Inn.", program("required_accommodation_names", names=("Elm Inn",)), ["wrong_owner"]),
+        ("We want to stay at Elm Inn.", program("required_accommodation_names", names=("Elm Inn",)), []),
+    ],
+)
+def test_a_requirement_keeps_its_reach(text, source, expected):
+    assert codes(check_text(query(text, source))) == expected
 
 
 def test_a_program_that_is_not_understood_still_has_its_names_checked():
