@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
 from catalogs.constraints import Constraint, Context
 from synthetic_query_generation.difficulty import BlindPlan, BlindPlanner
@@ -10,6 +10,7 @@ from tripforge.dsl import compile_program
 from tripforge.planner.counter import CounterSearch
 from tripforge.plans import Plan
 from tripforge.sandbox import Sandbox
+from tripforge.solver.proofs import clash
 
 _NAMED_SHARE = 0.2  # of the seed plan's places, beyond what the first requirement names
 _MOST_USUAL_PASSES = 0.7  # a requirement bites if the default plan fails it, or no more usual plans than this meet it
@@ -29,7 +30,7 @@ class Selection:
         self.rejections: Counter[str] = Counter()
         self.blind = blind_planner.plans(context.trip)
         self.passing = list(self.blind.usual)  # the usual plans that meet everything so far
-        self._sandbox, self._seed_plan = sandbox, context.plan
+        self._sandbox, self._trip, self._seed_plan = sandbox, context.trip, context.plan
         self._basics = [constraint.program for constraint in basics]
         self._blind_planner, self._people, self._search = blind_planner, context.trip.people, search
         self._least_passing = least_pass_rate * len(self.blind.usual)
@@ -58,7 +59,18 @@ class Selection:
             return "false_on_seed_plan"
         if self._least_passing and len(self._meeting(candidate, self.passing)) < self._least_passing:
             return "too_hard_for_the_level"
-        return "does_not_bite" if must_bite and not self._bites(candidate) else None
+        if must_bite and not self._bites(candidate):
+            return "does_not_bite"
+        return "rules_out_a_branch" if self._kills_a_branch([*self.proved, candidate]) else None
+
+    def _kills_a_branch(self, constraints: Sequence[Constraint]) -> bool:
+        """Whether an OR would offer a choice that the other requirements forbid. The seed plan vouches for its own."""
+        for either in constraints:
+            for branch in filterfalse(self.holds, either.branches):
+                others = (constraint.program for constraint in constraints if constraint is not either)
+                if clash(self._sandbox, self._trip, [*self._basics, *others, branch.program]):
+                    return True
+        return False
 
     def _meeting(self, candidate: Constraint, plans: Sequence[BlindPlan]) -> list[BlindPlan]:
         return self._blind_planner.meeting(candidate.program, plans, self._people)

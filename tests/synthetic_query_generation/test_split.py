@@ -9,16 +9,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.dataset import inspect_dataset
-from catalogs.constraints import KINDS, recognise
+from catalogs.constraints import KINDS, Context, basic_constraints, either, recognise
 from catalogs.profiles import PROFILES
 from synthetic_query_generation import SplitConfig, generate_split
+from synthetic_query_generation.difficulty import BlindPlanner
 from synthetic_query_generation.quotas import Quota
+from synthetic_query_generation.selection import Selection
 from tests.support.trees import tree
 from tripforge.dsl import compile_program
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.planner import Planner
-from tripforge.queries import read_queries
+from tripforge.planner.counter import CounterSearch
+from tripforge.queries import Trip, read_queries
 
 
 def keys(record):
@@ -75,6 +78,31 @@ def test_no_rule_on_cars_or_rooms_is_at_odds_with_the_party(dataset):
     seats = {"taxi_cars": 4, "room_count": 2}
     spare = [seats[one.key] * one.values[0] - query.trip.people for query, one in sampled(dataset) if one.key in seats]
     assert min(spare) >= 0
+
+
+def test_an_or_is_refused_a_branch_that_the_query_forbids(demo_zh):
+    trip, planner = Trip("上海", "北京", 3, 2), Planner(demo_zh)
+    plan = planner.default_plan(trip)
+    visited = {activity.get("position") for day in plan["itinerary"] for activity in day["activities"]}
+    sights = demo_zh.city("北京").attractions.values()
+    labels = {sight.label for sight in sights if sight.name in visited}
+    banned = next(sight for sight in sights if sight.label not in labels)
+    other = next(sight for sight in sights if sight.name not in visited and sight.label != banned.label)
+    evaluator, rng = Evaluator(demo_zh), Random(0)
+    blind = BlindPlanner(planner, evaluator, 0, 1)
+    selection = Selection(
+        demo_zh,
+        Context(plan, trip, blind.plans(trip).habits, rng),
+        basic_constraints(trip),
+        blind,
+        CounterSearch(planner, evaluator, plan, rng, realistic=True),
+        0,
+    )
+    assert selection.offer(KINDS["forbidden_attraction_types"].of(forbidden_types=(banned.label,)), must_bite=False)
+    budget = KINDS["total_budget"].of(limit=90_000)
+    for name, refusals in ((other.name, 0), (banned.name, 1)):
+        selection.offer(either(budget, KINDS["required_attraction_names"].of(names=(name,))), must_bite=False)
+        assert selection.rejections["rules_out_a_branch"] == refusals
 
 
 def test_about_half_of_the_ors_have_a_branch_that_the_seed_plan_fails(dataset, demo_zh):

@@ -13,6 +13,7 @@ from tripforge.travel_rules import BOARDING_MINUTES
 _SHORTEST_DAY_TRIP = 75
 _LATEST_ARRIVAL = 23 * 60 + 15  # leaves time to reach a hotel before midnight
 _EARLIEST_RETURN = 6 * 60
+_DAYBREAK = "05:30"
 
 
 class ImpossibleTrip(TripforgeError):
@@ -29,6 +30,11 @@ def nights_aboard(service: Service) -> int:
     departs, arrives = to_minutes(service.departs), to_minutes(service.arrives)
     hours = service.hours if service.hours and isfinite(service.hours) else 0
     return max(round((departs + hours * 60 - arrives) / DAY) if hours else 0, arrives < departs)
+
+
+def lands_at_night(service: Service) -> bool:
+    """Whether it leaves the party in the city with no bed and nothing open."""
+    return service.arrives < _DAYBREAK
 
 
 def boarding_time(service: Service) -> int:
@@ -71,6 +77,7 @@ class Timetable:
         outbound = [row for row in outbound if same_day(row) and to_minutes(row.arrives) <= _LATEST_ARRIVAL]
         if not outbound:
             raise ImpossibleTrip(f"no service from {start} reaches {target} in time for a hotel on the same day")
+        outbound = [row for row in outbound if not lands_at_night(row)] or outbound
         inbound = [row for row in inbound if to_minutes(row.departs) >= _EARLIEST_RETURN]
         if not inbound:
             raise ImpossibleTrip(f"every service from {target} to {start} leaves in the small hours")

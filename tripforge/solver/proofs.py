@@ -4,14 +4,14 @@ A proof uses the benchmark's rules only, never a real traveller's, and only the 
 """
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, combinations, islice, product
 from math import prod
 from random import Random
 from typing import NamedTuple
 
 from tripforge.dsl import compile_program, parse_program
-from tripforge.queries import Query
+from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, leaves, necessities, read_program
 from tripforge.requirements.model import AllOf, AnyOf, HotelNear, Members, Requirement
 from tripforge.sandbox import City, Sandbox
@@ -72,6 +72,18 @@ def branches(requirement: Requirement, most: int, rng: Random) -> list[list[Requ
     return [_random_branch(requirement, rng) for _ in range(most)]
 
 
+def clash(sandbox: Sandbox, trip: Trip, programs: Iterable[str]) -> bool:
+    """Whether the rules show that no ordinary plan, which names its own city and days, meets all these programs."""
+    readings, city = AllOf(tuple(map(read_program, programs))), sandbox.city(trip.target_city)
+    return _ways(readings) <= _MOST_BRANCHES and all(
+        _refutation(Case(sandbox, trip, branch, city)) for branch in _all_branches(readings)
+    )
+
+
+def _refutation(case: Case) -> list[str]:
+    return next(([_printable(fact)] for rule in (*RULES, overspending) for fact in rule(case)), [])
+
+
 class Prover:
     def __init__(self, sandbox: Sandbox, query: Query) -> None:
         self._sandbox, self._query = sandbox, query
@@ -100,8 +112,7 @@ class Prover:
 
     def refute(self, branch: Sequence[Requirement], named_city: City) -> list[str]:
         """The facts that rule out meeting all these leaves with a plan that names this as its target city."""
-        case = Case(self._sandbox, self._query.trip, branch, named_city)
-        return next(([_printable(fact)] for rule in (*RULES, overspending) for fact in rule(case)), [])
+        return _refutation(Case(self._sandbox, self._query.trip, branch, named_city))
 
     def _facts(self, programs: Sequence[int]) -> list[str]:
         """Why these programs cannot all hold, whichever branches are taken; empty if that is not shown."""

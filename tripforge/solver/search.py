@@ -10,7 +10,7 @@ from tripforge.planner.fitting import fitted, tidied
 from tripforge.planner.gaps import FIGURES, STAYS, gap, rows_of
 from tripforge.planner.placing import Sketch
 from tripforge.planner.schedule import DayCache, Scheduler, arrival_day, realise
-from tripforge.planner.services import boarding_time, nights_aboard
+from tripforge.planner.services import boarding_time, lands_at_night, nights_aboard
 from tripforge.planner.steering import Steerer
 from tripforge.planner.wishes import Wishes
 from tripforge.plans import MEALS
@@ -221,9 +221,10 @@ class Search:
         def burden(row: Service, lost_minutes: int) -> float:
             return lost_minutes + 600 * (row.departs < _CIVIL_HOUR) + thrift * (row.price or 0) + luck * rng.random()
 
-        outbounds = sorted(
-            self._services[0], key=lambda row: burden(row, max(to_minutes(row.arrives), 480) + 900 * nights_aboard(row))
-        )
+        def lost_on_arrival(row: Service) -> int:
+            return max(to_minutes(row.arrives), 480) + 900 * (nights_aboard(row) + lands_at_night(row))
+
+        outbounds = sorted(self._services[0], key=lambda row: burden(row, lost_on_arrival(row)))
         inbounds = sorted(self._services[1], key=lambda row: burden(row, -min(boarding_time(row), 1260)))
         pairs = (
             (outbound, inbound)

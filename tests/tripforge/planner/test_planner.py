@@ -30,6 +30,7 @@ def assert_a_person_would_follow(plan, trip, sandbox):
     assert evaluator.schema(plan) + evaluator.commonsense(trip, plan) + evaluator.realism(trip, plan) == []
     assert trip_of(plan) == trip
     days = [day["activities"] for day in plan["itinerary"]]
+    assert days[0][0]["end_time"] >= "05:30"
     for day in days[1:-1]:
         types = [activity["type"] for activity in day]
         assert types.count("attraction") >= 2 and {"lunch", "dinner"} <= set(types)
