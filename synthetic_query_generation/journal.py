@@ -11,6 +11,7 @@ from tripforge.errors import InputError
 from tripforge.reading import refuse_newer
 from tripforge.writing import (
     claimed_folder,
+    is_written,
     json_line,
     refuse_foreign_files,
     refuse_other_settings,
@@ -123,4 +124,4 @@ class Journal:
         return record, f"seed_plans/{entry.uid}.json" if self._seed_plans else "", f"counter_plans/{entry.uid}.json.gz"
 
     def _is_whole(self, entry: Entry, folder: Path) -> bool:
-        return all((folder / name).is_file() for name in self._files(entry) if name)
+        return all(is_written(folder / name) for name in self._files(entry) if name)

@@ -118,6 +118,11 @@ def write_jsonl(path: Path, values: Iterable[object]) -> None:
         stream.writelines(map(json_line, values))
 
 
+def is_written(path: Path) -> bool:
+    """Whether a file of an earlier run is there. A power cut can leave one empty."""
+    return path.is_file() and path.stat().st_size > 0
+
+
 def refuse_overlap(output: Path, *sources: Path | None) -> None:
     """Refuse an output that is a source, lies inside one or holds one."""
     target = output.resolve()

@@ -25,6 +25,7 @@ from tripforge.version import VERSION
 from tripforge.workers import parallel_map
 from tripforge.writing import (
     gzip_bytes,
+    is_written,
     json_bytes,
     json_line,
     refuse_overlap,
@@ -77,7 +78,7 @@ def _finished(folder: Path) -> Iterator[Entry]:
             entry = msgspec.json.decode(line, type=Entry)
         except msgspec.DecodeError as error:
             raise InputError(f"{journal} is damaged ({error}). Delete it to solve every query again.") from error
-        if all((folder / name).is_file() for name in entry.files):
+        if all(is_written(folder / name) for name in entry.files):
             yield entry
 
 

@@ -76,6 +76,7 @@ def test_workers_and_a_resumed_run_change_no_byte(solve, tmp_path):
     journal = tmp_path / "plans/.progress.jsonl"
     journal.write_bytes(journal.read_bytes()[:-300])
     (tmp_path / "plans/q0.json").unlink()
+    (tmp_path / "plans/q2.json").write_bytes(b"")
     untouched = (tmp_path / "plans/q1.json").stat().st_ino
     solve(records, "--workers", "1")
     assert (tree_fingerprint(tmp_path / "plans"), (tmp_path / "plans/q1.json").stat().st_ino) == (clean, untouched)
