@@ -73,6 +73,8 @@ class Query:
         decoded |= {name: _whole_number(record[name], name, where) for name in ("days", "people_number")}
         decoded["uid"] = check_uid(record["uid"], where)
         decoded |= {name: _string_list(record[name], name, where) for name in _LIST_FIELDS if record.get(name)}
+        if isinstance(preference := record.get("preference_py"), str) and preference.startswith("["):
+            decoded["preference_py"] = _string_list(preference, "preference_py", where)
         for name in ("start_city", "target_city", "nature_language"):
             if not isinstance(record.get(name) or "", str):
                 raise InputError(f"{where}: {name} must be text, not {record[name]!r}.")

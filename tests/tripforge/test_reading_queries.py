@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tripforge import reading
 from tripforge.errors import InputError
 from tripforge.plans import iter_plans
-from tripforge.queries import common_lang, iter_queries, read_queries, read_uids
+from tripforge.queries import Query, common_lang, iter_queries, read_queries, read_uids
 from tripforge.tables import iter_table
 
 RECORD = {
@@ -157,3 +157,9 @@ def test_a_slip_in_a_typed_json_file_is_placed_by_its_line(tmp_path):
     (tmp_path / "q.json").write_text('{\n"start_city": "上海上海上海",\n"days": three\n}\n', encoding="utf-8")
     with pytest.raises(InputError, match=r"\(line 3\)"):
         read_queries(tmp_path / "q.json")
+
+
+@pytest.mark.parametrize("cell", ['["minimize n\\nn=0.5"]', "['minimize n\\nn=0.5']"])
+def test_a_listed_preference_in_one_cell_is_a_list(cell):
+    record = {"uid": "a", "start_city": "上海", "target_city": "北京", "days": 2, "people_number": 1}
+    assert Query.from_record(record | {"preference_py": cell}).record["preference_py"] == ["minimize n\nn=0.5"]
