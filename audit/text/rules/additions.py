@@ -90,6 +90,8 @@ def _is_explained(reading: Reading, token: Token, clause: Clause, near: list[Sta
     )
     if bans or not (is_own or describes or DEMANDS.isdisjoint(clause.tags)):
         return False
+    if "mode" in tags and token.value != "metro" and {found.claim.cue for found in near} == {"ticket"}:
+        return bool(negations(clause.tokens)) or "excluding" in clause.tags  # only the metro has tickets
     # One more entry in a list of modes or meals is not said in passing.
     listed = any(found.claim.shape in ("list", "service") and found.claim.facts[0].tag in tags for found in near)
     return not listed and not (tags & _MEANS).isdisjoint(_in_passing(near))
@@ -129,6 +131,8 @@ def _only_counts_the_party(tokens: list[Token], counts: dict[str | None, str | f
     if not tags.isdisjoint(_BEYOND_THE_PARTY) or sum("word" in token.tags for token in tokens) > 2:
         return False
     if "ticket" in tags and "ticket" in counts:
+        if {token.value for token in tokens if "mode" in token.tags} == {"taxi"} and "car" not in tags:
+            return False
         return figures == {counts["ticket"]} or (figures <= {1} and not tags.isdisjoint(("party_size", "per_person")))
     by_taxi = {token.value for token in tokens if token.tags & _MEANS} == {"taxi"}
     return by_taxi and figures == {counts.get("car")} and not tags.isdisjoint(("if", "allow"))

@@ -10,6 +10,7 @@ from tests.support.queries import HEADERS, codes, old_near, old_set, old_stop, p
 FOOD = program("restaurant_budget", limit=1500)
 HOTEL = program("accommodation_budget", limit=2400)
 FARES = FOOD.replace("1500", "900").replace("'breakfast', 'lunch', 'dinner'", "'airplane', 'train'")
+TICKETS = program("tickets_match_people", tickets=3)
 FREE_FORM = {"tag": "human"}
 
 
@@ -203,6 +204,8 @@ def test_a_party_is_added_up(party, expected):
         ("The budget for breakfast, lunch and dinner is 1500.", FOOD, []),
         ("The budget for flights is 900.", FARES, ["wrong_owner"]),
         ("The budget for intercity transport is 900.", FARES, []),
+        ("Buy 3 tickets for every attraction, flight, train and taxi ride.", TICKETS, ["added_requirement"]),
+        ("Buy 3 tickets for every attraction, flight, train and metro ride.", TICKETS, []),
         ("We want to stay near Elm Inn.", program("required_accommodation_names", names=("Elm Inn",)), ["wrong_owner"]),
         ("We want to stay at Elm Inn.", program("required_accommodation_names", names=("Elm Inn",)), []),
     ],
