@@ -18,7 +18,15 @@ ReplaceOption = Annotated[bool, typer.Option("--replace", help="Replace an earli
 MetadataOption = Annotated[
     Path | None, typer.Option("--english-metadata-dir", help="The output of fix-sandbox, whose report is included.")
 ]
+OpenOption = Annotated[
+    list[str] | None,
+    typer.Option("--open", metavar="SPLIT", help="Give out the programs of a split that was built as private."),
+]
 _CHECKOUT = Path("chinatravel/environment")
+
+
+def _split_names(given: list[str] | None) -> list[str]:
+    return [split.strip() for splits in given or () for split in splits.split(",")]
 
 
 def finish_release(manifest: dict[str, Any], output_dir: Path, *, as_json: bool) -> NoReturn:
@@ -38,8 +46,9 @@ def queries(
     ],
     output_dir: OutputDirOption = Path("artifacts/release"),
     private: Annotated[
-        list[str] | None, typer.Option(metavar="SPLIT", help="Withhold this split's programs. Repeat for several.")
+        list[str] | None, typer.Option(metavar="SPLIT", help="Withhold this split's programs too. Repeat for several.")
     ] = None,
+    open_splits: OpenOption = None,
     ship_sandbox: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="Include this sandbox. Default: the one that build derived, if any."),
@@ -59,7 +68,7 @@ def queries(
 ) -> None:
     """Release audited datasets as Parquet, JSONL and the benchmark's layout, with no plan in it.
 
-    A missing, failed or stale audit stops the release.
+    A missing, failed or stale audit stops the release. A split that was built as private stays so without --open.
     """
     from sandbox_export.dataset import dataset_folders
     from sandbox_export.queries import QueryReleaseOptions, release_queries
@@ -69,7 +78,8 @@ def queries(
         name=name,
         version=release_version,
         license=licence,
-        private_splits=[split.strip() for splits in private or () for split in splits.split(",")],
+        private_splits=_split_names(private),
+        open_splits=_split_names(open_splits),
         ship_sandbox=ship_sandbox,
         trial_results=read_trial_results(trial_results) if trial_results else {},
         bundle_dir=bundle_dir,
@@ -154,13 +164,17 @@ def phase2(
     official_eval_output: Annotated[Path | None, typer.Option(help="Also write that subset to this file.")] = None,
     expected_official: Annotated[int | None, typer.Option(help="How many uids that subset must have.")] = None,
     source_audit_report: Annotated[Path | None, typer.Option(help="An audit report that must have passed.")] = None,
+    open_splits: OpenOption = None,
 ) -> None:
     """Export a dataset in the columns of ChinaTravel's Phase 2. Prints the report."""
     from sandbox_export.phase2 import Phase2Export, export_phase2
 
     official = official_eval_uids, official_eval_output, expected_official
+    opened = _split_names(open_splits)
     result = export_phase2(
-        Phase2Export(dataset_dir, output, report, expected_records, records_per_shard, *official, source_audit_report)
+        Phase2Export(
+            dataset_dir, output, report, expected_records, records_per_shard, *official, source_audit_report, opened
+        )
     )
     finish(result, "", as_json=True, ok=result["status"] == "passed")
 

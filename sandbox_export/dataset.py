@@ -1,7 +1,7 @@
 """A generated dataset folder, as a release sees it: audited, in order, and cut down to its public fields."""
 
 import codecs
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,9 +10,9 @@ import msgspec
 
 from sandbox_export.parquet import Columns, TableRow
 from tripforge.cities import LANGS, Lang
-from tripforge.errors import InputError
+from tripforge.errors import InputError, did_you_mean
 from tripforge.queries import BENCHMARK_FIELDS, read_uids
-from tripforge.reading import json_files, read_json
+from tripforge.reading import json_files, read_json, typed
 
 QUERY_COLUMNS: Columns = {
     "uid": "text",
@@ -28,6 +28,10 @@ QUERY_COLUMNS: Columns = {
     "difficulty": "text",
 }
 PROGRAM_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
+
+
+class _Privacy(msgspec.Struct):
+    private_splits: frozenset[str] = frozenset()
 
 
 class _Difficulty(msgspec.Struct):
@@ -83,6 +87,16 @@ def open_dataset(folder: Path) -> Dataset:
     audit = require_fresh_audit(folder)
     manifest = read_json(folder / "manifest.json")
     return Dataset(folder, audit["lang"], manifest, audit)
+
+
+def private_splits_of(folders: Sequence[Path], opened: Collection[str] = ()) -> frozenset[str]:
+    """The splits that any of these datasets was built to keep private, except those that are `opened` by name."""
+    files = [file for folder in folders if (file := folder / "manifest.json").is_file()]
+    private = frozenset(name for file in files for name in typed(read_json(file), _Privacy, file).private_splits)
+    for name in opened:
+        if name not in private:
+            raise InputError(f"--open names {name!r}, which was not built as private.{did_you_mean(name, private)}")
+    return private.difference(opened)
 
 
 def public_rows(folder: Path, private_splits: Collection[str] = ()) -> Iterator[tuple[str, TableRow]]:

@@ -1,7 +1,7 @@
 """The flat CSV or JSONL tables of ChinaTravel's Phase 2, with the official test subset and a report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 
 from catalogs.constraints import recognise
 from sandbox_export.checksums import sha256
-from sandbox_export.dataset import PROGRAM_FIELDS, QUERY_COLUMNS, open_dataset, public_rows
+from sandbox_export.dataset import PROGRAM_FIELDS, QUERY_COLUMNS, open_dataset, private_splits_of, public_rows
 from sandbox_export.parquet import TableRow
 from tripforge.errors import InputError, TripforgeError
 from tripforge.queries import read_uids
@@ -31,6 +31,7 @@ class Phase2Export:
     official_eval_output: Path | None = None
     expected_official: int | None = None
     source_audit_report: Path | None = None
+    open_splits: Collection[str] = ()  # built as private, and now exported with their programs
 
     def check(self) -> None:
         tables = list(filter(None, (self.output, self.official_eval_output)))
@@ -149,32 +150,35 @@ def export_phase2(export: Phase2Export) -> dict[str, Any]:
     """Write the tables and the report, and return the report. If a check fails, only the report is written.
 
     No text is reworded. A redundant OR is dropped, which changes no plan's verdict; our own datasets have none.
+    A private split's rows have no programs, and the report tells nothing of them.
     """
     export.check()
     official = read_uids(export.official_eval_uids) if export.official_eval_uids else []
     if export.official_eval_uids and not official:
         raise InputError(f"{export.official_eval_uids} is empty. Write one uid a line, or drop --official-eval-uids.")
-    chosen = set(official)
+    chosen, private = set(official), private_splits_of([export.dataset_dir], export.open_splits)
     rows: list[TableRow] = []
     removed: dict[str, list[int]] = {}
     try:
         dataset = open_dataset(export.dataset_dir)
-        for _, row in public_rows(dataset.folder):
+        for split, row in public_rows(dataset.folder, private):
             row[_OFFICIAL] = row["uid"] in chosen
-            if numbers := _drop_redundant_ors(row):
+            if split not in private and (numbers := _drop_redundant_ors(row)):
                 removed[row["uid"]] = numbers
-            rows.append({name: row[name] for name in _COLUMNS})
+            rows.append({name: row.get(name) for name in _COLUMNS})
         errors, audit = list(_errors(export, rows, official)), dataset.audit_summary()
     except InputError:
         raise
     except TripforgeError as error:
         errors, audit = [str(error)], None
-    keys = Counter(key for row in rows for key in row["constraint_keys"])
-    overlapping = [row["uid"] for row in rows if _pins_one_place_twice(row)]
+    open_rows = [row for row in rows if row["hard_logic_py"] is not None]
+    keys = Counter(key for row in open_rows for key in row["constraint_keys"])
+    overlapping = [row["uid"] for row in open_rows if _pins_one_place_twice(row)]
     report = {
         "format_version": 1,
         "status": "failed" if errors else "passed",
         "records_checked": len(rows),
+        "private_splits": sorted(private),
         "official_phase2_evaluation_records": sum(row[_OFFICIAL] for row in rows),
         "unique_uids": len({row["uid"] for row in rows}),
         "unique_natural_language_queries": len({row["nature_language"] for row in rows}),

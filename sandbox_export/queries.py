@@ -10,7 +10,14 @@ from typing import Any
 
 from catalogs.splits import check_split_names
 from sandbox_export.card import About
-from sandbox_export.dataset import QUERY_COLUMNS, Dataset, benchmark_record, open_dataset, public_rows
+from sandbox_export.dataset import (
+    QUERY_COLUMNS,
+    Dataset,
+    benchmark_record,
+    open_dataset,
+    private_splits_of,
+    public_rows,
+)
 from sandbox_export.parquet import TableRow
 from sandbox_export.proofs import seal_bundle
 from sandbox_export.provenance import inherited_license
@@ -35,7 +42,8 @@ class QueryReleaseOptions:
     name: str = "tripforge-queries"
     version: str = "1.0.0"
     license: str | None = None  # default: that of the sandbox the queries were made on
-    private_splits: Collection[str] = ()
+    private_splits: Collection[str] = ()  # beside those that the datasets were built to keep private
+    open_splits: Collection[str] = ()  # built as private, and now released with their programs
     ship_sandbox: SandboxSource = None  # default: the one that `build` derived for these datasets, if any
     trial_results: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # method -> metric -> value
     bundle_dir: Path | None = None  # where to write the verification bundle
@@ -145,8 +153,9 @@ def _fill(
     uids, levels = zip(*(_add_queries(release, dataset, options) for dataset in datasets), strict=True)
     _require_same_trips(datasets, uids)
     splits = uids[0]
+    built_private = private_splits_of([dataset.folder for dataset in datasets])  # one may have no record yet
     for name in options.private_splits:
-        if name not in splits:
+        if name not in splits and name not in built_private:
             raise InputError(
                 f"There is no split {name!r} to keep private, only {', '.join(splits)}.{did_you_mean(name, splits)}"
             )
@@ -154,7 +163,7 @@ def _fill(
         release.add(f"{_CHECKOUT}/evaluation/default_splits/{split}.txt", "".join(f"{u}\n" for u in names).encode())
     details = {
         "splits": {split: len(names) for split, names in splits.items()},
-        "private_splits": sorted(set(options.private_splits)),
+        "private_splits": options.private_splits,
         "difficulty": {split: {lv: n for (s, lv), n in sorted(levels[0].items()) if s == split} for split in splits},
         "jsonl_files": [f"data/{lang}/{split}.jsonl" for lang in fingerprints for split in splits],
         "sandbox_fingerprints": fingerprints,
@@ -178,7 +187,10 @@ def release_queries(
     """
     options = options or QueryReleaseOptions()
     datasets = _open_datasets(dataset_dirs)
-    options = replace(options, ship_sandbox=options.ship_sandbox or _derived_for(datasets))
+    private = private_splits_of(dataset_dirs, options.open_splits).union(options.private_splits)
+    options = replace(
+        options, private_splits=sorted(private), ship_sandbox=options.ship_sandbox or _derived_for(datasets)
+    )
     shipped = locate_databases(options.ship_sandbox).values() if options.ship_sandbox else ()
     refuse_overlap(output_dir, *dataset_dirs, *shipped, options.bundle_dir)
     if options.bundle_dir:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from audit.dataset import DatasetAudit, audit_dataset, write_report
 from audit.reporting import AuditReport
+from sandbox_export.dataset import dataset_folders, private_splits_of
 from sandbox_export.queries import QueryReleaseOptions, release_queries, require_secret_seed
 from synthetic_query_generation.journal import JOURNAL_FILE
 from synthetic_query_generation.manifest import Manifest, fell_short, summary_text
@@ -14,14 +15,17 @@ from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.split import generate_split
 from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError
+from tripforge.reading import read_json, typed
 from tripforge.sandbox import Sandbox, locate_databases, open_sandbox
-from tripforge.writing import claimed_folder, refuse_overlap
+from tripforge.writing import claimed_folder, refuse_overlap, write_json
 from tripforge_cli.build_config import BuildConfig
 
 if TYPE_CHECKING:
     from translation.sandbox import EnglishSandbox
 
 __all__ = ["BuildConfig", "BuildResult", "build_split"]
+
+_PRIVATE_FILE = "private_splits.json"  # outlasts a killed run, which leaves no manifest
 
 
 @dataclass
@@ -43,7 +47,7 @@ class BuildResult:
         paths = ("output_dir", "derived_sandbox", "report", "release", "earlier_release")
         return {
             "status": "passed" if self.ok else "failed",
-            **{name: self.manifest[name] for name in (*shown, "skipped_reasons", "missed_quotas")},
+            **{name: self.manifest[name] for name in (*shown, "skipped_reasons", "missed_quotas", "private_splits")},
             "audits": {name: audit.summary() for name, audit in self.audits.items()},
             **{name: (path := getattr(self, name)) and str(path) for name in paths},
         }
@@ -55,6 +59,8 @@ class BuildResult:
                 f"No English sandbox was given, so one was derived by rule: {self.derived_sandbox}. "
                 "Its names are not the official ones, so the release ships it."
             )
+        if private := self.manifest["private_splits"]:
+            lines.append(f"Private splits: {', '.join(private)}")
         if self.report:
             lines.append(f"Report: {self.report}")
         if self.manifest["shard"]:
@@ -74,9 +80,9 @@ def build_split(config: BuildConfig) -> BuildResult:
         refuse_overlap(out, database)
     if config.bundle_dir:
         refuse_overlap(config.bundle_dir, *(out / name for name in (*LANGS, "sandbox", "release")), *databases.values())
-    if config.private_splits:
-        require_secret_seed(config.seed)
     made_here = any((out / lang / JOURNAL_FILE).exists() for lang in LANGS)
+    if private := _private_splits(config, resuming=made_here):
+        require_secret_seed(config.seed)
     if not made_here and (taken := [name for name in ("report.html", "release") if (out / name).exists()]):
         raise InputError(f"{out} holds a {taken[0]} that `build` did not make. Choose another folder.")
     if config.lang == "zh" and (out / "en").exists():
@@ -89,7 +95,12 @@ def build_split(config: BuildConfig) -> BuildResult:
 
     with claimed_folder(out):
         english = _english_sandbox(config) if config.lang != source_lang else None
+        if not made_here:  # a resumed run may yet be refused, and must then change nothing
+            _note_private(out, private)
         manifest = generate_split(config, source, out / source_lang, avoid=english.avoid if english else None)
+        _note_private(out, private)
+        manifest["private_splits"] = private
+        write_json(out / source_lang / "manifest.json", manifest)
         result = BuildResult(out, manifest, derived_sandbox=out / "sandbox" if english and english.derived else None)
         (out / "report.html").unlink(missing_ok=True)
         if not config.shard and not fell_short(manifest) and (not english or _translate(config, english, result)):
@@ -98,6 +109,21 @@ def build_split(config: BuildConfig) -> BuildResult:
             names = (out / f"earlier-release-{number}" for number in count(1))
             result.earlier_release = (out / "release").rename(next(name for name in names if not name.exists()))
     return result
+
+
+def _private_splits(config: BuildConfig, *, resuming: bool) -> list[str]:
+    """Those that this run names, an earlier run in the folder named, or a merged shard has."""
+    note = config.output_dir / _PRIVATE_FILE
+    earlier = typed(read_json(note), list[str], note) if resuming and note.is_file() else []
+    datasets = [folder for root in (config.output_dir, *config.merge) for folder in dataset_folders(root)]
+    return sorted(private_splits_of(datasets).union(config.private_splits, earlier))
+
+
+def _note_private(out: Path, splits: list[str]) -> None:
+    if splits:
+        write_json(out / _PRIVATE_FILE, splits)
+    else:
+        (out / _PRIVATE_FILE).unlink(missing_ok=True)
 
 
 def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResult) -> bool:
@@ -130,12 +156,7 @@ def _audit_and_release(config: BuildConfig, sandboxes: list[Sandbox], result: Bu
     result.report = out / "report.html"
     write_report(result.report, audits)
     if all(audit.passed for audit in audits):
-        options = QueryReleaseOptions(
-            private_splits=sorted(config.private_splits),
-            ship_sandbox=result.derived_sandbox,
-            bundle_dir=config.bundle_dir,
-            replace=True,
-        )
+        options = QueryReleaseOptions(ship_sandbox=result.derived_sandbox, bundle_dir=config.bundle_dir, replace=True)
         released = [out / sandbox.lang for sandbox in sandboxes if config.lang in (sandbox.lang, "both")]
         release_queries(released, out / "release", options)
         result.release = out / "release"

@@ -109,3 +109,18 @@ def test_an_empty_list_of_official_uids_is_refused(export, tmp_path):
     (tmp_path / "uids.txt").write_bytes(b"\r\n")
     with pytest.raises(InputError, match="is empty"):
         export()
+
+
+@pytest.mark.parametrize("name", ["full.csv", "full.jsonl"])
+def test_a_private_split_has_no_programs_unless_it_is_opened(export, built_copy, tmp_path, name):
+    def exported(**changes):
+        report = export(name, built_copy / "en", **changes)
+        queries = read_queries(tmp_path / "out" / name)
+        assert sum(report["constraint_key_counts"].values()) == sum(len(query.programs) for query in queries)
+        return report["private_splits"], [q.uid for q in queries if q.programs or q.record["hard_logic_nl"]]
+
+    with edited(built_copy / "en/manifest.json") as manifest:
+        manifest["private_splits"] = ["test"]
+    audit_dataset(built_copy / "en", "demo")
+    assert exported() == (["test"], ["r0", "r1", "r2"])
+    assert exported(open_splits=["test"]) == ([], ["r0", "r1", "r2", "r3"])

@@ -179,3 +179,36 @@ def test_quotas_that_clash_are_named_and_nothing_is_released(cli, tmp_path):
     done = cli("build", "--sandbox", "demo", "--lang", "zh", "--num-records", 8, *clash)
     assert done.code == 1 and "Quota missed, 1-day trips: 0 records instead of 4" in done.out
     assert not (tmp_path / "release").exists()
+
+
+SEED = "918273645546372819"
+HALVES = ("--sandbox", "demo", "--splits", "train=0.5,test=0.5", "--seed", SEED, "--workers", 1, "--max-days", 2)
+
+
+def splits_with_programs(release, lang="zh"):
+    files = (release / "data" / lang).glob("*.jsonl")
+    return {file.stem: any(query.programs for query in read_queries(file)) for file in files}
+
+
+def test_a_private_split_stays_private_until_it_is_opened_by_name(cli, tmp_path):
+    out, closed = tmp_path / "out", {"train": True, "test": False}
+    build = ("build", *HALVES, "--output-dir", out, "--num-records")
+    assert cli(*build, 6, "--private-splits", "test").code == 0
+    for manifest in out.glob("*/manifest.json"):  # as a killed run leaves it
+        manifest.unlink()
+    assert cli(*build, 8, "--json").json["private_splits"] == ["test"]
+    assert cli("release", "queries", out / "en", "--output-dir", tmp_path / "again").code == 0
+    for release in (out / "release", tmp_path / "again"):
+        assert splits_with_programs(release, "en") == closed
+        assert not any(SEED.encode() in content for content in tree(release).values())
+    opening = ("release", "queries", out, "--output-dir", tmp_path / "open", "--open")
+    assert "Did you mean 'test'" in cli(*opening, "tests").err
+    assert cli(*opening, "test").code == 0
+    assert splits_with_programs(tmp_path / "open") == {"train": True, "test": True}
+
+
+def test_a_merge_keeps_the_private_splits_of_its_shards(cli, tmp_path):
+    build = ("build", *HALVES, "--lang", "zh", "--num-records", 8, "--output-dir")
+    assert cli(*build, tmp_path / "shard", "--shard", "1/2", "--private-splits", "test").code == 0
+    assert cli(*build, tmp_path / "out", "--merge", tmp_path / "shard").code == 0
+    assert splits_with_programs(tmp_path / "out/release") == {"train": True, "test": False}
