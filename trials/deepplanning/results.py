@@ -85,7 +85,7 @@ class Results:
         scored = [task for task in tasks if task.id not in unfinished]
         files = files_by_id(self.plans, ".json")
         plans = {task.id: files[task.id] for task in scored if task.id in files}
-        evaluation = score_files(scored, database, plans, self.folder / "evaluation")
+        evaluation = score_files(scored, database, plans, self.folder / "evaluation", keep=reasons)
         return msgspec.structs.replace(
             self._summary(evaluation), unfinished=unfinished, fingerprint=digest([task.record for task in tasks])
         )

@@ -1,7 +1,7 @@
 """Scoring a folder of converted plans, and the summary of a split."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -127,9 +127,18 @@ def _in_other_language(task: Task, path: Path) -> bool:
 
 
 def score_files(
-    tasks: Sequence[Task], folder: Path, plans: dict[str, Path], output_dir: Path, workers: int | None = None
+    tasks: Sequence[Task],
+    folder: Path,
+    plans: dict[str, Path],
+    output_dir: Path,
+    workers: int | None = None,
+    *,
+    keep: Collection[str] = (),
 ) -> Evaluation:
-    """Score each task's plan file against the tables under `folder`, and write the score files and the summary."""
+    """Score each task's plan file against the tables under `folder`, and write the score files and the summary.
+
+    Earlier score files are removed, except those of the tasks in `keep`.
+    """
     jobs = [(task, plans[task.id]) for task in tasks if task.id in plans]
     scored = parallel_map(partial(_score_file, folder), jobs, workers=workers)
     unchecked = [task.id for task, _ in jobs if (tables := open_database(folder, task.id)) and not tables.has_matrix]
@@ -137,7 +146,8 @@ def score_files(
     evaluation = Evaluation(tasks, list(progress(scored, "Scoring", len(jobs))), stray, unchecked)
     with claimed_folder(output_dir):
         for earlier in (output_dir / SUMMARY_FILE, *output_dir.glob("id_*_score.json")):
-            earlier.unlink(missing_ok=True)
+            if earlier.name.removeprefix("id_").removesuffix("_score.json") not in keep:
+                earlier.unlink(missing_ok=True)
         for verdict in evaluation.verdicts:
             write_json(output_dir / f"id_{verdict.task_id}_score.json", verdict.as_record())
         write_json(output_dir / SUMMARY_FILE, evaluation.as_record())

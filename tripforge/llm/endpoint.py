@@ -10,7 +10,7 @@ from tripforge.llm.errors import CLOSED, BadReply, Outage
 from tripforge.llm.pacing import Pacer
 from tripforge.llm.settings import JsonMode, ModelSettings
 from tripforge.llm.usage import Usage
-from tripforge.llm.wire import Reply, Request, parse_reply, request_body
+from tripforge.llm.wire import Reply, Request, check_delivered, parse_reply, request_body
 
 if TYPE_CHECKING:
     from tripforge.llm.transport import Response, Transport
@@ -19,10 +19,17 @@ _RATE_LIMITED_TRIES = 8  # these come on top of `retries`: being told to wait is
 _LONGEST_WAIT = 120
 _LONGEST_BACKOFF = 30
 _PLAINER_JSON_MODE: dict[JsonMode, JsonMode] = {"json_schema": "json_object", "json_object": "none"}
+_NO_CREDIT = re.compile(r"insufficient.(quota|balance|credit)|arrearage|credit balance|余额不足|欠费", re.IGNORECASE)
+# Providers answer 400 for troubles of their own too. These words blame the conversation: its length, or a tool call.
+_REQUESTS_OWN_FAULT = re.compile(
+    r"context.(length|window|size)|(prompt|input|messages?) (is |are )?(too long|超长)|range of input length"
+    r"|input token count|model token limit|maximum prompt length|tool_use_failed|function\.arguments",
+    re.IGNORECASE,
+)
 
 
 class Refused(BadReply):
-    """The provider will not take this request, however often it is sent."""
+    """The provider blames the request itself, and will not take it however often it is sent."""
 
 
 class Endpoint:
@@ -45,8 +52,9 @@ class Endpoint:
                     response = transport.post(request_body(request, settings), timeout)
                     if response.status == 200:
                         reply = parse_reply(response.content, settings)
-                        self._pacer.answered()
                         self._usage.add_tokens(reply)
+                        check_delivered(reply, settings)
+                        self._pacer.answered()
                         return reply
                 except Outage as outage:
                     why, wait = transport.redact(str(outage)), None
@@ -78,16 +86,17 @@ class Endpoint:
         return False
 
     def _raise_if_final(self, response: "Response", why: str) -> None:
-        settings, status = self._settings, response.status
+        settings, status, said = self._settings, response.status, response.content.decode(errors="replace")
         if status in (401, 403):
             variable = settings.api_key_env or "CHINATRAVEL_OPENAI_API_KEY, with CHINATRAVEL_OPENAI_BASE_URL"
             raise InputError(f"{settings.host} refused the key ({why}). Set its key in {variable}.")
         if status in (404, 405) or 300 <= status < 400:
             raise InputError(f"{settings.host} does not serve {settings.model!r} there ({why}). Check the base URL.")
-        if status == 402 or b"insufficient_quota" in response.content:
+        if status == 402 or _NO_CREDIT.search(said):
             raise self._pacer.failed(f"The account at {settings.host} is out of credit: {why}", for_all=True)
         if status < 500 and status not in (408, 409, 429):
-            raise Refused(f"{settings.host} refused the request: {why}")
+            refusal = f"{settings.host} refused the request: {why}"
+            raise Refused(refusal) if _REQUESTS_OWN_FAULT.search(said) else self._pacer.failed(refusal)
         if (response.retry_after or 0) > _LONGEST_WAIT:
             wait = f"{settings.host} asks for a wait of {response.retry_after:.0f} s. Run again later."
             raise self._pacer.failed(wait, for_all=True)

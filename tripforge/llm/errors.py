@@ -12,7 +12,7 @@ class ModelError(TripforgeError):
 
 
 class Outage(ModelError):
-    """The provider did not answer, or answered with something other than a reply. Try again later."""
+    """The provider gave no whole reply, and neither the model nor the request is surely to blame. Try again later."""
 
 
 class NotCalled(ModelError):
@@ -20,7 +20,7 @@ class NotCalled(ModelError):
 
 
 class BadReply(ModelError):
-    """Every reply was cut off, empty or malformed, or the provider refused this one request."""
+    """Every reply was cut off, empty or malformed, or the provider found fault with the request itself."""
 
 
 class Rejected(BadReply):

@@ -14,6 +14,8 @@ Message = dict[str, Any]
 Schema = Mapping[str, Any]
 
 _FENCED = re.compile(r"```[\w-]*\n(.*?)\n?```", re.DOTALL)
+# The finish reasons that are the model's own doing. Any other, known or not, means that the provider broke off.
+_MODELS_OWN_ENDINGS = ("stop", "tool_calls", "length", "refusal", "malformed_function_call")
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,14 +145,16 @@ def _responses_reply(body: Any, limit: int | None) -> dict[str, Any]:
     items, usage = body["output"], body.get("usage") or {}
     parts = [part for item in items if item["type"] == "message" for part in item["content"]]
     written = usage.get("output_tokens") or 0
+    status = str((body.get("incomplete_details") or {}).get("reason") or body.get("status"))
     # llama.cpp calls a reply complete even when the limit stopped it.
-    status = "length" if written == limit else str(body.get("status"))
+    if status in ("incomplete", "max_output_tokens", "max_tokens") or (status, written) == ("completed", limit):
+        status = "length"
     return {
         "text": _without_reasoning("".join(part["text"] for part in parts if part["type"] == "output_text")),
         "tool_calls": [_tool_call(item["call_id"], item) for item in items if item["type"] == "function_call"],
         "input_tokens": usage.get("input_tokens") or 0,
         "output_tokens": written,
-        "finish_reason": {"completed": "stop", "incomplete": "length"}.get(status, status),
+        "finish_reason": "stop" if status == "completed" else status,
     }
 
 
@@ -162,6 +166,12 @@ def _tool_call(call_id: str, function: Any) -> dict[str, Any]:
 
 def _without_reasoning(text: str) -> str:
     return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+
+
+def check_delivered(reply: Reply, settings: ModelSettings) -> None:
+    reason = reply.finish_reason
+    if reason not in settings.accepted_finish_reasons and reason.lower() not in _MODELS_OWN_ENDINGS:
+        raise Outage(f"the provider ended the reply with {reason!r}, which is not in accepted_finish_reasons")
 
 
 def check_complete(reply: Reply, settings: ModelSettings) -> None:

@@ -118,6 +118,18 @@ def test_an_outage_is_never_scored_and_is_retried_on_resume(run):
     assert run(planner)[1] == []
 
 
+def test_a_rerun_that_meets_an_outage_loses_nothing(run, project):
+    def files():
+        return {path: path.read_bytes() for path in (project / "results").rglob("id_1*")}
+
+    run(planner)
+    before = files()
+    outcome, _ = run([Raw(400, '{"error": {"code": "Arrearage"}}')], "--rerun-ids", "1")
+    assert (outcome.code, list(outcome.json["runs"][0]["unfinished"]), files()) == (1, ["1"], before)
+    outcome, requests = run(planner)
+    assert (outcome.code, outcome.json["runs"][0]["scored"], len(requests)) == (0, 2, 6)
+
+
 def test_a_rerun_replaces_the_old_plan_and_the_call_limit_delivers_nothing(run, project):
     run(planner)
     outcome, requests = run(planner, "--rerun-ids", "1", "--max-llm-calls", "2")

@@ -25,11 +25,13 @@ OUTAGES = {
     "truncated body": Raw(200, '{"choices": [{"mess'),
     "no choices": Raw(200, '{"choices": []}'),
     "endless rate limit": Raw(429),
+    "failed midway": Say("", "error"),
+    "out of resources": Say("Hello", "insufficient_system_resource"),
+    "filtered": Raw(200, '{"status": "incomplete", "incomplete_details": {"reason": "content_filter"}, "output": []}'),
 }
 BAD_REPLIES = {
     "text cut short": Say("2. Keep the hotel under", "length"),
     "budget spent on reasoning": Say(None, "length", reasoning="Let me see"),
-    "unknown finish reason": Say("Hello", "insufficient_system_resource"),
     "only spaces": Say("   \n"),
     "only reasoning": Say("<think>Hello</think>"),
     "unfinished reasoning": Say("<think>Hello"),
@@ -147,6 +149,7 @@ def outcome(model, prompt):
     [
         Raw(402),
         Raw(429, '{"error": {"code": "insufficient_quota"}}'),
+        Raw(400, '{"error": {"code": "Arrearage"}}'),
         Raw(429, headers={"Retry-After": "3600"}),
         Raw(503, headers={"Retry-After": formatdate(time.time() + 86400, usegmt=True)}),
     ],
