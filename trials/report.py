@@ -32,6 +32,7 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     name: str
     scored: int
     unfinished: dict[str, str] = {}  # task: why; these are in no figure
+    without_programs: int = 0  # scored queries whose requirements could not be judged
     metrics: dict[str, int | float] = {}
     pass_rates: dict[str, dict[str, Rate]] = {}  # what the rows are, such as "difficulty": row: rate
     failures: list[Failure] = []  # commonest first
@@ -93,6 +94,12 @@ def _notices(runs: Sequence[RunSummary]) -> list[str]:
         for run in runs
         if run.unfinished
     ]
+    notices += [
+        f"{run.name}: {run.without_programs} queries have no hard_logic_py, as in a private split, so only format and "
+        "commonsense are scored. For the pass rates, evaluate the plans on the dataset that has the programs."
+        for run in runs
+        if run.without_programs
+    ]
     other_data = len({run.fingerprint for run in runs}) > 1
     return notices + ["These runs were not scored on the same data, so compare them with care."] * other_data
 
@@ -116,6 +123,7 @@ def write_report(runs: Sequence[RunSummary], folder: Path) -> Path:
     write_json(folder / "report.json", _Report(FORMAT_VERSION, list(runs)))
     card = {
         run.name: {"scored": run.scored, **({"unfinished": len(run.unfinished)} if run.unfinished else {})}
+        | ({"without_programs": run.without_programs} if run.without_programs else {})
         | {name: round(value, 2) for name, value in run.metrics.items()}
         | {"data": run.fingerprint[:12]}
         for run in runs

@@ -11,6 +11,7 @@ from tripforge.queries import Query
 
 _METRICS = ("FPR", "overall", "schema_rate", "MicEPR", "MacEPR", "MicLPR", "MacLPR", "C-LPR", "MacC-LPR")
 _PREFERENCES = ("DAV", "ATT", "DDR")
+_WITHOUT_PROGRAMS = ("schema_rate", "MicEPR", "MacEPR")  # all that can be known of a plan without them
 _FAILURES_KEPT = 20
 
 
@@ -18,6 +19,11 @@ class Scored(NamedTuple):
     query: Query
     verdict: Verdict
     trajectory: Mapping[str, Any]
+
+
+def lacks_programs(query: Query) -> bool:
+    """As in a private split. An empty list is different: that query asks for nothing."""
+    return query.record.get("hard_logic_py") in (None, "")
 
 
 def _field(record: object, *path: str) -> Any:
@@ -37,11 +43,12 @@ def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, st
     """A constraint counts as passed only on a plan that passes commonsense, since an empty plan meets any budget."""
     metrics = Metrics()
     passes: dict[str, list[tuple[str, bool]]] = {"difficulty": [], "days": [], "constraint key": []}
-    usage = []
+    usage, without_programs = [], 0
     failures: Counter[str] = Counter()
     examples: dict[str, str] = {}
     for query, verdict, trajectory in results:
         metrics.add(verdict)
+        without_programs += lacks_programs(query)
         level = _field(query.record, "generation_profile", "difficulty", "level") or "unmeasured"
         passes["difficulty"].append((str(level), verdict.valid))
         passes["days"].append((str(query.trip.days), verdict.valid))
@@ -60,8 +67,9 @@ def summarise_run(name: str, results: Iterable[Scored], unfinished: dict[str, st
         name=name,
         scored=scores["cases"],
         unfinished=unfinished,
-        metrics={metric: scores[metric] for metric in shown},
-        pass_rates={group: pass_rates(results) for group, results in passes.items()},
+        without_programs=without_programs,
+        metrics={metric: scores[metric] for metric in (_WITHOUT_PROGRAMS if without_programs else shown)},
+        pass_rates={} if without_programs else {group: pass_rates(results) for group, results in passes.items()},
         failures=[Failure(code, count, examples[code]) for code, count in failures.most_common(_FAILURES_KEPT)],
         usage=usage_sum(usage),
         fingerprint=fingerprint,

@@ -14,7 +14,7 @@ from trials.agents.outside import OutsideAgent, command_words, sandbox_copy
 from trials.attempt import FORMAT_VERSION, Attempt, ModelAgent, attempt, solve_task
 from trials.report import RunSummary, read_report, write_report
 from trials.runner import run_tasks
-from trials.scoring import Scored, summarise_run
+from trials.scoring import Scored, lacks_programs, summarise_run
 from trials.settings import TrialSettings
 from tripforge.cities import Lang
 from tripforge.console import progress
@@ -120,6 +120,11 @@ def _check(queries: Sequence[Query], settings: TrialSettings, sandbox: Sandbox) 
     for query in queries:
         for city in query.trip.start_city, query.trip.target_city:
             sandbox.city(city)
+        if settings.oracle_translation and lacks_programs(query):
+            raise InputError(
+                f"Query {query.uid} has no hard_logic_py, as in a private split, and rule-nesy and "
+                "--oracle-translation need it. Give --queries the dataset that has the programs, such as OUT/zh."
+            )
         if query.programs and not (query.text or settings.oracle_translation):
             raise InputError(f"Query {query.uid} has no nature_language. Add it, or give --oracle-translation.")
 

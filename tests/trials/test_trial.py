@@ -259,6 +259,23 @@ def test_an_outside_program_gets_no_shell_no_keys_and_no_path_to_the_programs(tr
     assert not any(hidden in seen for hidden in ("OPENAI", "98765", str(tmp_path), "demo_sandbox"))
 
 
+@pytest.mark.parametrize(
+    ("answer", "scored"),
+    [
+        (Say("", "error"), 0),
+        (Say('{"itinerary": [', "insufficient_system_resource"), 0),
+        (Raw(400, '{"error": {"code": "Arrearage"}}'), 0),
+        (Raw(400, "The upstream took too long"), 0),
+        (Raw(400, '{"error": {"code": "context_length_exceeded"}}'), 1),
+    ],
+)
+def test_a_failure_midway_is_scored_only_if_it_is_surely_the_agents(tmp_path, answer, scored):
+    write_jsonl(tmp_path / "queries.jsonl", [record("a")])
+    with ModelServer([call_tool("next_page"), answer]) as server, server.model() as model:
+        result = run_trial(tmp_path / "queries.jsonl", TrialSettings("act"), tmp_path, "demo", model=model)
+    assert (result.summary.scored, result.run.is_done("a")) == (scored, bool(scored))
+
+
 def test_a_crashed_program_is_retried_not_scored(trial):
     outcome = trial("command", "--command", python("raise SystemExit('no provider')"))
     assert outcome.code == 1 and "no provider" in outcome.json["unfinished"]["a"]
@@ -288,3 +305,16 @@ def test_a_programs_children_end_with_it(tmp_path, ending):
 def test_a_plan_is_read_unchanged_whatever_surrounds_it(name, chatter):
     plan = {"itinerary": [{"position": name}]}
     assert object_in(f"{chatter}<output>{json.dumps(plan)[:-1]},\n}}</output>{chatter}", "itinerary") == plan
+
+
+def test_queries_without_programs_get_no_pass_rate(trial):
+    records = [record("a"), record("b", hard_logic_py=None)]
+    refused = trial("rule-nesy", records=records)
+    assert refused.code == 2 and "b has no hard_logic_py" in refused.err and not Path("out").exists()
+    with ModelServer(traveller.as_model) as server:
+        summary = trial("act", *server.flags, records=records).json
+    known = {"schema_rate": 100, "MicEPR": 100, "MacEPR": 100}
+    assert (summary["metrics"], summary["pass_rates"]) == (known, {})
+    card = read_trial_results(Path("out/runs/card.json"))[summary["name"]]
+    assert card == {"scored": 2, "without_programs": 1, **known, "data": summary["fingerprint"][:12]}
+    assert "only format and commonsense are scored" in read_text(Path("out/runs/report.html"))
