@@ -95,14 +95,42 @@ def test_other_spellings_give_the_same_plan(old, new):
         ("¥20/person × 2 = ¥40", 20),
         ("¥20/人，共¥40", 20),
         ("¥20, ¥40 in all", 20),
+        ("¥20/person - 2 hours", 20),
         ("¥20-30", None),
         ("¥20 - ¥30", None),
+        ("4 × ￥18/人 = ￥72", 18),
+        ("4人×18元=72元", 18),
+        ("4 x ¥18 = ¥72", 18),
+        ("￥120（￥60/人×2）", 60),
+        ("¥120 (2 × ¥60)", 60),
+        ("120元（人均60元）", 60),
+        ("¥120 = ¥60/person × 2", 60),
+        ("¥120 (¥60/child)", 120),
+        ("¥120 (guide ¥60/person)", 120),
+        ("￥50至80/人", None),
+        ("50到80元", None),
+        ("¥50 to ¥80/person", None),
+        ("¥50/person to ¥80/person", None),
     ],
 )
 def test_a_price_is_that_of_one_person_and_a_range_is_no_price(written, cost):
     conversion = convert_report(report().replace("¥20/person", written))
-    assert conversion.plan["daily_plans"][0]["activities"][3]["details"].get("cost") == cost
-    assert codes(conversion) & {"remark", "missing_value"}
+    details = conversion.plan["daily_plans"][0]["activities"][3]["details"]
+    assert (details["name"], details.get("cost")) == ("Moon Pagoda", cost)
+    assert codes(conversion) == {"remark" if cost else "missing_value"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("10min, ¥15", "10min, ¥15 (¥7.5/person × 2)"),
+        ("10min, ¥15", "10min, ¥30 (¥15/car × 2)"),
+        ("¥180/room/night", "¥180 (¥90/person)"),
+        ("¥180/room/night", "¥360 (¥180/room/night × 2)"),
+    ],
+)
+def test_a_ride_is_priced_by_the_vehicle_and_a_hotel_by_the_room(old, new):
+    assert old in report() and convert_report(report().replace(old, new)).plan == CLEAN
 
 
 def test_the_work_on_a_report_is_limited():

@@ -17,15 +17,29 @@ _PRICE_WORD = (
     r"门票|票价|人均|价格|费用|约|tickets?|price|cost|fare|fee|admission|entrance|entry|about|around|average"
     r"|(?:avg|approx)\.?|approximately|~"
 )
+_COUNT = r"\d{1,3}(?: ?(?:[人位张间晚辆]|people|persons?|adults?|pax|tickets?|rooms?|nights?|cars?|taxis?))?"
+_TIMES = rf"(?:{_COUNT} ?[×x*] ?){{1,2}}(?={SIGN}|{NUMBER}(?: ?{UNIT}|{PER}))"  # before the price of one
+_UP_TO = rf" ?(?:[-–—~～〜至到]|to) ?{SIGN}? ?(?>{NUMBER})"
 # A price opens a field or a bracket, or has a currency. One with a sign may be followed by anything but another figure.
 _PRICE = re.compile(
-    rf"(?:[,，;；|｜:：(（]|(?<=\D) [-–—](?= {SIGN})|(?<=[^\s\d+=×*~–—-])(?= ?-?{SIGN}| {NUMBER} ?{UNIT})"
-    rf"|(?<=\d)(?= {SIGN})) ?(?:(?:{_PRICE_WORD})[:： ]{{0,2}}){{0,3}}"
+    rf"(?:[,，;；|｜:：(（]|(?<=\D) [-–—](?= {SIGN})|(?<=[^\s\d+=×*~–—-])(?= ?-?{SIGN}| {NUMBER}(?:{_UP_TO})? ?{UNIT}"
+    rf"| {_TIMES})|(?<=\d)(?= {SIGN})) ?(?:(?:{_PRICE_WORD})[:： ]{{0,2}}){{0,3}}(?:{_TIMES})?"
     rf"(?:(?P<minus>-)?(?P<sign>{SIGN})? ?(?P<amount>(?>-?{NUMBER}))(?: ?(?P<unit>{UNIT}))?|{FREE})"
+    rf"(?P<range>(?:{_UP_TO}|(?:{PER}){{1,3}}{_UP_TO}(?= ?{UNIT}|{PER}))(?: ?{UNIT})?)?"
     rf"(?P<per>{PER}){{0,3}}[)）]?(?(sign)(?!\d| ?[-–~～+] ?[¥￥]?\d)"
-    r"|(?= ?(?:$|[(（,，;；。|｜×]|x ?\d|\.$)))",
+    r"|(?= ?(?:$|[(（,，;；。|｜×]|x ?\d|\.$|(?(unit)=|(?!)))))",
     re.IGNORECASE,
 )
+# What may follow a total to break it down, such as `(¥60/person × 2)` or `= 2 × ¥60`.
+_BREAKDOWN = re.compile(
+    rf" ?[(（=] ?(?P<each>人均|每人)?(?P<before>{_TIMES})?{SIGN}? ?(?P<amount>{NUMBER})(?: ?{UNIT})?"
+    rf"(?P<per>(?:{PER}){{0,3}})(?P<after>(?: ?[×x*] ?{_COUNT}){{0,2}}) ?(?:[)）]|$)",
+    re.IGNORECASE,
+)
+_CURRENCY = re.compile(f"{SIGN}|{UNIT}", re.I)
+_PERSON = re.compile("[人位张]|person|adult|ticket|each|pp", re.I)
+_CAR = re.compile("[车辆]|car|taxi|vehicle", re.I)
+ROOM = re.compile("[间房晚夜]|room|night", re.I)
 _MARKS = re.compile(r"[(（]|[)）]|[，;；|｜]|,(?!(?<=\d,)\d{3})")
 _DASH = re.compile(r" (?:[-=]{1,2}>|--|[-–—－→]|to|至|到) |[-=]>|[-–—－→]")
 _VEHICLE = r"(?:by )?(?:taxi|walk(?:ing)?|on foot|subway|metro|bus|car|打车|出租车|步行|地铁|公交)"
@@ -90,12 +104,23 @@ def _likeness(price: re.Match[str]) -> tuple[bool, bool, bool, int]:
     return price[0][0] not in "(（", bool(price["per"]), bool(price["sign"] or price["unit"]), place
 
 
-def take_price(text: str, key: str, complain: Complain) -> tuple[str, Details]:
+def _amount_of_one(price: re.Match[str], unit: re.Pattern[str]) -> float:
+    """The price as written, unless it is a total that is then broken down by this unit."""
+    if not price["per"] and (part := _BREAKDOWN.match(price.string, price.end())):
+        per, times = part["each"] or part["per"], (part["before"] or "") + part["after"]
+        plain_product = not per and re.fullmatch(r"[\d ×x*]+", times) and _CURRENCY.search(part[0])
+        if plain_product or unit.search(per or times):
+            return amount_of(part["amount"])
+    return amount_of(price["amount"] or "0")
+
+
+def take_price(text: str, key: str, complain: Complain, unit: re.Pattern[str] = _PERSON) -> tuple[str, Details]:
     """Split off the price of one unit. A bare number counts only as the last field of its kind, never in brackets."""
     prices = [
         found
         for found in _PRICE.finditer(text)
         if found["sign"] or found["unit"] or not (found[0][0] in "(（:：" and found["amount"])
+        if not found["range"] or found["per"] or _CURRENCY.search(found[0])
         if _depth(text[: found.start()]) <= 0 and _depth(found[0]) == 0
     ]
     if not prices:
@@ -103,8 +128,12 @@ def take_price(text: str, key: str, complain: Complain) -> tuple[str, Details]:
         return text.strip(_PADDING), {}
     price = max(prices, key=_likeness)
     _set_aside(text[price.end() :], complain)
-    amount = amount_of(price["amount"] or "0")
-    return text[: price.start()].strip(_PADDING), {key: -amount if price["minus"] else amount}
+    body = text[: price.start()].strip(_PADDING)
+    if price["range"]:
+        complain("missing_value", f"{price[0].strip(_PADDING)!r} is a range, not a price")
+        return body, {}
+    amount = _amount_of_one(price, unit)
+    return body, {key: -amount if price["minus"] else amount}
 
 
 def _ends(text: str, names: Set[str], complain: Complain) -> Details:
@@ -125,7 +154,7 @@ def _ends(text: str, names: Set[str], complain: Complain) -> Details:
 
 
 def ride(text: str, names: Set[str], complain: Complain) -> Details:
-    body, cost = take_price(text, "cost", complain)
+    body, cost = take_price(text, "cost", complain, _CAR)
     fields, facts, start, end = _fields(body), {}, 0, len(body)
     for index, (offset, field) in enumerate(fields):
         key = next((key for key, pattern in _RIDE_FACTS.items() if pattern.match(field)), None)

@@ -148,7 +148,7 @@ def _headers(day: _Day, pointer: str, conversion: Conversion) -> dict[str, Any]:
         if key == "current_city":
             converted[key] = text
         elif not _NO_HOTEL.fullmatch(text):
-            name, price = details.take_price(text, "price_per_night", partial(conversion.report, line))
+            name, price = details.take_price(text, "price_per_night", partial(conversion.report, line), details.ROOM)
             converted[key] = _as_written({"name": name, **price}, line)
         if key in converted:
             conversion.cite(f"{pointer}/{key}", converted[key], line.number)
