@@ -1,6 +1,7 @@
 """Checking a release: every file against its checksum, and the manifest against the files."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from sandbox_export.checksums import (
     sums_under,
 )
 from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.provenance import SOURCE_FILE, read_note
 from sandbox_export.sources import ReleaseSource, opened
 from tripforge.errors import InputError, TripforgeError
 from tripforge.reading import read_text
@@ -46,6 +48,15 @@ def is_hub_file(path: str) -> bool:
     return any(path.startswith(name) if name.endswith("/") else path == name for name in HUB_FILES)
 
 
+def present_sums(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each file of a copy, without what the hubs' tools or `fetch` put beside a release."""
+    found = {path: digest for path, digest in folder_sums(folder).items() if not is_hub_file(path)}
+    with suppress(InputError):  # any other file of that name is extra
+        if read_note(folder):
+            del found[SOURCE_FILE]
+    return found
+
+
 def read_sums(path: Path) -> dict[str, str]:
     try:
         return parse_sums(read_text(path), path.name)
@@ -56,8 +67,9 @@ def read_sums(path: Path) -> dict[str, str]:
 def _archive_problems(folder: Path, manifest: Manifest, found: Sums) -> Iterator[tuple[str, str]]:
     """What the ZIPs hold, and the folders that the manifest covers with one digest."""
     for name, entry in manifest.packed_folders.items():
-        sums = archive_sums(folder / f"{name}.zip", name) if f"{name}.zip" in found else sums_under(name, found)
-        if sha256(sums_bytes(sums)) != entry.sha256:
+        loose = sums_under(name, found)
+        packed = archive_sums(folder / f"{name}.zip", name) if f"{name}.zip" in found else loose
+        if sha256(sums_bytes(packed)) != entry.sha256 or (loose and loose != packed):
             yield f"{name}/", f"differs from {MANIFEST_FILE}"
     for lang, root in DATABASE_FOLDERS.items():
         if archive := manifest.raw_archives.get(lang):
@@ -66,10 +78,19 @@ def _archive_problems(folder: Path, manifest: Manifest, found: Sums) -> Iterator
                 yield f"{archive}: {path}", problem
 
 
+def _packed_folders(folder: Path) -> list[str]:
+    with suppress(TripforgeError):  # the checksums name a damaged manifest better
+        return list(read_manifest(folder).packed_folders)
+    return []
+
+
 def _check(folder: Path, found: Sums, result: Verification) -> None:
     if SUMS_FILE in found:
-        others = {path: digest for path, digest in found.items() if path != SUMS_FILE}
-        result.problems |= differences(read_sums(folder / SUMS_FILE), others)
+        listed = read_sums(folder / SUMS_FILE)
+        # A listed ZIP may have been unpacked beside itself, as `fetch` does. That folder is compared with the ZIP.
+        apart = {SUMS_FILE, *(name for name in _packed_folders(folder) if f"{name}.zip" in listed)}
+        others = {path: digest for path, digest in found.items() if path.partition("/")[0] not in apart}
+        result.problems |= differences(listed, others)
     if MANIFEST_FILE not in found:  # a fixed English sandbox that upstream made has checksums alone
         if "database_en" not in {path.partition("/")[0] for path in found}:
             result.problems[MANIFEST_FILE] = "missing"
@@ -92,7 +113,7 @@ def _check(folder: Path, found: Sums, result: Verification) -> None:
 
 
 def verify_folder(folder: Path) -> Verification:
-    found = {path: digest for path, digest in folder_sums(folder).items() if not is_hub_file(path)}
+    found = present_sums(folder)
     if not {SUMS_FILE, MANIFEST_FILE, "manifest.json", CARD_FILE} & found.keys():
         inner = f" Did you mean {folder / 'release'}?" if (folder / "release").is_dir() else ""
         raise InputError(f"{folder} is not a release: it has no {SUMS_FILE} and no {MANIFEST_FILE}.{inner}")

@@ -184,3 +184,17 @@ def test_a_damaged_release_or_a_missing_token_is_refused_before_any_request(publ
 def test_a_wrong_address_is_one_clear_error(cli, first, hubs, address):
     outcome = cli("release", "publish", first, "--to", address)
     assert outcome.code == 2 and outcome.err.startswith("Error: ")
+
+
+def test_a_fetched_release_verifies_and_can_be_published_again(cli, publish, built, hubs, tmp_path):
+    release, copy = tmp_path / "release", tmp_path / "queries"
+    assert cli("release", "queries", built, "--ship-sandbox", "demo", "--output-dir", release).code == 0
+    assert publish(release, hubs[:1]).code == 0
+    assert cli("fetch", "queries", "--repo", REPO, "--output-dir", tmp_path).code == 0
+    assert cli("release", "verify", copy).code == publish(copy, hubs[1:]).code == 0
+    assert hubs[1].repos[REPO].files["SHA256SUMS"] == hubs[0].repos[REPO].files["SHA256SUMS"]
+    assert "source.json" not in hubs[1].repos[REPO].files
+    next((copy / "sandbox").rglob("*.csv")).write_bytes(b"edited")
+    assert list(cli("release", "verify", copy, "--json").json["problems"]) == ["sandbox/"]
+    (copy / "source.json").write_bytes(b"{}")
+    assert cli("release", "verify", copy, "--json").json["problems"] == {"source.json": "extra"}
