@@ -9,14 +9,17 @@ from typing import Any, Literal
 
 from msgspec.json import decode, encode
 
-from sandbox_export.archives import unpack
-from sandbox_export.checksums import differences, folder_sums
-from sandbox_export.manifest import MANIFEST_FILE, read_manifest
+from sandbox_export.archives import archive_sums, unpack
+from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
+from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
 from sandbox_export.parquet import TableRow
 from sandbox_export.sandbox_tables import city_columns, typed_rows
 from sandbox_export.sources import ReleaseSource, inner_folder, opened, scratch_folder
+from sandbox_export.task_rows import TABLE_FILES, row_keys, table_rows, task_rows
 from sandbox_export.touched import Touch, touched_queries
+from sandbox_export.verify import present_sums
 from tripforge.cities import LANGS, Lang
+from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError
 from tripforge.queries import Query, iter_queries
 from tripforge.reading import read_json
@@ -43,6 +46,8 @@ class Side:
     files: Mapping[str, str] = field(default_factory=dict)  # path -> SHA-256
     databases: Mapping[Lang, Path] = field(default_factory=dict)
     query_files: Sequence[Path] = ()
+    task_files: Mapping[Lang, Path] = field(default_factory=dict)  # of DeepPlanning
+    task_tables: Path = Path()  # their `database/`
 
     @property
     def queries(self) -> Iterator[Query]:
@@ -51,9 +56,9 @@ class Side:
 
 @dataclass(frozen=True)
 class Change:
-    table: str  # `queries`, or a table of the sandbox
+    table: str  # `queries`, `tasks`, or a table of the sandbox or of a task
     lang: Lang
-    key: str  # a uid, or a row's cities and name
+    key: str  # a uid, a task's id, or a row's cities or task and its name
     old: TableRow | None
     new: TableRow | None
 
@@ -88,6 +93,17 @@ def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str,
     }
 
 
+def _release_files(folder: Path, manifest: Manifest) -> dict[str, str]:
+    """The digests of the files as they are now, the same whether a folder is loose or packed."""
+    files = present_sums(folder)
+    files.pop(SUMS_FILE, None)  # it differs with the packing
+    for name in manifest.packed_folders:
+        if files.pop(f"{name}.zip", None):
+            packed = archive_sums(folder / f"{name}.zip", name)
+            files = {f"{name}/{path}": digest for path, digest in packed.items()} | files
+    return files
+
+
 def _release_side(folder: Path, stack: ExitStack) -> Side:
     manifest, content = read_manifest(folder), read_json(folder / MANIFEST_FILE)
     databases: dict[Lang, Path] = {}
@@ -99,10 +115,14 @@ def _release_side(folder: Path, stack: ExitStack) -> Side:
             databases[lang] = stack.enter_context(inner_folder(folder, root))
     if "sandbox" in manifest.packed_folders:
         databases = locate_databases(stack.enter_context(inner_folder(folder, "sandbox")))
-    files = {path: entry.sha256 for path, entry in manifest.files.items()}
-    files |= {f"{name}/": entry.sha256 for name, entry in manifest.packed_folders.items()}
+    files = _release_files(folder, manifest)
     description = {name: content[name] for name in _DESCRIPTION if name in content}
-    return Side(description, files, databases, [folder / path for path in manifest.jsonl_files])
+    if manifest.kind == "deepplanning":
+        tasks = {lang: folder / query_file_name(lang) for lang in LANGS if query_file_name(lang) in files}
+        return Side(
+            description, files, task_files=tasks, task_tables=stack.enter_context(inner_folder(folder, "database"))
+        )
+    return Side(description, files, databases, [folder / path for path in manifest.jsonl_files if path in files])
 
 
 @contextmanager
@@ -168,8 +188,30 @@ def _query_changes(old: Side, new: Side) -> Iterator[Change]:
     yield from (Change("queries", *key, decode(line), None) for key, line in before.items())
 
 
+def _task_table_changes(old: Side, new: Side, lang: Lang, task: str) -> Iterator[Change]:
+    folder = f"database_{lang}/{task}"
+    for table, file in TABLE_FILES.items():
+        if old.files.get(path := f"database/{folder}/{file}") != new.files.get(path):
+            was, now = (table_rows(side.task_tables / folder, table) for side in (old, new))
+            for before, after in paired_rows(was, now, keys := row_keys(table)):
+                label = filter(None, map((before or after or {}).get, keys[0]))
+                yield Change(table, lang, " / ".join([task, *label]), before, after)
+
+
+def _task_changes(old: Side, new: Side, lang: Lang) -> Iterator[Change]:
+    """A task that only one side has is one change, without the rows of its tables."""
+    was, now = (task_rows(side.task_files.get(lang)) for side in (old, new))
+    for key in was | now:
+        if was.get(key) != now.get(key):
+            yield Change("tasks", lang, f"id_{key}", was.get(key), now.get(key))
+        if key in was and key in now:
+            yield from _task_table_changes(old, new, lang, f"id_{key}")
+
+
 def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Diff:
     """Compare two open sides. `queries` are those to look at for sandbox changes; by default, the new side's."""
+    if bool(old.task_files) != bool(new.task_files):
+        raise InputError("Only one side holds DeepPlanning tasks. Compare two of a kind.")
     if not (old.databases and new.databases) and bool(old.query_files) != bool(new.query_files):
         raise InputError("One side holds only a sandbox and the other only queries. Compare two of a kind.")
     # A release that ships no sandbox has not deleted it, and a sandbox release has not deleted any queries.
@@ -178,6 +220,7 @@ def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Dif
     )
     rows = [change for lang in langs for change in _sandbox_changes(old, new, lang)]
     records = list(_query_changes(old, new)) if old.query_files and new.query_files else []
+    records += [change for lang in LANGS for change in _task_changes(old, new, lang)]
     words = {"extra": "added", "missing": "removed", "changed": "changed"}
     comparable = bool(old.description) == bool(new.description)  # a plain sandbox has no manifest
     files = {path: words[word] for path, word in differences(old.files, new.files).items()} if comparable else {}

@@ -3,6 +3,8 @@ import json
 import pytest
 
 from tests.support.deepplanning import write_benchmark, write_tables
+from tests.support.releases import edit_cell
+from tripforge.writing import write_json
 
 
 @pytest.fixture
@@ -40,3 +42,29 @@ def test_a_published_release_verifies_on_the_hub(release, cli, hub, tmp_path):
     assert cli("release", "publish", tmp_path / "one", f"--to={hub.name}:me/tasks").code == 0
     assert "database.zip" in hub.repos["me/tasks"].files
     assert cli("release", "verify", f"{hub.name}:me/tasks@v1.0.0").code == 0
+
+
+def test_a_diff_names_the_task_table_row_and_field(release, cli, tmp_path):
+    release("old")
+    tables, file = (
+        tmp_path / "benchmark/database/database_en/id_1",
+        tmp_path / "benchmark/data/travelplanning_query_en.json",
+    )
+    edit_cell(tables / "hotels/hotels.csv", 1, "price", "181")
+    edit_cell(tables / "transportation/distance_matrix.csv", 1, "cost", "77")
+    tasks = json.loads(file.read_bytes())
+    tasks[0]["meta_info"]["room_number"] = 2
+    write_json(file, tasks)
+    release("new", "--list-errors")
+    task, hotel, ride = cli("release", "diff", tmp_path / "old", tmp_path / "new", "--json").json["changes"]
+    assert (task["lang"], task["key"], task["fields"]) == (
+        "en",
+        "id_0",
+        {"meta_info.room_number": {"old": 1, "new": 2}},
+    )
+    assert (hotel["table"], hotel["key"]) == ("hotel", "id_1 / Pine Inn - Old Town")
+    assert hotel["fields"] == {"price": {"old": "180", "new": "181"}}
+    assert (ride["table"], ride["fields"]["cost"]["new"]) == ("distance_matrix", "77")
+    release("fewer", "--ids", "0", "--list-errors")
+    counts = cli("release", "diff", tmp_path / "new", tmp_path / "fewer", "--json").json["counts"]
+    assert counts == {"zh/tasks": {"removed": 1}, "en/tasks": {"removed": 1}}

@@ -74,3 +74,16 @@ def test_applying_the_pairs_to_the_old_rows_gives_the_new_ones(old, new):
         if after:
             rows.append(after)
     assert sorted(map(digest, rows)) == sorted(map(digest, new))
+
+
+def test_files_are_compared_as_they_are_and_not_as_the_manifest_lists_them(cli, tmp_path):
+    old, new = small_release(tmp_path / "old"), small_release(tmp_path / "new")
+    for path in ("README.md", "benchmark/train/a.json", "notes.txt"):
+        (new / path).write_bytes(b"edited")
+    (new / "croissant.json").unlink()
+    assert cli("release", "diff", old, new, "--json").json["files"] == {
+        "README.md": "changed",
+        "benchmark/train/a.json": "changed",
+        "croissant.json": "removed",
+        "notes.txt": "added",
+    }
