@@ -277,3 +277,9 @@ def test_the_command_writes_plans_with_their_lines_and_removes_a_stale_plan(cli,
     (reports / "id_1_report.txt").write_bytes(report("zh").encode("gbk", "ignore"))
     assert "not UTF-8" in cli(*command).json["problems"]["1"][0]["message"]
     assert [path.name for path in out.glob("*.json")] == ["id_0_converted.json"]
+
+
+def test_of_two_bare_factors_neither_is_taken_for_the_price():
+    conversion = convert_report(report().replace("¥20/person", "4 × 18 = ¥72"))
+    assert "cost" not in conversion.plan["daily_plans"][0]["activities"][3]["details"]
+    assert codes(conversion) == {"missing_value"}

@@ -36,6 +36,7 @@ _BREAKDOWN = re.compile(
     rf"(?P<per>(?:{PER}){{0,3}})(?P<after>(?: ?[×x*] ?{_COUNT}){{0,2}}) ?(?:[)）]|$)",
     re.IGNORECASE,
 )
+_FACTOR = re.compile(r" ?[×x] ?\d")  # of two bare factors, either may be the price
 _CURRENCY = re.compile(f"{SIGN}|{UNIT}", re.I)
 _PERSON = re.compile("[人位张]|person|adult|ticket|each|pp", re.I)
 _CAR = re.compile("[车辆]|car|taxi|vehicle", re.I)
@@ -120,6 +121,7 @@ def take_price(text: str, key: str, complain: Complain, unit: re.Pattern[str] = 
         found
         for found in _PRICE.finditer(text)
         if found["sign"] or found["unit"] or not (found[0][0] in "(（:：" and found["amount"])
+        if found["sign"] or found["unit"] or found["per"] or not _FACTOR.match(text, found.end())
         if not found["range"] or found["per"] or _CURRENCY.search(found[0])
         if _depth(text[: found.start()]) <= 0 and _depth(found[0]) == 0
     ]
