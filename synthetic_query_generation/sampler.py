@@ -59,7 +59,9 @@ class Sampler:
         while len(self._selection.passing) > _MOST_PASSING[wish.level] * len(self._blind.usual):
             if not self._fill(len(self._selection.proved) + 1):
                 break
-        return None if self._insist(config.min_constraints) else "not_enough_valid_candidates"
+        if not self._insist(config.min_constraints):
+            return "not_enough_valid_candidates"
+        return "dead_or_branch" if self._selection.has_dead_branch() else None
 
     def _meet_quotas(self) -> str | None:
         for field, wishes in (("key", self._wish.keys), ("family", self._wish.families)):

@@ -47,6 +47,15 @@ class Selection:
             self.rejections[reason] += 1
         return not reason
 
+    def has_dead_branch(self) -> bool:
+        """Whether an OR offers a choice that the other requirements rule out. The seed plan vouches for its own."""
+        for either in self.proved:
+            others = [*self._basics, *(constraint.program for constraint in self.proved if constraint is not either)]
+            for branch in filterfalse(self.holds, either.branches):
+                if clash(self._sandbox, self._trip, [*others, branch.program]):
+                    return True
+        return False
+
     def _objection(self, candidate: Constraint, must_bite: bool) -> str | None:
         named = {name for constraint in self.proved for _, name in constraint.places}
         new = {name for _, name in candidate.places}
@@ -59,18 +68,7 @@ class Selection:
             return "false_on_seed_plan"
         if self._least_passing and len(self._meeting(candidate, self.passing)) < self._least_passing:
             return "too_hard_for_the_level"
-        if must_bite and not self._bites(candidate):
-            return "does_not_bite"
-        return "rules_out_a_branch" if self._kills_a_branch([*self.proved, candidate]) else None
-
-    def _kills_a_branch(self, constraints: Sequence[Constraint]) -> bool:
-        """Whether an OR would offer a choice that the other requirements forbid. The seed plan vouches for its own."""
-        for either in constraints:
-            for branch in filterfalse(self.holds, either.branches):
-                others = (constraint.program for constraint in constraints if constraint is not either)
-                if clash(self._sandbox, self._trip, [*self._basics, *others, branch.program]):
-                    return True
-        return False
+        return "does_not_bite" if must_bite and not self._bites(candidate) else None
 
     def _meeting(self, candidate: Constraint, plans: Sequence[BlindPlan]) -> list[BlindPlan]:
         return self._blind_planner.meeting(candidate.program, plans, self._people)

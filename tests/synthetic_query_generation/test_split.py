@@ -9,19 +9,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.dataset import inspect_dataset
-from catalogs.constraints import KINDS, Context, basic_constraints, either, recognise
+from catalogs.constraints import KINDS, recognise
 from catalogs.profiles import PROFILES
 from synthetic_query_generation import SplitConfig, generate_split
-from synthetic_query_generation.difficulty import BlindPlanner
 from synthetic_query_generation.quotas import Quota
-from synthetic_query_generation.selection import Selection
 from tests.support.trees import tree
 from tripforge.dsl import compile_program
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.planner import Planner
-from tripforge.planner.counter import CounterSearch
 from tripforge.queries import Trip, read_queries
+from tripforge.solver.proofs import clash
 
 
 def keys(record):
@@ -80,29 +78,20 @@ def test_no_rule_on_cars_or_rooms_is_at_odds_with_the_party(dataset):
     assert min(spare) >= 0
 
 
-def test_an_or_is_refused_a_branch_that_the_query_forbids(demo_zh):
-    trip, planner = Trip("上海", "北京", 3, 2), Planner(demo_zh)
-    plan = planner.default_plan(trip)
-    visited = {activity.get("position") for day in plan["itinerary"] for activity in day["activities"]}
-    sights = demo_zh.city("北京").attractions.values()
-    labels = {sight.label for sight in sights if sight.name in visited}
-    banned = next(sight for sight in sights if sight.label not in labels)
-    other = next(sight for sight in sights if sight.name not in visited and sight.label != banned.label)
-    evaluator, rng = Evaluator(demo_zh), Random(0)
-    blind = BlindPlanner(planner, evaluator, 0, 1)
-    selection = Selection(
-        demo_zh,
-        Context(plan, trip, blind.plans(trip).habits, rng),
-        basic_constraints(trip),
-        blind,
-        CounterSearch(planner, evaluator, plan, rng, realistic=True),
-        0,
-    )
-    assert selection.offer(KINDS["forbidden_attraction_types"].of(forbidden_types=(banned.label,)), must_bite=False)
-    budget = KINDS["total_budget"].of(limit=90_000)
-    for name, refusals in ((other.name, 0), (banned.name, 1)):
-        selection.offer(either(budget, KINDS["required_attraction_names"].of(names=(name,))), must_bite=False)
-        assert selection.rejections["rules_out_a_branch"] == refusals
+def test_no_or_has_a_branch_that_the_rest_of_its_query_rules_out(dataset, demo_zh):
+    ors = [(query, one) for query, *_ in dataset for one in map(recognise, query.programs) if one.branches]
+    assert ors
+    for query, one in ors:
+        others = [program for program in query.programs if program != one.program]
+        assert not any(clash(demo_zh, query.trip, [*others, branch.program]) for branch in one.branches)
+
+
+def test_a_place_clashes_with_a_ban_on_its_type_and_with_no_other(demo_zh):
+    first, *others = demo_zh.city("北京").attractions.values()
+    ban = KINDS["forbidden_attraction_types"].of(forbidden_types=(first.label,)).program
+    for sight in (first, next(sight for sight in others if sight.label != first.label)):
+        wish = KINDS["required_attraction_names"].of(names=(sight.name,)).program
+        assert clash(demo_zh, Trip("上海", "北京", 3, 2), [ban, wish]) == (sight is first)
 
 
 def test_about_half_of_the_ors_have_a_branch_that_the_seed_plan_fails(dataset, demo_zh):

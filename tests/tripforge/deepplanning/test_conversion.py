@@ -282,4 +282,4 @@ def test_the_command_writes_plans_with_their_lines_and_removes_a_stale_plan(cli,
 def test_of_two_bare_factors_neither_is_taken_for_the_price():
     conversion = convert_report(report().replace("¥20/person", "4 × 18 = ¥72"))
     assert "cost" not in conversion.plan["daily_plans"][0]["activities"][3]["details"]
-    assert codes(conversion) == {"missing_value"}
+    assert codes(conversion) == {"missing_value", "glued_remark"}
