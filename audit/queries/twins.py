@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from tripforge.sandbox import City, Place
 from tripforge.sandbox.layout import PLACE_TABLES
+from tripforge.sandbox.raw import PLACE_IDENTITY, comparable_cell
 
 
 def _identity(place: Place) -> Hashable:
-    return tuple(place.cells.get(column, "").strip() for column in ("id", "lat", "lon"))
+    return tuple(comparable_cell(place.cells.get(column, "")) for column in PLACE_IDENTITY)
 
 
 @lru_cache(maxsize=16)

@@ -2,20 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 from audit.findings import Code, Finding
 from translation.glossary.cells import TRANSLATED, dishes_in, is_blank, term_of
 from translation.glossary.entries import LABELS, PLACES, Kind, Section, Term
-from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, RawRow, Table, TableFile, read_rows, table_files
+from tripforge.sandbox.raw import (
+    COLUMNS,
+    PLACE_IDENTITY,
+    PLACE_KINDS,
+    RawRow,
+    Table,
+    TableFile,
+    comparable_cell,
+    read_rows,
+    table_files,
+)
 
 UNPAIRED_ROW = Code("unpaired_row", "warning", "A row of one language's sandbox has no partner in the other's.")
 
 Pair = tuple[RawRow, RawRow]
 
 _IDENTITY: dict[Table, tuple[str, ...]] = {
-    **dict.fromkeys(PLACE_KINDS, ("id", "lat", "lon")),
+    **dict.fromkeys(PLACE_KINDS, PLACE_IDENTITY),
     "trains": ("TrainID", "BeginTime", "EndTime"),
     "flights": ("FlightID", "BeginTime", "EndTime"),
     "poi": ("lat", "lon"),
@@ -24,17 +33,8 @@ _IDENTITY: dict[Table, tuple[str, ...]] = {
 _ENDINGS: dict[str, Kind] = {"站": "railway_station", "机场": "airport"}
 
 
-@lru_cache(maxsize=2**12)
-def _comparable(cell: str) -> str:
-    """40 is 40.0, and coordinates agree to about a metre."""
-    try:
-        return f"{float(cell):.5f}"
-    except ValueError:
-        return cell.strip()
-
-
 def _values(row: RawRow, columns: Iterable[str]) -> list[str]:
-    return [_comparable(str(row.cells.get(column))) for column in columns]
+    return [comparable_cell(str(row.cells.get(column))) for column in columns]
 
 
 def _agree(row: RawRow, other: RawRow, columns: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ No row is dropped and no value is checked. Only a file that cannot be cut into r
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ PLACE_KINDS: dict[Table, PlaceKind] = {
     "accommodations": "accommodation",
 }
 _SERVICE_COLUMNS = ("From", "To", "BeginTime", "EndTime", "Duration", "Cost")
+PLACE_IDENTITY = ("id", "lat", "lon")  # what makes a row the same place in both languages
 COLUMNS: dict[Table, tuple[str, ...]] = {
     **{table: PLACE_TABLES[kind].columns for table, kind in PLACE_KINDS.items()},
     "trains": ("TrainID", "TrainType", *_SERVICE_COLUMNS),
@@ -124,3 +126,12 @@ def _stations(path: Path) -> Iterator[tuple[tuple[CityName, ...], Cells]]:
                 lon, lat = _pair(str(station.get("position")).split(","))
                 names = {"line_name": line.get("name"), "station_name": station.get("name")}
                 yield (city,), names | {"lat": lat, "lon": lon}
+
+
+@lru_cache(maxsize=2**12)
+def comparable_cell(cell: str) -> str:
+    """40 is 40.0, and coordinates agree to about a metre."""
+    try:
+        return f"{float(cell):.5f}"
+    except ValueError:
+        return cell.strip()

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -178,3 +179,14 @@ def test_the_english_copy_in_a_chinese_record_is_checked(limit, expected):
     english = query(f"Meal budget {limit}.").text
     findings = audit_query(query("餐费预算1500元。", FOOD, *BASICS, tag="easy", nature_language_en=english))
     assert [(found.code, found.severity) for found in findings if found.field == "nature_language_en"] == expected
+
+
+def test_places_are_paired_however_the_sandboxes_write_their_numbers(demo_zh, demo_en, tmp_path):
+    table = shutil.copytree(demo_en.root, tmp_path / "database_en") / "attractions/beijing/attractions.csv"
+    table.write_text(re.sub(r",(\d+\.\d+),", r",\g<1>0,", table.read_text(encoding="utf-8")), encoding="utf-8")
+    english = open_sandbox(tmp_path, "en")
+    source = query("", wanted(next(iter(demo_zh.city("北京").attractions))), *BASICS, lang="zh")
+    right, other, *_ = english.city("Beijing").attractions
+    for name, is_changed in ((right, False), (other, True)):
+        findings = audit_query(query("", wanted(name), *BASICS), source, english, source_sandbox=demo_zh)
+        assert ("structure_changed" in codes(findings)) == is_changed
