@@ -32,6 +32,7 @@ from tripforge.workers import default_workers, parallel_map
 from tripforge.writing import (
     atomic_file,
     claimed_folder,
+    is_written,
     json_line,
     refuse_foreign_files,
     refuse_other_settings,
@@ -61,7 +62,7 @@ class Run:
         return self.plans / f"{uid}.json", self.records / "trajectories" / f"{uid}.json"
 
     def is_done(self, uid: str) -> bool:
-        return all(file.is_file() for file in self.files(uid))
+        return all(map(is_written, self.files(uid)))
 
     def save(self, done: Attempt) -> None:
         plan_file, trajectory_file = self.files(done.trajectory["uid"])
