@@ -15,7 +15,7 @@ DIFFERS = Code(
 )
 
 _FIGURES = frozenset(["number", "clock", "day"])
-_LEAST_LENGTH = 0.7  # of the source's; real translations have 1 or more
+_LEAST_LENGTH = 0.7  # of the source's; real translations have about 1 or more
 _MEANS = frozenset(["mode", "service", "bed"])
 
 
@@ -32,8 +32,8 @@ def _only_in(reading: Reading, other: Reading) -> list[Token]:
     ]
 
 
-def _currencies(reading: Reading) -> set[str | None]:
-    return {token.unit for token in reading.tokens if "number" in token.tags} & {"money", "foreign money"}
+def _has_foreign_money(reading: Reading) -> bool:
+    return any("number" in token.tags and token.unit == "foreign money" for token in reading.tokens)
 
 
 def _length(reading: Reading) -> float:
@@ -46,7 +46,7 @@ def compare_with_source(reading: Reading, source: Reading) -> Iterator[Finding]:
         return
     if _length(reading) < _LEAST_LENGTH * _length(source):
         yield reading.finding(DIFFERS, "The text is too short to say all that its source does.", None)
-    if "foreign money" in _currencies(reading) - _currencies(source):
+    if _has_foreign_money(reading) and not _has_foreign_money(source):
         yield reading.finding(DIFFERS, "The text has another currency than its source, whose prices are in yuan.", None)
     lost, gained = _only_in(source, reading), _only_in(reading, source)
     parts = [f"only the source has {source.quote(token.span)}" for token in lost]

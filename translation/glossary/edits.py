@@ -88,5 +88,9 @@ def _refuse_shared_names(entries: Iterable[Entry], lines: Mapping[str, Line]) ->
     for term, english, *_ in entries:
         owner = owners.setdefault(name_key(english), term)
         if owner.zh != term.zh and names_must_differ(term.section):
-            where = next(line.where for line in reversed(list(lines.values())) if line.entry.en == english)
-            raise InputError(f"{where}: {english!r} would name both {owner.zh!r} and {term.zh!r}. Change one.")
+            raise name_taken(lines, english, owner, term)
+
+
+def name_taken(lines: Mapping[str, Line], english: str, owner: Term, term: Term) -> InputError:
+    where = next(line.where for line in reversed(list(lines.values())) if line.entry.en == english)
+    return InputError(f"{where}: {english!r} would name both {owner.zh!r} and {term.zh!r}. Change one.")

@@ -9,7 +9,7 @@ from typing import cast
 
 from audit.findings import Code, Finding
 from catalogs.labels import english_labels, legacy_labels
-from translation.glossary.edits import latest_edits, resolve_edits
+from translation.glossary.edits import latest_edits, name_taken, resolve_edits
 from translation.glossary.entries import LABELS, Entry, Kind, Review, Section, Term, name_key
 from translation.glossary.lookup import Glossary
 from translation.glossary.naming import entry_by_rule, names_must_differ, settle
@@ -68,8 +68,7 @@ class GlossaryMaker:
         for edit in (self._edits[term] for term in terms if term in self._edits):
             owner = owners.get(name_key(edit.en))
             if owner and edit.en not in (official.get(edit.term.zh), self._paired(edit.term)):
-                where = next(line.where for line in lines.values() if line.entry.en == edit.en)
-                raise InputError(f"{where}: {edit.en!r} would name both {owner.zh!r} and {edit.term.zh!r}. Change one.")
+                raise name_taken(lines, edit.en, owner, edit.term)
 
     def unnamed(self) -> list[Term]:
         """The terms that only the rules would name."""

@@ -27,6 +27,7 @@ _HEADER_CODES = (
     *("metadata_missing", "city_mismatch", "days_mismatch", "people_mismatch"),
     *("leftover_chinese", "style_we_one_person"),
 )
+_EXTRA_CODES = ("added_requirement", "changed_requirement")
 _LOGIC_CODES = ("or_made_and", "and_made_or", "bound_flipped")
 
 
@@ -67,13 +68,15 @@ def restatements(query: Query, faults: Sequence[Finding], *, freely: bool = Fals
 
 def unchecked_wishes(query: Query, faults: Sequence[Finding]) -> list[str]:
     """The words that ask for something that no program checks, other than a program's own wish with a wrong name."""
+    extras = [fault.span for fault in faults if fault.span and fault.code in _EXTRA_CODES]
+    if not extras:
+        return []
     spans = locate_programs(query)
     unstated = (program for program, span in zip(query.programs, spans, strict=True) if not span)
     misnamed = _stray_wishes(query.text, spans) if any(map(terms, unstated)) else []
-    extras = (fault.span for fault in faults if fault.code in ("added_requirement", "changed_requirement"))
     return [
         query.text[start:end]
-        for start, end in filter(None, extras)
+        for start, end in extras
         if not any(first < end and start < last for first, last in misnamed)
     ]
 

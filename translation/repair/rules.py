@@ -104,8 +104,10 @@ def rebuild_programs(job: Job) -> Iterator[Offer]:
         ]
         if None not in programs:
             rebuilt = edited(query, programs=[*filter(None, programs)])
-            for version in (rebuilt, _with_names_followed(query, rebuilt)):  # the text may have been right all along
-                yield Offer(version, "The program was rebuilt from the source's.")
+            reason = "The program was rebuilt from the source's."
+            yield Offer(rebuilt, reason)  # the text may have been right all along
+            if (followed := _with_names_followed(query, rebuilt)) is not rebuilt:
+                yield Offer(followed, reason)
 
 
 def _with_own_names(job: Job, original: str, index: int | None) -> str | None:

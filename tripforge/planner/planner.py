@@ -8,14 +8,13 @@ from tripforge.planner.atlas import Atlas
 from tripforge.planner.draft import Draft
 from tripforge.planner.itinerary import Itinerary
 from tripforge.planner.schedule import DayCache, realise
-from tripforge.planner.services import ImpossibleTrip, Timetable, boarding_time, day_trip_fits, same_day
+from tripforge.planner.services import CIVIL_HOUR, ImpossibleTrip, Timetable, boarding_time, day_trip_fits, same_day
 from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
 from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox, Service
 
 _ATTEMPTS = 300
-_SMALL_HOURS = 5 * 60 + 30
 _MORNING = 9 * 60  # arriving before this gains nothing
 
 
@@ -72,7 +71,7 @@ def _pick(services: list[Service], taste: Taste, rng: Random, *, outbound: bool)
 
     def burden(service: Service) -> float:
         lost_minutes = max(to_minutes(service.arrives), _MORNING) if outbound else -boarding_time(service)
-        awkward = to_minutes(service.departs) < _SMALL_HOURS or not same_day(service)
+        awkward = service.departs < CIVIL_HOUR or not same_day(service)
         return lost_minutes + 600 * awkward + (service.price or 0) * (taste.thrift / 4 if taste.roam else 2)
 
     return min(rng.choices(services, k=3) if taste.roam else services, key=burden)

@@ -13,7 +13,7 @@ from tripforge.travel_rules import BOARDING_MINUTES
 _SHORTEST_DAY_TRIP = 75
 _LATEST_ARRIVAL = 23 * 60 + 15  # leaves time to reach a hotel before midnight
 _EARLIEST_RETURN = 6 * 60
-_DAYBREAK = "05:30"
+CIVIL_HOUR = "05:30"  # nobody wants to leave home, or be in the city, before this
 
 
 class ImpossibleTrip(TripforgeError):
@@ -34,7 +34,7 @@ def nights_aboard(service: Service) -> int:
 
 def lands_at_night(service: Service) -> bool:
     """Whether it leaves the party in the city with no bed and nothing open."""
-    return service.arrives < _DAYBREAK
+    return service.arrives < CIVIL_HOUR
 
 
 def boarding_time(service: Service) -> int:

@@ -10,7 +10,7 @@ from tripforge.planner.fitting import fitted, tidied
 from tripforge.planner.gaps import FIGURES, STAYS, gap, rows_of
 from tripforge.planner.placing import Sketch
 from tripforge.planner.schedule import DayCache, Scheduler, arrival_day, realise
-from tripforge.planner.services import boarding_time, lands_at_night, nights_aboard
+from tripforge.planner.services import CIVIL_HOUR, boarding_time, lands_at_night, nights_aboard
 from tripforge.planner.steering import Steerer
 from tripforge.planner.wishes import Wishes
 from tripforge.plans import MEALS
@@ -24,7 +24,6 @@ from tripforge.solver.work import Work
 Goal = Requirement | Riddle
 
 _STEPS_BEFORE_REWEIGHING = 12
-_CIVIL_HOUR = "05:30"  # no score is worth leaving home before this
 _CACHED_DAYS = 4000
 _MOST_VISITS_A_DAY = 5
 
@@ -133,7 +132,7 @@ class Search:
         if lacks and chance < 0.75:
             return steerer.fill(sketch, *rng.choice(lacks))
         if lacks and chance < 0.82:
-            return steerer.more_time(draft, _CIVIL_HOUR)
+            return steerer.more_time(draft, CIVIL_HOUR)
         weights = [FIGURES["journey_minutes"](row.activity) ** 2 for row in sketch.rows]
         return steerer.shorten_journey(sketch, rng.choices(sketch.rows, weights)[0]) if any(weights) else None
 
@@ -219,7 +218,7 @@ class Search:
         luck = rng.choice((30, 300, 1500)) if self._attempts > 1 else 30
 
         def burden(row: Service, lost_minutes: int) -> float:
-            return lost_minutes + 600 * (row.departs < _CIVIL_HOUR) + thrift * (row.price or 0) + luck * rng.random()
+            return lost_minutes + 600 * (row.departs < CIVIL_HOUR) + thrift * (row.price or 0) + luck * rng.random()
 
         def lost_on_arrival(row: Service) -> int:
             return max(to_minutes(row.arrives), 480) + 900 * (nights_aboard(row) + lands_at_night(row))
