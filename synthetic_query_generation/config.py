@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from catalogs.splits import check_split_names
 from tripforge.errors import InputError
+from tripforge.hashing import digest
 from tripforge.queries import check_uid
 from tripforge.settings import CHANGES_NOTHING, setting
 
@@ -66,6 +67,11 @@ class RunConfig:
             name: sorted(value) if isinstance(value, set | frozenset | tuple | list) else value
             for name, value in values.items()
         }
+
+    @property
+    def stream_key(self) -> str:
+        """Names the run's random streams. With the seed alone, runs with other settings would share their plans."""
+        return digest(self.record_settings())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,7 +21,7 @@ from tripforge.workers import parallel_map
 from tripforge.writing import write_json, write_text
 
 # A record is made in the same way by every tripforge with this number. Raise it with any change to the bytes.
-GENERATOR_REVISION = 1
+GENERATOR_REVISION = 2
 _HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 128  # tasks that a worker gets at a time
 _QUOTA_SLACK = 0.05  # a quota is missed if it lacks more than this share of all the records
@@ -63,7 +63,8 @@ def generate(
             inner = shard / planner.sandbox.lang  # where `build` keeps the dataset
             journal.adopt(inner if inner.is_dir() else shard, config.num_records)
         # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
-        run = _Run(config, journal, RecordMaker(config, planner, registry), source, digest(config.seed, excluded))
+        run_key = digest(config.stream_key, excluded)
+        run = _Run(config, journal, RecordMaker(config, planner, registry), source, run_key)
         entries = run.shard() if config.shard else run.whole(excluded)
         journal.rewrite()
         manifest = dataset_manifest(config, settings, registry, journal, entries)

@@ -30,11 +30,11 @@ def _trips(config: PlansConfig) -> tuple[Sandbox, dict[str, Trip]]:
     }
 
 
-def _plan_file(planner: Planner, evaluator: Evaluator, seed: int, task: tuple[str, Trip]) -> bytes | str:
+def _plan_file(planner: Planner, evaluator: Evaluator, stream_key: str, task: tuple[str, Trip]) -> bytes | str:
     """The plan's file, or the reason why there is none."""
     uid, trip = task
     try:
-        plan = planner.plan(trip, keyed_random(seed, "plan", uid))
+        plan = planner.plan(trip, keyed_random(stream_key, "plan", uid))
     except ImpossibleTrip as impossible:
         return str(impossible)
     reasons = evaluator.schema(plan) or evaluator.flaws(trip, plan)
@@ -48,7 +48,7 @@ def generate_plans(config: PlansConfig) -> dict[str, Any]:
     impossible = {}
     with run_folder(config.output_dir, settings) as folder:
         tasks = [task for task in trips.items() if not (folder / f"{task[0]}.json").exists()]
-        job = partial(_plan_file, Planner(sandbox), Evaluator(sandbox), config.seed)
+        job = partial(_plan_file, Planner(sandbox), Evaluator(sandbox), config.stream_key)
         files = parallel_map(job, tasks, workers=config.workers, chunk_size=200)
         for file, (uid, _) in zip(progress(files, "Planning", len(tasks)), tasks, strict=True):
             if isinstance(file, str):
