@@ -1,11 +1,52 @@
 """The one finding type, and the codes that findings carry."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Literal
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
 Origin = Literal["translation", "source"]
+
+_WRITTEN_FIELD = re.compile(r"(?P<name>.*?)(?:\[(?P<index>\d+)\]|:(?P<line>\d+))?", re.DOTALL)
+
+
+@dataclass(frozen=True, slots=True)
+class FieldRef:
+    """The part of a record that a finding is about. `str` gives it as a findings line has it."""
+
+    name: str  # a field of a record, a column, or a table's file
+    index: int | None = None  # an item of a list: `hard_logic_py[2]`
+    keys: tuple[str, ...] = ()  # a way into an object: `meta_info.hard_constraints`
+    line: int | None = None  # a line of a table's file: `hotels/hotels.csv:12`
+
+    def __str__(self) -> str:
+        item = "" if self.index is None else f"[{self.index}]"
+        line = "" if self.line is None else f":{self.line}"
+        return ".".join((self.name + item, *self.keys)) + line
+
+    @property
+    def program(self) -> int | None:
+        """The index of the program that is meant, if one is."""
+        return self.index if self.name == PROGRAMS.name else None
+
+    def item(self, index: int) -> "FieldRef":
+        return replace(self, index=index)
+
+    @classmethod
+    def from_written(cls, written: str) -> "FieldRef":
+        """The reference in a stored findings line."""
+        parts = _WRITTEN_FIELD.fullmatch(written)
+        assert parts is not None
+        if parts["line"]:
+            return cls(parts["name"], line=int(parts["line"]))
+        name, *keys = parts["name"].split(".")
+        return cls(name, int(parts["index"]) if parts["index"] else None, tuple(keys))
+
+
+TEXT = FieldRef("nature_language")
+PROGRAMS = FieldRef("hard_logic_py")  # one of them is `PROGRAMS.item(2)`
+SENTENCES = FieldRef("hard_logic_nl")
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +59,20 @@ class Finding:
     message: str  # names the offending value
     span: tuple[int, int] | None = None  # the faulty characters of the field
     suggestion: str | None = None  # what the span, or the offending value, should probably be
+
+    @property
+    def ref(self) -> FieldRef:
+        return FieldRef.from_written(self.field)
+
+    def moved_to(self, ref: FieldRef) -> "Finding":
+        return replace(self, field=str(ref))
+
+    @classmethod
+    def from_record(cls, line: Mapping[str, Any]) -> "Finding":
+        """The finding that `as_record` wrote."""
+        span = tuple(line["span"]) if line.get("span") else None
+        fixed = (line[key] for key in ("uid", "code", "severity", "origin", "field", "message"))
+        return replace(cls(*fixed), span=span, suggestion=line.get("suggestion"))
 
     def as_record(self) -> dict[str, object]:
         """A findings line: the six fixed keys, then `span` and `suggestion` where there are any."""
@@ -36,7 +91,7 @@ class Code:
     def at(
         self,
         uid: str,
-        field: str,
+        ref: FieldRef | str,
         message: str,
         *,
         span: tuple[int, int] | None = None,
@@ -44,8 +99,9 @@ class Code:
         severity: Severity | None = None,
         origin: Origin | None = None,
     ) -> Finding:
+        """A finding of this kind. A string for `ref` is the plain name of a field or a column."""
         severity, origin = severity or self.severity, origin or self.origin
-        return Finding(uid, self.name, severity, origin, field, message, span, suggestion)
+        return Finding(uid, self.name, severity, origin, str(ref), message, span, suggestion)
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:
