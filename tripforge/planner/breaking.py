@@ -7,6 +7,7 @@ from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
 from tripforge.planner.gaps import service_meets
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
+from tripforge.requirements import MEASURES
 from tripforge.requirements.model import (
     COMPARE,
     AllOf,
@@ -23,14 +24,6 @@ from tripforge.requirements.model import (
 )
 from tripforge.sandbox import Hotel, Place
 from tripforge.travel_rules import cars_needed
-
-# The changes of mode that raise each figure.
-_RAISING_MODES: dict[str, dict[str, tuple[str, ...]]] = {
-    "journey_cost": {"walk": ("taxi", "metro"), "metro": ("taxi",)},
-    "journey_minutes": {"taxi": ("metro", "walk"), "metro": ("walk",)},
-    "journey_km": {"taxi": ("metro",), "walk": ("metro",)},
-    "walk_km": {"taxi": ("metro", "walk"), "metro": ("walk",)},
-}
 
 
 class Breaker(Editor):
@@ -64,7 +57,7 @@ class Breaker(Editor):
             measure = "journey_cost" if self.rng.random() < 0.2 else "cost"
         if measure == "cost":
             return self._reprice(draft, scope, 1 if raising else -1)
-        if measure in _RAISING_MODES and raising:
+        if MEASURES[measure].raised_by and raising:
             return self._lengthen_journeys(draft, scope, measure)
         if measure == "distinct_names":
             return self.change_one_night(draft, merge=not raising)
@@ -92,7 +85,7 @@ class Breaker(Editor):
             (slot, other)
             for slot, mode in self.journeys(draft)
             if scope.day in (None, slot[0] + 1 if slot else len(draft.days))
-            for other in _RAISING_MODES[measure].get(mode, ())
+            for other in MEASURES[measure].raised_by.get(mode, ())
         ]
         if changes and self.rng.random() < 0.65:
             return self.set_mode(draft, *self.rng.choice(changes))
@@ -183,7 +176,7 @@ class Breaker(Editor):
             return self.use_mode(draft, [mode for mode in JOURNEY_MODES if not compare(mode, value)])
         if field in ("cost", "price"):
             return self._reprice(draft, every.scope, -1 if every.condition.op in (">=", ">") else 1)
-        if field in _RAISING_MODES:
+        if MEASURES[field].raised_by:
             return self._lengthen_journeys(draft, every.scope, field)
         return self.random_edit(draft)
 

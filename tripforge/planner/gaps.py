@@ -1,14 +1,12 @@
 """How far a plan is from meeting a requirement. This only guides a search: the program has the last word."""
 
-import operator
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from math import log1p
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from tripforge.clock import to_minutes
-from tripforge.dsl import functions
 from tripforge.planner.draft import Slot, place_kind
 from tripforge.plans import INTERCITY, Activity, Plan
+from tripforge.requirements import MEASURES, measured
 from tripforge.requirements.model import (
     COMPARE,
     Condition,
@@ -38,24 +36,9 @@ class Row(NamedTuple):
     activity: Activity
 
 
-FIGURES: dict[str, Callable[[Activity], Any]] = {
-    "count": lambda _: 1,
-    "minutes": lambda activity: to_minutes(activity["end_time"]) - to_minutes(activity["start_time"]),
-    "cost": operator.itemgetter("cost"),
-    "total_cost": lambda activity: activity["cost"] + functions.innercity_transport_cost(activity["transports"]),
-    "journey_cost": lambda activity: functions.innercity_transport_cost(activity["transports"]),
-    "journey_minutes": lambda activity: functions.innercity_transport_time(activity["transports"]),
-    "journey_km": lambda activity: functions.innercity_transport_distance(activity["transports"]),
-    "walk_km": lambda activity: functions.innercity_transport_distance(activity["transports"], "walk"),
-    "mode": lambda activity: functions.innercity_transport_type(activity["transports"]),
-    "cars": lambda activity: functions.taxi_cars(activity["transports"]),
-    "metro_tickets": lambda activity: sum(leg.get("tickets", 0) for leg in activity["transports"]),
-}
-
-
 def rows_of(plan: Plan) -> list[Row]:
     return [
-        Row((day, index), activity["type"], activity.get("position", ""), FIGURES["mode"](activity), activity)
+        Row((day, index), activity["type"], activity.get("position", ""), measured("mode", activity), activity)
         for day, entry in enumerate(plan["itinerary"])
         for index, activity in enumerate(entry["activities"], -(day == 0))
     ]
@@ -81,13 +64,12 @@ def passes(value: object, condition: Condition | Total) -> bool:
 
 
 def meets(row: Row, condition: Condition) -> bool:
-    figure = FIGURES.get(condition.field)
-    return passes(figure(row.activity) if figure else row.activity.get(condition.field, 0), condition)
+    return passes(measured(condition.field, row.activity), condition)
 
 
 def service_meets(service: Service, condition: Condition) -> bool:
-    value = {"type": service.mode, "start_time": service.departs, "end_time": service.arrives}.get(condition.field)
-    return value is not None and passes(value, condition)
+    of_service = MEASURES[condition.field].of_service
+    return of_service is not None and passes(of_service(service), condition)
 
 
 def label_of(city: City, activity_type: str, name: str) -> str:
@@ -132,8 +114,7 @@ def total_of(rows: Sequence[Row], total: Total) -> float:
     rows = within(rows, total.scope)
     if total.measure == "distinct_names":
         return len({row.name for row in rows})
-    figure = FIGURES[total.measure]
-    return float(sum([figure(row.activity) for row in rows]))
+    return float(sum([measured(total.measure, row.activity) for row in rows]))
 
 
 def shortfall(distance: float, size: float) -> float:

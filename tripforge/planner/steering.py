@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil
 
 from tripforge.planner.draft import Draft
 from tripforge.planner.gaps import (
-    FIGURES,
     STAYS,
     Row,
     feature_of,
@@ -24,6 +24,7 @@ from tripforge.planner.revising import Reviser, costing_up_to
 from tripforge.planner.schedule import arrival_day
 from tripforge.planner.wishes import Demand, demand_for, demand_in, stop_types
 from tripforge.plans import INTERCITY, JOURNEY_MODES
+from tripforge.requirements import MEASURES, measured
 from tripforge.requirements.model import Every, HotelNear, Members, Order, Requirement, Scope, Some, Total
 
 
@@ -93,7 +94,7 @@ class Steerer(Reviser):
             return self.change_one_night(sketch.draft, merge=lowering)
         if not lowering:
             return self._raise(sketch, total, rows, -excess)
-        figure = FIGURES["count" if measure == "distinct_names" else measure]
+        figure = partial(measured, "count" if measure == "distinct_names" else measure)
         if measure in ("cost", "total_cost"):
             if "shaving" in self.leeway and self.rng.random() < 0.6:
                 return self.free_visit(sketch.draft, total.scope)
@@ -105,7 +106,7 @@ class Steerer(Reviser):
             return None
         row = self.rng.choices(rows, weights)[0]
         if measure == "total_cost":
-            on_journey = self.rng.random() * max(figure(row.activity), least) < FIGURES["journey_cost"](row.activity)
+            on_journey = self.rng.random() * max(figure(row.activity), least) < measured("journey_cost", row.activity)
             measure = "journey_cost" if on_journey else "cost"
         if measure in ("cost", "journey_cost") and self.leeway - {"thin_days", "lenient"} and self.rng.random() < 0.4:
             return self.skimp(sketch.draft, row, excess, on_journey=measure == "journey_cost")
@@ -143,7 +144,7 @@ class Steerer(Reviser):
         if countable and isinstance(value, int | float) and abs(value) < 1e9 and self.rng.random() < 0.7:
             counts = (count for count in (int(value), int(value) + 1, int(value) - 1) if passes(count, condition))
             return self.with_count(draft, row, field, next(counts, None))
-        if field in ("mode", "journey_km", "journey_minutes", "cars", "metro_tickets"):
+        if MEASURES[field].topic == "journey":
             return self.shorten_journey(sketch, row)
         if field in ("start_time", "end_time", "minutes") and row.name:
             scope = Scope(frozenset([row.type]), row.slot[0] + 1)

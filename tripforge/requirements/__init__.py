@@ -1,7 +1,8 @@
 """Reading a program as the requirement that it states. `model` says what a reading guarantees."""
 
 from tripforge.requirements.literals import Mention, terms
-from tripforge.requirements.model import Requirement
+from tripforge.requirements.measures import MEASURES, Measure, measured
+from tripforge.requirements.model import Leaf, Requirement
 from tripforge.requirements.reading import necessities, preconditions, read_program
 from tripforge.requirements.walking import (
     ACTIVITY_TYPES,
@@ -17,12 +18,16 @@ from tripforge.requirements.walking import (
 __all__ = [
     "ACTIVITY_TYPES",
     "INTERCITY_TYPES",
+    "MEASURES",
+    "Leaf",
+    "Measure",
     "Mention",
     "Requirement",
     "conjuncts",
     "is_empty",
     "is_understood",
     "leaves",
+    "measured",
     "necessities",
     "place_kind",
     "preconditions",

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tripforge.requirements import aggregates as over
 from tripforge.requirements.cases import is_intercity
 from tripforge.requirements.logic import choose, compare, negate, plus
+from tripforge.requirements.measures import measures_by_function
 from tripforge.requirements.symbols import (
     ACTIVITY_KEYS,
     DAY,
@@ -32,31 +33,20 @@ LABEL_FUNCTIONS = {f"{kind}_type": kind for kind in ACTIVITY_TYPES}
 CARS = Term("field", "cars")
 _TARGET_CITY, _START_CITY = Term("header", "target_city"), Term("header", "start_city")
 _OF_PLAN = {
-    "day_count": DAYS,
-    "people_count": Term("header", "people"),
+    **{function: Term("header", name) for function, name in measures_by_function("trip").items()},
     "start_city": _START_CITY,
     "target_city": _TARGET_CITY,
     "allactivities": over.activities(True),
     "allactivities_count": Term("sum", True, 1),
 }
 _ACTIVITY_FIELDS = {
-    **{f"activity_{name}": name for name in ("type", "cost", "price", "tickets", "start_time", "end_time")},
+    **measures_by_function("activity"),
     "activity_position": "name",
-    "activity_time": "minutes",
-    "room_count": "rooms",
-    "room_type": "room_type",
     "intercity_transport_type": "type",
     "intercity_transport_origin": "origin",
     "intercity_transport_destination": "destination",
 }
-_JOURNEY_FIELDS = {
-    "innercity_transport_type": "mode",
-    "innercity_transport_cost": "journey_cost",
-    "innercity_transport_distance": "journey_km",
-    "innercity_transport_time": "journey_minutes",
-    "taxi_cars": "cars",
-    "metro_tickets": "metro_tickets",
-}
+_JOURNEY_FIELDS = measures_by_function("journey")
 _ENDS = {
     Term("at", end, True, Term("field", name)): city
     for end, cities in (("first", (_START_CITY, _TARGET_CITY)), ("last", (_TARGET_CITY, _START_CITY)))

@@ -7,6 +7,7 @@ from typing import Any
 
 from tripforge.requirements.cases import implies
 from tripforge.requirements.logic import MIRRORED, both, compare, either, negate, split
+from tripforge.requirements.measures import MEASURES
 from tripforge.requirements.model import (
     AllOf,
     AnyOf,
@@ -44,13 +45,10 @@ from tripforge.requirements.symbols import (
     sort_of,
 )
 
-_SUMMED: dict[frozenset[Value], Any] = {
-    frozenset([1]): "count",
-    frozenset([Term("field", "cost"), Term("field", "journey_cost")]): "total_cost",
-    **{
-        frozenset([Term("field", name)]): name
-        for name in ("cost", "minutes", "journey_cost", "journey_minutes", "journey_km", "walk_km")
-    },
+_SUMMED: dict[frozenset[Value], str] = {frozenset([1]): "count"} | {
+    frozenset(Term("field", part) for part in measure.sum_of): name
+    for name, measure in MEASURES.items()
+    if measure.sum_of
 }
 _VISITS: dict[tuple[str, str], Any] = {
     ("first", "last"): "any",
@@ -93,7 +91,7 @@ def _leaf(atom: Value) -> Requirement:
             return HotelEveryNight()
         case ("compare", op, ("at", "first" | "last" as end, guard, subject), value) if is_constant(value):
             test = Term("compare", op, subject, value)
-            if guard is True and condition_of(test).field in ("type", "start_time", "end_time"):
+            if guard is True and MEASURES[condition_of(test).field].of_service:
                 return Intercity("outbound" if end == "first" else "return", condition_of(test))
             if is_visited_once(scope := scope_of(guard)):
                 return Some(scope, (condition_of(test),))
@@ -128,6 +126,13 @@ def _order(op: str, one: Term, other: Term) -> Order:
     return replace(order, visits=_VISITS[ends])
 
 
+def _is_of_journeys(summed: Value) -> bool:
+    match summed:
+        case ("field", name) if name in MEASURES:
+            return MEASURES[name].topic == "journey"
+    return False
+
+
 def _figure(figure: Value, op: Any, value: Value) -> Requirement:
     match figure:
         case ("header", measure):
@@ -145,7 +150,7 @@ def _figure(figure: Value, op: Any, value: Value) -> Requirement:
     for summed, when in guards.items():
         if not all(implies(one, negate(other)) for one, other in combinations(when, 2)):
             raise InexpressibleError
-        found.add(scope_of(either(*when), journeys=summed not in (1, Term("field", "cost"), Term("field", "minutes"))))
+        found.add(scope_of(either(*when), journeys=_is_of_journeys(summed)))
     if len(found) > 1 or frozenset(guards) not in _SUMMED:
         raise InexpressibleError
     return Total(_SUMMED[frozenset(guards)], op, value, found.pop())

@@ -41,26 +41,11 @@ class Scope:
     free: bool = False  # only activities that cost nothing
 
 
-Measure = Literal[
-    "days",
-    "people",
-    "cost",  # of the activities themselves
-    "journey_cost",
-    "total_cost",  # activities and their journeys
-    "count",  # of activities; with `Scope.mode`, of journeys
-    "distinct_names",
-    "minutes",  # spent at the activities
-    "journey_minutes",
-    "journey_km",
-    "walk_km",  # over all walk legs, those to and from the metro included
-]
-
-
 @dataclass(frozen=True, slots=True)
 class Total:
     """A figure over the whole scope, compared with a value: `Total("cost", "<=", 500, Scope({"attraction"}))`."""
 
-    measure: Measure
+    measure: str  # a key of `MEASURES`
     op: Op
     value: float
     scope: Scope = Scope()
@@ -80,27 +65,9 @@ class Members:
     scope: Scope = Scope()
 
 
-Field = Literal[
-    "start_time",
-    "end_time",
-    "minutes",
-    "cost",
-    "price",
-    "type",
-    "tickets",
-    "rooms",
-    "room_type",
-    "mode",  # this and the rest describe the journey to the activity
-    "metro_tickets",
-    "cars",
-    "journey_km",
-    "journey_minutes",
-]
-
-
 @dataclass(frozen=True, slots=True)
 class Condition:
-    field: Field
+    field: str  # a key of `MEASURES`
     op: Op
     value: str | float  # a time is `HH:MM`
 
@@ -180,6 +147,5 @@ class Opaque:
     numbers: tuple[float, ...] = ()
 
 
-Requirement = (
-    Total | Members | Some | Every | Order | Intercity | HotelNear | HotelEveryNight | AllOf | AnyOf | Constant | Opaque
-)
+Leaf = Total | Members | Some | Every | Order | Intercity | HotelNear | HotelEveryNight | Constant | Opaque
+Requirement = Leaf | AllOf | AnyOf

@@ -1,16 +1,16 @@
 """Turning a condition on one activity into a scope and the requirements over it."""
 
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 from tripforge.requirements.cases import MEMBER_TYPE, Case, cases_of
+from tripforge.requirements.measures import MEASURES
 from tripforge.requirements.model import (
     OPPOSITE,
     AllOf,
     AnyOf,
     Condition,
     Every,
-    Field,
     Members,
     Order,
     Requirement,
@@ -45,7 +45,7 @@ def joined(joint: type[AllOf] | type[AnyOf], parts: list[Requirement]) -> Requir
 
 def condition_of(atom: Value) -> Condition:
     match atom:
-        case ("compare", op, ("field", field) as subject, value) if field in get_args(Field):
+        case ("compare", op, ("field", field) as subject, value) if field in MEASURES:
             if is_constant(value) and sort_of(value) == sort_of(subject):
                 return Condition(field, op, value)
     raise InexpressibleError

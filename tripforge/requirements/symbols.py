@@ -16,6 +16,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal, Self, cast
 
+from tripforge.requirements.measures import MEASURES
 from tripforge.requirements.walking import ALL_TYPES
 
 Value = Any
@@ -32,18 +33,8 @@ PLAN_KEYS = {"people_number": "people", "start_city": "start_city", "target_city
 KEYWORDS = frozenset([*ALL_TYPES, *MODES, *ACTIVITY_KEYS, *PLAN_KEYS, "itinerary", "activities", "day", "", 0, 1, 2, 3])
 
 _TEXT_FIELDS = frozenset(
-    [
-        "type",
-        "member_type",
-        "name",
-        "mode",
-        "start_time",
-        "end_time",
-        "origin",
-        "destination",
-        "start_city",
-        "target_city",
-    ]
+    ["member_type", "name", "origin", "destination", "start_city", "target_city"]
+    + [name for name, measure in MEASURES.items() if measure.is_text]
 )
 _SORTS: dict[Sort, str] = {
     "bool": "and or not compare truth branch exists earlier repeat some_day contains",

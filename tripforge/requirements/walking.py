@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tripforge.requirements.model import AllOf, AnyOf, Opaque, Requirement, Scope
+from tripforge.requirements.model import AllOf, AnyOf, Leaf, Opaque, Requirement, Scope
 from tripforge.sandbox.layout import PlaceKind
 
 ACTIVITY_TYPES: dict[PlaceKind, frozenset[str]] = {
@@ -15,7 +15,7 @@ PLACE_TYPES = frozenset[str]().union(*ACTIVITY_TYPES.values())
 ALL_TYPES = PLACE_TYPES | INTERCITY_TYPES
 
 
-def leaves(requirement: Requirement) -> Iterator[Requirement]:
+def leaves(requirement: Requirement) -> Iterator[Leaf]:
     """Every part that is neither an `AllOf` nor an `AnyOf`, in the program's order."""
     if isinstance(requirement, AllOf | AnyOf):
         for part in requirement.parts:

@@ -8,13 +8,11 @@ from tripforge.planner.gaps import shortfall
 from tripforge.planner.windows import is_clock
 from tripforge.planner.wishes import STOP_TYPES
 from tripforge.plans import INTERCITY, JOURNEY_MODES, Plan
-from tripforge.requirements import ACTIVITY_TYPES
+from tripforge.requirements import ACTIVITY_TYPES, MEASURES
 from tripforge.requirements.model import (
     Condition,
     Every,
-    Field,
     HotelNear,
-    Measure,
     Members,
     Op,
     Requirement,
@@ -25,17 +23,9 @@ from tripforge.requirements.model import (
 from tripforge.sandbox import City, Sandbox
 from tripforge.solver.work import Work
 
-_MEASURES: dict[str, Measure] = {
-    "activity_cost": "cost",
-    "activity_price": "cost",
-    "activity_time": "minutes",
-    "innercity_transport_cost": "journey_cost",
-    "innercity_transport_time": "journey_minutes",
-    "innercity_transport_distance": "journey_km",
-}
 _DIRECTIONS: tuple[tuple[Op, float], ...] = (("<=", 0), (">=", 1e5))
-_CLOCKS: tuple[Field, ...] = ("start_time", "end_time")
-_COUNTS: dict[str, Field] = {"room_count": "rooms", "taxi_cars": "cars", "activity_tickets": "tickets"}
+_CLOCKS = ("start_time", "end_time")
+_COUNTS: dict[str, str] = {"room_count": "rooms", "taxi_cars": "cars", "activity_tickets": "tickets"}
 _PROBE = "distance_from_result"
 _MOST_LITERALS = 20
 
@@ -91,7 +81,7 @@ def _guesses(tree: ast.Module, city: City) -> Iterator[Requirement]:
         for op in ("<=", ">=")
     ]
     times += [Condition("minutes", ">=", number) for number in numbers if "activity_time" in called]
-    measures: list[Measure] = ["count", *(measure for name, measure in _MEASURES.items() if name in called)]
+    measures: list[str] = ["count", *(name for name, row in MEASURES.items() if row.sum_of and row.function in called)]
     for measure in measures:
         yield from (Total(measure, op, value, scope) for op, value in _DIRECTIONS)
     yield from (Every(scope, condition) for condition in times)

@@ -7,7 +7,7 @@ from tripforge.clock import to_minutes
 from tripforge.evaluator.preferences import default_preferences
 from tripforge.planner import Draft, ImpossibleTrip, Planner, Stop
 from tripforge.planner.fitting import fitted, tidied
-from tripforge.planner.gaps import FIGURES, STAYS, gap, rows_of
+from tripforge.planner.gaps import STAYS, gap, rows_of
 from tripforge.planner.placing import Sketch
 from tripforge.planner.schedule import DayCache, Scheduler, arrival_day, realise
 from tripforge.planner.services import CIVIL_HOUR, boarding_time, lands_at_night, nights_aboard
@@ -15,6 +15,7 @@ from tripforge.planner.steering import Steerer
 from tripforge.planner.wishes import Wishes
 from tripforge.plans import MEALS
 from tripforge.queries import Trip
+from tripforge.requirements import measured
 from tripforge.requirements.model import Requirement, Scope, Total
 from tripforge.sandbox import Service
 from tripforge.solver.fudging import shaved
@@ -133,7 +134,7 @@ class Search:
             return steerer.fill(sketch, *rng.choice(lacks))
         if lacks and chance < 0.82:
             return steerer.more_time(draft, CIVIL_HOUR)
-        weights = [FIGURES["journey_minutes"](row.activity) ** 2 for row in sketch.rows]
+        weights = [measured("journey_minutes", row.activity) ** 2 for row in sketch.rows]
         return steerer.shorten_journey(sketch, rng.choices(sketch.rows, weights)[0]) if any(weights) else None
 
     def _sketch(self, draft: Draft | None, before: Sketch | None = None) -> Sketch | None:
