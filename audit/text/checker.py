@@ -1,6 +1,7 @@
 """Running the text rules, so that one cause gives one finding."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
@@ -16,9 +17,11 @@ from audit.text.rules.names import NAME_MISMATCH
 from audit.text.rules.sense import WINDOW
 from audit.text.rules.values import DROPPED
 from audit.text.tokens import Span
+from audit.text.verdict import Verdict
 from catalogs.constraints import detect_wording, recognise
 from tripforge.cities import han_pattern
 from tripforge.queries import Query
+from tripforge.sandbox import Sandbox
 
 EMPTY = Code("empty_text", "error", "The query has no text.")
 TOO_LARGE = Code("query_too_large", "error", "A query is past a limit: 10,000 characters, 100 programs or 300 values.")
@@ -105,7 +108,27 @@ def _is_catalog_wording(query: Query) -> bool:
     return detect_wording(query.trip, constraints, query.text, query.lang) is not None
 
 
-def check_text(query: Query, source: Query | None = None, *, trust_catalog: bool = True) -> list[Finding]:
+def verify_text(
+    query: Query,
+    source: Query | None = None,
+    *,
+    sandbox: Sandbox | None = None,
+    source_sandbox: Sandbox | None = None,
+    names: Mapping[str, str] | None = None,
+    trust_catalog: bool = True,
+) -> Verdict:
+    return Verdict(check_text(query, source, trust_catalog=trust_catalog), locate_programs(query))
+
+
+def check_text(
+    query: Query,
+    source: Query | None = None,
+    *,
+    sandbox: Sandbox | None = None,
+    source_sandbox: Sandbox | None = None,
+    names: Mapping[str, str] | None = None,
+    trust_catalog: bool = True,
+) -> list[Finding]:
     """Compare a query's text with its trip and its programs.
 
     `source` is the query that the text was translated or reworded from. It decides the origin of each finding, and

@@ -1,0 +1,30 @@
+"""The three answers of the text checker."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from audit.findings import Code, Finding
+from audit.text.tokens import Span
+
+Status = Literal["verified", "wrong", "unverified"]
+
+UNVERIFIED = Code(
+    "text_unverified", "warning", "Part of the text was not understood, so it is neither right nor wrong."
+)
+
+
+def status_of(findings: list[Finding]) -> Status:
+    """The answer that the text checker's findings amount to."""
+    if any(finding.severity == "error" for finding in findings):
+        return "wrong"
+    return "unverified" if any(finding.code == UNVERIFIED.name for finding in findings) else "verified"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    findings: list[Finding]
+    spans: list[Span | None]  # for each program, the characters that state it
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.findings)
