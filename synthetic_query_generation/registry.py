@@ -1,20 +1,16 @@
-"""The constraint kinds that a run may use: the catalog's, and any that a user adds."""
+"""Upstream's interface for adding constraints: factories that offer ready-made candidates for a plan."""
 
-import runpy
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
-from traceback import extract_tb
 from typing import Any, NamedTuple
 
+from catalogs.catalog import Catalog
 from catalogs.constraints import KINDS, Constraint, Context, Kind
 from synthetic_query_generation.config import SamplingConfig
 from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError
 from tripforge.plans import Activity
-
-UNSAMPLED_FAMILIES = ("basic", "logic")
 
 
 class Entities(NamedTuple):
@@ -74,39 +70,21 @@ class ConstraintCandidate:
             tags=tuple(sorted(self.tags)),
             hardness=self.hardness,
         )
-        return Constraint(kind, (), self.metadata)
+        return Constraint(kind, (), self.metadata, kind.written_terms)
 
 
-Factory = Callable[[ConstraintContext], Iterable[ConstraintCandidate]]
-Switch = Callable[[ConstraintContext], bool]
+def from_factories(catalog: Catalog, context: ConstraintContext) -> list[Constraint]:
+    """All that the catalog's factories offer for a plan."""
+    return [
+        candidate.as_constraint(name, context.lang)
+        for name, (factory, enabled) in catalog.factories.items()
+        if enabled is None or enabled(context)
+        for candidate in factory(context)
+    ]
 
 
-class ConstraintGeneratorRegistry:
-    """Kinds (`add`), and families written as upstream's factories (`register`)."""
-
-    def __init__(self, kinds: Iterable[Kind] = ()) -> None:
-        self.kinds = {kind.key: kind for kind in kinds}
-        self.factories: dict[str, tuple[Factory, Switch | None]] = {}
-
-    def add(self, kind: Kind) -> Kind:
-        if kind.key in self.kinds:
-            raise InputError(f"The constraint key {kind.key!r} is taken. Choose another.")
-        self.kinds[kind.key] = kind
-        return kind
-
-    def register(self, name: str, factory: Factory | None = None, enabled: Switch | None = None) -> Any:
-        """Add a family, or without `factory` give a decorator that does."""
-        if factory is None:
-            return lambda function: self.register(name, function, enabled)
-        if name in (*self.names(), *UNSAMPLED_FAMILIES):
-            raise InputError(f"The family name {name!r} is taken. Choose another.")
-        self.factories[name] = factory, enabled
-        return factory
-
-    def names(self) -> list[str]:
-        """The families, in running order."""
-        families = dict.fromkeys([*(kind.family for kind in self.kinds.values()), *self.factories])
-        return [family for family in families if family not in UNSAMPLED_FAMILIES]
+class ConstraintGeneratorRegistry(Catalog):
+    """A catalog under upstream's name, with upstream's `generate`."""
 
     def generate(self, context: ConstraintContext) -> list[ConstraintCandidate]:
         """One candidate from each kind that has one for this plan, and all that the factories offer."""
@@ -121,31 +99,11 @@ class ConstraintGeneratorRegistry:
                 item.hardness,
                 item.metadata,
             )
-            for item in (*drawn, *self.from_factories(context))
+            for item in (*drawn, *from_factories(self, context))
         ]
 
     def from_factories(self, context: ConstraintContext) -> list[Constraint]:
-        return [
-            candidate.as_constraint(name, context.lang)
-            for name, (factory, enabled) in self.factories.items()
-            if enabled is None or enabled(context)
-            for candidate in factory(context)
-        ]
-
-    def with_plugins(self, files: Iterable[Path]) -> "ConstraintGeneratorRegistry":
-        """A copy, extended by each Python file's `register(registry)`."""
-        registry = ConstraintGeneratorRegistry(self.kinds.values())
-        registry.factories.update(self.factories)
-        for file in files:
-            try:
-                if not callable(register := runpy.run_path(str(file)).get("register")):
-                    raise InputError("it must define a function register(registry)")
-                register(registry)
-            except Exception as error:  # it is a user's code, so it can raise anything
-                lines = [frame.lineno for frame in extract_tb(error.__traceback__) if frame.filename == str(file)]
-                where = f" at line {lines[-1]}" if lines else ""
-                raise InputError(f"The plugin {file} failed{where}: {error}") from error
-        return registry
+        return from_factories(self, context)
 
 
-DEFAULT_REGISTRY = ConstraintGeneratorRegistry(KINDS.values())
+DEFAULT_REGISTRY = ConstraintGeneratorRegistry()

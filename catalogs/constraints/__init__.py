@@ -1,6 +1,6 @@
 """The catalog of constraints: for each kind its parameters, program and wording, and how it is read off a plan."""
 
-from catalogs.constraints.catalog import FAMILIES, KINDS, kind_named, recognise, signature, template_catalog
+from catalogs.constraints.builtin import FAMILIES, KINDS, kind_named, recognise, signature, template_catalog
 from catalogs.constraints.compose import STYLES, Style, Wording, compose_text, detect_wording
 from catalogs.constraints.context import Context
 from catalogs.constraints.families.basic import basic_constraints

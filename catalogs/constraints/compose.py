@@ -1,6 +1,6 @@
 """A query's whole text: a numbered list or a traveller's paragraph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from catalogs.constraints.kind import Constraint
@@ -97,14 +97,33 @@ def compose_text(
     return entries, _paragraph(trip, constraints, entries, lang, _FRAMES[lang][choice % len(_FRAMES[lang])])
 
 
+class FramePiece(NamedTuple):
+    """A sentence, or the start of one, that `compose_text` writes around the requirements."""
+
+    words: str
+    states_cities: bool = False
+    states_size: bool = False  # the days and the party
+
+
+def frame_pieces(trip: Trip, lang: Lang) -> Iterator[FramePiece]:
+    words = _trip_words(trip, lang)
+    heading, lead_in = _HEADING[lang].format_map(words).split("\n")
+    yield FramePiece(heading, states_cities=True, states_size=True)
+    yield FramePiece(lead_in)
+    for frame in _FRAMES[lang]:
+        for size in (_SIZE[lang].format_map(words), ""):
+            yield FramePiece(frame.opening.format_map(words | {"size": size}), True, states_size=bool(size))
+        yield FramePiece(frame.turn.format_map(words))
+        yield FramePiece(frame.closing.format_map(words))
+
+
 def detect_wording(trip: Trip, constraints: Sequence[Constraint], text: str, lang: Lang) -> Wording | None:
     """The style and phrasings with which `compose_text` gives exactly this text; None if it was written otherwise."""
     phrasings, position = [], 0
     for constraint in constraints:
-        sentences = (constraint.text(lang, phrasing) for phrasing in range(constraint.kind.phrasings))
         found = [
             (start, -len(sentence), phrasing)
-            for phrasing, sentence in enumerate(sentences)
+            for phrasing, sentence in enumerate(constraint.sentences(lang))
             if (start := text.find(sentence, position)) >= 0
         ]
         if not found:

@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from string import Formatter, Template
 from typing import Any, Literal
 
 from catalogs.constraints.context import Context
-from catalogs.constraints.params import Param, SetOf, Translate
+from catalogs.constraints.params import Param, SetOf, Translate, string_literal
+from catalogs.constraints.written_terms import (
+    STRING_LITERAL,
+    lift_written_terms,
+    may_stand_for,
+    translated_term,
+    value_of,
+)
 from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.sandbox import PlaceKind
@@ -47,7 +54,7 @@ class Kind:
     harder_if_several: bool = False  # a set of several values adds one to the hardness
     tags_if_several: tuple[str, ...] = ()
     asides: Mapping[str, Callable[[Values], bool]] = field(default_factory=dict)
-    profile: Profile | None = None  # the smallest of upstream's profiles that has the key
+    profile: Profile | None = None  # the smallest of upstream's profiles that has the key; with None it is in all
 
     def __post_init__(self) -> None:
         if not self.zh or len(self.zh) != len(self.en):
@@ -69,12 +76,6 @@ class Kind:
     def __hash__(self) -> int:
         return hash(self.key)
 
-    def __reduce_ex__(self, protocol: Any) -> str | tuple[Any, ...]:
-        """A kind of the catalog travels to a worker as its key, so it may hold lambdas."""
-        from catalogs.constraints.catalog import KINDS, kind_named
-
-        return (kind_named, (self.key,)) if KINDS.get(self.key) is self else super().__reduce_ex__(protocol)
-
     @property
     def phrasings(self) -> int:
         """How many phrasings each language has."""
@@ -89,7 +90,7 @@ class Kind:
             if not param.accepts(value):
                 raise InputError(f"{value!r} cannot be the {name} of {self.key}.")
             chosen.append(value)
-        return Constraint(self, tuple(chosen), values)
+        return Constraint(self, tuple(chosen), values, self.written_terms)
 
     def sample(self, context: Context) -> "Constraint | None":
         """One candidate that is true on the context's plan; None if this draw found nothing worth asking for."""
@@ -103,8 +104,13 @@ class Kind:
             return None
         try:
             constraint = self.of(**{name: param.parse(found[name]) for name, param in self.params.items()})
-        except ValueError:
+            terms = tuple(value_of(found[f"_term{index}"]) for index in range(len(self.written_terms)))
+        except (ValueError, SyntaxError):
             return None
+        if terms != self.written_terms:
+            if not all(map(may_stand_for, terms, self.written_terms)):
+                return None
+            constraint = replace(constraint, terms=terms)
         return constraint if constraint.program == program else None
 
     def template(self, lang: Lang) -> str:
@@ -118,15 +124,35 @@ class Kind:
 
     @cached_property
     def opening(self) -> str:
-        return self.program.partition("$")[0]
+        return self._lifted[0].partition("$")[0]
+
+    @cached_property
+    def written_terms(self) -> tuple[str, ...]:
+        """The Chinese labels and names that the program holds itself. They are translated as parameters are."""
+        return tuple(map(value_of, self._lifted[1]))
+
+    def filled(self, literals: Mapping[str, str], terms: tuple[str, ...]) -> str:
+        """The program with these literals for its parameters, and these terms for its `written_terms`."""
+        template, originals = self._lifted
+        written = {
+            f"_term{index}": original if term == value_of(original) else string_literal(term)
+            for index, (term, original) in enumerate(zip(terms, originals, strict=True))
+        }
+        return Template(template).substitute(literals, **written)
+
+    @cached_property
+    def _lifted(self) -> tuple[str, tuple[str, ...]]:
+        return lift_written_terms(self.program)
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        pieces = Template(self.program).substitute({name: f"\0{name}\0" for name in self.params}).split("\0")
+        patterns = {name: param.pattern for name, param in self.params.items()}
+        patterns |= {f"_term{index}": STRING_LITERAL for index in range(len(self.written_terms))}
+        pieces = Template(self._lifted[0]).substitute({name: f"\0{name}\0" for name in patterns}).split("\0")
         names = pieces[1::2]
         pieces[0::2] = map(re.escape, pieces[0::2])
         pieces[1::2] = (
-            f"(?P={name})" if name in names[:index] else f"(?P<{name}>{self.params[name].pattern})"
+            f"(?P={name})" if name in names[:index] else f"(?P<{name}>{patterns[name]})"
             for index, name in enumerate(names)
         )
         return re.compile("".join(pieces))
@@ -162,6 +188,7 @@ class Constraint:
     kind: Kind
     values: tuple[Any, ...]  # parallel to `kind.params`
     observed: Values = field(default_factory=dict, compare=False, repr=False)  # such as the seed plan's own cost
+    terms: tuple[str, ...] = field(default=(), repr=False)  # the kind's `written_terms`, in this one's language
 
     @property
     def key(self) -> str:
@@ -182,9 +209,7 @@ class Constraint:
 
     @cached_property
     def program(self) -> str:
-        return Template(self.kind.program).substitute(
-            {name: param.literal(value) for name, param, value in self._slots}
-        )
+        return self.kind.filled({name: param.literal(value) for name, param, value in self._slots}, self.terms)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -216,13 +241,24 @@ class Constraint:
         fields |= {name: _Aside(applies(self.params)) for name, applies in self.kind.asides.items()}
         return self._phrasing(lang, phrasing).format_map(fields)
 
+    def sentences(self, lang: Lang) -> tuple[str, ...]:
+        """Its sentence in each phrasing."""
+        if lang not in self._sentences:
+            self._sentences[lang] = tuple(self.text(lang, number) for number in range(self.kind.phrasings))
+        return self._sentences[lang]
+
     def translated(self, translate: Translate) -> "Constraint":
         """The same constraint with each name and label passed through `translate(kind, "name" | "label", value)`."""
         values = tuple(param.translated(value, translate) for _, param, value in self._slots)
-        return type(self)(self.kind, values, self.observed)
+        terms = tuple(translated_term(term, self.program, translate) for term in self.terms)
+        return replace(self, values=values, terms=terms)
 
     def _phrasing(self, lang: Lang, number: int) -> str:
         return (self.kind.zh if lang == "zh" else self.kind.en)[number % self.kind.phrasings]
+
+    @cached_property
+    def _sentences(self) -> dict[Lang, tuple[str, ...]]:
+        return {}
 
     @cached_property
     def _slots(self) -> list[tuple[str, Param, Any]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
+import cloudpickle
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -106,7 +107,7 @@ class TestEveryKind:
     def test_its_program_is_recognised_read_and_fit_for_the_benchmark(self, world, key):
         for constraint, _ in one_of_each_form(world.drawn[key]):
             program = constraint.program
-            assert recognise(program) == constraint == pickle.loads(pickle.dumps(constraint))
+            assert recognise(program) == constraint == pickle.loads(cloudpickle.dumps(constraint))
             assert is_understood(read_program(program)), program
             assert repair_apostrophes(program) == program
             assert not list(form_faults(key, program))

@@ -1,4 +1,4 @@
-"""Every kind by its key, and the way back from a program to its constraint."""
+"""The kinds that come with tripforge, by key, and the way back from a program to its constraint."""
 
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
@@ -55,7 +55,7 @@ def recognise(program: str, kinds: Mapping[str, Kind] = KINDS) -> Constraint | N
 
     def match(source: str) -> Constraint | None:
         for kind in kinds.values():
-            if source.startswith(kind.opening) and kind is not logic.EITHER and (constraint := kind.match(source)):
+            if source.startswith(kind.opening) and kind != logic.EITHER and (constraint := kind.match(source)):
                 return constraint
         return None
 
