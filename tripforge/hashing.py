@@ -7,7 +7,8 @@ from random import Random
 
 import msgspec
 
-_CLUTTER = {".DS_Store", "__pycache__", "Thumbs.db"}
+OWN_PREFIX = ".tripforge"  # begins the name of each ledger, lock and half-written file of ours
+_CLUTTER = {".DS_Store", "__pycache__", "Thumbs.db", "desktop.ini", "lost+found"}
 
 
 def digest(*values: object) -> str:
@@ -25,13 +26,23 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
+def _is_content(name: str) -> bool:
+    return name not in _CLUTTER and not name.startswith(OWN_PREFIX) and not name.endswith(".pyc")
+
+
+def visible_names(folder: Path) -> list[str]:
+    """A folder's entries without hidden ones and the clutter that systems leave; none if there is no such folder."""
+    names = os.listdir(folder) if folder.is_dir() else []  # noqa: PTH208 (much quicker than Path objects)
+    return [name for name in names if not name.startswith(".") and name not in _CLUTTER]
+
+
 def tree_files(root: Path) -> list[str]:
-    """Every file under `root` as a sorted relative POSIX path, without the clutter that systems leave."""
+    """Every file under `root` as a sorted relative POSIX path, without system clutter and our own bookkeeping."""
     found = []
     for folder, folders, names in os.walk(root):
-        folders[:] = set(folders) - _CLUTTER
+        folders[:] = filter(_is_content, folders)
         prefix = "".join(f"{part}/" for part in Path(folder).relative_to(root).parts)
-        found += [prefix + name for name in names if name not in _CLUTTER and not name.endswith(".pyc")]
+        found += [prefix + name for name in names if _is_content(name)]
     return sorted(found)
 
 

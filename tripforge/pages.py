@@ -12,6 +12,11 @@ def render_page(template: Path, **values: object) -> str:
     return "".join(_pieces(template, values))
 
 
+def page_chunks(template: Path, **values: object) -> Iterator[bytes]:
+    """A page piece by piece, so that a large one is never held whole."""
+    return map(str.encode, _pieces(template, values))
+
+
 def write_page(path: Path, template: Path, **values: object) -> None:
     """Write a page piece by piece, so that a large one is never held whole."""
     with atomic_file(path) as stream:

@@ -8,17 +8,21 @@ import io
 import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 import msgspec
 
 from tripforge.errors import InputError
+from tripforge.hashing import OWN_PREFIX
 from tripforge.reading import read_json
 
+Line = TypeVar("Line")
+
 _PARTIAL = ".partial"
+PARTIAL_FILES = f"{OWN_PREFIX}-*{_PARTIAL}"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -61,12 +65,14 @@ def _partial_ending(path: Path) -> str:
     return f"-{path.name[:40]}{_PARTIAL}"
 
 
-def _clear_abandoned(path: Path) -> None:
+def clear_abandoned(path: Path) -> None:
     """Remove the half-written copies of `path` whose writer was killed."""
-    for leftover in path.parent.glob(f".[0-9]*{glob.escape(_partial_ending(path))}"):
+    if os.name != "posix":  # elsewhere signal 0 does not merely ask whether a process lives
+        return
+    for leftover in path.parent.glob(f"{OWN_PREFIX}-[0-9]*{glob.escape(_partial_ending(path))}"):
         with suppress(OSError, ValueError, OverflowError):
             try:
-                os.kill(int(leftover.name[1:].partition("-")[0]), 0)
+                os.kill(int(leftover.name.split("-")[1]), 0)
             except ProcessLookupError:
                 leftover.unlink()
 
@@ -77,20 +83,22 @@ def atomic_file(path: Path) -> Iterator[BinaryIO]:
 
     It lists the folder to clear up after a killed run, so use `write_bytes` for each of many small files.
     """
-    if os.name == "posix":  # elsewhere signal 0 does not merely ask whether a process lives
-        _clear_abandoned(path)
-    with _replacing(path) as stream:
+    clear_abandoned(path)
+    with replacing(path) as stream:
         yield stream
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    partial = path.with_name(f".{os.getpid()}-{threading.get_ident():x}{_partial_ending(path)}")
+def replacing(path: Path, approve: Callable[[Path], None] | None = None) -> Iterator[BinaryIO]:
+    """A stream to a hidden file, which `approve` sees when it is complete and which then takes the place of `path`."""
+    partial = path.with_name(f"{OWN_PREFIX}-{os.getpid()}-{threading.get_ident():x}{_partial_ending(path)}")
     try:
         if not path.parent.is_dir():
             path.parent.mkdir(parents=True, exist_ok=True)
         with partial.open("wb") as stream:
             yield stream
+        if approve:
+            approve(partial)
         partial.replace(path)
     except BaseException as error:
         if partial.exists():
@@ -101,7 +109,7 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_bytes(path: Path, data: bytes) -> None:
-    with _replacing(path) as stream:
+    with replacing(path) as stream:
         stream.write(data)
 
 
@@ -116,6 +124,24 @@ def write_json(path: Path, value: object) -> None:
 def write_jsonl(path: Path, values: Iterable[object]) -> None:
     with atomic_file(path) as stream:
         stream.writelines(map(json_line, values))
+
+
+def append_bytes(path: Path, data: bytes) -> None:
+    with path.open("ab") as stream:
+        stream.write(data)
+
+
+def whole_lines(path: Path, shape: type[Line]) -> Iterator[Line]:
+    """The lines of a file that is appended to, if it exists, as far as they have this shape. A kill can tear one."""
+    if not path.is_file():
+        return
+    decoder = msgspec.json.Decoder(shape)
+    with path.open("rb") as stream:
+        for line in stream:
+            try:
+                yield decoder.decode(line)
+            except ValueError:
+                continue
 
 
 def is_written(path: Path) -> bool:
@@ -160,7 +186,7 @@ def locked_folder(folder: Path) -> AbstractContextManager[None]:
 def claimed_folder(folder: Path) -> Iterator[Path]:
     """`locked_folder` for a folder that is all ours: it also clears what a killed run left half written."""
     with locked_folder(folder):
-        for leftover in folder.rglob(f".*{_PARTIAL}"):
+        for leftover in folder.rglob(PARTIAL_FILES):
             if leftover.is_file():
                 leftover.unlink()
         yield folder

@@ -54,7 +54,7 @@ def test_a_staged_folder_appears_whole_or_not_at_all(tmp_path):
 
 
 def test_a_claim_keeps_others_out_and_clears_half_written_files(tmp_path):
-    write_text(tmp_path / "data/.1-2-a.json.partial", "")
+    write_text(tmp_path / "data/.tripforge-1-2-a.json.partial", "")
     with claimed_folder(tmp_path), pytest.raises(InputError, match="Another run"), claimed_folder(tmp_path):
         pass
     assert tree(tmp_path) == {}
