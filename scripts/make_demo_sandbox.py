@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from catalogs.labels import english_labels
-from tripforge.cities import CITIES, LANGS, Lang
+from tripforge.cities import BENCHMARK_CITIES, LANGS, Lang
 from tripforge.clock import DAY, to_clock
 from tripforge.sandbox import layout
 from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
@@ -103,7 +103,7 @@ AIRPORTS = {
     "chengdu": {"成都双流国际机场 Chengdu Shuangliu": (30.559, 103.952)},
     "suzhou": {},
 }
-NAMES = {city.slug: city for city in CITIES}
+NAMES = {city.slug: city for city in BENCHMARK_CITIES}
 
 
 def terminals(slug: str, by_air: bool) -> dict[Text, Position]:

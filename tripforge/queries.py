@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tripforge.cities import LANGUAGE_NAMES, Lang, find_city, lang_of_cities
+from tripforge.cities import BENCHMARK_CITIES, LANGUAGE_NAMES, Cities, Lang, han_pattern
 from tripforge.errors import InputError, did_you_mean
 from tripforge.reading import filled_lines, format_of, iter_lines, json_files, parse_json, parse_json_line, read_json
 from tripforge.tables import iter_table
@@ -37,11 +37,13 @@ class Trip:
 
     @property
     def lang(self) -> Lang:
-        return lang_of_cities(self.start_city, self.target_city) or "zh"
+        """The language of the cities' names. Beyond the benchmark's ten, their script tells it."""
+        known = BENCHMARK_CITIES.lang_of(self.start_city, self.target_city)
+        return known or ("zh" if han_pattern().search(self.start_city + self.target_city) else "en")
 
-    def in_lang(self, lang: Lang) -> "Trip":
-        names = (self.start_city, self.target_city)
-        start, target = (city.in_lang(lang) if (city := find_city(name)) else name for name in names)
+    def in_lang(self, lang: Lang, cities: Cities = BENCHMARK_CITIES) -> "Trip":
+        """The same trip in a language. `cities` is the sandbox's `known_cities`."""
+        start, target = cities.translate(self.start_city, lang), cities.translate(self.target_city, lang)
         return Trip(start, target, self.days, self.people)
 
     def as_fields(self) -> Record:

@@ -28,7 +28,7 @@ def sandbox(
 
     Exits 1 on any error finding, also one that comes from the source.
     """
-    databases = locate_databases(sandbox)
+    databases = locate_databases(sandbox, partial=True)
     refuse_overlap(output_dir / "report.html", *databases.values())
     report = sandbox_report(databases, iter_queries(queries) if queries else ())
     finish_audit(report, output_dir, findings, as_json=as_json, sources=[*databases.values(), queries])

@@ -11,10 +11,11 @@ from audit.sandbox.database import (
     Database,
     Fault,
     describe,
+    number_in,
     same_but_for_spaces,
 )
-from audit.sandbox.pairing import differing_columns
 from catalogs.labels import english_labels, legacy_labels
+from tripforge.sandbox.pairing import SHARED_COLUMNS
 from tripforge.sandbox.raw import PLACE_KINDS, RawRow, TableFile
 from tripforge.sandbox.rows import MISSING_CELLS
 
@@ -30,6 +31,18 @@ HOTEL_RENAMED = Code("hotel_renamed", "note", "A hotel's English name is not the
 
 def _is_blank(cell: str) -> bool:
     return cell.strip() in MISSING_CELLS
+
+
+def _is_same_value(one: object, other: object) -> bool:
+    """80 and 80.0 are the same, and so are two cells that are both NaN."""
+    if one == other or repr(one) == repr(other):
+        return True
+    return number_in(one) is not None and number_in(one) == number_in(other)
+
+
+def _differing_columns(one: RawRow, other: RawRow) -> list[str]:
+    columns = SHARED_COLUMNS[one.table]
+    return [column for column in columns if not _is_same_value(one.cells.get(column), other.cells.get(column))]
 
 
 def _text_faults(english: Database, original: RawRow, row: RawRow) -> Iterator[Fault]:
@@ -74,7 +87,7 @@ def _file_faults(chinese: Database, english: Database, file: TableFile) -> Itera
             yield english.fault(ROW_MOVED, row, "row", message)
             break
     for original, row in pairs:
-        for column in differing_columns(original, row):
+        for column in _differing_columns(original, row):
             value, wanted = row.cells.get(column), original.cells.get(column)
             message = f"The {column} of {describe(row)} is {value!r}, and {wanted!r} in the Chinese."
             yield english.fault(VALUE_DIFFERS, row, column, message, str(wanted))

@@ -11,8 +11,10 @@ from typing import Any
 from audit.findings import Code, Finding, Severity
 from tripforge.cities import CityName, Lang
 from tripforge.errors import InputError
+from tripforge.sandbox.contents import read_cities, undeclared_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS, PLACE_TABLES
-from tripforge.sandbox.raw import PLACE_KINDS, RawRow, Table, TableFile, read_rows
+from tripforge.sandbox.pairing import pair_rows
+from tripforge.sandbox.raw import ID_COLUMNS, PLACE_KINDS, RawRow, Table, TableFile, read_rows
 
 LABEL_COLUMNS: dict[Table, str] = {table: PLACE_TABLES[kind].label_column for table, kind in PLACE_KINDS.items()}
 NAME_COLUMNS: dict[Table, tuple[str, ...]] = {
@@ -21,11 +23,6 @@ NAME_COLUMNS: dict[Table, tuple[str, ...]] = {
     "flights": ("From", "To"),
     "subway_stations": ("station_name",),
 }
-ID_COLUMNS: dict[Table, str] = {**dict.fromkeys(PLACE_KINDS, "id"), "trains": "TrainID", "flights": "FlightID"}
-NUMBER_COLUMNS = frozenset(
-    ["lat", "lon", "price", "numbed", "recommendmintime", "recommendmaxtime", "Duration", "Cost"]
-)
-TIME_COLUMNS = frozenset(["opentime", "endtime", "BeginTime", "EndTime"])
 DISHES = "recommendedfood"
 ENGLISH_HOTEL_NAME = "hotelname_en"
 
@@ -69,6 +66,8 @@ def position_of(row: RawRow) -> tuple[float, float] | None:
 class Database:
     def __init__(self, root: Path, lang: Lang, expected: list[TableFile]) -> None:
         self.lang: Lang = lang
+        self.known_cities = read_cities(root)
+        self.undeclared = undeclared_files(root)
         self.cities = [file.cities[0] for file in expected if file.table == "poi"]
         self.files: dict[TableFile, list[RawRow]] = {}
         self.unread: dict[TableFile, str | None] = {}  # why; None if the file is not there
@@ -84,6 +83,13 @@ class Database:
 
     def rows(self, *tables: Table) -> Iterator[RawRow]:
         return (row for file, rows in self.files.items() if file.table in tables for row in rows)
+
+    def pair_with(self, english: "Database") -> None:
+        """Fill in the `twins` of this Chinese database and of the English one."""
+        for file, rows in self.files.items():
+            for row, twin in pair_rows(rows, english.files.get(file, []), guess=True).pairs:
+                self.twins[file.path, row.number] = twin
+                english.twins[file.path, twin.number] = row
 
     def twin(self, row: RawRow) -> RawRow | None:
         return self.twins.get((row.path, row.number))

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from audit.sandbox.database import ENGLISH_HOTEL_NAME, LABEL_COLUMNS, Database, Fault, text_of
-from tripforge.cities import CITIES, LANGS, CityName, Lang, find_city
+from tripforge.cities import Cities, CityName, Lang
 from tripforge.queries import Query
 from tripforge.requirements import terms
 from tripforge.sandbox.raw import PLACE_KINDS, RawRow
@@ -19,14 +19,10 @@ def _plain(text: str) -> str:
     return "".join(text.split()).casefold()
 
 
-def _cities_in(row: RawRow) -> Iterator[CityName]:
-    for column in ("From", "To"):
-        yield from (city for city in CITIES if any(city.in_lang(lang) in text_of(row, column) for lang in LANGS))
-
-
 def _row_subjects(row: RawRow, fault: Fault, places: Database) -> Iterator[Hashable]:
     if row.table in ("trains", "flights"):
-        yield "route", frozenset(row.cities or _cities_in(row))
+        stops = f"{text_of(row, 'From')} {text_of(row, 'To')}"
+        yield "route", frozenset(row.cities or places.known_cities.named_in(stops))
         return
     city = row.cities[0]
     if row.table == "subway_stations" or (row.table == "poi" and not places.is_copy(row)):
@@ -46,12 +42,12 @@ def _subjects(fault: Fault, databases: Mapping[Lang, Database]) -> Iterator[Hash
             yield from _row_subjects(twin, fault, databases["en" if database.lang == "zh" else "zh"])
     elif where and where.table == "trains":
         yield "route", frozenset(where.cities)
-    elif where:
+    elif where and fault.code != "undeclared_city":
         yield from (("city", city) for city in where.cities or database.cities)
 
 
-def _asked_for(query: Query, names: Mapping[CityName, set[str]]) -> Iterator[Hashable]:
-    start, city = find_city(query.trip.start_city), find_city(query.trip.target_city)
+def _asked_for(query: Query, cities: Cities, names: Mapping[CityName, set[str]]) -> Iterator[Hashable]:
+    start, city = cities.find(query.trip.start_city), cities.find(query.trip.target_city)
     if city is None:
         return
     yield "city", city
@@ -74,8 +70,9 @@ def with_queries(faults: list[Fault], databases: Mapping[Lang, Database], querie
                 case ("name", CityName() as city, str(name)) if len(name) >= _SHORTEST_NAME:
                     names[city].add(name)
     touched = defaultdict(list)
+    cities = next(iter(databases.values())).known_cities
     for query in queries:
-        for index in {index for subject in _asked_for(query, names) for index in concerned.get(subject, ())}:
+        for index in {index for subject in _asked_for(query, cities, names) for index in concerned.get(subject, ())}:
             fault = faults[index]
             if query.lang == "en" or (fault.lang == "zh" and fault.field != ENGLISH_HOTEL_NAME):
                 touched[index].append(query.uid)

@@ -10,12 +10,13 @@ from audit.reporting import AuditReport
 from audit.sandbox.comparison import LABEL_DIFFERS, differences
 from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, text_of
 from audit.sandbox.impact import with_queries
-from audit.sandbox.pairing import pair_rows
 from audit.sandbox.rules.labels import LABEL_VARIANT
-from tripforge.cities import CITIES, Lang
+from tripforge.cities import BENCHMARK_CITIES, CityName, Lang
 from tripforge.queries import Query
+from tripforge.sandbox.contents import read_cities, table_files
+from tripforge.sandbox.layout import expected_files
 from tripforge.sandbox.locate import SandboxSource, locate_databases
-from tripforge.sandbox.raw import RawRow, expected_files, table_files
+from tripforge.sandbox.raw import RawRow
 
 Sandboxes = SandboxSource | Mapping[Lang, Path]
 
@@ -30,7 +31,7 @@ def audit_sandbox(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> l
 
 def sandbox_report(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> AuditReport:
     """`audit_sandbox` with its counts, ready to print or write."""
-    databases = _load(sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox))
+    databases = _load(sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox, partial=True))
     faults = _of_both(databases["zh"], databases["en"]) if len(databases) == 2 else _of_one(*databases.values())
     faults.sort(key=lambda fault: (fault.uid.partition(":")[0], getattr(fault.where, "number", 0)))
     faults = with_queries(faults, databases, queries)
@@ -39,10 +40,15 @@ def sandbox_report(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> 
     return AuditReport("Sandbox audit", checked, faults, details)
 
 
+def _cities_of(roots: list[Path]) -> list[CityName]:
+    """A city is in the sandbox if it is declared, or if either language has a table of its places."""
+    with_places = {file.cities[0] for root in roots for file in table_files(root) if len(file.cities) == 1}
+    known = dict.fromkeys(city for root in roots for city in read_cities(root))
+    return [city for city in known if city in with_places or city not in BENCHMARK_CITIES]
+
+
 def _load(roots: Mapping[Lang, Path]) -> dict[Lang, Database]:
-    """A city is in the sandbox if either language has a table of its places."""
-    present = {file.cities[0] for root in roots.values() for file in table_files(root) if len(file.cities) == 1}
-    expected = expected_files([city for city in CITIES if city in present])
+    expected = expected_files(_cities_of(list(roots.values())))
     return {lang: Database(root, lang, expected) for lang, root in roots.items()}
 
 
@@ -51,7 +57,7 @@ def _of_one(database: Database) -> list[Fault]:
 
 
 def _of_both(chinese: Database, english: Database) -> list[Fault]:
-    pair_rows(chinese, english)
+    chinese.pair_with(english)
     of_source = _of_one(chinese)
     known = {_identity(fault, fault.where) for fault in of_source}
     own = [

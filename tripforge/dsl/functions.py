@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from tripforge.cities import CITIES, LANGS, lang_of_cities
 from tripforge.clock import to_minutes
 from tripforge.plans import INTERCITY
 from tripforge.sandbox import City, Sandbox
 
-_CITY_NAMES = tuple(city.in_lang(lang) for lang in LANGS for city in CITIES)
 _CLOCK = slice(40)  # all that is read of a time, so that no long text stays in the cache of `to_minutes`
 
 
@@ -61,7 +59,7 @@ def activity_time(activity: Any) -> int:
 
 def _sandbox_of(sandbox: Sandbox, city: Any) -> Sandbox:
     """As in the benchmark, a city's English name selects the English sandbox whatever the query's language."""
-    return sandbox.english if city not in sandbox.cities and lang_of_cities(city) == "en" else sandbox
+    return sandbox.english if city not in sandbox.cities and sandbox.known_cities.lang_of(city) == "en" else sandbox
 
 
 def _city(sandbox: Sandbox, name: Any) -> City:
@@ -151,19 +149,19 @@ def taxi_cars(legs: Any) -> Any:
     return legs[0]["cars"] if len(legs) > 0 and "cars" in legs[0] else "invalid input"
 
 
-def _city_in(station: Any) -> str:
-    for name in _CITY_NAMES:
+def _city_in(sandbox: Sandbox, station: Any) -> str:
+    for name in sandbox.known_cities.langs:
         if name in station:
             return name
     return ""
 
 
-def intercity_transport_origin(activity: Any) -> str:
-    return _city_in(activity["start"]) if "start" in activity else ""
+def intercity_transport_origin(sandbox: Sandbox, activity: Any) -> str:
+    return _city_in(sandbox, activity["start"]) if "start" in activity else ""
 
 
-def intercity_transport_destination(activity: Any) -> str:
-    return _city_in(activity["end"]) if "end" in activity else ""
+def intercity_transport_destination(sandbox: Sandbox, activity: Any) -> str:
+    return _city_in(sandbox, activity["end"]) if "end" in activity else ""
 
 
 # Functions that read one key of an activity, with the value for a missing key.
@@ -182,7 +180,10 @@ FIELD_READERS: dict[str, tuple[str, object]] = {
 # Functions whose first argument, the sandbox, is supplied for the program.
 LOOKUPS: dict[str, Callable[..., Any]] = {
     function.__name__: function
-    for function in (attraction_type, accommodation_type, restaurant_type, poi_recommend_time, poi_distance)
+    for function in (
+        *(attraction_type, accommodation_type, restaurant_type, poi_recommend_time, poi_distance),
+        *(intercity_transport_origin, intercity_transport_destination),
+    )
 }
 # Functions whose work does not grow with their arguments.
 CONSTANT_TIME = frozenset(
@@ -207,7 +208,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
             *(innercity_transport_type, innercity_transport_cost, innercity_transport_distance),
             *(innercity_transport_price, innercity_transport_time),
             *(innercity_transport_start_time, innercity_transport_end_time),
-            *(intercity_transport_origin, intercity_transport_destination),
         )
     },
 }

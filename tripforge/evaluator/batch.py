@@ -14,7 +14,7 @@ from typing import IO, Any, BinaryIO
 
 import msgspec
 
-from tripforge.cities import LANGUAGE_NAMES, Lang, lang_of_cities
+from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
 from tripforge.evaluator.judge import RECORD_FIELDS, Evaluator
 from tripforge.evaluator.metrics import Metrics
@@ -22,7 +22,7 @@ from tripforge.evaluator.verdict import Reason, Verdict
 from tripforge.plans import PlanEntry, iter_plans
 from tripforge.queries import Query, common_lang, iter_queries
 from tripforge.reading import format_of
-from tripforge.sandbox import open_sandbox
+from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import default_workers, parallel_map
 from tripforge.writing import atomic_file, json_line, refuse_overlap
@@ -85,11 +85,12 @@ class _PlanStream:
 class _Pairing:
     """Pairs each chosen query with its plan, and notes what does not pair."""
 
-    def __init__(self, plans: _PlanStream, lang: Lang, uids: Iterable[str] | None, only_given: bool) -> None:
+    def __init__(self, plans: _PlanStream, sandbox: Sandbox, uids: Iterable[str] | None, only_given: bool) -> None:
         self.coverage = Coverage()
         self.plan_langs: Counter[Lang | None] = Counter()
         self._plans = plans
-        self._lang = lang
+        self._lang = sandbox.lang
+        self._cities = sandbox.known_cities
         self._wanted = None if uids is None else dict.fromkeys(uids, True)
         self._only_given = only_given
 
@@ -123,7 +124,7 @@ class _Pairing:
         elif entry.problem:
             self.coverage.unreadable_plans.append(query.uid)
         elif isinstance(entry.plan, dict):
-            lang = lang_of_cities(entry.plan.get("start_city"), entry.plan.get("target_city"))
+            lang = self._cities.lang_of(entry.plan.get("start_city"), entry.plan.get("target_city"))
             self.plan_langs[lang] += 1
             if lang and lang != self._lang:
                 self.coverage.plans_in_other_language.append(query.uid)
@@ -195,7 +196,9 @@ def evaluate_plans(
         if verdicts:
             refuse_overlap(Path(verdicts), evaluator.sandbox.root)
         output = stack.enter_context(_verdict_file(Path(verdicts), Path(queries), Path(plans))) if verdicts else None
-        pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), lang, uids, only_given)
+        pairing = _Pairing(
+            stack.enter_context(closing(_PlanStream(iter_plans(plans)))), evaluator.sandbox, uids, only_given
+        )
         cases = pairing.cases(chain([first], remaining), queries)
         for verdict in progress(_verdicts(evaluator, cases, workers), "Judging plans"):
             metrics.add(verdict)

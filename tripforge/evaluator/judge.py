@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from tripforge.cities import lang_of_cities
 from tripforge.dsl import compile_program
 from tripforge.evaluator.commonsense import GROUPS, check_commonsense
 from tripforge.evaluator.flags import ALL_FLAGS, FLAGS_OF_FAULT
@@ -116,7 +115,7 @@ class Evaluator:
     def _inspect(self, trip: Trip, plan: Any, like: Plan | None = None) -> Inspection | Reason:
         """The plan laid out for the rules, or why it cannot be."""
         for city in trip.start_city, trip.target_city:
-            if city not in self.sandbox.cities and lang_of_cities(city):
+            if city not in self.sandbox.cities and self.sandbox.known_cities.lang_of(city):
                 self.sandbox.city(city)  # raises: a city of the benchmark calls for another sandbox
         if not isinstance(plan, dict) or "itinerary" not in plan:
             return Reason("no_itinerary", "the plan is not an object with the key `itinerary`")

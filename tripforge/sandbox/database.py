@@ -3,10 +3,10 @@
 from functools import cached_property, partial
 from pathlib import Path
 
-from tripforge.cities import CITIES, LANGUAGE_NAMES, CityName, Lang, find_city, lang_of_cities
+from tripforge.cities import LANGUAGE_NAMES, CityName, Lang
 from tripforge.errors import InputError
-from tripforge.hashing import tree_fingerprint
 from tripforge.sandbox.city import City
+from tripforge.sandbox.contents import database_fingerprint, read_cities
 from tripforge.sandbox.layout import DATABASE_FOLDERS, FLIGHTS_FILE, SUBWAYS_FILE, poi_file, trains_file
 from tripforge.sandbox.routing import Leg, RoutingError
 from tripforge.sandbox.rows import Position, Service, ServiceMode, read_flights, read_metro_stations, read_trains
@@ -18,9 +18,10 @@ class Sandbox:
     def __init__(self, root: Path, lang: Lang) -> None:
         self.root = root
         self.lang: Lang = lang
+        self.known_cities = read_cities(root)  # the names of the ten and of those declared, with tables or not
         self.cities = {
             names.in_lang(lang): City(root, names, lang, partial(self._stations_of, names))
-            for names in CITIES
+            for names in self.known_cities
             if (root / poi_file(names.slug)).parent.is_dir()
         }
         self._timetables: dict[tuple[str, str, ServiceMode], list[Service]] = {}
@@ -30,7 +31,7 @@ class Sandbox:
 
     @cached_property
     def fingerprint(self) -> str:
-        return tree_fingerprint(self.root)
+        return database_fingerprint(self.root)
 
     @cached_property
     def english(self) -> "Sandbox":
@@ -41,7 +42,7 @@ class Sandbox:
         """The city with this name in the sandbox's language, or an error that says what is wrong with the name."""
         if name in self.cities:
             return self.cities[name]
-        lang = lang_of_cities(name)
+        lang = self.known_cities.lang_of(name)
         if lang and lang != self.lang:
             raise InputError(
                 f"{name!r} is {LANGUAGE_NAMES[lang]}, but the sandbox {self.root} is {LANGUAGE_NAMES[self.lang]}. "
@@ -65,7 +66,7 @@ class Sandbox:
 
     def route(self, city: str, start: str, end: str, start_time: str, mode: str) -> list[Leg] | None:
         """The legs of a journey in a city given by name or slug; None if both ends share a metro station."""
-        names = find_city(city)
+        names = self.known_cities.find(city)
         if names is None or city not in (names.slug, *self.cities) or names.in_lang(self.lang) not in self.cities:
             raise RoutingError(f"unknown city {city!r}")
         return self.cities[names.in_lang(self.lang)].router.route(start, end, start_time, mode)

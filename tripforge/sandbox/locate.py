@@ -1,13 +1,14 @@
 """Finding a sandbox from `--sandbox`, the environment or what `fetch` stored."""
 
 import os
+from functools import cache
 from pathlib import Path
 
 from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
-from tripforge.hashing import tree_fingerprint
+from tripforge.sandbox.contents import database_fingerprint, lacking_files, name_files, table_files, undeclared_files
 from tripforge.sandbox.database import Sandbox
-from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE, SUBWAYS_FILE
+from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, DERIVED_STAMP_FILE, SUBWAYS_FILE
 from tripforge.sandbox.rows import read_metro_stations
 
 SandboxSource = str | os.PathLike[str] | None
@@ -40,8 +41,46 @@ def _databases_in(folder: Path) -> dict[Lang, Path]:
     return {"zh" if 2 * chinese >= len(names) else "en": folder}
 
 
-def locate_databases(source: SandboxSource = None) -> dict[Lang, Path]:
-    """The database folder of each language that a sandbox has, Chinese first."""
+@cache
+def _warn_once(message: str) -> None:
+    import logging
+
+    logging.getLogger("tripforge").warning("Warning: %s", message)
+
+
+def _partial_english(databases: dict[Lang, Path]) -> Path | None:
+    """A `database_en/` beside the Chinese database that has some tables, but too few to judge a plan with."""
+    if "en" in databases or databases["zh"].name != DATABASE_FOLDERS["zh"]:
+        return None
+    english = databases["zh"].with_name(DATABASE_FOLDERS["en"])
+    return english if not (english / "poi").is_dir() and english.is_dir() and table_files(english) else None
+
+
+def _what_it_lacks(english: Path, chinese: Path) -> str:
+    return f"{english} lacks {name_files([file.path for file in lacking_files(english, chinese)])}."
+
+
+def locate_databases(source: SandboxSource = None, *, partial: bool = False) -> dict[Lang, Path]:
+    """The database folder of each language that a sandbox has, Chinese first.
+
+    `partial` is for work that goes table by table: it also finds a `database_en/` that has only some of its tables.
+    What that one lacks, and any tables of a city that is not declared, are named in a warning.
+    """
+    databases = _locate(source)
+    if partial and (english := _partial_english(databases)):
+        databases["en"] = english
+    if partial and len(databases) == 2 and lacking_files(databases["en"], databases["zh"]):
+        _warn_once(f"{_what_it_lacks(databases['en'], databases['zh'])} It is used as far as it goes.")
+    for root in databases.values():
+        if undeclared := undeclared_files(root):
+            _warn_once(
+                f"{root} has tables of a city that is not declared, and they are left out: {name_files(undeclared)}. "
+                f"Add the city to {DATABASE_FOLDERS['zh']}/{CITIES_FILE}, with the columns slug, zh and en."
+            )
+    return databases
+
+
+def _locate(source: SandboxSource) -> dict[Lang, Path]:
     source = source or os.environ.get("TRIPFORGE_SANDBOX")
     if not source:
         if found := _databases_in(_CHECKOUT) or _databases_in(fetched_sandbox()):
@@ -66,8 +105,10 @@ def derived_sandbox(dataset_dir: Path) -> Path | None:
 def _derived_for(data: Path, chinese: Path) -> dict[Lang, Path] | None:
     """The databases beside the dataset that `data` is or lies in, if `build` derived them from this Chinese one."""
     folder = derived_sandbox(data) or derived_sandbox(data.resolve().parent)
-    databases = folder and _databases_in(folder)
-    return databases if databases and tree_fingerprint(databases["zh"]) == tree_fingerprint(chinese) else None
+    if folder is None:
+        return None
+    databases = _databases_in(folder)
+    return databases if database_fingerprint(databases["zh"]) == database_fingerprint(chinese) else None
 
 
 def open_sandbox(source: SandboxSource = None, lang: Lang | None = None, *, data: Path | str | None = None) -> Sandbox:
@@ -80,6 +121,11 @@ def open_sandbox(source: SandboxSource = None, lang: Lang | None = None, *, data
         databases = _derived_for(Path(data), databases["zh"]) or databases
     present = next(iter(databases))
     lang = lang or present
+    if lang not in databases and (english := _partial_english(databases)):
+        raise InputError(
+            f"The data is English, but {_what_it_lacks(english, databases['zh'])} "
+            "Complete it with `tripforge translate sandbox`, or run `tripforge fetch` for the official one."
+        )
     if lang not in databases:
         remedy = _ENGLISH_REMEDY if lang == "en" else "Run"
         raise InputError(

@@ -6,26 +6,24 @@ No row is dropped and no value is checked. Only a file that cannot be cut into r
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from tripforge.cities import CITIES, CityName, find_city
+from tripforge.cities import Cities, CityName
 from tripforge.errors import InputError
 from tripforge.reading import iter_jsonl, read_json
-from tripforge.sandbox import layout
-from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
+from tripforge.sandbox.contents import read_cities
+from tripforge.sandbox.contents import table_files as table_files
+from tripforge.sandbox.layout import CITIES_FILE, PLACE_TABLES
+from tripforge.sandbox.layout import PLACE_KINDS as PLACE_KINDS
+from tripforge.sandbox.layout import Table as Table
+from tripforge.sandbox.layout import TableFile as TableFile
 from tripforge.tables import iter_table
 
-Table = Literal["attractions", "restaurants", "accommodations", "trains", "flights", "poi", "subway_stations"]
 Cells = dict[str, Any]
 Shape = TypeVar("Shape", list[Any], Cells)
 
-PLACE_KINDS: dict[Table, PlaceKind] = {
-    "attractions": "attraction",
-    "restaurants": "restaurant",
-    "accommodations": "accommodation",
-}
 _SERVICE_COLUMNS = ("From", "To", "BeginTime", "EndTime", "Duration", "Cost")
 PLACE_IDENTITY = ("id", "lat", "lon")  # what makes a row the same place in both languages
 COLUMNS: dict[Table, tuple[str, ...]] = {
@@ -35,12 +33,11 @@ COLUMNS: dict[Table, tuple[str, ...]] = {
     "poi": ("name", "lat", "lon"),
     "subway_stations": ("line_name", "station_name", "lat", "lon"),
 }
-
-
-class TableFile(NamedTuple):
-    table: Table
-    path: str  # relative to the database, with `/`
-    cities: tuple[CityName, ...]  # its city; origin and destination for trains; none for flights and subways
+ID_COLUMNS: dict[Table, str] = {**dict.fromkeys(PLACE_KINDS, "id"), "trains": "TrainID", "flights": "FlightID"}
+NUMBER_COLUMNS = frozenset(
+    ["lat", "lon", "price", "numbed", "recommendmintime", "recommendmaxtime", "Duration", "Cost"]
+)
+TIME_COLUMNS = frozenset(["opentime", "endtime", "BeginTime", "EndTime"])
 
 
 class RawRow(Struct, frozen=True, gc=False):
@@ -49,30 +46,6 @@ class RawRow(Struct, frozen=True, gc=False):
     number: int  # from 1 within its file, without the header and empty lines
     cities: tuple[CityName, ...]  # as in `TableFile`, but a metro station has its city too
     cells: Cells  # text from a CSV file, any JSON value from the others; a JSON row may lack a column
-
-
-def expected_files(cities: list[CityName]) -> list[TableFile]:
-    """Every file that a database of these cities has, table by table."""
-    return [
-        *(
-            TableFile(table, PLACE_TABLES[kind].file(city.slug), (city,))
-            for table, kind in PLACE_KINDS.items()
-            for city in cities
-        ),
-        *(TableFile("trains", layout.trains_file(a, b), (a, b)) for a in cities for b in cities if a != b),
-        TableFile("flights", layout.FLIGHTS_FILE, ()),
-        *(TableFile("poi", layout.poi_file(city.slug), (city,)) for city in cities),
-        TableFile("subway_stations", layout.SUBWAYS_FILE, ()),
-    ]
-
-
-def table_files(root: Path, table: Table | None = None) -> list[TableFile]:
-    """The files that a database has for one table or all, table by table and then by path."""
-    files = (file for file in expected_files(list(CITIES)) if table in (None, file.table))
-    order = list(COLUMNS)
-    return sorted(
-        (file for file in files if (root / file.path).is_file()), key=lambda file: (order.index(file.table), file.path)
-    )
 
 
 def iter_rows(root: Path, table: Table | None = None) -> Iterator[RawRow]:
@@ -84,7 +57,7 @@ def read_rows(root: Path, file: TableFile) -> list[RawRow]:
     path = root / file.path
     table, name, cities = file
     if table == "subway_stations":
-        return [RawRow(table, name, number, *row) for number, row in enumerate(_stations(path), 1)]
+        return [RawRow(table, name, number, *row) for number, row in enumerate(_stations(path, read_cities(root)), 1)]
     return [RawRow(table, name, number, cities, cells) for number, cells in enumerate(_records(path, table), 1)]
 
 
@@ -116,11 +89,14 @@ def _records(path: Path, table: Table) -> Iterator[Cells]:
             yield {"name": point.get("name"), "lat": lat, "lon": lon}
 
 
-def _stations(path: Path) -> Iterator[tuple[tuple[CityName, ...], Cells]]:
+def _stations(path: Path, cities: Cities) -> Iterator[tuple[tuple[CityName, ...], Cells]]:
     for slug, lines in _shaped(read_json(path, allow_nan=True), dict, path).items():
-        city = find_city(slug)
+        city = cities.find(slug)
         if city is None or city.slug != slug:
-            raise InputError(f"{path} has the key {slug!r}. Its keys must be city slugs, such as 'beijing'.")
+            raise InputError(
+                f"{path} has the key {slug!r}. Its keys must be city slugs, such as 'beijing'. "
+                f"Declare a new city in {CITIES_FILE}, with the columns slug, zh and en."
+            )
         for line in _objects(lines, f"{path}, {slug}"):
             for station in _objects(line.get("stations"), f"{path}, {slug}, stations of {line.get('name')}"):
                 lon, lat = _pair(str(station.get("position")).split(","))

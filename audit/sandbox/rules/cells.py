@@ -10,14 +10,12 @@ from audit.sandbox.database import (
     DISHES,
     LABEL_COLUMNS,
     NAME_COLUMNS,
-    NUMBER_COLUMNS,
-    TIME_COLUMNS,
     Database,
     Fault,
     describe,
     number_in,
 )
-from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, RawRow, Table
+from tripforge.sandbox.raw import COLUMNS, NUMBER_COLUMNS, PLACE_KINDS, TIME_COLUMNS, RawRow, Table
 from tripforge.sandbox.rows import MISSING_CELLS
 
 MISSING_VALUE = Code("missing_value", "error", "A sandbox cell is null or blank. A blank label is a warning.", "source")

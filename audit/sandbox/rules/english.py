@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from audit.findings import Code, Severity
 from audit.sandbox.database import DISHES, ENGLISH_HOTEL_NAME, LABEL_COLUMNS, Database, Fault, text_of
-from tripforge.cities import CITIES, CityName, han_pattern
+from tripforge.cities import CityName, han_pattern
 from tripforge.sandbox.raw import COLUMNS, RawRow
 
 CHINESE_IN_CELL = Code("chinese_in_cell", "error", "An English cell has Chinese in it. Among dishes it is a warning.")
@@ -50,8 +50,8 @@ def _city_fault(database: Database, row: RawRow, column: str, chinese: str | Non
         if chinese is None:
             is_wrong, replaces = slug != own.slug and _TERMINAL.match(name, found.end()), False
         else:
-            said = "".join(city.zh for city in CITIES if city.slug == slug)
-            replaces = own.zh in chinese and said not in chinese and own.slug not in name.lower()
+            said = "".join(city.zh for city in database.known_cities if city.slug == slug)
+            replaces = own.zh in chinese and said not in chinese and own.en.lower() not in name.lower()
             is_wrong = slug != own.slug and (replaces or set(chinese).isdisjoint(_CITY_SIGNS.get(slug, "")))
         if is_wrong:
             message = f"{name!r} is in {own.en} but names {found[1]}" + (

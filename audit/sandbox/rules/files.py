@@ -4,14 +4,19 @@ from collections.abc import Iterator
 
 from audit.findings import Code
 from audit.sandbox.database import Database, Fault
+from tripforge.sandbox.layout import CITIES_FILE, TableFile
 
 MISSING_FILE = Code("missing_file", "error", "A sandbox lacks a file that its cities need.", "source")
 UNREADABLE_FILE = Code("unreadable_file", "error", "A sandbox file cannot be cut into rows.", "source")
 EMPTY_TABLE = Code("empty_table", "error", "A city has no places of one kind, or no metro station.", "source")
+UNDECLARED_CITY = Code("undeclared_city", "error", "A sandbox has a table of a city that cities.csv lacks.", "source")
 NO_TRAINS = Code("no_trains", "warning", "No train runs from one city to another.", "source")
 
 
 def check(database: Database) -> Iterator[Fault]:
+    for path in database.undeclared:
+        message = f"{path} belongs to no declared city, so nothing reads it. Add its city to {CITIES_FILE}."
+        yield database.fault(UNDECLARED_CITY, TableFile("poi", path, ()), "file", message)
     for file, reason in database.unread.items():
         if reason is None:
             yield database.fault(MISSING_FILE, file, "file", f"{file.path} is missing.")

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from audit.findings import Code
-from audit.sandbox.database import ENGLISH_HOTEL_NAME, ID_COLUMNS, Database, Fault, describe, text_of
-from tripforge.sandbox.raw import PLACE_KINDS, RawRow
+from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, describe, text_of
+from tripforge.sandbox.raw import ID_COLUMNS, PLACE_KINDS, RawRow
 
 REPEATED_ROW = Code("repeated_row", "error", "A sandbox row repeats an earlier one, apart from its id.", "source")
 REPEATED_ID = Code("repeated_id", "warning", "Two different places in one table have the same id.", "source")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from audit.findings import Code
 from audit.sandbox.database import Database, Fault, describe, number_in, text_of
 from audit.sandbox.rules.positions import NOT_IN_POI
-from tripforge.cities import CITIES, CityName
+from tripforge.cities import CityName
 from tripforge.clock import DAY, to_minutes
 from tripforge.sandbox.raw import RawRow
 
@@ -26,7 +26,7 @@ def _stop_fault(database: Database, row: RawRow, column: str, city: CityName | N
     if name.strip().lower() in _NAMELESS:
         return database.fault(NAMELESS_STOP, row, column, f"The stop {name!r} of {describe(row)} has an empty name.")
     # The benchmark finds flights, and a service's cities, by looking for a city's name in the stop's.
-    named = [other for other in CITIES if other.in_lang(database.lang) in name]
+    named = [other for other in database.known_cities if other.in_lang(database.lang) in name]
     if len(named) != 1 or city not in (None, named[0]):
         wanted = city.in_lang(database.lang) if city else "one city"
         return database.fault(WRONG_STOP, row, column, f"The stop {name!r} must name {wanted} and no other.")
