@@ -2,20 +2,24 @@
 
 import operator
 from collections.abc import Callable
+from typing import assert_never
 
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
-from tripforge.planner.gaps import service_meets
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
 from tripforge.requirements import MEASURES
+from tripforge.requirements.measures import measured_on_service
 from tripforge.requirements.model import (
     COMPARE,
     AllOf,
     AnyOf,
+    Constant,
     Every,
+    HotelEveryNight,
     HotelNear,
     Intercity,
     Members,
+    Opaque,
     Order,
     Requirement,
     Scope,
@@ -44,11 +48,14 @@ class Breaker(Editor):
                 return self._order(draft, first, second)
             case Intercity(direction, condition):
                 outbound = direction == "outbound"
-                return self.swap_service(draft, outbound=outbound, accept=lambda row: not service_meets(row, condition))
+                return self.swap_service(draft, outbound=outbound, accept=lambda row: not condition.admits(row))
             case HotelNear(name, op, km) if name in self.atlas.points:
                 stays = Scope(frozenset({"accommodation"}))
                 return self._swap(draft, stays, lambda hotel: not COMPARE[op](self.atlas.km(name, hotel.name), km))
-        return self.random_edit(draft)
+            case HotelNear() | HotelEveryNight() | Constant() | Opaque():
+                return self.random_edit(draft)
+            case _:
+                assert_never(requirement)
 
     def _total(self, draft: Draft, total: Total) -> Draft | None:
         scope, measure = total.scope, total.measure
@@ -121,6 +128,14 @@ class Breaker(Editor):
             return self.leave_mode(draft, modes) if removing else self.use_mode(draft, modes)
         if members.feature == "type":
             return self._change_types(draft, members.scope, targeted, removing=removing)
+        if members.is_of_services:
+            return self.swap_service(
+                draft,
+                outbound=self.rng.random() < 0.5,
+                accept=lambda row: (
+                    members.scope.covers(row.mode) and targeted(measured_on_service(members.feature, row)) != removing
+                ),
+            )
         feature = operator.attrgetter(members.feature)
         if not removing:
             return self._bring_in(draft, members.scope, lambda place: targeted(feature(place)))

@@ -70,7 +70,8 @@ class CounterSearch:
         """The draft with its plan. Stops that do not fit are dropped after a change of service, else seldom."""
         city = self._breaker.city
         plan = realise(draft, city, self._known_days)
-        if plan is None and (draft[1:3] != self._draft[1:3] or self._breaker.rng.random() < 0.3):
+        has_other_service = (draft.outbound, draft.inbound) != (self._draft.outbound, self._draft.inbound)
+        if plan is None and (has_other_service or self._breaker.rng.random() < 0.3):
             draft = self._scheduler.trimmed(draft)
             plan = realise(draft, city, self._known_days)
         return (draft, plan) if plan else None

@@ -66,7 +66,7 @@ class Editor:
     def put_place(self, draft: Draft, slot: Slot, place: Place) -> Draft:
         stop = draft.stop_at(slot)
         if stop.type == "accommodation":
-            nights = [day for (day, _), other in draft.stops() if (other.type, other.place) == stop[:2]]
+            nights = [day for (day, _), other in draft.stops() if (other.type, other.place) == (stop.type, stop.place)]
             return self.put_hotel(draft, nights, place.name)
         if isinstance(place, Attraction) and 30 <= place.max_hours * 60 < stop.minutes:
             stop = stop._replace(minutes=int(place.max_hours * 60))

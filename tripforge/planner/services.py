@@ -81,13 +81,16 @@ class Timetable:
         inbound = [row for row in inbound if to_minutes(row.departs) >= _EARLIEST_RETURN]
         if not inbound:
             raise ImpossibleTrip(f"every service from {target} to {start} leaves in the small hours")
-        if day_trip:
-            first, last = min(outbound, key=lambda row: row.arrives), max(inbound, key=boarding_time)
-            if not day_trip_fits(first, last):
-                raise ImpossibleTrip(
-                    f"a day trip leaves no time in {target}: the first arrival from {start} is at {first.arrives} "
-                    f"and the last departure at {last.departs}"
-                )
-            outbound = [row for row in outbound if day_trip_fits(row, last)]
-            inbound = [row for row in inbound if day_trip_fits(first, row)]
-        return outbound, inbound
+        return _for_day_trip(start, target, outbound, inbound) if day_trip else (outbound, inbound)
+
+
+def _for_day_trip(
+    start: str, target: str, outbound: list[Service], inbound: list[Service]
+) -> tuple[list[Service], list[Service]]:
+    first, last = min(outbound, key=lambda row: row.arrives), max(inbound, key=boarding_time)
+    if not day_trip_fits(first, last):
+        raise ImpossibleTrip(
+            f"a day trip leaves no time in {target}: the first arrival from {start} is at {first.arrives} "
+            f"and the last departure at {last.departs}"
+        )
+    return [row for row in outbound if day_trip_fits(row, last)], [row for row in inbound if day_trip_fits(first, row)]

@@ -1,6 +1,6 @@
 """Values that range over a plan's activities: whether one exists, the first or last, and collections of them."""
 
-from tripforge.requirements.cases import MEMBER_TYPE, implies, is_intercity
+from tripforge.requirements.conjunctions import MEMBER_TYPE, implies, is_intercity
 from tripforge.requirements.logic import (
     MIRRORED,
     assume,
@@ -85,12 +85,14 @@ def total(guard: Value, value: Value) -> Value:
             return plus(total(both(guard, test), then), total(both(guard, negate(test)), otherwise))
     if value == 0 or guard is False:
         return 0
-    for part in split("and", guard) if value == 1 else ():
+    if value != 1:
+        return Term("sum", guard, value)
+    for part in split("and", guard):
         match part:
             case ("not", ("repeat", counted, item)) if implies(assume(guard, part), counted):
                 if implies(counted, assume(guard, part)):
                     return Term("distinct", counted, item)
-    if value == 1 and _covers_both_services(guard) and implies(guard, is_intercity()):
+    if _covers_both_services(guard) and implies(guard, is_intercity()):
         return 2
     return Term("sum", guard, value)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from tripforge.requirements import aggregates as over
-from tripforge.requirements.cases import is_intercity
+from tripforge.requirements.conjunctions import is_intercity
 from tripforge.requirements.logic import choose, compare, negate, plus
 from tripforge.requirements.measures import measures_by_function
 from tripforge.requirements.symbols import (

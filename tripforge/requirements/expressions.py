@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from tripforge.requirements import aggregates as over
 from tripforge.requirements import calls
-from tripforge.requirements.cases import implies
+from tripforge.requirements.conjunctions import implies
 from tripforge.requirements.logic import assume, both, choose, compare, either, negate, truth
 from tripforge.requirements.symbols import (
     MODE,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from tripforge.cities import lang_of_cities
+from tripforge.cities import BENCHMARK_CITIES
 from tripforge.dsl import ProgramError, parse_program
 from tripforge.requirements.calls import LABEL_FUNCTIONS
 from tripforge.requirements.model import Constant, HotelNear, Members, Opaque, Requirement
@@ -17,6 +17,7 @@ from tripforge.sandbox.layout import PlaceKind
 
 Role = Literal["name", "label", "city"]
 
+_CITY_FUNCTIONS = ("start_city", "target_city", "intercity_transport_origin", "intercity_transport_destination")
 _INNER_APOSTROPHE = re.compile(r"(?<=\w)'(?=\w| \w)(?! ?(?:and|or|in|not|if|else)\b)")
 
 
@@ -58,6 +59,26 @@ def _tolerant_tree(source: str) -> ast.Module | None:
 def _guesses(source: str) -> Iterator[Mention]:
     if tree := _tolerant_tree(source):
         yield from _Guesser().block(tree.body, None)
+
+
+def _city_arguments(code: ast.AST) -> set[object]:
+    """The literals that stand where a look-up takes its city, as in `attraction_type(activity, "Xi'an")`."""
+    cities: set[object] = set()
+    for node in ast.walk(code):
+        match node:
+            case ast.Call(ast.Name(name), [_, ast.Constant(city)]) if name in LABEL_FUNCTIONS:
+                cities.add(city)
+            case ast.Call(ast.Name("poi_distance" | "poi_recommend_time"), [ast.Constant(city), *_]):
+                cities.add(city)
+    return cities
+
+
+def _is_about_cities(code: ast.AST) -> bool:
+    """As `target_city(plan) == "Xi'an"`."""
+    match code:
+        case ast.Compare(ast.Call(ast.Name(name))) | ast.Compare(comparators=[ast.Call(ast.Name(name))]):
+            return name in _CITY_FUNCTIONS
+    return False
 
 
 class _Guesser:
@@ -102,8 +123,9 @@ class _Guesser:
                 yield from self._in(child, kind)
             return
         meaning = self._meaning(code, kind)
+        is_about_cities = _is_about_cities(code)
         for text in (node.value for node in literal_nodes(code) if isinstance(node.value, str)):
-            if lang_of_cities(text):
+            if BENCHMARK_CITIES.lang_of(text) or is_about_cities or text in _city_arguments(code):
                 yield Mention(text, "city", None)
             elif meaning and not re.fullmatch(r"\d+:\d+", text):
                 yield Mention(text, *meaning)

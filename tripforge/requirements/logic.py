@@ -132,12 +132,19 @@ def truth(value: Value) -> Value:
     return Term("truth", value)
 
 
+def addends(value: Value) -> Sequence[Value]:
+    """The operands of a `plus`; any other number is its own only operand."""
+    return value[1:] if is_a(value, "plus") else [value]
+
+
 def plus(*values: Value) -> Value:
     """A sum of numbers, with its whole-number constants added up at the end."""
-    parts = [part for value in values for part in (value[1:] if is_a(value, "plus") else [value])]
+    parts = [part for value in values for part in addends(value)]
     offset = sum(part for part in parts if isinstance(part, int))
-    parts = [part for part in parts if not isinstance(part, int) and part != 0] + [offset] * (offset != 0)
-    return Term("plus", *parts) if len(parts) > 1 else parts[0] if parts else 0
+    parts = [part for part in parts if not isinstance(part, int) and part != 0]
+    if offset or not parts:
+        parts.append(offset)
+    return Term("plus", *parts) if len(parts) > 1 else parts[0]
 
 
 def _offset(value: Value) -> tuple[Value, int]:
@@ -160,22 +167,31 @@ def compare(op: str, left: Value, right: Value) -> Value:
     if op in _ORDERINGS and (sort != sort_of(right) or sort not in ("number", "text")):
         return Term("truth", unknown(left, right))
     if is_constant(left):
-        if op not in _ORDERINGS:
-            return differ(left, right) == (op == "!=")
-        if isinstance(left, Slot) or isinstance(right, Slot):
-            return Term("truth", unknown(left, right))
-        return COMPARE[op](left, right)
+        return _compare_constants(op, left, right)
     if left == right and is_a(left, "header"):
         return op in ("==", "<=", ">=")
-    never_blank = (left[-1] if is_a(left, "at") else left) in _NEVER_BLANK
-    mismatched = (right is None and sort) or (
-        sort == "text" and is_constant(right) and sort_of(right) in ("number", "bool")
-    )
-    if op not in _ORDERINGS and (mismatched or (right == "" and never_blank)):
+    if op not in _ORDERINGS and _never_equal(left, right):
         return op == "!="
     if sort == "bool" and isinstance(right, bool):
         return left if right == (op == "==") else negate(left)
     return _compare_numbers(op, left, right) if sort == "number" else Term("compare", op, left, right)
+
+
+def _compare_constants(op: str, left: Value, right: Value) -> Value:
+    if op not in _ORDERINGS:
+        return differ(left, right) == (op == "!=")
+    if isinstance(left, Slot) or isinstance(right, Slot):
+        return Term("truth", unknown(left, right))
+    return COMPARE[op](left, right)
+
+
+def _never_equal(term: Term, other: Value) -> bool:
+    """As a cost and None, a name and 5, or a start time and the empty text."""
+    if other is None:
+        return sort_of(term) is not None
+    if other == "":
+        return (term[-1] if is_a(term, "at") else term) in _NEVER_BLANK
+    return sort_of(term) == "text" and is_constant(other) and sort_of(other) in ("number", "bool")
 
 
 def _compare_numbers(op: str, left: Value, right: Value) -> Value:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tripforge.requirements import aggregates as over
-from tripforge.requirements.cases import alternatives, implies
+from tripforge.requirements.conjunctions import alternatives, implies
 from tripforge.requirements.logic import (
     assume,
     both,
@@ -88,12 +88,12 @@ class Loop:
         while ready := [before for before in self.initial if before not in finals and self._is_ready(before)]:
             for before in ready:
                 finals[before] = self._final(before, self._resolved(self.updated[before]))
-        return {
-            before: final
-            if (final := finals.get(before, before)) is not NotImplemented and not any(self._own(final))
-            else unknown(self.initial[before], self.updated[before])
-            for before in self.initial
-        }
+        values = {}
+        for before, initial in self.initial.items():
+            final = finals.get(before, before)
+            is_solved = final is not NotImplemented and not any(self._own(final))
+            values[before] = final if is_solved else unknown(initial, self.updated[before])
+        return values
 
     def breaks(self) -> Value:
         """Whether the loop is left early."""
@@ -146,7 +146,9 @@ class Loop:
 
     def _flag(self, before: Term, initial: Value, updated: Value) -> Value:
         """A truth value that only ever changes one way."""
-        for final in (True, False) if sort_of(initial) == "bool" == sort_of(updated) else ():
+        if sort_of(initial) != "bool" or sort_of(updated) != "bool":
+            return NotImplemented
+        for final in (True, False):
             if substitute(truth(updated), before, final) is not final:
                 continue
             turned = substitute(truth(updated), before, not final)

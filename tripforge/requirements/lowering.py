@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from tripforge.requirements.cases import implies
-from tripforge.requirements.logic import MIRRORED, both, compare, either, negate, split
+from tripforge.requirements.conjunctions import implies
+from tripforge.requirements.logic import MIRRORED, addends, both, compare, either, negate, split
 from tripforge.requirements.measures import MEASURES
 from tripforge.requirements.model import (
     AllOf,
@@ -142,7 +142,7 @@ def _figure(figure: Value, op: Any, value: Value) -> Requirement:
         case ("distinct", guard, item) if item == NAME:
             return Total("distinct_names", op, value, scope_of(guard))
     guards: dict[Value, list[Value]] = {}
-    for part in figure[1:] if is_a(figure, "plus") else [figure]:
+    for part in addends(figure):
         if not is_a(part, "sum"):
             raise InexpressibleError
         guards.setdefault(part[2], []).append(part[1])

@@ -127,6 +127,14 @@ def measured(name: str, activity: Activity) -> Any:
     return compute(activity)
 
 
+def measured_on_service(name: str, service: Service) -> Any:
+    """A timetable row's value of a measure that has `of_service`."""
+    compute = MEASURES[name].of_service
+    if compute is None:
+        raise ValueError(f"the choice of a service does not settle {name}")
+    return compute(service)
+
+
 def measures_by_function(topic: Topic) -> dict[str, str]:
     """The name of the measure that each DSL function of a topic gives."""
     return {measure.function: measure.name for measure in _TABLE if measure.function and measure.topic == topic}

@@ -20,14 +20,24 @@ Sums of floats may differ from the program's in the last digit. Times compare as
 service is "early".
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any, Literal
 
+from tripforge.requirements.measures import MEASURES, measured_on_service
+from tripforge.sandbox import Service
+
 Op = Literal["==", "!=", "<=", "<", ">=", ">"]
 COMPARE: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<=": le, "<": lt, ">=": ge, ">": gt}
 OPPOSITE: dict[str, Op] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+def _compares(figure: object, op: Op, value: object) -> bool:
+    try:
+        return COMPARE[op](figure, value)
+    except TypeError:
+        return False
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +50,12 @@ class Scope:
     mode: str | None = None  # the mode of the journey to it
     free: bool = False  # only activities that cost nothing
 
+    def covers(self, activity_type: str, day: int | None = None) -> bool:
+        """Whether every activity of this type, on this day or on any, is in the scope."""
+        if self.name is not None or self.mode is not None or self.free:
+            return False
+        return self.day in (None, day) and (self.types is None or activity_type in self.types)
+
 
 @dataclass(frozen=True, slots=True)
 class Total:
@@ -50,6 +66,14 @@ class Total:
     value: float
     scope: Scope = Scope()
 
+    def accepts(self, figure: object) -> bool:
+        return _compares(figure, self.op, self.value)
+
+    @property
+    def is_of_trip(self) -> bool:
+        """Whether it is on the days or the party, which no edit of a plan changes."""
+        return MEASURES[self.measure].topic == "trip"
+
 
 @dataclass(frozen=True, slots=True)
 class Members:
@@ -59,10 +83,28 @@ class Members:
     journey adds no mode here; as a `Condition` its mode is "empty".
     """
 
-    feature: Literal["name", "label", "type", "mode"]  # position, sandbox label, activity type, journey mode
+    feature: str  # "name" (the position), "label" (the sandbox's), or a measure whose unit is "word"
     relation: Literal["all", "any", "none", "only", "exactly"]  # all of `values` occur, ..., only `values` occur
     values: tuple[str, ...]  # in the program's order
     scope: Scope = Scope()
+
+    def forbids(self, value: str) -> bool:
+        if self.relation == "none":
+            return value in self.values
+        return self.relation in ("only", "exactly") and value not in self.values
+
+    def lacking(self, present: Iterable[str]) -> list[str]:
+        """The values that are still to be brought in; of an `any`, one will do."""
+        seen = set(present)
+        if self.relation in ("none", "only") or (self.relation == "any" and not seen.isdisjoint(self.values)):
+            return []
+        return [value for value in self.values if value not in seen]
+
+    @property
+    def is_of_services(self) -> bool:
+        """Whether it is on what sort of train or flight is taken, beyond which of the two."""
+        measure = MEASURES.get(self.feature)
+        return measure is not None and measure.of_service is not None and self.feature != "type"
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +112,13 @@ class Condition:
     field: str  # a key of `MEASURES`
     op: Op
     value: str | float  # a time is `HH:MM`
+
+    def accepts(self, figure: object) -> bool:
+        return _compares(figure, self.op, self.value)
+
+    def admits(self, service: Service) -> bool:
+        """Whether a train or flight meets it."""
+        return self.accepts(measured_on_service(self.field, service))
 
 
 @dataclass(frozen=True, slots=True)

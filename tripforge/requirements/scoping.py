@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from tripforge.requirements.cases import MEMBER_TYPE, Case, cases_of
+from tripforge.requirements.conjunctions import MEMBER_TYPE, Conjunction, conjunctions_of
 from tripforge.requirements.measures import MEASURES
 from tripforge.requirements.model import (
     OPPOSITE,
@@ -51,7 +51,7 @@ def condition_of(atom: Value) -> Condition:
     raise InexpressibleError
 
 
-def _take_scope(case: Case) -> Scope:
+def _take_scope(case: Conjunction) -> Scope:
     """Move into a scope all of a case that one can say."""
     fields: dict[str, Any] = {}
     if (types := frozenset(case.allowed.pop(TYPE, ALL_TYPES))) != ALL_TYPES:
@@ -65,7 +65,7 @@ def _take_scope(case: Case) -> Scope:
 
 def scope_of(guard: Value, *, journeys: bool = False) -> Scope:
     """A guard that is no more than a scope. With `journeys`, activities with no journey make no difference."""
-    if len(cases := cases_of(guard)) != 1:
+    if len(cases := conjunctions_of(guard)) != 1:
         raise InexpressibleError
     case = cases[0]
     scope = _take_scope(case)
@@ -83,13 +83,13 @@ def is_visited_once(scope: Scope) -> bool:
 
 def occurrence(guard: Value, *, wanted: bool) -> Requirement:
     """That some activity meets a guard, or that none does."""
-    parts = [_occurrence(case, wanted) for case in cases_of(guard)]
+    parts = [_occurrence(case, wanted) for case in conjunctions_of(guard)]
     if not parts:
         raise InexpressibleError
     return joined(AnyOf if wanted else AllOf, parts)
 
 
-def _occurrence(case: Case, wanted: bool) -> Requirement:
+def _occurrence(case: Conjunction, wanted: bool) -> Requirement:
     types = case.allowed.get(TYPE, [])
     scope = _take_scope(case)
     match case.others:
@@ -108,7 +108,7 @@ def _occurrence(case: Case, wanted: bool) -> Requirement:
             narrow = replace(scope, name=name, mode=None if mode == "empty" else mode)
             if any(_MODE_WITH.get(condition.field, mode) != mode for condition in conditions):
                 raise InexpressibleError
-            tests = [Condition("mode", "==", mode)] * (mode == "empty") + conditions
+            tests = [Condition("mode", "==", mode), *conditions] if mode == "empty" else conditions
             parts.append(Some(narrow, tuple(tests)) if wanted else _never(narrow, tests))
     return joined(AnyOf if wanted else AllOf, parts)
 
@@ -124,10 +124,12 @@ def _never(scope: Scope, conditions: list[Condition]) -> Every:
 def _feature(subject: Term, scope: Scope) -> Any:
     if is_a(subject, "label") and place_kind(scope) == subject[1]:
         return "label"
-    return {NAME: "name", MODE: "mode", MEMBER_TYPE: "type"}.get(subject)
+    if is_a(subject, "field") and subject not in (TYPE, DAY):
+        return "type" if subject == MEMBER_TYPE else subject[1]
+    return None
 
 
-def _members(case: Case, scope: Scope, types: list[Value], wanted: bool) -> Members | None:
+def _members(case: Conjunction, scope: Scope, types: list[Value], wanted: bool) -> Members | None:
     """A case that asks only about one feature's values."""
     match list(case.allowed.items()), list(case.excluded.items()):
         case [], [(subject, values)] if not wanted and (feature := _feature(subject, scope)):

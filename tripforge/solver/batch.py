@@ -42,7 +42,7 @@ CHUNK = 8
 _JOURNAL_FILE = ".progress.jsonl"
 
 
-class Entry(msgspec.Struct):
+class SolutionLine(msgspec.Struct):
     """A line of `solutions.jsonl`."""
 
     uid: str
@@ -58,7 +58,7 @@ class Entry(msgspec.Struct):
     without_counter_plan: dict[int, str]
 
 
-def _solve(solver: Solver, with_counter_plans: bool, query: Query) -> tuple[Entry, list[bytes]]:
+def _solve(solver: Solver, with_counter_plans: bool, query: Query) -> tuple[SolutionLine, list[bytes]]:
     solution = solver.solve(query)
     files, missing = {}, dict[int, str]()
     if solution.plan:
@@ -67,15 +67,15 @@ def _solve(solver: Solver, with_counter_plans: bool, query: Query) -> tuple[Entr
         plans, missing = find_counter_plans(solver, query, solution.plan)
         files[f"counter_plans/{query.uid}.json.gz"] = gzip_bytes(msgspec.json.encode(plans))
     more = {"explanation": solution.explanation, "files": list(files), "without_counter_plan": missing}
-    return msgspec.convert(msgspec.structs.asdict(solution) | more, Entry), list(files.values())
+    return msgspec.convert(msgspec.structs.asdict(solution) | more, SolutionLine), list(files.values())
 
 
-def _finished(folder: Path) -> Iterator[Entry]:
+def _finished(folder: Path) -> Iterator[SolutionLine]:
     """The journal's entries whose files are all there. A kill can leave a last line without its end."""
     journal = folder / _JOURNAL_FILE
     for line in journal.read_bytes().split(b"\n")[:-1] if journal.exists() else ():
         try:
-            entry = msgspec.json.decode(line, type=Entry)
+            entry = msgspec.json.decode(line, type=SolutionLine)
         except msgspec.DecodeError as error:
             raise InputError(f"{journal} is damaged ({error}). Delete it to solve every query again.") from error
         if all(is_written(folder / name) for name in entry.files):
@@ -143,7 +143,7 @@ def solve_queries(
     return manifest
 
 
-def _tally(entries: list[Entry]) -> dict[str, Any]:
+def _tally(entries: list[SolutionLine]) -> dict[str, Any]:
     statuses = Counter(entry.status for entry in entries)
     solved = [entry for entry in entries if entry.status == "solved"]
     scores = zip(*(entry.preference for entry in solved if entry.preference), strict=True)
@@ -163,7 +163,7 @@ def _tally(entries: list[Entry]) -> dict[str, Any]:
     }
 
 
-def _remark(entry: Entry) -> str:
+def _remark(entry: SolutionLine) -> str:
     if entry.status != "solved" or entry.loopholes:
         return entry.explanation
     missing = entry.without_counter_plan.items()

@@ -31,9 +31,7 @@ def is_basic(source: str) -> bool:
             return field in ("tickets", "metro_tickets") or (
                 field in ("cars", "rooms") and (op == ">=" or with_tickets)
             )
-        return isinstance(part, HotelEveryNight) or (
-            isinstance(part, Total) and part.measure in ("days", "people") and part.op == "=="
-        )
+        return isinstance(part, HotelEveryNight) or (isinstance(part, Total) and part.is_of_trip and part.op == "==")
 
     return all(map(restates, parts))
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from tripforge.clock import to_clock, to_minutes
-from tripforge.planner.windows import is_clock, latest_spelt_before
 from tripforge.plans import Activity, Plan
-from tripforge.requirements.model import Condition, Requirement, Some
+from tripforge.requirements.model import Condition, Leaf, Some
+from tripforge.solver.windows import is_clock, latest_spelt_before
 
 _COST_SLACK = 0.0999
 _FREE_PRICE = -0.999  # an attraction's price need only have the right whole yuan
@@ -32,7 +32,7 @@ def _is_deadline(condition: Condition) -> bool:
     return condition.field in ("start_time", "end_time") and condition.op in ("<=", "<") and is_clock(condition.value)
 
 
-def with_late_deadlines(leaf: Requirement) -> Requirement:
+def with_late_deadlines(leaf: Leaf) -> Leaf:
     """A leaf whose deadlines are as late as `misspelt` can hide."""
     if not isinstance(leaf, Some):
         return leaf
@@ -45,7 +45,7 @@ def with_late_deadlines(leaf: Requirement) -> Requirement:
     return replace(leaf, conditions=tuple(conditions))
 
 
-def misspelt(plan: Plan, leaves: Sequence[Requirement]) -> Plan:
+def misspelt(plan: Plan, leaves: Sequence[Leaf]) -> Plan:
     """The plan with 08:30 written as `07:90` wherever a leaf wants it before 08:00."""
     deadlines = [
         (leaf.scope.name, rule)
@@ -58,13 +58,9 @@ def misspelt(plan: Plan, leaves: Sequence[Requirement]) -> Plan:
     def respell(activity: Activity) -> Activity:
         for name, rule in deadlines:
             hour, minute = divmod(to_minutes(activity[rule.field]), 60)
-            if (
-                name
-                and name == activity.get("position")
-                and activity[rule.field] >= rule.value
-                and hour
-                and minute < 40
-            ):
+            is_late = name == activity.get("position", "") and activity[rule.field] >= rule.value
+            can_be_respelt = hour > 0 and minute < 40
+            if is_late and can_be_respelt:
                 activity = activity | {rule.field: f"{hour - 1:02d}:{minute + 60}"}
         return activity
 

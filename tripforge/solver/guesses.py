@@ -2,35 +2,35 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import TypeGuard
 
 from tripforge.dsl import ProgramError, compile_program, parse_program
-from tripforge.planner.gaps import shortfall
-from tripforge.planner.windows import is_clock
-from tripforge.planner.wishes import STOP_TYPES
 from tripforge.plans import INTERCITY, JOURNEY_MODES, Plan
 from tripforge.requirements import ACTIVITY_TYPES, MEASURES
 from tripforge.requirements.model import (
     Condition,
     Every,
     HotelNear,
+    Leaf,
     Members,
-    Op,
-    Requirement,
     Scope,
     Some,
     Total,
 )
-from tripforge.sandbox import City, Sandbox
+from tripforge.sandbox import City, PlaceKind, Sandbox
+from tripforge.solver.gaps import shortfall
+from tripforge.solver.windows import is_clock
+from tripforge.solver.wishes import STOP_TYPES
 from tripforge.solver.work import Work
 
-_DIRECTIONS: tuple[tuple[Op, float], ...] = (("<=", 0), (">=", 1e5))
-_CLOCKS = ("start_time", "end_time")
-_COUNTS: dict[str, str] = {"room_count": "rooms", "taxi_cars": "cars", "activity_tickets": "tickets"}
 _PROBE = "distance_from_result"
-_MOST_LITERALS = 20
+_MOST_STRINGS = 20
+_MOST_FIGURES = 3
+_OUT_OF_REACH = 1e5
 
 
-class Riddle:
+class UnreadProgram:
     """A program as a goal. `guesses` are requirements that it may state; they suggest edits and decide nothing."""
 
     def __init__(self, source: str, sandbox: Sandbox, city: City, work: Work) -> None:
@@ -39,7 +39,7 @@ class Riddle:
             tree = parse_program(source)
         except ProgramError:
             tree = ast.Module([], [])
-        self.guesses = list(_guesses(tree, city))
+        self.guesses = list(_Clues(tree, city).guesses())
         probes = (f"{ast.unparse(tree)}\n{_PROBE} = {difference}" for difference in _differences(tree))
         self._probes = [compile_program(probe) for probe in probes][:3]
 
@@ -53,50 +53,90 @@ class Riddle:
 
 def _differences(tree: ast.Module) -> Iterator[str]:
     """For each comparison that the last statement needs to hold, an expression for how far it is from holding."""
-    last = tree.body[-1] if tree.body else None
-    test = last.value if isinstance(last, ast.Assign) else last.test if isinstance(last, ast.If) else None
-    for part in test.values if isinstance(test, ast.BoolOp) else [test]:
+    match tree.body:
+        case [*_, ast.Assign(value=test)]:
+            either_way = False
+        case [*_, ast.If(test=test)]:
+            either_way = True  # either branch may be the one that passes
+        case _:
+            return
+    parts = test.values if isinstance(test, ast.BoolOp) else [test]
+    for part in parts:
         if isinstance(part, ast.Compare):
-            for left, op, right in zip([part.left, *part.comparators], part.ops, part.comparators, strict=False):
-                one, other = ast.unparse(left), ast.unparse(right)
-                if isinstance(left, ast.Set) and isinstance(op, ast.LtE):
-                    yield f"len(({one}) - ({other}))"
-                elif isinstance(last, ast.If):  # either branch may be the one that passes
-                    yield f"({one}) - ({other})"
-                else:
-                    yield f"0 if {ast.unparse(ast.Compare(left, [op], [right]))} else ({one}) - ({other})"
+            for op, (left, right) in zip(part.ops, pairwise([part.left, *part.comparators]), strict=True):
+                yield _difference(left, op, right, either_way)
 
 
-def _guesses(tree: ast.Module, city: City) -> Iterator[Requirement]:
-    nodes = list(ast.walk(tree))
-    literals = list(dict.fromkeys(node.value for node in nodes if isinstance(node, ast.Constant)))
-    strings = [value for value in literals if isinstance(value, str)][:_MOST_LITERALS]
-    numbers = [value for value in literals if isinstance(value, int | float) and 0 < value < 1e6][:3]
-    called = {node.id for node in nodes if isinstance(node, ast.Name)}
-    scope = Scope(frozenset(strings).intersection(STOP_TYPES + INTERCITY) or None)
-    times = [
-        Condition(field, op, clock)
-        for clock in list(filter(is_clock, strings))[:3]
-        for field in _CLOCKS
-        for op in ("<=", ">=")
-    ]
-    times += [Condition("minutes", ">=", number) for number in numbers if "activity_time" in called]
-    measures: list[str] = ["count", *(name for name, row in MEASURES.items() if row.sum_of and row.function in called)]
-    for measure in measures:
-        yield from (Total(measure, op, value, scope) for op, value in _DIRECTIONS)
-    yield from (Every(scope, condition) for condition in times)
-    for name, field in _COUNTS.items():
-        yield from (Every(scope, Condition(field, "==", number)) for number in numbers if name in called)
-    for text in strings:
+def _difference(left: ast.expr, op: ast.cmpop, right: ast.expr, either_way: bool) -> str:
+    difference = f"({ast.unparse(left)}) - ({ast.unparse(right)})"
+    if isinstance(left, ast.Set) and isinstance(op, ast.LtE):  # `{"a", "b"} <= seen`: how many are missing
+        return f"len({difference})"
+    if either_way:
+        return difference
+    return f"0 if {ast.unparse(ast.Compare(left, [op], [right]))} else {difference}"
+
+
+class _Clues:
+    """A program's literals and the functions that it calls, and the requirements that they suggest."""
+
+    def __init__(self, tree: ast.Module, city: City) -> None:
+        nodes = list(ast.walk(tree))
+        literals = list(dict.fromkeys(node.value for node in nodes if isinstance(node, ast.Constant)))
+        self._city = city
+        self._strings = [value for value in literals if isinstance(value, str)][:_MOST_STRINGS]
+        self._numbers = [value for value in literals if _is_figure(value)][:_MOST_FIGURES]
+        self._called = {node.id for node in nodes if isinstance(node, ast.Name)}
+        self._scope = Scope(frozenset(self._strings).intersection(STOP_TYPES + INTERCITY) or None)
+        self._timings = list(self._guess_timings())
+
+    def guesses(self) -> Iterator[Leaf]:
+        yield from self._totals()
+        yield from self._rules()
+        for text in self._strings:
+            yield from self._about_travel(text)
+            for kind in ACTIVITY_TYPES:
+                yield from self._about_places(text, kind)
+
+    def _guess_timings(self) -> Iterator[Condition]:
+        """`'14:00'` may bound a start or an end from either side; beside `activity_time`, 90 may be a least stay."""
+        for clock in list(filter(is_clock, self._strings))[:_MOST_FIGURES]:
+            for field in ("start_time", "end_time"):
+                yield from (Condition(field, "<=", clock), Condition(field, ">=", clock))
+        if "activity_time" in self._called:
+            yield from (Condition("minutes", ">=", number) for number in self._numbers)
+
+    def _totals(self) -> Iterator[Leaf]:
+        """A program that calls `activity_cost` may want less spent, or more. Any may want fewer or more stops."""
+        called = [name for name, measure in MEASURES.items() if measure.sum_of and measure.function in self._called]
+        if "activity_price" in self._called:
+            called.append("cost")
+        for name in ("count", *called):
+            yield from (Total(name, "<=", 0, self._scope), Total(name, ">=", _OUT_OF_REACH, self._scope))
+
+    def _rules(self) -> Iterator[Leaf]:
+        """A time may hold for every activity. Beside `room_count`, 2 may be the rooms of every stay."""
+        yield from (Every(self._scope, timing) for timing in self._timings)
+        for field in ("rooms", "cars", "tickets"):
+            if MEASURES[field].function in self._called:
+                yield from (Every(self._scope, Condition(field, "==", number)) for number in self._numbers)
+
+    def _about_travel(self, text: str) -> Iterator[Leaf]:
+        """`'taxi'` may be wanted, banned or the only mode. Beside `poi_distance`, a place may anchor the hotel."""
         if text in JOURNEY_MODES:
             yield from (Members("mode", relation, (text,)) for relation in ("all", "none", "only"))
-        if text in city.positions and "poi_distance" in called:
-            yield from (HotelNear(text, "<=", number) for number in numbers)
-        for kind, types in ACTIVITY_TYPES.items():
-            places = city.places(kind)
-            if text in places:
-                yield from (Members("name", relation, (text,), Scope(types)) for relation in ("all", "all", "none"))
-                yield from (Some(Scope(types, name=text), (condition,)) for condition in times)
-                yield from (Some(Scope(types, day, text)) for day in numbers if isinstance(day, int))
-            elif text and any(place.label == text for place in places.values()):
-                yield from (Members("label", relation, (text,), Scope(types)) for relation in ("all", "none", "only"))
+        if text in self._city.positions and "poi_distance" in self._called:
+            yield from (HotelNear(text, "<=", number) for number in self._numbers)
+
+    def _about_places(self, text: str, kind: PlaceKind) -> Iterator[Leaf]:
+        """A name is more often wanted than banned, perhaps at a time or on a day. A label may also be the only one."""
+        places, types = self._city.places(kind), ACTIVITY_TYPES[kind]
+        if text in places:
+            yield from (Members("name", relation, (text,), Scope(types)) for relation in ("all", "all", "none"))
+            yield from (Some(Scope(types, name=text), (timing,)) for timing in self._timings)
+            yield from (Some(Scope(types, day, text)) for day in self._numbers if isinstance(day, int))
+        elif text and any(place.label == text for place in places.values()):
+            yield from (Members("label", relation, (text,), Scope(types)) for relation in ("all", "none", "only"))
+
+
+def _is_figure(literal: object) -> TypeGuard[float]:
+    return isinstance(literal, int | float) and 0 < literal < 1e6

@@ -6,27 +6,31 @@ from random import Random
 from tripforge.clock import to_minutes
 from tripforge.evaluator.preferences import default_preferences
 from tripforge.planner import Draft, ImpossibleTrip, Planner, Stop
-from tripforge.planner.fitting import fitted, tidied
-from tripforge.planner.gaps import STAYS, gap, rows_of
-from tripforge.planner.placing import Sketch
 from tripforge.planner.schedule import DayCache, Scheduler, arrival_day, realise
 from tripforge.planner.services import CIVIL_HOUR, boarding_time, lands_at_night, nights_aboard
-from tripforge.planner.steering import Steerer
-from tripforge.planner.wishes import Wishes
 from tripforge.plans import MEALS
 from tripforge.queries import Trip
 from tripforge.requirements import measured
-from tripforge.requirements.model import Requirement, Scope, Total
+from tripforge.requirements.model import Leaf, Scope, Total
 from tripforge.sandbox import Service
 from tripforge.solver.fudging import shaved
-from tripforge.solver.guesses import Riddle
+from tripforge.solver.gaps import STAYS, gap, rows_of
+from tripforge.solver.guesses import UnreadProgram
+from tripforge.solver.steering.fitting import fitted, tidied
+from tripforge.solver.steering.placing import Sketch
+from tripforge.solver.steering.steerer import Steerer
+from tripforge.solver.wishes import Wishes
 from tripforge.solver.work import Work
 
-Goal = Requirement | Riddle
+Goal = Leaf | UnreadProgram
 
 _STEPS_BEFORE_REWEIGHING = 12
 _CACHED_DAYS = 4000
 _MOST_VISITS_A_DAY = 5
+
+
+def _depends_on_stops(leaf: Leaf) -> bool:
+    return not (isinstance(leaf, Total) and leaf.is_of_trip)
 
 
 class Search:
@@ -37,7 +41,7 @@ class Search:
         planner: Planner,
         trip: Trip,
         wishes: Wishes,
-        riddles: Sequence[Riddle],
+        unread: Sequence[UnreadProgram],
         leeway: frozenset[str],
         rng: Random,
         work: Work,
@@ -45,7 +49,7 @@ class Search:
         self._planner, self._trip, self.leeway, self._rng, self._work = planner, trip, leeway, rng, work
         self._city = planner.sandbox.city(trip.target_city)
         self._wishes = wishes
-        self._asked: list[Goal] = [*wishes.leaves, *riddles]
+        self._asked: list[Goal] = [*filter(_depends_on_stops, wishes.leaves), *unread]
         self._goals = self._asked
         self._lenient = "lenient" in leeway
         self._scheduler = Scheduler(self._city, lenient=self._lenient)
@@ -104,7 +108,7 @@ class Search:
         return found
 
     def _gap(self, sketch: Sketch, goal: Goal) -> float:
-        return goal.gap(sketch.plan) if isinstance(goal, Riddle) else gap(self._wishes.city, sketch.rows, goal)
+        return goal.gap(sketch.plan) if isinstance(goal, UnreadProgram) else gap(self._wishes.city, sketch.rows, goal)
 
     def _gaps(self, sketch: Sketch) -> list[float]:
         return [self._gap(sketch, goal) for goal in self._goals]
@@ -112,7 +116,7 @@ class Search:
     def _pull(self, sketch: Sketch, goal: Goal) -> Draft | None:
         if self._rng.random() < 0.06:
             return self._steerer.random_edit(sketch.draft)
-        if isinstance(goal, Riddle):
+        if isinstance(goal, UnreadProgram):
             unmet = [guess for guess in goal.guesses if gap(self._wishes.city, sketch.rows, guess)]
             if not unmet or self._rng.random() < 0.3:
                 return self._enrich(sketch) if self._rng.random() < 0.4 else self._steerer.random_edit(sketch.draft)
@@ -186,8 +190,9 @@ class Search:
             except ImpossibleTrip:
                 self._work.spend(50)
             else:
-                ends = zip((draft.outbound, draft.inbound), self._services, strict=True)
-                if all(row in rows for row, rows in ends) and self._wishes.permits_modes(draft[1].mode, draft[2].mode):
+                outbounds, inbounds = self._services
+                is_usable = draft.outbound in outbounds and draft.inbound in inbounds
+                if is_usable and self._wishes.permits_modes(draft.outbound.mode, draft.inbound.mode):
                     return self._sketch(draft._replace(lenient=self._lenient))
         if not (pair := self._pair()):
             return None

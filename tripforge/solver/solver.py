@@ -10,19 +10,20 @@ from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator, Verdict
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
-from tripforge.planner.gaps import STAYS, passes
-from tripforge.planner.placing import Sketch
-from tripforge.planner.wishes import Wishes
 from tripforge.plans import INTERCITY, Plan
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, preconditions, read_program
-from tripforge.requirements.model import AllOf, Condition, Every, Requirement, Scope, Total
+from tripforge.requirements.model import AllOf, Condition, Every, Leaf, Scope, Total
 from tripforge.sandbox import Sandbox
+from tripforge.solver.branching import branches
 from tripforge.solver.fudging import misspelt, with_late_deadlines
-from tripforge.solver.guesses import Riddle
-from tripforge.solver.proofs import Prover, branches
+from tripforge.solver.gaps import STAYS
+from tripforge.solver.guesses import UnreadProgram
+from tripforge.solver.proofs import Prover
 from tripforge.solver.search import Search
 from tripforge.solver.solution import Solution
+from tripforge.solver.steering.placing import Sketch
+from tripforge.solver.wishes import Wishes
 from tripforge.solver.work import DEFAULT_TIME_LIMIT, Work
 
 LONGEST_TRIP = 60
@@ -69,7 +70,9 @@ class Solver:
         prover = Prover(self.sandbox, query)
         if proof := prover.proof():
             return Solution(query.uid, "impossible", conflict=proof.conflict, facts=proof.facts)
-        return _Quest(self, query, prover, Work(share * self.time_limit)).run(improve=improve, realistic=realistic)
+        return _QuerySearch(self, query, prover, Work(share * self.time_limit)).run(
+            improve=improve, realistic=realistic
+        )
 
 
 class _Found(NamedTuple):
@@ -77,7 +80,7 @@ class _Found(NamedTuple):
     verdict: Verdict
     search: Search
     sketch: Sketch
-    leaves: Sequence[Requirement]
+    leaves: Sequence[Leaf]
 
     @property
     def loopholes(self) -> set[str]:
@@ -88,15 +91,15 @@ class _Found(NamedTuple):
         return sum(self.verdict.preference or ())
 
 
-class _Quest:
+class _QuerySearch:
     """The searches for one query."""
 
     def __init__(self, solver: Solver, query: Query, prover: Prover, work: Work) -> None:
         self._solver, self._query, self._work = solver, query, work
         self._rng = keyed_random("solve", solver.seed, query.uid)
         self._city = solver.sandbox.city(query.trip.target_city)
-        self._riddles = {
-            source: Riddle(source, solver.sandbox, self._city, work)
+        self._unread = {
+            source: UnreadProgram(source, solver.sandbox, self._city, work)
             for source in query.programs
             if not is_understood(read_program(source))
         }
@@ -133,7 +136,7 @@ class _Quest:
             timed_out=self._work.timed_out,
         )
 
-    def _open_branches(self, prover: Prover) -> list[list[Requirement]]:
+    def _open_branches(self, prover: Prover) -> list[list[Leaf]]:
         """Ways to choose one branch of each "either", without those that are proved impossible."""
         parts = (part for source in self._query.programs for part in (read_program(source), *preconditions(source)))
         every = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
@@ -184,11 +187,11 @@ class _Quest:
                     break
         return min(valid, key=lambda found: len(found.loopholes), default=None)
 
-    def _new_search(self, leaves: Sequence[Requirement], trip: Trip, leeway: frozenset[str]) -> Search:
-        goals = [leaf for leaf in leaves if not (isinstance(leaf, Total) and leaf.measure in ("days", "people"))]
+    def _new_search(self, leaves: Sequence[Leaf], trip: Trip, leeway: frozenset[str]) -> Search:
+        goals = [Total("days", "==", trip.days), *leaves]
         goals = list(map(with_late_deadlines, goals)) if "odd_clocks" in leeway else goals
-        wishes, riddles = Wishes(self._named_city, goals), list(self._riddles.values())
-        return Search(self._solver.planner, trip, wishes, riddles, leeway, self._rng, self._work)
+        wishes, unread = Wishes(self._named_city, goals), list(self._unread.values())
+        return Search(self._solver.planner, trip, wishes, unread, leeway, self._rng, self._work)
 
     def _best_of_rivals(self, found: _Found) -> _Found:
         """Improve a plan. While it is short of full marks, try other starts and branches too."""
@@ -215,7 +218,7 @@ class _Quest:
         judged = (self._judged(found.search, sketch, found.leaves) for sketch in sketches[::-1])
         return next((better for better in judged if better and better.loopholes <= found.loopholes), found)
 
-    def _judged(self, search: Search, sketch: Sketch, leaves: Sequence[Requirement]) -> _Found | None:
+    def _judged(self, search: Search, sketch: Sketch, leaves: Sequence[Leaf]) -> _Found | None:
         trip = self._query.trip
         people = next(_whole_numbers(leaves, "people", trip.people), trip.people)
         plan = sketch.plan | {"people_number": people, "target_city": self._named_city.name}
@@ -224,7 +227,7 @@ class _Quest:
         self._work.spend(3)
         return _Found(plan, verdict, search, sketch, leaves) if verdict.valid else None
 
-    def _trips(self, leaves: Sequence[Requirement], leeway: frozenset[str]) -> list[Trip]:
+    def _trips(self, leaves: Sequence[Leaf], leeway: frozenset[str]) -> list[Trip]:
         """The query's trip, unless its programs or the leeway call for another number of days."""
         trip = self._query.trip
         lengths = list(_whole_numbers(leaves, "days", trip.days))
@@ -235,7 +238,7 @@ class _Quest:
         return [replace(trip, days=days) for days in lengths if max(days, trip.days) <= LONGEST_TRIP]
 
 
-def _paying(trip: Trip) -> list[Requirement]:
+def _paying(trip: Trip) -> list[Leaf]:
     """What every realistic plan pays for."""
     return [
         Every(Scope(frozenset(["attraction", *INTERCITY])), Condition("tickets", ">=", trip.people)),
@@ -245,10 +248,10 @@ def _paying(trip: Trip) -> list[Requirement]:
     ]
 
 
-def _whole_numbers(leaves: Sequence[Requirement], measure: str, wanted: int) -> Iterator[int]:
+def _whole_numbers(leaves: Sequence[Leaf], measure: str, wanted: int) -> Iterator[int]:
     """The numbers of days or people that the leaves allow, nearest to the query's first."""
     totals = [leaf for leaf in leaves if isinstance(leaf, Total) and leaf.measure == measure]
     named = [int(total.value) + step for total in totals if 2 <= total.value < 1e6 for step in (-1, 0, 1)]
     for number in sorted({wanted, *named, *range(1, 9)}, key=lambda number: (abs(number - wanted), number)):
-        if all(passes(number, total) for total in totals):
+        if all(total.accepts(number) for total in totals):
             yield number

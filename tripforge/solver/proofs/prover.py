@@ -5,19 +5,18 @@ A proof uses the benchmark's rules only, never a real traveller's, and only the 
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, combinations, islice, product
-from math import prod
-from random import Random
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from tripforge.dsl import compile_program, parse_program
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, leaves, necessities, read_program
-from tripforge.requirements.model import AllOf, AnyOf, HotelNear, Members, Requirement
+from tripforge.requirements.model import AllOf, HotelNear, Leaf, Members, Requirement
 from tripforge.sandbox import City, Sandbox
-from tripforge.solver.budgets import overspending
-from tripforge.solver.case import Case
-from tripforge.solver.conflicts import RULES
+from tripforge.solver.branching import all_branches, count_branches
+from tripforge.solver.proofs.budgets import overspending
+from tripforge.solver.proofs.conflicts import RULES
+from tripforge.solver.proofs.premises import Premises
 
 _MOST_BRANCHES = 256
 _MOST_SUBSETS = 300
@@ -38,50 +37,16 @@ def _printable(fact: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in fact)
 
 
-def _ways(requirement: Requirement) -> int:
-    match requirement:
-        case AllOf(parts):
-            return prod(map(_ways, parts))
-        case AnyOf(parts):
-            return sum(map(_ways, parts))
-    return 1
-
-
-def _all_branches(requirement: Requirement) -> list[list[Requirement]]:
-    match requirement:
-        case AllOf(parts):
-            return [list(chain(*choice)) for choice in product(*map(_all_branches, parts))]
-        case AnyOf(parts):
-            return list(chain(*map(_all_branches, parts)))
-    return [[requirement]]
-
-
-def _random_branch(requirement: Requirement, rng: Random) -> list[Requirement]:
-    match requirement:
-        case AllOf(parts):
-            return [leaf for part in parts for leaf in _random_branch(part, rng)]
-        case AnyOf(parts):
-            return _random_branch(rng.choice(parts), rng) if parts else []
-    return [requirement]
-
-
-def branches(requirement: Requirement, most: int, rng: Random) -> list[list[Requirement]]:
-    """Each way to meet a requirement, as a list of leaves; `most` random ones if there are more."""
-    if 0 < _ways(requirement) <= most:
-        return _all_branches(requirement)
-    return [_random_branch(requirement, rng) for _ in range(most)]
-
-
 def clash(sandbox: Sandbox, trip: Trip, programs: Iterable[str]) -> bool:
     """Whether the rules show that no ordinary plan, which names its own city and days, meets all these programs."""
     readings, city = AllOf(tuple(map(read_program, programs))), sandbox.city(trip.target_city)
-    return _ways(readings) <= _MOST_BRANCHES and all(
-        _refutation(Case(sandbox, trip, branch, city)) for branch in _all_branches(readings)
+    return count_branches(readings) <= _MOST_BRANCHES and all(
+        _refutation(Premises(sandbox, trip, branch, city)) for branch in all_branches(readings)
     )
 
 
-def _refutation(case: Case) -> list[str]:
-    return next(([_printable(fact)] for rule in (*RULES, overspending) for fact in rule(case)), [])
+def _refutation(premises: Premises) -> list[str]:
+    return next(([_printable(fact)] for rule in (*RULES, overspending) for fact in rule(premises)), [])
 
 
 class Prover:
@@ -110,22 +75,23 @@ class Prover:
         conflict = next(filter(self._facts, islice(smaller, _MOST_SUBSETS)), tuple(kept))
         return Proof(conflict, tuple(self._facts(conflict)))
 
-    def refute(self, branch: Sequence[Requirement], named_city: City) -> list[str]:
+    def refute(self, branch: Sequence[Leaf], named_city: City) -> list[str]:
         """The facts that rule out meeting all these leaves with a plan that names this as its target city."""
-        return _refutation(Case(self._sandbox, self._query.trip, branch, named_city))
+        return _refutation(Premises(self._sandbox, self._query.trip, branch, named_city))
 
     def _facts(self, programs: Sequence[int]) -> list[str]:
         """Why these programs cannot all hold, whichever branches are taken; empty if that is not shown."""
         parts: list[Requirement] = []
-        for reading in sorted((self._readings[index] for index in programs), key=_ways):
-            if _ways(AllOf((*parts, reading))) <= _MOST_BRANCHES:  # leaving a program out only weakens a proof
+        for reading in sorted((self._readings[index] for index in programs), key=count_branches):
+            if count_branches(AllOf((*parts, reading))) <= _MOST_BRANCHES:  # leaving a program out only weakens a proof
                 parts.append(reading)
         facts: list[str] = []
         for city in self._cities_to_name(programs):
-            for branch in _all_branches(AllOf(tuple(parts))):
+            for branch in all_branches(AllOf(tuple(parts))):
                 if not (found := self.refute(branch, city)):
                     return []
-                facts += found if city.name == self._query.trip.target_city else ()
+                if city.name == self._query.trip.target_city:
+                    facts += found
         return list(dict.fromkeys(facts))
 
     def _cities_to_name(self, programs: Sequence[int]) -> Iterator[City]:

@@ -1,44 +1,29 @@
 """What must be true of any plan that passes the benchmark and meets a list of leaves."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from math import ceil, floor, inf
 
 from tripforge.planner.draft import place_kind
-from tripforge.planner.gaps import STAYS, is_near, label_of
-from tripforge.planner.windows import window_of
-from tripforge.planner.wishes import STOP_TYPES, Demand, Wishes, stop_types
 from tripforge.plans import INTERCITY
 from tripforge.queries import Trip
-from tripforge.requirements.model import Condition, HotelNear, Requirement, Scope, Total
+from tripforge.requirements.model import HotelNear, Leaf, Scope
 from tripforge.sandbox import City, Place, Sandbox, Service
+from tripforge.solver.gaps import STAYS, is_near, label_of
+from tripforge.solver.windows import window_of
+from tripforge.solver.wishes import STOP_TYPES, Demand, Wishes, stop_types
 
 Option = tuple[str, Place]  # a type of stop and its place
 
 
-def whole_range(conditions: Iterable[Condition | Total], least: float = -inf) -> tuple[float, float]:
-    """The least and the greatest whole number that may meet all the conditions."""
-    most = inf
-    for condition in conditions:
-        op, value = condition.op, condition.value
-        if isinstance(value, int | float) and abs(value) < 1e15:
-            if op in (">=", ">", "=="):
-                least = max(least, floor(value) + 1 if op == ">" else ceil(value))
-            if op in ("<=", "<", "=="):
-                most = min(most, ceil(value) - 1 if op == "<" else floor(value))
-    return least, most
-
-
-class Case:
-    def __init__(self, sandbox: Sandbox, trip: Trip, leaves: Sequence[Requirement], named_city: City) -> None:
-        self.trip, self.leaves = trip, leaves
+class Premises:
+    def __init__(self, sandbox: Sandbox, trip: Trip, leaves: Sequence[Leaf], named_city: City) -> None:
+        self.trip = trip
         self.city, self.named_city = sandbox.cities[trip.target_city], named_city
         self.wishes = Wishes(named_city, leaves)
         self._sandbox = sandbox
-        self.fewest_days, self.most_days = whole_range(
-            (total for total in self.wishes.totals if total.measure == "days"), 1
-        )
-        self.nearness = [leaf for leaf in leaves if isinstance(leaf, HotelNear)]
+        self.leaves = self.wishes.leaves
+        self.fewest_days, self.most_days = self.wishes.fewest_days, self.wishes.most_days
+        self.nearness = self.wishes.of_shape(HotelNear)
 
     @cached_property
     def demands(self) -> list[Demand]:
@@ -57,7 +42,10 @@ class Case:
     def listed(self, demand: Demand) -> Iterator[Option]:
         """The stops in the sandbox that have the name or label asked for. Breakfast may be at a hotel."""
         for kind in stop_types(demand.scope):
-            for table in [self.city.places(place_kind(kind)), *([self.city.hotels] if kind == "breakfast" else [])]:
+            tables = [self.city.places(place_kind(kind))]
+            if kind == "breakfast":
+                tables.append(self.city.hotels)
+            for table in tables:
                 names = table if demand.names is None else [name for name in demand.names if name in table]
                 for name in names:
                     if demand.labels is None or label_of(self.named_city, kind, name) in demand.labels:
@@ -97,8 +85,9 @@ class Case:
         return name not in self.city.hotels and (name in self.city.attractions) != (name in self.city.restaurants)
 
     def timetable(self, *, outbound: bool) -> list[Service]:
-        cities = (self.trip.start_city, self.trip.target_city)[:: 1 if outbound else -1]
-        return [row for mode in ("train", "airplane") for row in self._sandbox.services(cities[0], cities[1], mode)]
+        home, away = self.trip.start_city, self.trip.target_city
+        route = (home, away) if outbound else (away, home)
+        return [row for mode in ("train", "airplane") for row in self._sandbox.services(*route, mode)]
 
     def services(self, *, outbound: bool) -> list[Service]:
         rows = self.timetable(outbound=outbound)

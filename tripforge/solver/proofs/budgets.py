@@ -8,23 +8,23 @@ from collections.abc import Callable, Iterable, Iterator
 from math import inf, trunc
 
 from tripforge.evaluator.inspection import TOLERANCE
-from tripforge.planner.wishes import STOP_TYPES
 from tripforge.plans import INTERCITY, MEALS
 from tripforge.requirements.model import HotelEveryNight, Scope
 from tripforge.sandbox import Place
-from tripforge.solver.case import Case, whole_range
+from tripforge.solver.proofs.premises import Premises
+from tripforge.solver.wishes import STOP_TYPES, whole_range
 
 
-def overspending(case: Case) -> Iterator[str]:
-    for budget in case.wishes.totals:
+def overspending(premises: Premises) -> Iterator[str]:
+    for budget in premises.wishes.totals:
         scope = budget.scope
         if budget.measure not in ("cost", "total_cost", "journey_cost") or budget.op not in ("<=", "<", "=="):
             continue
         if scope != Scope(scope.types, scope.day):
             continue
-        floors = {} if budget.measure == "journey_cost" else _floors(case, scope)
+        floors = {} if budget.measure == "journey_cost" else _floors(premises, scope)
         if budget.measure != "cost":
-            floors["journeys"] = 0 if _journeys_cost_something(case) else -inf
+            floors["journeys"] = 0 if _journeys_cost_something(premises) else -inf
         if (least := sum(floors.values())) > budget.value + 1e-6:
             parts = ", ".join(f"{name} {floor:.1f}" for name, floor in floors.items())
             refunds = "; a free attraction may be written as costing -0.99" * (floors.get("attractions", 0) < 0)
@@ -32,55 +32,55 @@ def overspending(case: Case) -> Iterator[str]:
             yield f"{claim}, and the budget is {budget.value:.10g}"
 
 
-def _floors(case: Case, scope: Scope) -> dict[str, float]:
+def _floors(premises: Premises, scope: Scope) -> dict[str, float]:
     types = set(STOP_TYPES + INTERCITY) if scope.types is None else scope.types
     floors = {}
     if not types.isdisjoint(INTERCITY):
-        floors["fares"] = _fares(case, scope, types)
+        floors["fares"] = _fares(premises, scope, types)
     if "attraction" in types:
-        floors["attractions"] = _attractions(case, scope)
+        floors["attractions"] = _attractions(premises, scope)
     if not types.isdisjoint(MEALS):
-        floors["meals"] = _meals(case, scope, [meal for meal in MEALS if meal in types])
+        floors["meals"] = _meals(premises, scope, [meal for meal in MEALS if meal in types])
     if "accommodation" in types:
-        floors["hotels"] = _hotels(case, scope)
+        floors["hotels"] = _hotels(premises, scope)
     return floors
 
 
-def _journeys_cost_something(case: Case) -> bool:
-    return all(_fare_is_positive(case, mode) for mode in case.wishes.modes if mode != "walk")
+def _journeys_cost_something(premises: Premises) -> bool:
+    return all(_fare_is_positive(premises, mode) for mode in premises.wishes.modes if mode != "walk")
 
 
-def _fare_is_positive(case: Case, mode: str) -> bool:
+def _fare_is_positive(premises: Premises, mode: str) -> bool:
     return any(
         rule.op in ("==", ">=") and isinstance(rule.value, int | float) and rule.value >= 1
-        for rule in case.wishes.fare_conditions(mode)
+        for rule in premises.wishes.fare_conditions(mode)
     )
 
 
-def _fares(case: Case, scope: Scope, types: set[str] | frozenset[str]) -> float:
-    tickets = {mode: whole_range(case.wishes.conditions("tickets", mode))[0] for mode in INTERCITY if mode in types}
+def _fares(premises: Premises, scope: Scope, types: set[str] | frozenset[str]) -> float:
+    tickets = {mode: whole_range(premises.wishes.conditions("tickets", mode))[0] for mode in INTERCITY if mode in types}
     if min(tickets.values()) < 1:
         return -inf
-    counted = scope.day in (None, 1), scope.day is None or scope.day == case.fewest_days == case.most_days
+    counted = scope.day in (None, 1), scope.day is None or scope.day == premises.fewest_days == premises.most_days
     return min(
         (
             sum(
                 (row.price or 0) * tickets.get(row.mode, 0) * counts - TOLERANCE
                 for row, counts in zip(pair, counted, strict=True)
             )
-            for pair in case.pairs()
+            for pair in premises.pairs()
         ),
         default=-inf,
     )
 
 
-def _demanded(case: Case, scope: Scope, types: list[str], cost: Callable[[Place], float]) -> float:
+def _demanded(premises: Premises, scope: Scope, types: list[str], cost: Callable[[Place], float]) -> float:
     """The least that the stops which must be in the scope cost: each named one, or the dearest demand of any kind."""
     named: dict[str, float] = {}
     dearest = 0.0
-    for demand in case.demands:
+    for demand in premises.demands:
         if scope.day in (None, demand.scope.day):
-            least = min((max(cost(place), 0) * (kind in types) for kind, place in case.options(demand)), default=0)
+            least = min((max(cost(place), 0) * (kind in types) for kind, place in premises.options(demand)), default=0)
             dearest = max(dearest, least)
             if demand.place:
                 named[demand.place] = least
@@ -91,42 +91,42 @@ def _priced(places: Iterable[Place]) -> bool:
     return all(place.price >= 0 for place in places)
 
 
-def _attractions(case: Case, scope: Scope) -> float:
-    fewest, most = whole_range(case.wishes.conditions("tickets", "attraction"))
-    places = case.city.attractions.values()
+def _attractions(premises: Premises, scope: Scope) -> float:
+    fewest, most = whole_range(premises.wishes.conditions("tickets", "attraction"))
+    places = premises.city.attractions.values()
     if fewest < 1 or most == inf or not _priced(places):
         return -inf
     # A free attraction may be written as costing -0.99, and each can be visited once.
-    free = sum(place.price < 1 and case.wishes.permits("attraction", place) for place in places)
+    free = sum(place.price < 1 and premises.wishes.permits("attraction", place) for place in places)
     visits = (
         total
-        for total in case.wishes.totals
+        for total in premises.wishes.totals
         if total.measure == "count" and total.scope == Scope(frozenset(["attraction"]))
     )
     refunds = min(free, whole_range(visits)[1]) * (most + TOLERANCE)
-    return _demanded(case, scope, ["attraction"], lambda place: trunc(place.price) * fewest - TOLERANCE) - refunds
+    return _demanded(premises, scope, ["attraction"], lambda place: trunc(place.price) * fewest - TOLERANCE) - refunds
 
 
-def _meals(case: Case, scope: Scope, meals: list[str]) -> float:
-    if not _priced(case.city.restaurants.values()):
+def _meals(premises: Premises, scope: Scope, meals: list[str]) -> float:
+    if not _priced(premises.city.restaurants.values()):
         return -inf
 
     def cost(place: Place) -> float:
-        return place.price * case.trip.people if place is case.city.restaurants.get(place.name) else 0
+        return place.price * premises.trip.people if place is premises.city.restaurants.get(place.name) else 0
 
     # Only a hotel breakfast can be repeated, once a day; every other meal uses up a restaurant.
-    days = 1 if scope.day else case.most_days
-    count = len(meals) * days if "breakfast" in meals else min(len(meals) * days, len(case.city.restaurants))
-    return _demanded(case, scope, meals, cost) - TOLERANCE * count
+    days = 1 if scope.day else premises.most_days
+    count = len(meals) * days if "breakfast" in meals else min(len(meals) * days, len(premises.city.restaurants))
+    return _demanded(premises, scope, meals, cost) - TOLERANCE * count
 
 
-def _hotels(case: Case, scope: Scope) -> float:
-    rooms = whole_range(case.wishes.conditions("rooms", "accommodation"))[0]
-    prices = [hotel.price for hotel in case.city.hotels.values() if case.wishes.permits("accommodation", hotel)]
+def _hotels(premises: Premises, scope: Scope) -> float:
+    rooms = whole_range(premises.wishes.conditions("rooms", "accommodation"))[0]
+    prices = [hotel.price for hotel in premises.city.hotels.values() if premises.wishes.permits("accommodation", hotel)]
     if rooms < 1 or not prices or not all(price >= TOLERANCE for price in prices):
         return -inf
-    nights = case.fewest_days - 1 if HotelEveryNight() in case.leaves else 0
+    nights = premises.fewest_days - 1 if HotelEveryNight() in premises.leaves else 0
     if scope.day is not None:
         nights = int(1 <= scope.day <= nights)
-    demanded = _demanded(case, scope, ["accommodation"], lambda hotel: hotel.price * rooms - TOLERANCE)
+    demanded = _demanded(premises, scope, ["accommodation"], lambda hotel: hotel.price * rooms - TOLERANCE)
     return max(demanded, nights * (min(prices) * rooms - TOLERANCE))

@@ -1,10 +1,11 @@
-"""A condition on one activity as a list of plain cases, any of which meets it."""
+"""A condition on one activity as a list of conjunctions, any of which meets it."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import product
 
 from tripforge.requirements.logic import both, compare, either, negate, split
+from tripforge.requirements.measures import MEASURES
 from tripforge.requirements.symbols import (
     DAY,
     MODE,
@@ -22,10 +23,15 @@ from tripforge.requirements.walking import ALL_TYPES, INTERCITY_TYPES, PLACE_TYP
 
 MAX_CASES = 512
 MEMBER_TYPE = Term("field", "member_type")  # the type, when it is what a set collects
+_CATEGORIES = frozenset(
+    [MEMBER_TYPE, NAME, DAY, *(Term("field", name) for name, measure in MEASURES.items() if measure.unit == "word")]
+)
 
 
 @dataclass(slots=True)
-class Case:
+class Conjunction:
+    """Tests that one activity must all pass, as in "a lunch or dinner, not by taxi, dearer than 50"."""
+
     allowed: dict[Term, list[Value]] = field(default_factory=dict)  # each category is one of these values
     excluded: dict[Term, list[Value]] = field(default_factory=dict)  # and none of these
     others: list[Value] = field(default_factory=list)
@@ -57,12 +63,12 @@ def alternatives(condition: Value) -> list[list[Value]]:
 
 
 def _is_category(subject: Value) -> bool:
-    return subject in (TYPE, MEMBER_TYPE, NAME, MODE, DAY) or is_a(subject, "label")
+    return subject in _CATEGORIES or is_a(subject, "label")
 
 
-def _case(atoms: list[Value]) -> Case | None:
+def _case(atoms: list[Value]) -> Conjunction | None:
     """None if the atoms contradict one another."""
-    case = Case()
+    case = Conjunction()
     for atom in dict.fromkeys(atoms):
         match atom:
             case ("compare", "==" | "!=" as op, subject, value) if _is_category(subject) and is_constant(value):
@@ -87,9 +93,9 @@ def _case(atoms: list[Value]) -> Case | None:
     return None if case.allowed.get(TYPE) == [] or set(MODES) <= set(case.excluded.get(MODE, ())) else case
 
 
-def _merge(cases: list[Case], subject: Term) -> list[Case]:
+def _merge(cases: list[Conjunction], subject: Term) -> list[Conjunction]:
     """Join the cases that differ only in the values that they allow for one category."""
-    merged: dict[object, Case] = {}
+    merged: dict[object, Conjunction] = {}
     for case in cases:
         rest = frozenset((key, frozenset(values)) for key, values in case.allowed.items() if key != subject)
         excluded = frozenset((key, frozenset(values)) for key, values in case.excluded.items())
@@ -99,7 +105,7 @@ def _merge(cases: list[Case], subject: Term) -> list[Case]:
     return list(merged.values())
 
 
-def cases_of(condition: Value) -> list[Case]:
+def conjunctions_of(condition: Value) -> list[Conjunction]:
     cases = [case for atoms in alternatives(condition) if (case := _case(atoms))]
     for subject in dict.fromkeys([TYPE, *(subject for case in cases for subject in case.allowed if subject != DAY)]):
         cases = _merge(cases, subject)
@@ -108,9 +114,9 @@ def cases_of(condition: Value) -> list[Case]:
 
 def implies(condition: Value, consequence: Value) -> bool:
     """True only if the consequence surely follows."""
-    return not any(_is_possible(case) for case in cases_of(both(condition, negate(consequence))))
+    return not any(_is_possible(case) for case in conjunctions_of(both(condition, negate(consequence))))
 
 
-def _is_possible(case: Case) -> bool:
+def _is_possible(case: Conjunction) -> bool:
     named = "" not in case.allowed.get(NAME, [""])
     return not (PLACE_TYPES if named else ALL_TYPES).isdisjoint(case.allowed.get(TYPE, ALL_TYPES))

@@ -34,6 +34,22 @@ def latest_spelt_before(minute: int) -> int:
     return max(minute, minute // 60 * 60 + 39) if minute >= 60 else minute
 
 
+def _bounds(condition: Condition, odd_clocks: bool) -> tuple[int, int]:
+    """The least and the most minutes that a condition on a time or a length allows."""
+    op, value, is_length = condition.op, condition.value, condition.field == "minutes"
+    least, most = 0, _NEVER
+    if not (isinstance(value, int | float) if is_length else is_clock(value)):
+        return least, most
+    figure = to_minutes(value) if isinstance(value, str) else max(-1, min(value, _NEVER + 1))
+    if op in (">=", ">", "=="):
+        least = floor(figure) + 1 if op == ">" else ceil(figure)
+    if op in ("<=", "<") and odd_clocks and not is_length:
+        most = latest_spelt_before(int(figure))
+    elif op in ("<=", "<", "=="):
+        most = ceil(figure) - 1 if op == "<" else floor(figure)
+    return least, most
+
+
 def window_of(
     activity_type: str,
     place: Place,
@@ -55,17 +71,10 @@ def window_of(
         opens, closes = MEAL_WINDOWS[activity_type]
         low["end_time"], high["start_time"] = opens + 1, closes - 1
     for condition in conditions:
-        field, op, value = condition.field, condition.op, condition.value
-        if field not in low or not (isinstance(value, int | float) if field == "minutes" else is_clock(value)):
-            continue
-        figure = to_minutes(value) if isinstance(value, str) else max(-1, min(value, _NEVER + 1))
-        if op in (">=", ">", "=="):
-            low[field] = max(low[field], floor(figure) + 1 if op == ">" else ceil(figure))
-        if op in ("<=", "<", "=="):
-            bound = ceil(figure) - 1 if op == "<" else floor(figure)
-            if odd_clocks and field != "minutes" and op != "==":
-                bound = latest_spelt_before(int(figure))
-            high[field] = min(high[field], bound)
+        if condition.field in low:
+            least, most = _bounds(condition, odd_clocks)
+            low[condition.field] = max(low[condition.field], least)
+            high[condition.field] = min(high[condition.field], most)
     least, most = low["minutes"], high["minutes"]
     first_start, last_start = (
         max(low["start_time"], low["end_time"] - most),

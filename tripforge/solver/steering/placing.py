@@ -8,17 +8,17 @@ from tripforge.clock import to_minutes
 from tripforge.planner.atlas import is_sound
 from tripforge.planner.draft import Draft, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
-from tripforge.planner.fitting import is_night
-from tripforge.planner.gaps import Row, label_of, passes, total_of
 from tripforge.planner.itinerary import DEAREST_PER_PERSON
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
-from tripforge.planner.windows import Window, window_of
-from tripforge.planner.wishes import Demand, Wishes, covers, stop_types
 from tripforge.plans import MEALS, Plan
 from tripforge.queries import Trip
 from tripforge.requirements.model import Condition, Scope
 from tripforge.sandbox import Attraction, Place
+from tripforge.solver.gaps import ActivityRow, label_of, total_of
+from tripforge.solver.steering.fitting import is_night
+from tripforge.solver.windows import Window, window_of
+from tripforge.solver.wishes import Demand, Wishes, stop_types
 from tripforge.travel_rules import SHORTEST_STOP_MINUTES
 
 # When a person would start each type of stop, at the earliest and the latest.
@@ -37,7 +37,7 @@ class Sketch(NamedTuple):
 
     draft: Draft
     plan: Plan
-    rows: Sequence[Row]
+    rows: Sequence[ActivityRow]
 
 
 class Placer(Editor):
@@ -127,12 +127,15 @@ class Placer(Editor):
             return None
         if kind == "accommodation" and (slept := self._sleep_at(draft, place, demand, window)):
             return slept
-        stop = self._timed(kind, place, window)
-        for slot, other in list(draft.stops())[::-1]:
+        return self._slot_in(sketch, self._cleared(draft, day, kind, place), day, self._timed(kind, place, window))
+
+    def _cleared(self, draft: Draft, day: int, kind: str, place: Place) -> Draft:
+        """The draft without an earlier stop at the place, and without the meal that a new stop replaces."""
+        for slot, other in reversed(list(draft.stops())):
             repeated = other.place == place.name and kind != "accommodation" and not is_night(other)
             if repeated or (kind in MEALS and (slot[0], other.type) == (day, kind)):
                 draft = self.drop(draft, slot)
-        return self._slot_in(sketch, draft, day, stop)
+        return draft
 
     def fill(self, sketch: Sketch, day: int, kind: str, accept: PlaceTest = bool) -> Draft | None:
         """Add an everyday stop close to the route, at a price that the budgets leave room for."""
@@ -161,7 +164,7 @@ class Placer(Editor):
         left = [
             budget.value - total_of(sketch.rows, budget)
             for budget in self._budgets
-            if covers(budget.scope, kind, day + 1)
+            if budget.scope.covers(kind, day + 1)
         ]
         share = self.rng.choice((1, 4, 8, 16)) * sketch.draft.trip.people
         if not left:
@@ -192,7 +195,7 @@ class Placer(Editor):
             return (
                 (demand.labels is None or label_of(self.wishes.city, kind, place.name) in demand.labels)
                 and not (demand.scope.free and place.price)
-                and all(passes(place.price, condition) for condition in prices)
+                and all(condition.accepts(place.price) for condition in prices)
                 and accept(place)
                 and self._window(draft, kind, place, demand) is not None
             )
@@ -263,7 +266,7 @@ class Placer(Editor):
         starts = {(row.type, row.name): row.activity["start_time"] for row in sketch.rows if row.slot[0] == day}
         at = self.rng.randint(stop.start, max(stop.start, min(stop.latest or 0, 21 * 60)))
         stops = [other for other in draft.days[day] if not is_night(other)]
-        index = sum(to_minutes(starts[other[:2]]) + other.minutes // 2 < at for other in stops)
+        index = sum(to_minutes(starts[other.type, other.place]) + other.minutes // 2 < at for other in stops)
         if self.rng.random() < 0.25:
             index = self.rng.randint(0, len(stops))
         replaces = index < len(stops) and stops[index].type == stop.type and not self.matters(stops[index])

@@ -7,18 +7,18 @@ from random import Random
 from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import PlaceTest
-from tripforge.planner.fitting import is_night
-from tripforge.planner.gaps import STAYS, Row, within
-from tripforge.planner.placing import Placer, Sketch
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
 from tripforge.planner.services import nights_aboard
-from tripforge.planner.wishes import Demand, Wishes
 from tripforge.plans import INTERCITY
 from tripforge.queries import Trip
 from tripforge.requirements import ACTIVITY_TYPES
 from tripforge.requirements.model import Scope
 from tripforge.sandbox import Service
+from tripforge.solver.gaps import STAYS, ActivityRow, within
+from tripforge.solver.steering.fitting import is_night
+from tripforge.solver.steering.placing import Placer, Sketch
+from tripforge.solver.wishes import Demand, Wishes
 from tripforge.travel_rules import rooms_needed
 
 
@@ -26,7 +26,7 @@ def costing_up_to(price: float) -> PlaceTest:
     return lambda place: place.price <= price
 
 
-def _place(row: Row) -> str:
+def _place(row: ActivityRow) -> str:
     """Where an activity is in the city; for a service, its station."""
     return row.name or str(row.activity["end" if row.slot == (0, -1) else "start"])
 
@@ -67,7 +67,7 @@ class Reviser(Placer):
             rows = [row for row in rows if row.departs > draft.inbound.departs]
         return self.put_service(draft, self.pick(rows), outbound=outbound)
 
-    def shorten_journey(self, sketch: Sketch, row: Row) -> Draft | None:
+    def shorten_journey(self, sketch: Sketch, row: ActivityRow) -> Draft | None:
         """Change the mode of the journey to an activity, or bring its two ends together."""
         draft, rng = sketch.draft, self.rng
         chance = rng.random()
@@ -89,7 +89,9 @@ class Reviser(Placer):
         moved_draft = self.substitute(sketch, moved, near=_place(anchor))
         return self._gathered(moved_draft) if moved_draft and is_night(stop) and rng.random() < 0.6 else moved_draft
 
-    def substitute(self, sketch: Sketch, row: Row, accept: PlaceTest = bool, near: str | None = None) -> Draft | None:
+    def substitute(
+        self, sketch: Sketch, row: ActivityRow, accept: PlaceTest = bool, near: str | None = None
+    ) -> Draft | None:
         """Another place for a stop, as a rule with the same label if that label is wanted."""
         draft = sketch.draft
         stop = draft.stop_at(row.slot)
@@ -116,10 +118,10 @@ class Reviser(Placer):
                 draft = self.put_place(draft, slot, place) if place else draft
         return draft
 
-    def travel_by(self, draft: Draft, row: Row, mode: str) -> Draft:
+    def travel_by(self, draft: Draft, row: ActivityRow, mode: str) -> Draft:
         return self.set_mode(draft, None if row.type in INTERCITY else row.slot, mode)
 
-    def take_out(self, sketch: Sketch, row: Row, accept: PlaceTest = bool) -> Draft | None:
+    def take_out(self, sketch: Sketch, row: ActivityRow, accept: PlaceTest = bool) -> Draft | None:
         if row.type in INTERCITY:
             return self.swap_service(
                 sketch.draft, outbound=row is sketch.rows[0], accept=lambda _: self.rng.random() < 0.3
@@ -128,7 +130,7 @@ class Reviser(Placer):
             return self.substitute(sketch, row, accept)
         return self.drop(sketch.draft, row.slot)
 
-    def cheapen(self, sketch: Sketch, row: Row, excess: float) -> Draft | None:
+    def cheapen(self, sketch: Sketch, row: ActivityRow, excess: float) -> Draft | None:
         """Pay less for an activity, towards saving `excess` in all."""
         draft, price = sketch.draft, row.activity["price"]
         saving = min(excess / draft.trip.people, price / 2) * self.rng.choice((0, 0, 0.3, 1))
@@ -140,7 +142,7 @@ class Reviser(Placer):
             return self._with_rooms(draft, self.slots(draft, STAYS), shared)
         return self.take_out(sketch, row, lambda place: place.price < price - saving)
 
-    def skimp(self, draft: Draft, row: Row, excess: float, *, on_journey: bool) -> Draft | None:
+    def skimp(self, draft: Draft, row: ActivityRow, excess: float, *, on_journey: bool) -> Draft | None:
         """Pay for less than the party needs, as far as the leeway goes."""
         legs = row.activity["transports"]
         paid = legs[len(legs) // 2] if on_journey and legs else row.activity
@@ -154,7 +156,7 @@ class Reviser(Placer):
             return None
         return self.with_count(draft, row, unit, count)
 
-    def with_count(self, draft: Draft, row: Row, unit: str, count: int | None) -> Draft:
+    def with_count(self, draft: Draft, row: ActivityRow, unit: str, count: int | None) -> Draft:
         """So many rooms for one stay, or cars or tickets all through the trip."""
         if unit == "rooms":
             return self._with_rooms(draft, [row.slot], count)

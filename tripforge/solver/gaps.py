@@ -1,0 +1,162 @@
+"""How far a plan is from meeting a requirement. This only guides a search: the program has the last word."""
+
+from collections.abc import Sequence
+from math import log1p
+from typing import NamedTuple, assert_never
+
+from tripforge.planner.draft import Slot, place_kind
+from tripforge.plans import INTERCITY, Activity, Plan
+from tripforge.requirements import MEASURES, measured
+from tripforge.requirements.model import (
+    COMPARE,
+    Condition,
+    Constant,
+    Every,
+    HotelEveryNight,
+    HotelNear,
+    Intercity,
+    Leaf,
+    Members,
+    Opaque,
+    Order,
+    Scope,
+    Some,
+    Total,
+)
+from tripforge.sandbox import City
+
+STAYS = Scope(frozenset({"accommodation"}))
+
+
+class ActivityRow(NamedTuple):
+    """One activity of a plan."""
+
+    slot: Slot  # its stop in the draft; a service lies just outside its day's stops
+    type: str
+    name: str
+    mode: str  # of the journey to it; "empty" if there is none
+    activity: Activity
+
+
+def rows_of(plan: Plan) -> list[ActivityRow]:
+    rows = []
+    for day, entry in enumerate(plan["itinerary"]):
+        first_index = -1 if day == 0 else 0  # the outbound service comes before the first stop
+        for index, activity in enumerate(entry["activities"], first_index):
+            name, mode = activity.get("position", ""), measured("mode", activity)
+            rows.append(ActivityRow((day, index), activity["type"], name, mode, activity))
+    return rows
+
+
+def within(rows: Sequence[ActivityRow], scope: Scope) -> Sequence[ActivityRow]:
+    if scope.types is not None:
+        rows = [row for row in rows if row.type in scope.types]
+    if scope.day is not None:
+        rows = [row for row in rows if row.slot[0] + 1 == scope.day]
+    if scope.name is not None:
+        rows = [row for row in rows if row.name == scope.name]
+    if scope.mode is not None:
+        rows = [row for row in rows if row.mode == scope.mode]
+    return [row for row in rows if not row.activity["cost"]] if scope.free else rows
+
+
+def meets(row: ActivityRow, condition: Condition) -> bool:
+    return condition.accepts(measured(condition.field, row.activity))
+
+
+def label_of(city: City, activity_type: str, name: str) -> str:
+    """What a program that looks a place up in this city is told."""
+    kind = place_kind(activity_type)
+    place = None if activity_type in INTERCITY else city.places(kind).get(name)
+    return place.label if place else "empty" if kind == "restaurant" else ""
+
+
+def feature_of(city: City, row: ActivityRow, members: Members) -> str:
+    if members.feature == "label":
+        return label_of(city, row.type, row.name)
+    return row.name if members.feature == "name" else str(measured(members.feature, row.activity))
+
+
+def featured(rows: Sequence[ActivityRow], members: Members) -> Sequence[ActivityRow]:
+    rows = within(rows, members.scope)
+    return [row for row in rows if row.mode != "empty"] if members.feature == "mode" else rows
+
+
+def offenders(rows: Sequence[ActivityRow], every: Every) -> list[ActivityRow]:
+    return [
+        row
+        for row in within(rows, every.scope)
+        if not meets(row, every.condition) and all(meets(row, condition) for condition in every.when)
+    ]
+
+
+def total_of(rows: Sequence[ActivityRow], total: Total) -> float:
+    rows = within(rows, total.scope)
+    if total.measure == "distinct_names":
+        return len({row.name for row in rows})
+    return float(sum([measured(total.measure, row.activity) for row in rows]))
+
+
+def shortfall(distance: float, size: float) -> float:
+    """The gap of a figure that misses by `distance`. It keeps falling as the miss shrinks, from any height."""
+    return 0.3 + log1p(abs(distance) / (abs(size) / 10 + 1)) / 2
+
+
+def gap(city: City, rows: Sequence[ActivityRow], leaf: Leaf) -> float:
+    """0 if the plan meets the leaf; otherwise about 1 for each change that it needs."""
+    match leaf:
+        case Total():
+            return _total_gap(rows, leaf)
+        case Members():
+            return _members_gap(city, rows, leaf)
+        case Some(scope, conditions):
+            found = within(rows, scope)
+            return 0 if any(all(meets(row, condition) for condition in conditions) for row in found) else 1.5
+        case Every():
+            return len(offenders(rows, leaf))
+        case Order():
+            return _order_gap(rows, leaf)
+        case Intercity(direction, condition):
+            return not meets(rows[0 if direction == "outbound" else -1], condition)
+        case HotelNear():
+            stays = within(rows, STAYS)
+            return not (stays and is_near(city, stays[-1].name, leaf))
+        case HotelEveryNight():
+            return len(set(range(rows[-1].slot[0])) - {row.slot[0] for row in within(rows, STAYS)})
+        case Constant(holds):
+            return not holds
+        case Opaque():  # its whole program is a goal of its own, an `UnreadProgram`
+            return 0
+        case _:
+            assert_never(leaf)
+
+
+def _total_gap(rows: Sequence[ActivityRow], total: Total) -> float:
+    figure = total_of(rows, total)
+    if total.accepts(figure):
+        return 0
+    if MEASURES[total.measure].unit == "count":
+        return max(abs(figure - total.value), 1)
+    return shortfall(figure - total.value, total.value)
+
+
+def _members_gap(city: City, rows: Sequence[ActivityRow], members: Members) -> float:
+    present = [feature_of(city, row, members) for row in featured(rows, members)]
+    missing = len(members.lacking(present))
+    if members.relation == "any":
+        missing = min(missing, 1)
+    return missing + sum(map(members.forbids, present))
+
+
+def is_near(city: City, hotel: str, near: HotelNear) -> bool:
+    known = hotel in city.positions and near.place in city.positions
+    return known and COMPARE[near.op](city.router.distance(near.place, hotel), near.km)
+
+
+def _order_gap(rows: Sequence[ActivityRow], order: Order) -> float:
+    first, second = ([row.slot for row in within(rows, scope)] for scope in (order.first, order.second))
+    if not first or not second:
+        missing = (not second) + (order.both_required and not first)
+        return missing + 0.5 if missing else 0
+    one, other = {"any": (0, -1), "first": (0, 0), "last": (-1, -1), "all": (-1, 0)}[order.visits]
+    return 0 if first[one] < second[other] else 0.5

@@ -1,0 +1,1 @@
+"""Edits that pull a draft towards a query's requirements."""

@@ -1,0 +1,189 @@
+"""What a list of requirements, all to be met, asks for and rules out."""
+
+from collections.abc import Iterable, Sequence
+from math import ceil, floor, inf
+from typing import NamedTuple, TypeVar, assert_never
+
+from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
+from tripforge.requirements.measures import measured_on_service
+from tripforge.requirements.model import (
+    Condition,
+    Constant,
+    Every,
+    HotelEveryNight,
+    HotelNear,
+    Intercity,
+    Leaf,
+    Members,
+    Opaque,
+    Order,
+    Scope,
+    Some,
+    Total,
+)
+from tripforge.sandbox import City, Hotel, Place, Service
+from tripforge.solver.gaps import label_of
+
+STOP_TYPES = ("attraction", *MEALS, "accommodation")
+Shape = TypeVar("Shape", bound=Leaf)
+
+
+class Demand(NamedTuple):
+    """A stop that the plan must have."""
+
+    scope: Scope
+    conditions: tuple[Condition, ...] = ()
+    names: tuple[str, ...] | None = None  # at one of these places
+    labels: tuple[str, ...] | None = None  # at a place with one of these labels
+
+    @property
+    def place(self) -> str | None:
+        """The one place that will do, if there is no choice."""
+        return self.names[0] if self.names and len(self.names) == 1 else None
+
+
+def stop_types(scope: Scope) -> list[str]:
+    return [name for name in STOP_TYPES if scope.types is None or name in scope.types]
+
+
+def demand_in(scope: Scope, conditions: tuple[Condition, ...] = ()) -> Demand:
+    return Demand(scope, conditions, None if scope.name is None else (scope.name,))
+
+
+def demand_for(members: Members, values: tuple[str, ...]) -> Demand:
+    """A stop with one of these names, labels or types."""
+    scope = members.scope
+    if members.feature == "type":
+        types = frozenset(values) if scope.types is None else scope.types.intersection(values)
+        return demand_in(Scope(types, scope.day, scope.name, scope.mode, scope.free))
+    return Demand(scope, names=values) if members.feature == "name" else demand_in(scope)._replace(labels=values)
+
+
+def demands_of(leaf: Leaf) -> list[Demand]:
+    """The stops that a plan must have to meet a leaf."""
+    match leaf:
+        case Members(feature, relation, values):
+            if feature not in ("name", "label", "type") or relation in ("none", "only"):
+                return []
+            if relation == "any":
+                return [demand_for(leaf, values)]
+            return [demand_for(leaf, (value,)) for value in values]
+        case Some(scope, conditions):
+            return [demand_in(scope, conditions)]
+        case Order(first, second, both_required):
+            return [demand_in(first), demand_in(second)] if both_required else []
+        case Total(measure, scope=scope):
+            needs_a_stop = measure in ("count", "distinct_names", "minutes") and not leaf.accepts(0)
+            return [demand_in(scope)] if needs_a_stop else []
+        case Every() | Intercity() | HotelNear() | HotelEveryNight() | Constant() | Opaque():
+            return []
+        case _:
+            assert_never(leaf)
+
+
+def whole_range(conditions: Iterable[Condition | Total], least: float = -inf) -> tuple[float, float]:
+    """The least and the greatest whole number that may meet all the conditions."""
+    most = inf
+    for condition in conditions:
+        op, value = condition.op, condition.value
+        if isinstance(value, int | float) and abs(value) < 1e15:
+            if op in (">=", ">", "=="):
+                least = max(least, floor(value) + 1 if op == ">" else ceil(value))
+            if op in ("<=", "<", "=="):
+                most = min(most, ceil(value) - 1 if op == "<" else floor(value))
+    return least, most
+
+
+def _allows_nothing(total: Total) -> bool:
+    """As in "at most 0 taxi rides"."""
+    return total.measure == "count" and total.op in ("==", "<=", "<") and total.value <= 1 and not total.accepts(1)
+
+
+class Wishes:
+    """Whatever this rules out, no plan that meets the leaves can have. Labels are those of `city`."""
+
+    def __init__(self, city: City, leaves: Sequence[Leaf]) -> None:
+        self.city = city
+        lengths = (leaf for leaf in leaves if isinstance(leaf, Total) and leaf.measure == "days")
+        self.fewest_days, self.most_days = whole_range(lengths, 1)
+        self.leaves = leaves
+        self.demands = [demand for leaf in self.leaves for demand in demands_of(leaf)]
+        self.totals = self.of_shape(Total)
+        self.rules = [rule for rule in self.of_shape(Every) if not rule.when]
+        self._members = self.of_shape(Members)
+        self._bans = [leaf for leaf in self._members if leaf.relation not in ("all", "any")]
+        self._place_bans = [ban for ban in self._bans if ban.feature in ("name", "label", "type")]
+        self._service_bans = [ban for ban in self._bans if ban.is_of_services]
+        self._ends = self.of_shape(Intercity)
+        self._unwanted = [total.scope for total in self.totals if _allows_nothing(total)]
+        self.modes = [mode for mode in JOURNEY_MODES if self._permits_mode(mode)]
+
+    def of_shape(self, shape: type[Shape]) -> list[Shape]:
+        return [leaf for leaf in self.leaves if isinstance(leaf, shape)]
+
+    def conditions(self, field: str, activity_type: str, day: int | None = None) -> list[Condition]:
+        """What every activity of a type must meet on one field."""
+        return [
+            rule.condition
+            for rule in self.rules
+            if rule.condition.field == field and rule.scope.covers(activity_type, day)
+        ]
+
+    def fare_conditions(self, mode: str) -> list[Condition]:
+        """What the tickets of every metro ride, or the cars of every taxi ride, must meet."""
+        field = "cars" if mode == "taxi" else "metro_tickets"
+        return [
+            rule.condition for rule in self.rules if rule.condition.field == field and rule.scope == Scope(mode=mode)
+        ]
+
+    def permits(self, activity_type: str, place: Place, day: int | None = None) -> bool:
+        for ban in self._place_bans:
+            if ban.scope.covers(activity_type, day):
+                value = activity_type if ban.feature == "type" else place.name
+                if ban.forbids(label_of(self.city, activity_type, value) if ban.feature == "label" else value):
+                    return False
+        if self._unwanted and any(scope.covers(activity_type, day) for scope in self._unwanted):
+            return False
+        return not self.rules or self.unmet_rule(activity_type, place, day) is None
+
+    def unmet_rule(self, activity_type: str, place: Place, day: int | None = None) -> Condition | None:
+        """A rule on beds or price that a place breaks. An attraction's price may be written a little off."""
+        figures: dict[str, float] = {}
+        if isinstance(place, Hotel):
+            figures = (
+                {"room_type": place.beds, "price": place.price} if activity_type == "accommodation" else {"price": 0}
+            )
+        elif activity_type != "attraction":
+            figures = {"price": place.price}
+        rules = (
+            (figure, rule) for field, figure in figures.items() for rule in self.conditions(field, activity_type, day)
+        )
+        return next((rule for figure, rule in rules if not rule.accepts(figure)), None)
+
+    def permits_service(self, service: Service, *, outbound: bool) -> bool:
+        for ban in self._service_bans:
+            if ban.scope.covers(service.mode) and ban.forbids(measured_on_service(ban.feature, service)):
+                return False
+        direction = "outbound" if outbound else "return"
+        return all(end.condition.admits(service) for end in self._ends if end.direction == direction)
+
+    def permits_modes(self, outbound: str, inbound: str) -> bool:
+        """Whether the trip may go by one of train and airplane, and come back by one."""
+        for members in self._members:
+            if members.feature == "type":
+                present = [mode for mode in (outbound, inbound) if members.scope.covers(mode)]
+                if any(members.forbids(mode) for mode in present):
+                    return False
+                possible = [outbound, inbound, *stop_types(members.scope)]
+                if set(members.values) <= set(INTERCITY) and members.lacking(possible):
+                    return False
+        return not any(scope.covers(mode) for scope in self._unwanted for mode in (outbound, inbound))
+
+    def _permits_mode(self, mode: str) -> bool:
+        if any(ban.feature == "mode" and ban.scope == Scope() and ban.forbids(mode) for ban in self._bans):
+            return False
+        fares = self.fare_conditions(mode)
+        if not all(other.accepts(fixed.value) for fixed in fares if fixed.op == "==" for other in fares):
+            return False
+        rules = (rule.condition for rule in self.rules if rule.scope == Scope() and rule.condition.field == "mode")
+        return Scope(mode=mode) not in self._unwanted and all(condition.accepts(mode) for condition in rules)
