@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from dataclasses import field as dataclass_field
 from typing import Any, Literal
 
 Severity = Literal["error", "warning", "note"]
@@ -59,6 +60,8 @@ class Finding:
     message: str  # names the offending value
     span: tuple[int, int] | None = None  # the faulty characters of the field
     suggestion: str | None = None  # what the span, or the offending value, should probably be
+    # A plan that shows the fault.
+    plan: dict[str, Any] | None = dataclass_field(default=None, hash=False, repr=False, kw_only=True)
 
     @property
     def ref(self) -> FieldRef:
@@ -72,10 +75,10 @@ class Finding:
         """The finding that `as_record` wrote."""
         span = tuple(line["span"]) if line.get("span") else None
         fixed = (line[key] for key in ("uid", "code", "severity", "origin", "field", "message"))
-        return replace(cls(*fixed), span=span, suggestion=line.get("suggestion"))
+        return replace(cls(*fixed), span=span, suggestion=line.get("suggestion"), plan=line.get("plan"))
 
     def as_record(self) -> dict[str, object]:
-        """A findings line: the six fixed keys, then `span` and `suggestion` where there are any."""
+        """A findings line: the six fixed keys, then `span`, `suggestion` and `plan` where there are any."""
         return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
 
 

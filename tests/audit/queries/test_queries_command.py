@@ -6,8 +6,8 @@ import pytest
 from audit.queries import audit_queries
 from tests.support.model_server import ModelServer, Raw
 from tests.support.queries import program, query
+from tripforge.outputs import output_folder, write_jsonl
 from tripforge.reading import iter_jsonl
-from tripforge.writing import locked_folder, write_jsonl
 
 FOOD = program("restaurant_budget", limit=1500)
 GOOD = query("Meal budget 1500.", FOOD, uid="good").record
@@ -108,7 +108,7 @@ def test_the_report_never_replaces_the_findings(cli, tmp_path):
 
 
 def test_a_second_audit_does_not_write_into_a_busy_folder(audit, tmp_path):
-    with locked_folder(tmp_path / "out"):
+    with output_folder(tmp_path / "out", "audit", beside_others=True):
         done = audit([GOOD], "--output-dir", "out")
     assert done.code == 2 and "Another run" in done.err
     assert not list((tmp_path / "out").iterdir())
