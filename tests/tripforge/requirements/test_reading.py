@@ -108,7 +108,10 @@ LABELS = spelled_out("s=set()\neach:\n  if MEAL: s.add(restaurant_type(a,target_
         ),
         (LABELS + "result=len(s&{'Snacks','Hot pot'})==1", [(x, "label", "restaurant") for x in ("Snacks", "Hot pot")]),
         (NAMES + "result={'Cat's Bridge'}<=s", [("Cat's Bridge", "name", "attraction")]),
-        ("result=target_city(plan)=='Suzhou' and start_city(plan)!='somewhere'", [("Suzhou", "city", None)]),
+        (
+            "result=target_city(plan)=='Suzhou' and start_city(plan)!='Wuxi'",
+            [(x, "city", None) for x in ("Suzhou", "Wuxi")],
+        ),
         ("result=(", []),
     ],
 )
