@@ -191,6 +191,18 @@ _STYLES = {
         "h=''\n" + _LAST_HOTEL + 'result=poi_distance(target_city(plan),"A",h)<=4.5',
         "h=None\n" + _LAST_HOTEL + 'result=h is not None and poi_distance(target_city(plan),h,"A")<=4.5',
     ],
+    Members("train_type", "only", ("G", "C"), Scope(frozenset(["train"]))): [
+        "result=True\neach:\n  if @type=='train' and a['TrainID'][0] not in ['G','C']: result=False",
+        "s=set()\neach:\n  if @type=='train': s.add(a['TrainID'][:1])\nresult=s<={'G','C'}",
+    ],
+    AllOf(
+        (
+            Intercity("outbound", Condition("type", "==", "train")),
+            Intercity("outbound", Condition("train_type", "==", "G")),
+        )
+    ): [
+        "a=allactivities(plan)[0]\nresult=@type=='train' and a['TrainID'][0]=='G'",
+    ],
     HotelEveryNight(): [
         "result=True\nfor d in range(1,day_count(plan)):\n  f=False\n  for a in dayactivities(plan,d):\n"
         "    if STAY: f=True\n  if not f: result=False",

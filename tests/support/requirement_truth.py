@@ -26,6 +26,8 @@ def _described(activity, day):
         {"tickets": 0, "rooms": 0, "room_type": 0, "day": day, "name": activity.get("position", ""), "count": 1}
         | activity
         | {
+            "train_type": activity.get("TrainID", "")[:1],
+            "train_number": activity.get("TrainID", ""),
             "minutes": _minutes(activity),
             "mode": legs[len(legs) // 2]["mode"] if legs else "empty",
             "metro_tickets": legs[1]["tickets"] if len(legs) == 3 else None,

@@ -31,6 +31,8 @@ from tripforge.requirements.walking import ACTIVITY_TYPES
 
 LABEL_FUNCTIONS = {f"{kind}_type": kind for kind in ACTIVITY_TYPES}
 CARS = Term("field", "cars")
+_TRAIN_NUMBER, _TRAIN_TYPE = Term("field", "train_number"), Term("field", "train_type")
+_FIRST_LETTER = (0, Term("slice", None, 1))
 _TARGET_CITY, _START_CITY = Term("header", "target_city"), Term("header", "start_city")
 _OF_PLAN = {
     **{function: Term("header", name) for function, name in measures_by_function("trip").items()},
@@ -185,7 +187,15 @@ def subscript(container: Value, key: Value) -> Result:
     if key in ACTIVITY_KEYS and _is_the("activity", container):
         if key == "position":
             return _read(container, NAME, negate(is_intercity()))
+        if key == "TrainID":
+            return _read(container, _TRAIN_NUMBER, compare("==", TYPE, "train"))
         return _read(container, LEGS if key == "transports" else Term("field", key))
+    if key in _FIRST_LETTER:
+        match container:
+            case ("field", "train_number"):
+                return Result(_TRAIN_TYPE)
+            case ("at", end, guard, ("field", "train_number")):
+                return Result(over.at(end, guard, _TRAIN_TYPE))
     return Result(*over.element(container, key))
 
 

@@ -54,6 +54,14 @@ def _metro_tickets(activity: Activity) -> Any:
     return sum(leg.get("tickets", 0) for leg in activity["transports"])
 
 
+def _train_number(activity: Activity) -> str:
+    return str(activity.get("TrainID", ""))
+
+
+def _listed_train_number(service: Service) -> str:
+    return service.id if service.mode == "train" else ""
+
+
 _SLOWER = {"taxi": ("metro", "walk"), "metro": ("walk",)}
 
 _TABLE = (
@@ -70,6 +78,15 @@ _TABLE = (
     Measure("tickets", "count", "activity", _entry("tickets"), function="activity_tickets", key="tickets_match_people"),
     Measure("rooms", "count", "activity", _entry("rooms"), function="room_count", key="room_count"),
     Measure("room_type", "count", "activity", _entry("room_type"), function="room_type", key="room_type"),
+    Measure("train_number", "word", "activity", _train_number, _listed_train_number),
+    # The first letter of the number: G is high-speed, D and C are nearly as fast, and Z, T and K are slow.
+    Measure(
+        "train_type",
+        "word",
+        "activity",
+        lambda activity: _train_number(activity)[:1],
+        lambda service: _listed_train_number(service)[:1],
+    ),
     Measure("total_cost", "money", "both", _total_cost, sum_of=("cost", "journey_cost"), key="total_budget"),
     Measure(
         "mode", "word", "journey", _of_legs(functions.innercity_transport_type), function="innercity_transport_type"

@@ -27,7 +27,7 @@ SCALARS = ("bool", "number", "text")
 MODES = ("walk", "metro", "taxi", "empty")
 # Operators that range over the activities: the activity inside them is not the one outside.
 BINDERS = frozenset(["exists", "sum", "distinct", "at", "each", "rank", "earlier", "repeat", "some_day", "running"])
-ACTIVITY_KEYS = ("type", "position", "start_time", "end_time", "cost", "price", "transports")
+ACTIVITY_KEYS = ("type", "position", "start_time", "end_time", "cost", "price", "transports", "TrainID")
 PLAN_KEYS = {"people_number": "people", "start_city": "start_city", "target_city": "target_city"}
 # The only literals whose own value, and not just their equality with one another, can shape a reading.
 KEYWORDS = frozenset([*ALL_TYPES, *MODES, *ACTIVITY_KEYS, *PLAN_KEYS, "itinerary", "activities", "day", "", 0, 1, 2, 3])

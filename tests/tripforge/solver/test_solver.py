@@ -25,6 +25,7 @@ from tripforge.evaluator import Evaluator
 from tripforge.queries import read_queries
 from tripforge.requirements import is_understood, read_program
 from tripforge.solver import Solver
+from tripforge.solver.counters import find_counter_plans
 
 
 @pytest.fixture(scope="module")
@@ -156,3 +157,16 @@ def test_real_queries_get_realistic_plans(name, shared_data, full_sandbox):
     solver = Solver(full_sandbox)
     for asked in read_queries(shared_data / f"queries/{name}.jsonl")[::10]:
         assert not accepted(solver, asked, solver.solve(asked, improve=False))
+
+
+def test_a_train_of_the_wanted_type_is_taken_and_another_breaks_the_wish(solver):
+    letter = min(row.id[0] for row in solver.sandbox.services("Beijing", "Suzhou", "train"))
+    of_type = never(f"activity_type(a)=='train' and a['TrainID'][0]!={letter!r}")
+    check_met_and_breakable(solver, query(DAYS, of_type, target_city="Suzhou"))
+
+
+def check_met_and_breakable(solver, asked):
+    assert all(is_understood(read_program(program)) for program in asked.programs)
+    solution = solver.solve(asked)
+    assert not accepted(solver, asked, solution)
+    assert not find_counter_plans(solver, asked, solution.plan).missing
