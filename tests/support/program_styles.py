@@ -203,6 +203,7 @@ _STYLES = {
     ): [
         "a=allactivities(plan)[0]\nresult=@type=='train' and a['TrainID'][0]=='G'",
     ],
+    Every(stays(), Condition("price", "<=", 600)): ["result=True\neach:\n  if STAY and @price>600: result=False"],
     HotelEveryNight(): [
         "result=True\nfor d in range(1,day_count(plan)):\n  f=False\n  for a in dayactivities(plan,d):\n"
         "    if STAY: f=True\n  if not f: result=False",

@@ -170,3 +170,8 @@ def check_met_and_breakable(solver, asked):
     solution = solver.solve(asked)
     assert not accepted(solver, asked, solution)
     assert not find_counter_plans(solver, asked, solution.plan).missing
+
+
+def test_a_price_for_each_night_is_kept_and_a_dearer_hotel_breaks_it(solver):
+    prices = sorted(hotel.price for hotel in solver.sandbox.city("Shanghai").hotels.values())
+    check_met_and_breakable(solver, query(DAYS, never(f"{STAY} and activity_price(a)>{prices[3]}")))
