@@ -204,6 +204,18 @@ _STYLES = {
         "a=allactivities(plan)[0]\nresult=@type=='train' and a['TrainID'][0]=='G'",
     ],
     Every(stays(), Condition("price", "<=", 600)): ["result=True\neach:\n  if STAY and @price>600: result=False"],
+    Total("count", "<=", 3, sights(daily="every")): [
+        "result=True\nfor d in range(1,day_count(plan)+1):\n  n=0\n  for a in dayactivities(plan,d):\n"
+        "    if SIGHT: n+=1\n  if n>3: result=False",
+    ],
+    Total("walk_km", "<=", 2.5, Scope(daily="but_last")): [
+        "result=True\nfor d in plan['itinerary'][:-1]:\n  t=0\n  for a in d['activities']:\n"
+        "    t+=innercity_transport_distance(LEGS,'walk')\n  result=result and t<=2.5",
+    ],
+    Members("type", "all", ("breakfast",), Scope(daily="full")): [
+        "result=True\nfor d in range(1,day_count(plan)+1):\n  f=False\n  for a in dayactivities(plan,d):\n"
+        "    if @type=='breakfast': f=True\n  if d>1 and d<day_count(plan) and not f: result=False",
+    ],
     HotelEveryNight(): [
         "result=True\nfor d in range(1,day_count(plan)):\n  f=False\n  for a in dayactivities(plan,d):\n"
         "    if STAY: f=True\n  if not f: result=False",

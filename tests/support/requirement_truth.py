@@ -1,6 +1,7 @@
 """What a requirement means, worked out from a plan alone. Only tests need it: it keeps the reader honest."""
 
 import operator
+from dataclasses import replace
 from functools import reduce
 
 from tripforge.clock import to_minutes
@@ -82,6 +83,10 @@ class Judge:
 
     def truth(self, requirement):
         """True, False, or None where an `Opaque` part decides."""
+        if (scope := getattr(requirement, "scope", None)) and scope.daily:
+            days = list(range(1, len(self.plan["itinerary"]) + 1))
+            days = {"every": days, "but_last": days[:-1], "full": days[1:-1]}[scope.daily]
+            return all(self.truth(replace(requirement, scope=replace(scope, day=day, daily=None))) for day in days)
         match requirement:
             case model.AllOf(parts) | model.AnyOf(parts):
                 deciding, verdicts = isinstance(requirement, model.AnyOf), [self.truth(part) for part in parts]

@@ -12,6 +12,8 @@ from tripforge.requirements.model import (
     AllOf,
     AnyOf,
     Constant,
+    Daily,
+    Every,
     HotelEveryNight,
     HotelNear,
     Intercity,
@@ -56,6 +58,12 @@ _VISITS: dict[tuple[str, str], Any] = {
     ("last", "last"): "last",
     ("last", "first"): "all",
 }
+_IS_TODAY = compare("==", DAY, TODAY)
+_AFTER_FIRST_DAY = frozenset([compare(">", TODAY, 1), compare(">=", TODAY, 2), compare("!=", TODAY, 1)])
+_BEFORE_LAST_DAY = frozenset([compare("<", TODAY, DAYS), compare("!=", TODAY, DAYS), compare(">", DAYS, TODAY)])
+# By whether the first day is left out, and whether the last is.
+_DAILY: dict[tuple[bool, bool], Daily] = {(False, False): "every", (False, True): "but_last", (True, True): "full"}
+_STAND_IN_DAY = -1  # stands for any day while what is asked of each is read
 
 
 def opaque(literals: Sequence[Value]) -> Opaque:
@@ -89,6 +97,8 @@ def _leaf(atom: Value) -> Requirement:
             return occurrence(guard, wanted=False)
         case ("not", ("some_day", condition)) if _is_night_without_hotel(condition):
             return HotelEveryNight()
+        case ("not", ("some_day", condition)):
+            return _on_every_day(condition)
         case ("compare", op, ("at", "first" | "last" as end, guard, subject), value) if is_constant(value):
             test = Term("compare", op, subject, value)
             if guard is True and MEASURES[condition_of(test).field].of_service:
@@ -104,14 +114,32 @@ def _leaf(atom: Value) -> Requirement:
 
 def _is_night_without_hotel(condition: Value) -> bool:
     parts = set(split("and", condition))
-    nights = {compare("<", TODAY, DAYS), compare("!=", TODAY, DAYS), compare(">", DAYS, TODAY)}
-    if parts.isdisjoint(nights):
+    if parts.isdisjoint(_BEFORE_LAST_DAY):
         return False
-    match list(parts - nights):
+    match list(parts - _BEFORE_LAST_DAY):
         case [("not", ("exists", guard)) | ("compare", "==", ("sum", guard, 1), 0)]:
-            stay = both(compare("==", DAY, TODAY), compare("==", TYPE, "accommodation"))
+            stay = both(_IS_TODAY, compare("==", TYPE, "accommodation"))
             return set(split("and", guard)) == set(stay[1:])
     return False
+
+
+def _on_every_day(fault: Value) -> Requirement:
+    """That no day has a fault, such as "its attractions number more than 3"."""
+    parts = split("and", fault)
+    daily = _DAILY.get((not _AFTER_FIRST_DAY.isdisjoint(parts), not _BEFORE_LAST_DAY.isdisjoint(parts)))
+    fault = both(*(part for part in parts if part not in _AFTER_FIRST_DAY | _BEFORE_LAST_DAY))
+    leaf = lower(negate(_on_stand_in_day(fault)), ())
+    if daily and isinstance(leaf, Total | Members | Some | Every) and leaf.scope.day == _STAND_IN_DAY:
+        return replace(leaf, scope=replace(leaf.scope, day=None, daily=daily))
+    raise InexpressibleError
+
+
+def _on_stand_in_day(value: Value) -> Value:
+    if value == _IS_TODAY:
+        return compare("==", DAY, _STAND_IN_DAY)
+    if value == TODAY:
+        raise InexpressibleError
+    return value if is_constant(value) else Term(value[0], *map(_on_stand_in_day, value[1:]))
 
 
 def _order(op: str, one: Term, other: Term) -> Order:

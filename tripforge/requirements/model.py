@@ -21,7 +21,7 @@ service is "early".
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import eq, ge, gt, le, lt, ne
 from typing import Any, Literal
 
@@ -31,6 +31,8 @@ from tripforge.sandbox import Service
 Op = Literal["==", "!=", "<=", "<", ">=", ">"]
 COMPARE: dict[str, Callable[[Any, Any], bool]] = {"==": eq, "!=": ne, "<=": le, "<": lt, ">=": ge, ">": gt}
 OPPOSITE: dict[str, Op] = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+Daily = Literal["every", "but_last", "full"]  # a full day is neither the first nor the last
 
 
 def _compares(figure: object, op: Op, value: object) -> bool:
@@ -49,10 +51,19 @@ class Scope:
     name: str | None = None  # the activity's position
     mode: str | None = None  # the mode of the journey to it
     free: bool = False  # only activities that cost nothing
+    daily: Daily | None = None  # the requirement holds on each of these days, taken by itself
+
+    def day_by_day(self, days: int) -> list["Scope"]:
+        """What a daily scope stands for on a trip of so many days. Any other stands for itself."""
+        if self.daily is None:
+            return [self]
+        first = 2 if self.daily == "full" else 1
+        last = days if self.daily == "every" else days - 1
+        return [replace(self, day=day, daily=None) for day in range(first, last + 1)]
 
     def covers(self, activity_type: str, day: int | None = None) -> bool:
         """Whether every activity of this type, on this day or on any, is in the scope."""
-        if self.name is not None or self.mode is not None or self.free:
+        if self.name is not None or self.mode is not None or self.free or self.daily:
             return False
         return self.day in (None, day) and (self.types is None or activity_type in self.types)
 

@@ -1,6 +1,7 @@
 """What a list of requirements, all to be met, asks for and rules out."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from math import ceil, floor, inf
 from typing import NamedTuple, TypeVar, assert_never
 
@@ -25,6 +26,7 @@ from tripforge.sandbox import City, Hotel, Place, Service
 from tripforge.solver.gaps import label_of
 
 STOP_TYPES = ("attraction", *MEALS, "accommodation")
+_MOST_DAYS = 100  # for which a daily requirement is spelt out
 Shape = TypeVar("Shape", bound=Leaf)
 
 
@@ -94,6 +96,12 @@ def whole_range(conditions: Iterable[Condition | Total], least: float = -inf) ->
     return least, most
 
 
+def _day_by_day(leaf: Leaf, days: int) -> list[Leaf]:
+    if isinstance(leaf, Total | Members | Some | Every):
+        return [replace(leaf, scope=scope) for scope in leaf.scope.day_by_day(days)]
+    return [leaf]
+
+
 def _allows_nothing(total: Total) -> bool:
     """As in "at most 0 taxi rides"."""
     return total.measure == "count" and total.op in ("==", "<=", "<") and total.value <= 1 and not total.accepts(1)
@@ -106,7 +114,7 @@ class Wishes:
         self.city = city
         lengths = (leaf for leaf in leaves if isinstance(leaf, Total) and leaf.measure == "days")
         self.fewest_days, self.most_days = whole_range(lengths, 1)
-        self.leaves = leaves
+        self.leaves = [one for leaf in leaves for one in _day_by_day(leaf, int(min(self.fewest_days, _MOST_DAYS)))]
         self.demands = [demand for leaf in self.leaves for demand in demands_of(leaf)]
         self.totals = self.of_shape(Total)
         self.rules = [rule for rule in self.of_shape(Every) if not rule.when]

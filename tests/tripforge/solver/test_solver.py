@@ -175,3 +175,21 @@ def check_met_and_breakable(solver, asked):
 def test_a_price_for_each_night_is_kept_and_a_dearer_hotel_breaks_it(solver):
     prices = sorted(hotel.price for hotel in solver.sandbox.city("Shanghai").hotels.values())
     check_met_and_breakable(solver, query(DAYS, never(f"{STAY} and activity_price(a)>{prices[3]}")))
+
+
+def on_every_day(test, fault):
+    turn = f"  s=0\n  for a in dayactivities(plan, d):\n    if {test}: s+=1\n  if {fault}: result=False"
+    return f"result=True\nfor d in range(1, day_count(plan)+1):\n{turn}"
+
+
+@pytest.mark.parametrize("fault", ["s>1", "s<2"])
+def test_a_limit_on_every_day_is_kept_and_one_day_breaks_it(solver, fault):
+    check_met_and_breakable(solver, query(DAYS, on_every_day(VISIT, fault)))
+
+
+def test_a_daily_limit_is_no_limit_on_the_whole_trip(solver):
+    names = list(solver.sandbox.city("Shanghai").attractions)[:2]
+    asked = [DAYS, on_every_day(VISIT, "s>1"), *(wants(VISIT, name) for name in names)]
+    assert solver.solve(query(*asked), improve=False).status == "solved"
+    same_day = (wants(VISIT, name, "dayactivities(plan, 2)") for name in names)
+    assert solver.solve(query(*asked[:2], *same_day)).status == "impossible"
