@@ -6,12 +6,13 @@ from typing import Annotated
 
 import typer
 
+from trials.settings import TrialSettings, needs_model
 from tripforge.console import JsonOption, LangOption, OutputDirOption, QueriesOption, SandboxOption, SeedOption, finish
 from tripforge.errors import InputError
 from tripforge.llm import Model, with_model
 
 
-@with_model()
+@with_model(needed=lambda arguments: needs_model(arguments["agent"]))
 def trial(
     queries: QueriesOption,
     agent: Annotated[
@@ -60,7 +61,6 @@ def trial(
     import msgspec
 
     from trials.report import describe_runs
-    from trials.settings import TrialSettings
     from trials.trial import run_trial
     from tripforge.queries import read_uids
 

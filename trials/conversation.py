@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 
 from trials.toolbox import Toolbox
-from tripforge.llm import Message, Model, NotCalled, Outage, Reply, Tool
-from tripforge.llm.endpoint import Refused
+from tripforge.llm import CutOff, Message, Model, NotCalled, Outage, Reply, Tool
+from tripforge.llm.errors import Refused
 
 
 class LimitReached(Exception):
@@ -16,6 +16,12 @@ class LimitReached(Exception):
     def __init__(self, status: str) -> None:
         super().__init__(f"The agent reached its {status.replace('_', ' ')}.")
         self.status = status
+
+
+def _cut_off(max_tokens: int | None) -> str:
+    if max_tokens is None:
+        return "The model's reply was cut off at the provider's token limit, which is no failure of the agent."
+    return f"The model's reply was cut off at the token limit of {max_tokens:,}. Give a higher --max-tokens."
 
 
 class Conversation:
@@ -52,6 +58,8 @@ class Conversation:
             raise LimitReached("time_limit")
         try:
             reply = self._model.turn(self.messages, tools, timeout=self._deadline - started)
+        except CutOff:
+            raise Outage(_cut_off(self._model.settings.max_tokens)) from None
         except Refused as error:  # a refused opening request is a fault of the settings, not of the agent
             raise (error if self.usage["calls"] else Outage(str(error))) from None
         except Outage:

@@ -21,6 +21,18 @@ _DEFAULT_SECONDS = {"rule-nesy": 5.0, "command": 900.0}
 _LONGEST_SECONDS = 86_400
 
 
+def _our_name(agent: str) -> str:
+    spellings = {spelling.lower(): ours for ours, theirs in AGENTS.items() for spelling in (ours, theirs)}
+    if agent.lower() not in spellings:
+        hint = did_you_mean(agent, AGENTS)
+        raise InputError(f"There is no agent {agent!r}.{hint} The agents are {', '.join(AGENTS)}.")
+    return spellings[agent.lower()]
+
+
+def needs_model(agent: str) -> bool:
+    return _our_name(agent) not in ("rule-nesy", "command")
+
+
 @dataclass
 class TrialSettings:
     agent: str  # in either spelling
@@ -34,11 +46,7 @@ class TrialSettings:
     method: str | None = None
 
     def __post_init__(self) -> None:
-        spellings = {spelling.lower(): agent for agent, theirs in AGENTS.items() for spelling in (agent, theirs)}
-        if self.agent.lower() not in spellings:
-            hint = did_you_mean(self.agent, AGENTS)
-            raise InputError(f"There is no agent {self.agent!r}.{hint} The agents are {', '.join(AGENTS)}.")
-        self.agent = spellings[self.agent.lower()]
+        self.agent = _our_name(self.agent)
         self.oracle_translation |= self.agent == "rule-nesy"
         if not 0 < self.seconds <= _LONGEST_SECONDS:
             raise InputError(f"--time-limit is {self.time_limit}. Give seconds, above 0 and up to {_LONGEST_SECONDS}.")
@@ -55,10 +63,15 @@ class TrialSettings:
 
     @property
     def uses_model(self) -> bool:
-        return self.agent not in ("rule-nesy", "command")
+        return needs_model(self.agent)
 
     def method_name(self, model: str, lang: Lang) -> str:
         """The benchmark's name for a run's folder."""
         parts = [AGENTS[self.agent], re.sub(r"[^A-Za-z0-9_.-]+", "_", model)[:150]]
-        parts += ["en"] * (lang == "en") + [f"{self.refine_steps}steps"] * (self.agent == "llm-modulo")
-        return self.method or "_".join(parts + ["oracletranslation"] * self.oracle_translation)
+        if lang == "en":
+            parts.append("en")
+        if self.agent == "llm-modulo":
+            parts.append(f"{self.refine_steps}steps")
+        if self.oracle_translation:
+            parts.append("oracletranslation")
+        return self.method or "_".join(parts)

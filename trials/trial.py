@@ -40,7 +40,7 @@ from tripforge.writing import (
     write_json,
 )
 
-_MODEL_SETTINGS = ("model", "temperature", "top_p", "max_tokens")
+_MODEL_SETTINGS = ("model", "temperature", "top_p")  # not max_tokens: a reply that it cuts off is never scored
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ class Run:
             if not (self.records / "run.json").exists():
                 refuse_foreign_files(self.plans)
             elif json_files(self.plans):
-                refuse_other_settings(self.plans, read_json(self.records / "run.json"), identity)
+                stored = read_json(self.records / "run.json")
+                stored.pop("max_tokens", None)
+                refuse_other_settings(self.plans, stored, identity)
             write_json(self.records / "run.json", identity)
             yield
 
@@ -151,7 +153,7 @@ def _attempt_all(
         if model:
             agent = ModelAgent(settings, sandbox, model, stop)
         else:
-            agent = OutsideAgent(settings, stack.enter_context(sandbox_copy(sandbox)), stop)
+            agent = OutsideAgent(settings, sandbox, stack.enter_context(sandbox_copy(sandbox)), stop)
         return run_tasks(
             list(by_uid),
             lambda uid: save(attempt(agent, by_uid[uid], show_programs=settings.oracle_translation)),

@@ -10,14 +10,11 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from catalogs.constraints import KINDS
 from sandbox_export.query_card import read_trial_results
 from tests.support import traveller
 from tests.support.model_server import ModelServer, Raw, Say, call_tool
-from trials.agents.task import object_in
 from trials.keys import constraint_keys
 from trials.settings import TrialSettings
 from trials.trial import run_trial
@@ -168,7 +165,7 @@ def test_what_is_no_fault_of_the_agent_leaves_the_query_unfinished(trial, script
         (call_tool("no_such_tool"), ["--call-limit", 3], "call_limit"),
         (call_tool("next_page"), ["--call-limit", 9999, "--time-limit", 2], "time_limit"),
         ("Have a nice trip.", [], "no_plan"),
-        (Say("{", "length"), ["--max-tokens", 5], "bad_reply"),
+        (Say(""), [], "bad_reply"),
     ],
 )
 def test_an_agents_own_failure_is_scored_with_its_cause(trial, answer, flags, status):
@@ -299,12 +296,6 @@ def test_a_programs_children_end_with_it(tmp_path, ending):
         assert child.read() == b""  # the pipe ends only when the sleeping child has died
         assert (b'"time_limit"' in run.communicate()[0]) == (ending == "time limit")
     assert len(list(tmp_path.glob("artifacts/trials/results/*/a.json"))) == (ending == "time limit")
-
-
-@given(st.text(st.sampled_from('ab {}[],"\\\n')), st.text(st.sampled_from('{}"ab\n')))
-def test_a_plan_is_read_unchanged_whatever_surrounds_it(name, chatter):
-    plan = {"itinerary": [{"position": name}]}
-    assert object_in(f"{chatter}<output>{json.dumps(plan)[:-1]},\n}}</output>{chatter}", "itinerary") == plan
 
 
 def test_queries_without_programs_get_no_pass_rate(trial):

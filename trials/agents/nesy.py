@@ -5,11 +5,12 @@ import inspect
 import re
 from collections.abc import Iterator
 
-from trials.agents.task import NoPlan, Task, object_in
+from trials.agents.task import NoPlan, Task
 from trials.conversation import Conversation
 from trials.tools.lookups import nearest_names
 from tripforge.dsl import FUNCTIONS, compile_program, parse_program
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS, Plan
+from tripforge.replies import object_in
 from tripforge.sandbox import Sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
 

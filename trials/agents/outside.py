@@ -1,6 +1,7 @@
 """The `command` agent: any program that reads the prompt and prints a plan."""
 
 import os
+import re
 import shlex
 import shutil
 import signal
@@ -11,19 +12,26 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from trials.agents.task import NoPlan, Task, object_in
+import msgspec
+
+from trials.agents.task import NoPlan, Task
 from trials.conversation import LimitReached
 from trials.settings import TrialSettings
 from tripforge.errors import InputError
 from tripforge.llm import NotCalled, Outage
+from tripforge.masking import Secrets, secrets_in_url
+from tripforge.queries import Trip
+from tripforge.replies import plan_in
 from tripforge.sandbox import Sandbox
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 
 _MAX_OUTPUT_BYTES = 64 * 2**20
-_READ_BYTES = 2 * 2**20  # from the end of each stream
+_KEPT_CHARACTERS = 2 * 2**20  # in the trajectory, from the end of each stream
+_CLOCK = re.compile(r"\d\d:\d\d")
 _ORDINARY_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "LANG", "LC_ALL", "LC_CTYPE")
 
 
@@ -66,25 +74,23 @@ def _process_group() -> Iterator[int]:
                 os.killpg(leader.pid, signal.SIGKILL)
 
 
-def _tail(file: Path, secrets: Sequence[str]) -> str:
-    with file.open("rb") as stream:
-        stream.seek(max(0, file.stat().st_size - _READ_BYTES))
-        text = stream.read(_READ_BYTES).decode(errors="replace")
-    for secret in secrets:
-        text = text.replace(secret, "***")
-    return text
+def _text_of(log: Path) -> str:
+    with log.open("rb") as stream:
+        return stream.read(_MAX_OUTPUT_BYTES).decode(errors="replace")
 
 
 class OutsideAgent:
-    def __init__(self, settings: TrialSettings, sandbox: Path, stop: threading.Event) -> None:
+    def __init__(self, settings: TrialSettings, sandbox: Sandbox, copy: Path, stop: threading.Event) -> None:
         pass_env = settings.pass_env
+        passed = [os.environ[name] for name in pass_env]
+        self._sandbox = sandbox
         self._words = command_words(settings.command)
         self._time_limit = settings.seconds
         self._stop = stop
-        self._secrets = [os.environ[name] for name in pass_env if len(os.environ[name]) >= 12]
+        self._secrets = Secrets([*passed, *(secret for value in passed for secret in secrets_in_url(value))])
         self._environment = {name: os.environ[name] for name in (*_ORDINARY_VARIABLES, *pass_env) if name in os.environ}
         self._environment["PATH"] = f"{os.environ.get('PATH', os.defpath)}{os.pathsep}{Path(sys.executable).parent}"
-        self._environment["TRIPFORGE_SANDBOX"] = str(sandbox)
+        self._environment["TRIPFORGE_SANDBOX"] = str(copy)
 
     def __call__(self, task: Task) -> Any:
         prompt = task.notes["prompt"] = "\n\n".join([task.words("rules"), task.words("shell"), task.request])
@@ -93,13 +99,25 @@ class OutsideAgent:
             try:
                 code = self._run(prompt, Path(name, "work"), logs)
             finally:
-                task.notes |= {log.name: _tail(log, self._secrets) for log in logs if log.exists()}
-                task.latest_plan = object_in(task.notes.get("stdout", ""), "itinerary")
+                self._take_output(task, prompt, {log.name: _text_of(log) for log in logs if log.exists()})
         if task.latest_plan:
             return task.latest_plan
         if code:  # it may have lost its own provider, which cannot be told from any other crash
             raise Outage(f"The command ended with status {code}: {' '.join(task.notes['stderr'].split())[-300:]}")
         raise NoPlan("The command's output holds no JSON plan.")
+
+    def _take_output(self, task: Task, prompt: str, streams: dict[str, str]) -> None:
+        """The plan is read before anything is masked or cut, so that neither can change it."""
+        secrets = self._secrets.absent_from(prompt)
+        task.notes |= {name: secrets.mask(text)[-_KEPT_CHARACTERS:] for name, text in streams.items()}
+        if plan := plan_in(streams.get("stdout", "").replace(prompt, "")):  # some programs repeat their prompt
+            is_public = partial(self._is_time_or_place, task.query.trip)
+            task.latest_plan = msgspec.json.decode(secrets.mask_json(msgspec.json.encode(plan).decode(), is_public))
+
+    def _is_time_or_place(self, trip: Trip, text: str) -> bool:
+        """A variable that is set to 30 must not spoil the time 08:30."""
+        cities = map(self._sandbox.city, (trip.start_city, trip.target_city))
+        return bool(_CLOCK.fullmatch(text)) or any(text in city.positions for city in cities)
 
     def _run(self, prompt: str, folder: Path, logs: tuple[Path, Path]) -> int:
         folder.mkdir()

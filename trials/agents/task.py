@@ -1,8 +1,6 @@
-"""What an agent is given for one query, and how its answer is read."""
+"""What an agent is given for one query."""
 
-import re
 import tomllib
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -10,14 +8,8 @@ from string import Template
 from typing import Any
 
 from trials.tools.splits import public_record
-from tripforge.errors import InputError
 from tripforge.queries import Query
-from tripforge.reading import parse_json, read_text
-
-_OUTPUT = re.compile(r"<output>((?:(?!<output>).)*?)</output>", re.DOTALL)
-_OBJECT_START = re.compile(r'\{\s*"')
-_STRING_OR_BRACE = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[{}]')
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|,(?=\s*+[\]}])')
+from tripforge.reading import read_text
 
 
 class NoPlan(Exception):
@@ -52,28 +44,3 @@ class Task:
             return request
         programs = "\n\n".join(f"```python\n{program}\n```" for program in self.query.programs)
         return f"{request}\n\n{self.words('programs', programs=programs)}"
-
-
-def _objects_in(text: str) -> list[str]:
-    """The outermost balanced `{"...` spans, in one pass."""
-    spans, position = [], 0
-    while opening := _OBJECT_START.search(text, position):
-        depth, position = 0, len(text)
-        for token in _STRING_OR_BRACE.finditer(text, opening.start()):
-            depth += (token[0] == "{") - (token[0] == "}")
-            if not depth:
-                position = token.end()
-                spans.append(text[opening.start() : position])
-                break
-    return spans
-
-
-def object_in(text: str, key: str) -> dict[str, Any] | None:
-    """The last JSON object with `key`, from <output> tags first. Prose, fences and trailing commas are forgiven."""
-    for part in *reversed(_OUTPUT.findall(text)), text:
-        for span in [span for span in reversed(_objects_in(part)) if key in span]:
-            with suppress(InputError):
-                value: dict[str, Any] = parse_json(_TRAILING_COMMA.sub(r"\1", span), "The answer")
-                if key in value:
-                    return value
-    return None

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from trials.agents.task import NoPlan, Task, object_in
+from trials.agents.task import NoPlan, Task
 from trials.conversation import Conversation
 from trials.toolbox import Toolbox
 from tripforge.evaluator import Verdict
 from tripforge.queries import Query
+from tripforge.replies import plan_in
 
 _REMINDERS = 2
 _FAULTS_SHOWN = 30
@@ -15,7 +16,7 @@ _FAULTS_SHOWN = 30
 
 def _next_plan(task: Task, chat: Conversation, tools: Toolbox) -> Any:
     for reminders_left in range(_REMINDERS, -1, -1):
-        if plan := object_in(chat.use_tools(tools), "itinerary"):
+        if plan := plan_in(chat.use_tools(tools)):
             task.latest_plan = plan
             return plan
         if reminders_left:

@@ -2,7 +2,7 @@
 
 from tripforge.llm.client import Model, open_model, strict_object
 from tripforge.llm.config import ApiConfig
-from tripforge.llm.errors import BadReply, ModelError, NotCalled, Outage, Rejected
+from tripforge.llm.errors import BadReply, CutOff, ModelError, NotCalled, Outage, Rejected
 from tripforge.llm.options import with_model
 from tripforge.llm.settings import ModelSettings, resolve_settings
 from tripforge.llm.usage import Usage
@@ -11,6 +11,7 @@ from tripforge.llm.wire import Message, Reply, Tool, ToolCall, tool_definition
 __all__ = [
     "ApiConfig",
     "BadReply",
+    "CutOff",
     "Message",
     "Model",
     "ModelError",

@@ -12,8 +12,8 @@ import msgspec
 from tripforge.hashing import digest
 from tripforge.llm.cache import ReplyCache, default_cache_file
 from tripforge.llm.config import ApiConfig, Role
-from tripforge.llm.endpoint import Endpoint, Refused
-from tripforge.llm.errors import BadReply, NotCalled, Outage, Rejected
+from tripforge.llm.endpoint import Endpoint
+from tripforge.llm.errors import BadReply, NotCalled, Outage, Refused, Rejected
 from tripforge.llm.settings import ModelSettings, resolve_settings
 from tripforge.llm.usage import Usage
 from tripforge.llm.wire import (
@@ -138,9 +138,9 @@ class Model:
                 self.usage.add_failure(str(error))
                 raise
             except BadReply as error:
-                why = f"{self.settings.model} gave no usable reply: {error}."
-        self.usage.add_failure(why)
-        raise BadReply(why)
+                failure = type(error)(f"{self.settings.model} gave no usable reply: {error}.")
+        self.usage.add_failure(str(failure))
+        raise failure
 
     def close(self) -> None:
         for part in (self._endpoint, self._cache, *self._relatives.values()):
@@ -167,18 +167,22 @@ def strict_object(properties: Mapping[str, Schema]) -> dict[str, Any]:
 def open_model(
     model: str | None = None,
     *,
-    config: ApiConfig | Path | None = None,
+    config: ApiConfig | Path | str | None = None,
     base_url: str | None = None,
     role: Role = "api",
     workers: int | None = None,
     dry_run: bool = False,
     max_calls: int | None = None,
     cache: bool = True,
+    needed: bool = False,
 ) -> Model | None:
-    """The model that the arguments, the config file or the environment name, or None if none does."""
+    """The model that the arguments or the config file name, or None if neither does.
+
+    For a job that cannot work without one, set `needed`: only then may the environment name it.
+    """
 
     def settings_for(role: Role) -> ModelSettings | None:
-        settings = resolve_settings(model, config=config, base_url=base_url, role=role)
+        settings = resolve_settings(model, config=config, base_url=base_url, role=role, needed=needed)
         return settings.replace(workers=workers) if settings and workers else settings
 
     if settings := settings_for(role):

@@ -1,14 +1,17 @@
-"""Getting one reply out of a provider: retries, rate limits, and telling an outage from a refusal."""
+"""Getting one reply out of a provider: retries, rate limits, and what follows from each kind of refusal."""
 
-import re
 import threading
 import time
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, assert_never
 
-from tripforge.errors import InputError
-from tripforge.llm.errors import CLOSED, BadReply, Outage
+import msgspec
+
+from tripforge.errors import InputError, did_you_mean
+from tripforge.llm.errors import CLOSED, Outage, Refused, excerpt
 from tripforge.llm.pacing import Pacer
-from tripforge.llm.settings import JsonMode, ModelSettings
+from tripforge.llm.refusals import Cause, cause_of, changes_asked_for
+from tripforge.llm.settings import OPENAI_HOST, ModelSettings
 from tripforge.llm.usage import Usage
 from tripforge.llm.wire import Reply, Request, check_delivered, parse_reply, request_body
 
@@ -18,22 +21,14 @@ if TYPE_CHECKING:
 _RATE_LIMITED_TRIES = 8  # these come on top of `retries`: being told to wait is not a failure
 _LONGEST_WAIT = 120
 _LONGEST_BACKOFF = 30
-_PLAINER_JSON_MODE: dict[JsonMode, JsonMode] = {"json_schema": "json_object", "json_object": "none"}
-_NO_CREDIT = re.compile(r"insufficient.(quota|balance|credit)|arrearage|credit balance|余额不足|欠费", re.IGNORECASE)
-# Providers answer 400 for troubles of their own too. These words blame the conversation: its length, or a tool call.
-_REQUESTS_OWN_FAULT = re.compile(
-    r"context.(length|window|size)|(prompt|input|messages?) (is |are )?(too long|超长)|range of input length"
-    r"|input token count|model token limit|maximum prompt length|tool_use_failed|function\.arguments",
-    re.IGNORECASE,
-)
-
-
-class Refused(BadReply):
-    """The provider blames the request itself, and will not take it however often it is sent."""
+_LISTING_SECONDS = 10
+_MODELS_SHOWN = 40
 
 
 class Endpoint:
     def __init__(self, settings: ModelSettings, usage: Usage) -> None:
+        if settings.host == OPENAI_HOST and settings.limit_field == "max_tokens":  # its reasoning models refuse that
+            settings = settings.replace(max_tokens_field="max_completion_tokens")
         self._settings = settings
         self._usage = usage
         self._pacer = Pacer(settings.workers)
@@ -51,20 +46,17 @@ class Endpoint:
                 try:
                     response = transport.post(request_body(request, settings), timeout)
                     if response.status == 200:
-                        reply = parse_reply(response.content, settings)
-                        self._usage.add_tokens(reply)
-                        check_delivered(reply, settings)
-                        self._pacer.answered()
-                        return reply
+                        return self._delivered(response, settings)
                 except Outage as outage:
-                    why, wait = transport.redact(str(outage)), None
+                    why, wait = str(outage), None
                 else:
-                    why = transport.redact(f"HTTP {response.status} {response.content.decode(errors='replace')}")
-                    if self._gave_up_json_mode(request, settings, response):
+                    status, said = response.status, response.text
+                    if changes := changes_asked_for(status, said, settings, wants_json=bool(request.schema)):
+                        self._adjust(changes)
                         continue
-                    self._raise_if_final(response, why)
-                    wait = response.retry_after
-                    if response.status == 429 and waits < _RATE_LIMITED_TRIES:
+                    why, wait, cause = excerpt(f"HTTP {status} {said}"), response.retry_after, cause_of(status, said)
+                    self._raise_if_final(cause, why, wait)
+                    if cause is Cause.THROTTLED and waits < _RATE_LIMITED_TRIES:
                         self._pacer.slow_down(self._backoff(waits) if wait is None else wait)
                         waits += 1
                         continue
@@ -73,33 +65,61 @@ class Endpoint:
                 raise self._pacer.failed(f"{settings.host} gave no reply in {failures + waits} tries: {why}")
             time.sleep(max(0, min(wait or self._backoff(failures - 1), deadline - time.monotonic())))
 
+    def _delivered(self, response: "Response", settings: ModelSettings) -> Reply:
+        reply = parse_reply(response.text, settings)
+        self._usage.add_tokens(reply)
+        check_delivered(reply, settings)
+        self._pacer.answered()
+        return reply
+
     def _backoff(self, earlier_tries: int) -> float:
         return min(self._settings.backoff_seconds * 2.0**earlier_tries, _LONGEST_BACKOFF)
 
-    def _gave_up_json_mode(self, request: Request, settings: ModelSettings, response: "Response") -> bool:
-        """Ask more plainly from now on if the provider lacks this JSON mode. Replies are validated either way."""
-        plainer = _PLAINER_JSON_MODE.get(settings.json_mode)
-        about_format = re.search(rb"response_format|text\.format|json.(schema|object|mode)", response.content.lower())
-        if request.schema and plainer and response.status in (400, 422) and about_format:
-            self._settings = settings.replace(json_mode=plainer)
-            return True
-        return False
+    def _adjust(self, changes: dict[str, Any]) -> None:
+        """Ask in the provider's way from now on."""
+        with self._lock:
+            self._settings = self._settings.replace(**changes)
+        self._usage.add_refused_settings(name for name, value in changes.items() if value is None)
 
-    def _raise_if_final(self, response: "Response", why: str) -> None:
-        settings, status, said = self._settings, response.status, response.content.decode(errors="replace")
-        if status in (401, 403):
-            variable = settings.api_key_env or "CHINATRAVEL_OPENAI_API_KEY, with CHINATRAVEL_OPENAI_BASE_URL"
-            raise InputError(f"{settings.host} refused the key ({why}). Set its key in {variable}.")
-        if status in (404, 405) or 300 <= status < 400:
-            raise InputError(f"{settings.host} does not serve {settings.model!r} there ({why}). Check the base URL.")
-        if status == 402 or _NO_CREDIT.search(said):
-            raise self._pacer.failed(f"The account at {settings.host} is out of credit: {why}", for_all=True)
-        if status < 500 and status not in (408, 409, 429):
-            refusal = f"{settings.host} refused the request: {why}"
-            raise Refused(refusal) if _REQUESTS_OWN_FAULT.search(said) else self._pacer.failed(refusal)
-        if (response.retry_after or 0) > _LONGEST_WAIT:
-            wait = f"{settings.host} asks for a wait of {response.retry_after:.0f} s. Run again later."
-            raise self._pacer.failed(wait, for_all=True)
+    def _raise_if_final(self, cause: Cause, why: str, wait: float | None) -> None:
+        host = self._settings.host
+        match cause:
+            case Cause.WRONG_KEY:
+                variable = self._settings.api_key_env or "CHINATRAVEL_OPENAI_API_KEY, with CHINATRAVEL_OPENAI_BASE_URL"
+                raise InputError(f"{host} refused the key ({why}). Set its key in {variable}.")
+            case Cause.UNKNOWN_MODEL | Cause.WRONG_ADDRESS:
+                raise self._not_served(cause, why)
+            case Cause.WRONG_SETTING:
+                raise InputError(f"{host} refused a setting of the request ({why}). Change that setting.")
+            case Cause.NO_CREDIT:
+                raise self._pacer.failed(f"The account at {host} is out of credit: {why}", for_all=True)
+            case Cause.MODERATED:  # the provider is up, so however many are flagged, the others go on
+                raise Outage(f"{host} flagged this one input: {why}")
+            case Cause.CONVERSATION:
+                raise Refused(f"{host} refused the request: {why}")
+            case Cause.UNEXPLAINED:
+                raise self._pacer.failed(f"{host} refused the request: {why}")
+            case Cause.THROTTLED | Cause.PASSING:
+                if wait and wait > _LONGEST_WAIT:
+                    raise self._pacer.failed(f"{host} asks for a wait of {wait:.0f} s. Run again later.", for_all=True)
+            case _:
+                assert_never(cause)
+
+    def _not_served(self, cause: Cause, why: str) -> InputError:
+        host, model, listed = self._settings.host, self._settings.model, self._listed_models()
+        if listed and model not in listed:
+            more = f" and {len(listed) - _MODELS_SHOWN} more" if len(listed) > _MODELS_SHOWN else ""
+            offer = f"It lists {', '.join(listed[:_MODELS_SHOWN])}{more}.{did_you_mean(model, listed)}"
+            return InputError(f"{host} has no model {model!r} ({why}). {offer}")
+        if cause is Cause.UNKNOWN_MODEL:
+            return InputError(f"{host} will not serve the model {model!r} ({why}). Name another.")
+        return InputError(f"{host} does not serve {model!r} there ({why}). Check the base URL.")
+
+    def _listed_models(self) -> list[str]:
+        with suppress(Outage, ValueError, LookupError, TypeError, RecursionError):
+            listing = msgspec.json.decode(self._connected().list_models(_LISTING_SECONDS).text)
+            return sorted(excerpt(str(model["id"])) for model in listing["data"])
+        return []
 
     def _connected(self) -> "Transport":
         with self._lock:

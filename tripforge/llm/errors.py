@@ -23,6 +23,14 @@ class BadReply(ModelError):
     """Every reply was cut off, empty or malformed, or the provider found fault with the request itself."""
 
 
+class CutOff(BadReply):
+    """The token limit ended every reply. That is the doing of a setting, and no failure of the model."""
+
+
+class Refused(BadReply):
+    """The provider blames the request itself, and will not take it however often it is sent."""
+
+
 class Rejected(BadReply):
     """The replies were well formed, but the caller's acceptance test refused each of them."""
 
@@ -30,3 +38,8 @@ class Rejected(BadReply):
         super().__init__(f"The model's reply was rejected: {' '.join(reasons)}")
         self.reasons = list(reasons)
         self.reply = reply
+
+
+def excerpt(said: str) -> str:
+    """A provider's words made fit for a message: short, and on one line."""
+    return " ".join(said[:2000].split())[:300]

@@ -2,7 +2,7 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,7 +25,7 @@ def _shared_options(
             "--model",
             "--llm",
             metavar="NAME",
-            help="The model, or an alias such as deepseek; `rule` for none. Default: CHINATRAVEL_OPENAI_MODEL.",
+            help="The model, or an alias such as deepseek. Work that needs one falls back on CHINATRAVEL_OPENAI_MODEL.",
         ),
     ] = None,
     api_config: Annotated[
@@ -44,10 +44,13 @@ def _shared_options(
 ) -> None: ...
 
 
-def with_model(role: Role = "api") -> Callable[[Command], Command]:
+def with_model(
+    role: Role = "api", *, needed: bool | Callable[[Mapping[str, Any]], bool] = False
+) -> Callable[[Command], Command]:
     """Turn a command's `model: Model | None` parameter into the shared options, and report usage when it ends.
 
-    The command's own `workers`, if it has one, also bounds the calls in flight.
+    `needed` says whether the command cannot work without a model, or tells that from its arguments. Only then may the
+    environment name one. The command's own `workers`, if it has one, also bounds the calls in flight.
     """
 
     def decorate(command: Command) -> Command:
@@ -56,7 +59,8 @@ def with_model(role: Role = "api") -> Callable[[Command], Command]:
         @wraps(command)
         def wrapper(**arguments: Any) -> Any:
             chosen = {name: arguments.pop(name, option.default) for name, option in shared.items()}
-            model = _open(role, arguments.get("workers"), **chosen)
+            is_needed = needed(arguments) if callable(needed) else needed
+            model = _open(role, arguments.get("workers"), needed=is_needed, **chosen)
             try:
                 return command(model=model, **arguments)
             finally:

@@ -18,7 +18,8 @@ WireApi = Literal["chat", "responses"]
 JsonMode = Literal["json_schema", "json_object", "none"]
 _Count = Annotated[int, Meta(ge=1)]
 
-_OPENAI_URL = "https://api.openai.com/v1"
+OPENAI_HOST = "api.openai.com"
+_OPENAI_URL = f"https://{OPENAI_HOST}/v1"
 _OWN_KEY = "CHINATRAVEL_OPENAI_API_KEY"
 _NO_MODEL = ("rule", "tpcllm")
 
@@ -49,15 +50,35 @@ class ModelSettings(msgspec.Struct, frozen=True, kw_only=True):
     backoff_seconds: Annotated[float, Meta(ge=0)] = 1
     workers: _Count = 32
 
+    def __repr__(self) -> str:
+        """Without the base URL and the headers, which may hold a password."""
+        return f"ModelSettings(model={self.model!r}, host={self.host!r}, ...)"
+
     @property
     def url(self) -> str:
-        """The address that requests go to."""
+        """The address that requests go to, without a user or password."""
+        return self._address("/responses" if self.wire_api == "responses" else self._chat_path)
+
+    @property
+    def models_url(self) -> str:
+        return self._address("/models")
+
+    @property
+    def _chat_path(self) -> str:
+        return f"/{self.chat_completions_path.strip('/')}".rstrip("/")
+
+    def _address(self, ending: str) -> str:
         parts = urlsplit(self.base_url)
-        root = parts.path.rstrip("/")
-        ending = f"/{self.chat_completions_path.strip('/')}".rstrip("/")
+        root = parts.path.rstrip("/").removesuffix(self._chat_path)
         if self.wire_api == "responses":
-            root, ending = root.removesuffix(ending), "/responses"
-        return parts._replace(path=root.removesuffix(ending) + ending).geturl()
+            root = root.removesuffix("/responses")
+        return parts._replace(netloc=self.host, path=root + ending).geturl()
+
+    @property
+    def limit_field(self) -> str:
+        """The field of a request that carries `max_tokens`. Empty if none does."""
+        usual = "max_tokens" if self.wire_api == "chat" else "max_output_tokens"
+        return usual if self.max_tokens_field is None else self.max_tokens_field
 
     @property
     def host(self) -> str:
@@ -83,9 +104,10 @@ _ZHIPU = _Provider(
 )
 _OPENAI = _Provider(_OPENAI_URL, "OPENAI_API_KEY", {})
 _PREFIXES = {"deepseek": _DEEPSEEK, "zhipu": _ZHIPU, "glm": _ZHIPU, "openai": _OPENAI}
+_NO_THINKING = {"thinking": {"type": "disabled"}}  # as the model that the benchmark calls `deepseek` answered
 _ALIASES = {
-    "deepseek": ("deepseek-chat", _DEEPSEEK),
-    "gpt-4o": ("chatgpt-4o-latest", _OPENAI._replace(request={"temperature": 0, "top_p": 0.01})),
+    "deepseek": ("deepseek-flash", _DEEPSEEK._replace(request={**_DEEPSEEK.request, "extra_body": _NO_THINKING})),
+    "gpt-4o": ("gpt-4o", _OPENAI._replace(request={"temperature": 0, "top_p": 0.01})),
     "glm4-plus": ("glm-4-plus", _ZHIPU),
 }
 
@@ -93,14 +115,20 @@ _ALIASES = {
 def resolve_settings(
     model: str | None = None,
     *,
-    config: ApiConfig | Path | None = None,
+    config: ApiConfig | Path | str | None = None,
     base_url: str | None = None,
     role: Role = "api",
+    needed: bool = False,
 ) -> ModelSettings | None:
-    """The settings for one job, or None if no model is named. Arguments win over the file, the file over variables."""
-    config = ApiConfig.read(config) if isinstance(config, Path) else config
+    """The settings for one job, or None if no model is named. Arguments win over the file, the file over variables.
+
+    Variables are often set for other work, so they name the model only for a job that has `needed` one.
+    """
+    config = ApiConfig.read(Path(config)) if isinstance(config, Path | str) else config
     block = config.request_block(role) if config else {}
-    name = model or block.get("model") or _variable("CHINATRAVEL_OPENAI_MODEL", "OPENAI_MODEL")
+    name = model or block.get("model")
+    if needed and not name:
+        name = _variable("CHINATRAVEL_OPENAI_MODEL", "OPENAI_MODEL")
     if not name and (config or base_url):
         raise InputError(f"No model is named. Give --model{f', or api.model in {config.file}' if config else ''}.")
     if not name or str(name).lower() in _NO_MODEL:
@@ -110,6 +138,8 @@ def resolve_settings(
         fields = _from_config(block, home, base_url, config.file) | {"model": name}
     else:
         fields = _from_environment(str(name), base_url)
+        if not block.get("extra_body"):  # an empty one leaves the alias's in place
+            block.pop("extra_body", None)
         fields |= {key: value for key, value in block.items() if key not in ("model", "base_url")}
     return _checked(fields, config.file if config else "The model's settings")
 
@@ -121,11 +151,16 @@ def _variable(*names: str) -> str | None:
 def _origin(url: str) -> tuple[str, str | None, int | None]:
     try:
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname:
+        # In http://user:12/34@host, half of the password would be taken for a port and shown.
+        has_split_password = parts.port is not None and "@" in parts.path + parts.query + parts.fragment
+        if parts.scheme in ("http", "https") and parts.hostname and not has_split_password:
             return parts.scheme, parts.hostname, parts.port
     except (ValueError, AttributeError):
         pass
-    raise InputError("The model's base URL is not an address. Write one such as http://127.0.0.1:8000/v1.")
+    raise InputError(
+        "The model's base URL is not an address. Write one such as http://127.0.0.1:8000/v1, "
+        "with any password percent-encoded."
+    )
 
 
 def _from_config(block: dict[str, Any], home: str | None, base_url: str | None, file: Path) -> dict[str, Any]:

@@ -4,23 +4,35 @@ import asyncio
 import os
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
+from functools import partial
 from typing import Any, NamedTuple
 
+import msgspec
 import openai
 
 from tripforge.errors import InputError
-from tripforge.llm.errors import CLOSED, NotCalled, Outage
+from tripforge.llm.errors import CLOSED, NotCalled, Outage, excerpt
 from tripforge.llm.settings import ModelSettings
+from tripforge.masking import Secrets, basic_credentials, names_a_credential, secrets_in_url
 
 
 class Response(NamedTuple):
     status: int
-    content: bytes
+    text: str  # with every key and password masked
     retry_after: float | None = None
+
+
+def _secrets_of(settings: ModelSettings, key: str) -> Secrets:
+    values = [key, *secrets_in_url(settings.base_url)]
+    for name, value in settings.extra_headers.items():
+        looks_like_a_key = len(value) >= 6 and not value.isalpha()
+        if names_a_credential(name) or looks_like_a_key:
+            values += [value, value.rpartition(" ")[2]]  # with and without a scheme such as Bearer
+    return Secrets(values)
 
 
 class Transport:
@@ -33,12 +45,14 @@ class Transport:
             raise InputError(f"{settings.host} needs a key. Set the variable {variable}.")
         headers = {settings.auth_header: f"{settings.auth_scheme or ''} {key or 'EMPTY'}".strip()}
         headers |= settings.extra_headers
+        if credentials := basic_credentials(settings.base_url):  # the SDK logs URLs, so it is given none with these
+            headers["Authorization"] = f"Basic {credentials}"
         for name, value in headers.items():
             if not (value.isascii() and value.isprintable()):
                 raise InputError(f"The value for the header {name!r} must be one line of ASCII. Check how it was set.")
         self._settings = settings
-        self._secrets = [value for value in (key, *settings.extra_headers.values()) if len(value) >= 6]
-        self._client = openai.AsyncOpenAI(api_key="EMPTY", base_url=settings.base_url, max_retries=0, timeout=None)
+        self._secrets = _secrets_of(settings, key)
+        self._client = openai.AsyncOpenAI(api_key="EMPTY", base_url=settings.url, max_retries=0, timeout=None)
         # The SDK adds headers from OpenAI's variables, which are not meant for every endpoint.
         ambient = (line.partition(":")[0].strip() for line in os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines())
         unwanted = ("Authorization", "OpenAI-Organization", "OpenAI-Project", *filter(None, ambient))
@@ -49,32 +63,44 @@ class Transport:
         self._thread.start()
 
     def post(self, body: Mapping[str, Any], timeout: float) -> Response:
+        response = self._exchange(partial(self._client.post, self._settings.url, body=body), timeout)
+        try:
+            content = msgspec.json.decode(response.text)
+        except (ValueError, RecursionError):
+            return response._replace(text=self._secrets.mask(response.text))
+        text = msgspec.json.encode(content).decode()  # in one spelling, however the server escaped it
+        status = _status_within(content) if response.status == 200 else response.status
+        if self._secrets.occur_in(text):
+            prompt = msgspec.json.encode(body).decode() if status == 200 else ""
+            text = self._secrets.absent_from(prompt).mask_json(text)
+        return Response(status, text, response.retry_after)
+
+    def list_models(self, timeout: float) -> Response:
+        response = self._exchange(partial(self._client.get, self._settings.models_url), timeout)
+        return response._replace(text=self._secrets.mask(response.text))
+
+    def _exchange(self, send: Callable[..., Awaitable[bytes]], timeout: float) -> Response:
         with self._closing:
             if self._loop.is_closed():
                 raise NotCalled(CLOSED)
-            answer = asyncio.run_coroutine_threadsafe(self._post(body, timeout), self._loop)
+            answer = asyncio.run_coroutine_threadsafe(self._within(timeout, send), self._loop)
         try:
             return answer.result()
         except CancelledError:
             raise NotCalled(CLOSED) from None
 
-    async def _post(self, body: Mapping[str, Any], timeout: float) -> Response:
+    async def _within(self, timeout: float, send: Callable[..., Awaitable[bytes]]) -> Response:
         try:
             async with asyncio.timeout(timeout):
-                content = await self._client.post(self._settings.url, cast_to=bytes, body=body, options=self._options)
+                content = await send(cast_to=bytes, options=self._options)
         except TimeoutError:
             raise Outage(f"no whole answer came within {timeout:.3g} s") from None
         except openai.APIStatusError as error:
-            return Response(error.status_code, error.response.content, _retry_after(error.response.headers))
+            return Response(error.status_code, error.response.text, _retry_after(error.response.headers))
         except openai.APIError as error:
-            raise Outage(f"the connection failed: {error.__cause__ or error}") from None
-        return Response(200, content)
-
-    def redact(self, text: str) -> str:
-        """A provider's words made fit for a message: short, on one line, and without a key that it echoed."""
-        for secret in self._secrets:
-            text = text.replace(secret, "***")
-        return " ".join(text[:2000].split())[:300]
+            cause = self._secrets.mask(str(error.__cause__ or error))
+            raise Outage(f"the connection failed: {excerpt(cause)}") from None
+        return Response(200, content.decode(errors="replace"))
 
     def close(self) -> None:
         """Calls in flight end at once, so that no thread keeps an interrupted command alive."""
@@ -91,6 +117,14 @@ class Transport:
             call.cancel()
         await asyncio.gather(*calls, return_exceptions=True)
         await self._client.close()
+
+
+def _status_within(content: object) -> int:
+    """OpenRouter sends HTTP 200 before it has an answer, and then puts the real status in the body."""
+    match content:
+        case {"error": {"code": int(status)}} if 400 <= status < 600:
+            return status
+    return 200
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -1,6 +1,7 @@
 """What a run has asked of a model, and the cap on it."""
 
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tripforge.llm.errors import NotCalled
@@ -23,6 +24,7 @@ class Usage:
     output_tokens: int = 0
     largest_input_tokens: int = 0
     last_failure: str = ""
+    refused_settings: set[str] = field(default_factory=set)  # left out, because the model takes no such setting
     _lock: threading.Lock = field(default_factory=threading.Lock, repr=False, compare=False)
 
     def start_call(self) -> None:
@@ -47,6 +49,10 @@ class Usage:
             self.failed += 1
             self.last_failure = why
 
+    def add_refused_settings(self, names: Iterable[str]) -> None:
+        with self._lock:
+            self.refused_settings.update(names)
+
     def add_estimate(self, request: Request) -> None:
         """Guess one token for a Chinese character or four others, and a reply half as long as the last message."""
         self.start_call()
@@ -65,6 +71,8 @@ class Usage:
             )
         else:
             text = f"Model: {self.calls:,} calls, {tokens}; {self.cached:,} replies came from the cache."
+        if self.refused_settings:
+            text += f" The model takes no {' or '.join(sorted(self.refused_settings))}, so none was sent."
         if self.not_called:
             text += f" --max-calls held back {self.not_called:,} more."
         return text + (f" {self.failed:,} failed. The last: {self.last_failure}" if self.failed else "")

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
-from tripforge.llm.errors import BadReply, Outage
+from tripforge.llm.errors import BadReply, CutOff, Outage, excerpt
 from tripforge.llm.settings import ModelSettings, WireApi
+from tripforge.replies import answer_in
 
 Message = dict[str, Any]
 Schema = Mapping[str, Any]
@@ -16,6 +17,8 @@ Schema = Mapping[str, Any]
 _FENCED = re.compile(r"```[\w-]*\n(.*?)\n?```", re.DOTALL)
 # The finish reasons that are the model's own doing. Any other, known or not, means that the provider broke off.
 _MODELS_OWN_ENDINGS = ("stop", "tool_calls", "length", "refusal", "malformed_function_call")
+_TOKEN_LIMIT_ENDINGS = ("length", "max_tokens", "max_output_tokens", "model_length", "incomplete")
+_OUTPUT_ITEMS = "output_items"  # the key under which a message keeps the items of a Responses reply
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,19 +47,9 @@ class Reply:
     input_tokens: int = 0
     output_tokens: int = 0
     finish_reason: str = "stop"
-
-    @property
-    def message(self) -> Message:
-        """The reply as the next message of its conversation."""
-        message: Message = {"role": "assistant", "content": self.text}
-        if self.tool_calls:
-            message["tool_calls"] = [
-                {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
-                for call in self.tool_calls
-            ]
-            if self.reasoning:  # thinking models want it back until they stop calling tools
-                message["reasoning_content"] = self.reasoning
-        return message
+    # The reply as the next message of its conversation. It is the provider's own, whole, since providers refuse a
+    # conversation that lacks the reasoning, signatures and other fields that they put in it.
+    message: Message = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,9 +83,8 @@ def request_body(request: Request, settings: ModelSettings) -> dict[str, Any]:
     chat = settings.wire_api == "chat"
     body: dict[str, Any] = {"model": settings.model, "temperature": settings.temperature, "top_p": settings.top_p}
     body |= {"messages": request.messages} if chat else {"input": list(_input_items(request.messages))}
-    usual_field = "max_tokens" if chat else "max_output_tokens"
-    if limit_field := (usual_field if settings.max_tokens_field is None else settings.max_tokens_field):
-        body[limit_field] = settings.max_tokens
+    if settings.limit_field:
+        body[settings.limit_field] = settings.max_tokens
     if request.tools:
         body["tools"] = [tool_definition(t, settings.wire_api, strict=settings.strict_tools) for t in request.tools]
         body["tool_choice"] = request.tool_choice
@@ -107,6 +99,9 @@ def request_body(request: Request, settings: ModelSettings) -> dict[str, Any]:
 
 def _input_items(messages: Sequence[Message]) -> Iterator[Message]:
     for message in messages:
+        if _OUTPUT_ITEMS in message:
+            yield from message[_OUTPUT_ITEMS]
+            continue
         if message["role"] == "tool":
             yield {"type": "function_call_output", "call_id": message["tool_call_id"], "output": message["content"]}
         elif message.get("content"):
@@ -115,57 +110,76 @@ def _input_items(messages: Sequence[Message]) -> Iterator[Message]:
             yield {"type": "function_call", "call_id": call["id"], **call["function"]}
 
 
-def parse_reply(content: bytes, settings: ModelSettings) -> Reply:
+def parse_reply(text: str, settings: ModelSettings) -> Reply:
     """Read a response body. The SDK validates nothing, so an error object or a web page can arrive with HTTP 200."""
     try:
-        body = msgspec.json.decode(content)
-        reply = _chat_reply(body) if settings.wire_api == "chat" else _responses_reply(body, settings.max_tokens)
-        return msgspec.convert(reply, Reply, strict=False)
+        body = msgspec.json.decode(text)
+        fields = _chat_reply(body) if settings.wire_api == "chat" else _responses_reply(body)
+        reply = msgspec.convert(fields, Reply, strict=False)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise Outage(f"the answer is not a model's reply: {content.decode(errors='replace')}") from None
+        raise Outage(f"the answer is not a model's reply: {excerpt(text)}") from None
+    return replace(reply, finish_reason="length") if _met_the_token_limit(reply, settings) else reply
+
+
+def _met_the_token_limit(reply: Reply, settings: ModelSettings) -> bool:
+    """llama.cpp calls a reply complete even when the limit stopped it, so the count of tokens is heeded too."""
+    used_every_token = reply.finish_reason == "stop" and reply.output_tokens == settings.max_tokens
+    is_blank = not (reply.text or reply.tool_calls)
+    if used_every_token and (is_blank or settings.wire_api == "responses"):
+        return True
+    return reply.finish_reason.lower() in _TOKEN_LIMIT_ENDINGS
 
 
 def _chat_reply(body: Any) -> dict[str, Any]:
     choice, usage = body["choices"][0], body.get("usage") or {}
-    message = choice["message"]
-    calls = enumerate(message.get("tool_calls") or ())
+    message = {"role": "assistant"} | choice["message"]
+    calls = [_chat_call(call, number) for number, call in enumerate(message.pop("tool_calls", None) or ())]
+    content = message.get("content") or ""
+    if isinstance(content, list):  # Mistral sends its thinking as a part of its own
+        content = "".join(part["text"] for part in content if part["type"] == "text")
     return {
-        "text": _without_reasoning(message.get("content") or ""),
-        "tool_calls": [_tool_call(call.get("id") or f"call_{number}", call["function"]) for number, call in calls],
+        "text": answer_in(content),
+        "tool_calls": [_tool_call(call["id"], call["function"]) for call in calls],
         "reasoning": message.get("reasoning_content") or message.get("reasoning") or "",
         "input_tokens": usage.get("prompt_tokens") or 0,
         "output_tokens": usage.get("completion_tokens") or 0,
         "finish_reason": str(choice.get("finish_reason")),
+        "message": message | {"tool_calls": calls} if calls else message,
     }
 
 
-def _responses_reply(body: Any, limit: int | None) -> dict[str, Any]:
+def _chat_call(call: Any, number: int) -> Message:
+    """A call as it came, with the id, type and arguments that some servers leave out and then insist on."""
+    function = call["function"] | {"arguments": _arguments_of(call["function"])}
+    return {**call, "id": call.get("id") or f"call_{number}", "type": "function", "function": function}
+
+
+def _responses_reply(body: Any) -> dict[str, Any]:
     if body.get("error"):
         raise ValueError(body["error"])
     items, usage = body["output"], body.get("usage") or {}
-    parts = [part for item in items if item["type"] == "message" for part in item["content"]]
-    written = usage.get("output_tokens") or 0
+    said = [item for item in items if item["type"] == "message"]
+    final = [item for item in said if item.get("phase") != "commentary"]
+    parts = [part for item in final for part in item["content"]]
+    text = answer_in("".join(part["text"] for part in parts if part["type"] == "output_text"))
     status = str((body.get("incomplete_details") or {}).get("reason") or body.get("status"))
-    # llama.cpp calls a reply complete even when the limit stopped it.
-    if status in ("incomplete", "max_output_tokens", "max_tokens") or (status, written) == ("completed", limit):
-        status = "length"
     return {
-        "text": _without_reasoning("".join(part["text"] for part in parts if part["type"] == "output_text")),
+        "text": text,
         "tool_calls": [_tool_call(item["call_id"], item) for item in items if item["type"] == "function_call"],
         "input_tokens": usage.get("input_tokens") or 0,
-        "output_tokens": written,
+        "output_tokens": usage.get("output_tokens") or 0,
         "finish_reason": "stop" if status == "completed" else status,
+        "message": {"role": "assistant", "content": text, _OUTPUT_ITEMS: items},
     }
 
 
 def _tool_call(call_id: str, function: Any) -> dict[str, Any]:
+    return {"id": call_id, "name": function["name"], "arguments": _arguments_of(function)}
+
+
+def _arguments_of(function: Any) -> str:
     arguments = function.get("arguments") or "{}"
-    text = arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
-    return {"id": call_id, "name": function["name"], "arguments": text}
-
-
-def _without_reasoning(text: str) -> str:
-    return text.rpartition("</think>")[2].partition("<think>")[0].strip()
+    return arguments if isinstance(arguments, str) else msgspec.json.encode(arguments).decode()
 
 
 def check_delivered(reply: Reply, settings: ModelSettings) -> None:
@@ -176,7 +190,7 @@ def check_delivered(reply: Reply, settings: ModelSettings) -> None:
 
 def check_complete(reply: Reply, settings: ModelSettings) -> None:
     if reply.finish_reason == "length":
-        raise BadReply("the reply was cut off at the token limit; raise max_tokens")
+        raise CutOff("the reply was cut off at the token limit; raise max_tokens")
     if reply.finish_reason not in (*settings.accepted_finish_reasons, *(["tool_calls"] if reply.tool_calls else [])):
         raise BadReply(f"the reply ended with {reply.finish_reason!r}")
     if not reply.text and not reply.tool_calls:

@@ -25,9 +25,9 @@ def config(tmp_path):
 @pytest.mark.parametrize(
     ("name", "sent", "host", "key", "top_p"),
     [
-        ("DeepSeek", "deepseek-chat", "api.deepseek.com", "DEEPSEEK_API_KEY", 1e-8),
+        ("DeepSeek", "deepseek-flash", "api.deepseek.com", "DEEPSEEK_API_KEY", 1e-8),
         ("deepseek/Reasoner", "Reasoner", "api.deepseek.com", "DEEPSEEK_API_KEY", 1e-8),
-        ("gpt-4o", "chatgpt-4o-latest", "api.openai.com", "OPENAI_API_KEY", 0.01),
+        ("gpt-4o", "gpt-4o", "api.openai.com", "OPENAI_API_KEY", 0.01),
         ("glm4-plus", "glm-4-plus", "open.bigmodel.cn", "ZHIPUAI_API_KEY", 0.01),
         ("zhipu/x", "x", "open.bigmodel.cn", "ZHIPUAI_API_KEY", 0.01),
         ("openai/x", "x", "api.openai.com", "OPENAI_API_KEY", None),
@@ -45,7 +45,10 @@ def test_no_model_is_used_unless_one_is_named(monkeypatch):
     assert resolve_settings() is None
     monkeypatch.setenv("OPENAI_MODEL", "second")
     monkeypatch.setenv("CHINATRAVEL_OPENAI_MODEL", "first")
-    assert (resolve_settings().model, resolve_settings("rule")) == ("first", None)
+    assert resolve_settings() is None
+    assert (resolve_settings(needed=True).model, resolve_settings("rule", needed=True)) == ("first", None)
+    with pytest.raises(InputError, match="--model"):
+        resolve_settings(base_url=LOCAL)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from collections.abc import Set
 from typing import Any
 
 from tripforge.deepplanning.plans import TOTAL
-from tripforge.llm import BadReply, Model, strict_object
+from tripforge.llm import BadReply, CutOff, Model, strict_object
 
 from .details import FREE, NUMBER, amount_of
 from .grammar import GRAMMAR
@@ -80,6 +80,8 @@ def convert_with_model(report: str, names: Set[str], model: Model) -> Conversion
     prompt = "\n".join(f"{line.number}{'?' * (line.number in stray)} {line.text}" for line in lines)
     try:
         reply = model.json(prompt, _SCHEMA, system=_INSTRUCTIONS, accept=objections)
+    except CutOff:  # no refusal: with a higher limit the model may yet help
+        raise
     except BadReply as error:
         first.report(None, "model_refused", f"The model's reading was not used: {error}")
         return first

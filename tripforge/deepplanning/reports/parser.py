@@ -8,12 +8,14 @@ from itertools import pairwise, zip_longest
 from typing import Any
 
 from tripforge.deepplanning.plans import INTERCITY, KINDS, RIDE
+from tripforge.replies import answer_spans
 
 from . import budget, details
 from .result import Conversion, Line, Problem
 
 MAX_REPORT_CHARS, MAX_LINE_CHARS = 500_000, 2_000
 
+_PLAN_TAG = re.compile(r"<(/?)plan>", re.IGNORECASE)
 _LEADING_MARKS = re.compile(r"^(?:[^\w¥￥(（]|_|\d{1,2}[.、](?=\s))+")
 _EMPHASIS = re.compile(r"\*\*|(?<![A-Za-z])`|`(?![A-Za-z])")
 _DAY = re.compile(r"(?:day ?(\d{1,3})|第 ?(\d{1,3}|[一二三四五六七八九十]) ?天)(?![\da-z])", re.IGNORECASE)
@@ -41,23 +43,19 @@ class _Day:
 
 
 def plan_blocks(reply: str) -> list[tuple[int, int]]:
-    """The spans between `<plan>` and `</plan>` that follow the last `</think>`."""
-    spans: list[tuple[int, int]] = []
-    start = None
-    for tag in re.finditer(r"</think>|</?plan>", reply, re.IGNORECASE):
-        if (name := tag[0].lower()) == "</think>":
-            spans.clear()
-        elif name == "</plan>" and start is not None:
-            spans.append((start, tag.start()))
-        start = tag.end() if name == "<plan>" else None
-    return spans
+    """The spans between `<plan>` and `</plan>` that are not thinking. Those before more thinking and a new plan go."""
+    blocks: list[tuple[int, int]] = []
+    for start, end in answer_spans(reply):
+        tags = pairwise(_PLAN_TAG.finditer(reply, start, end))
+        blocks = [(first.end(), second.start()) for first, second in tags if second[1] and not first[1]] or blocks
+    return blocks
 
 
 def lines_of(report: str) -> list[Line]:
     """The lines that say something, numbered as in an editor. A whole reply is narrowed to its plan blocks."""
     report = report.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
     kept, position = [], 0
-    for start, end in plan_blocks(report) or [(0, len(report))]:
+    for start, end in plan_blocks(report) or answer_spans(report):
         kept += ["\n" * report.count("\n", position, start), report[start:end]]
         position = end
     lines = []
