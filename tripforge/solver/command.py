@@ -15,7 +15,8 @@ from tripforge.console import (
     WorkersOption,
     finish,
 )
-from tripforge.solver.batch import describe_run, solve_queries
+from tripforge.solver.batch import solve_queries
+from tripforge.solver.report import describe_run
 from tripforge.solver.work import DEFAULT_TIME_LIMIT
 
 
@@ -36,7 +37,7 @@ def solve(
     as_json: JsonOption = False,
 ) -> None:
     """Find a plan for each query, or prove that none exists. Run it again to resume. Exits 0 whatever it finds."""
-    manifest = solve_queries(
+    result = solve_queries(
         queries,
         output_dir,
         sandbox,
@@ -46,4 +47,4 @@ def solve(
         lang=lang,
         workers=workers,
     )
-    finish(manifest, describe_run(manifest, output_dir), as_json=as_json)
+    finish(result.summary(), describe_run(result, output_dir), as_json=as_json)

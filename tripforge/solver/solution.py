@@ -6,7 +6,7 @@ import msgspec
 
 from tripforge.plans import Plan
 
-Status = Literal["solved", "impossible", "unknown"]
+Status = Literal["solved", "impossible", "unknown", "unchecked"]  # unchecked: the query has no programs
 
 
 class Solution(msgspec.Struct, frozen=True):
@@ -19,10 +19,16 @@ class Solution(msgspec.Struct, frozen=True):
     misses: tuple[int, ...] = ()  # unknown: the programs that the best plan fails
     facts: tuple[str, ...] = ()  # the proof, or what is known of why no (realistic) plan was found
     timed_out: bool = False  # the clock cut the search short, so another run may differ
+    faulty: bool = False  # the query is at fault, by a program that cannot run or a city that does not exist
 
     @property
     def explanation(self) -> str:
         facts = "; ".join(self.facts)
+        if self.faulty:
+            where = f" in {_programs(self.conflict)}" if self.conflict else ""
+            return f"The query is faulty{where}: {facts}."
+        if self.status == "unchecked":
+            return "The query has no programs, so no plan can be checked against what it asks."
         if self.status == "impossible":
             return f"No plan can meet {_programs(self.conflict) or 'this trip'}: {facts}."
         if self.status == "unknown":

@@ -21,7 +21,7 @@ from tripforge.solver.gaps import STAYS
 from tripforge.solver.guesses import UnreadProgram
 from tripforge.solver.proofs import Prover
 from tripforge.solver.search import Search
-from tripforge.solver.solution import Solution
+from tripforge.solver.solution import Solution, Status
 from tripforge.solver.steering.placing import Sketch
 from tripforge.solver.wishes import Wishes
 from tripforge.solver.work import DEFAULT_TIME_LIMIT, Work
@@ -69,7 +69,7 @@ class Solver:
         self.evaluator.commonsense(query.trip, {})  # refuses the other language
         prover = Prover(self.sandbox, query)
         if proof := prover.proof():
-            return Solution(query.uid, "impossible", conflict=proof.conflict, facts=proof.facts)
+            return Solution(query.uid, "impossible", conflict=proof.conflict, facts=proof.facts, faulty=proof.faulty)
         return _QuerySearch(self, query, prover, Work(share * self.time_limit)).run(
             improve=improve, realistic=realistic
         )
@@ -116,7 +116,9 @@ class _QuerySearch:
     def run(self, *, improve: bool, realistic: bool) -> Solution:
         share = _RETREAT_SHARE if self._needs_loophole else _REALISTIC_SHARE
         found = self._search(frozenset(), share) or (None if realistic else self._climb())
-        found = self._best_of_rivals(found) if found and improve else found
+        return self._solution(self._best_of_rivals(found) if found and improve else found)
+
+    def _solution(self, found: _Found | None) -> Solution:
         plan = found.plan if found else self._closest[1] if self._closest else None
         verdict = found.verdict if found else self._solver.evaluator.judge(self._query, plan or {})
         for source, outcome in zip(self._query.programs, verdict.outcomes, strict=True):
@@ -125,15 +127,17 @@ class _QuerySearch:
                 self._facts.append(f"a program raises on the best plan ({error!r})")
         if self._query.trip.days > LONGEST_TRIP:
             self._facts.append(f"trips of more than {LONGEST_TRIP} days are not searched")
+        status: Status = "solved" if verdict.valid else "unknown"
         return Solution(
             self._query.uid,
-            "solved" if verdict.valid else "unknown",
+            status if self._query.programs else "unchecked",
             plan,
             tuple(sorted({reason.code for reason in verdict.realism})),
-            verdict.preference,
+            verdict.preference if self._query.programs else None,
             misses=tuple(index for index, holds in enumerate(verdict.hard) if plan and not holds),
             facts=tuple(self._facts),
             timed_out=self._work.timed_out,
+            faulty=bool(plan) and any(reason.code == "faulty_program" for reason in verdict.reasons),
         )
 
     def _open_branches(self, prover: Prover) -> list[list[Leaf]]:

@@ -5,10 +5,12 @@ import shutil
 import pytest
 
 from audit.dataset.proofs import check_counter_plans
+from tests.support.eleventh_city import write_sandbox_with_xian
 from tests.support.solving import DAYS, MEAL, STAY, VISIT, bans, budget, count, record, wants, write_queries
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import tree_fingerprint
 from tripforge.queries import Query
+from tripforge.solver.batch import solve_queries
 
 
 @pytest.fixture
@@ -122,3 +124,35 @@ def test_a_diff_names_the_queries_that_a_sandbox_change_made_unsolvable(cli, sig
     assert [(shift["uid"], shift["old"], shift["new"]) for shift in run.json["solvability"]] == [
         ("b", "solved", "impossible")
     ]
+
+
+def test_a_query_without_programs_is_never_solved(solve, tmp_path):
+    absent = {key: value for key, value in record(uid="a").items() if key != "hard_logic_py"}
+    run = solve([absent, record(uid="b")])
+    assert (run.code, run.json["solved"], run.json["unchecked"], run.json["preference"]) == (0, 0, 2, {})
+    assert [path.name for path in (tmp_path / "plans").glob("*.json")] == ["manifest.json"]
+    assert (tmp_path / "plans/unchecked/a.json").exists()
+
+
+def test_a_faulty_query_is_named_as_such(solve):
+    run = solve([record("result=(", uid="a"), record("result=day_count(plan)==days", uid="b"), record(DAYS, uid="c")])
+    assert (run.json["faulty"], run.json["solved"]) == (2, 1)
+    assert all(remark.startswith("The query is faulty") for remark in run.json["remarks"].values())
+    refused = solve([record(DAYS, uid="typo", start_city="Bejing")], folder="other")
+    assert refused.code == 2 and "typo" in refused.err and "Bejing" in refused.err
+
+
+def test_an_edited_plan_is_not_replaced(solve, tmp_path):
+    solve([record(DAYS)])
+    plan = tmp_path / "plans/q.json"
+    edited = json.dumps(json.loads(plan.read_bytes()) | {"note": "mine"})
+    plan.write_text(edited)
+    run = solve([record(DAYS)])
+    assert (run.code, "q.json" in run.err, plan.read_text()) == (2, True, edited)
+
+
+def test_a_trip_to_an_added_city_is_solved(tmp_path):
+    write_sandbox_with_xian(tmp_path / "sandbox", english=True)
+    queries = write_queries(tmp_path / "queries.jsonl", [record(DAYS, target_city="Xi'an")])
+    result = solve_queries(queries, tmp_path / "plans", sandbox=tmp_path / "sandbox", time_limit=0.2, workers=1)
+    assert (result.solved, result.unrealistic) == (1, 0)

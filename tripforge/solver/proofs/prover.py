@@ -25,6 +25,7 @@ _MOST_SUBSETS = 300
 class Proof(NamedTuple):
     conflict: tuple[int, ...]  # programs, from 0
     facts: tuple[str, ...]
+    faulty: bool = False  # the query is broken, and not merely too demanding
 
 
 def _ignores_plan(source: str) -> bool:
@@ -58,13 +59,14 @@ class Prover:
         """A proof from as few programs as will do; None if these rules find none."""
         trip = self._query.trip
         if unknown := [city for city in (trip.start_city, trip.target_city) if city not in self._sandbox.cities]:
-            return Proof((), (f"the sandbox has no city {unknown[0]!r}",))
+            return Proof((), (f"the sandbox has no city {unknown[0]!r}",), faulty=True)
         for index, source in enumerate(self._query.programs):
             program = compile_program(source)
             if program.problem:
-                return Proof((index,), (f"the program cannot run ({program.problem})",))
+                return Proof((index,), (f"the program cannot run ({program.problem})",), faulty=True)
             if _ignores_plan(source) and not (outcome := program.run({}, self._sandbox)).holds:
-                return Proof((index,), (f"the program never looks at the plan, and does not hold ({outcome.reason})",))
+                fact = f"the program never looks at the plan, and does not hold ({outcome.reason})"
+                return Proof((index,), (fact,), faulty=True)
         kept = list(range(len(self._readings)))
         if not self._facts(kept):
             return None
