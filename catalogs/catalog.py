@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, Self
 
 from catalogs.constraints import KINDS, STYLES, Constraint, Kind, Wording, compose_text, detect_wording, recognise
 from catalogs.constraints.params import Translate
+from catalogs.conventions import Convention, builtin_conventions
 from catalogs.matching import Match, match_text
 from catalogs.profiles import profile_keys
+from tripforge.cities import BENCHMARK_CITIES, Cities
 from tripforge.errors import InputError
 from tripforge.hashing import file_sha256
 from tripforge.queries import Query
@@ -37,6 +39,7 @@ class Catalog:
     def __init__(self, kinds: Iterable[Kind] | None = None) -> None:
         self.kinds: dict[str, Kind] = dict(KINDS) if kinds is None else {kind.key: kind for kind in kinds}
         self.factories: dict[str, tuple[Factory, Switch | None]] = {}
+        self.conventions: Mapping[str, Convention] = builtin_conventions()
         self.plugin_digests: tuple[str, ...] = ()  # the SHA-256 of each file that was loaded
         self._recognised: dict[str, Constraint | None] = {}
 
@@ -110,7 +113,9 @@ class Catalog:
         sentences, text = compose_text(query.trip, constraints, wording.phrasings, query.lang, wording.style)
         return Telling(list(query.programs), sentences, text)
 
-    def in_english(self, query: Query, translate: Translate, *, reworded: bool = False) -> Telling | None:
+    def in_english(
+        self, query: Query, translate: Translate, *, cities: Cities = BENCHMARK_CITIES, reworded: bool = False
+    ) -> Telling | None:
         """A Chinese query in the catalog's wording, said again in English in the same manner; None for any other.
 
         `reworded` vouches that the text, though no longer the catalog's, says just what the programs do.
@@ -126,7 +131,9 @@ class Catalog:
         if wording is None:
             return None
         english = [constraint.translated(translate) for constraint in constraints]
-        sentences, text = compose_text(query.trip, english, wording.phrasings, "en", wording.style)
+        sentences, text = compose_text(
+            query.trip.in_lang("en", cities), english, wording.phrasings, "en", wording.style
+        )
         return Telling([constraint.program for constraint in english], sentences, text)
 
     def _all_recognised(self, query: Query) -> list[Constraint] | None:

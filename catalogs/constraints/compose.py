@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from catalogs.constraints.kind import Constraint
-from tripforge.cities import Lang, find_city
+from tripforge.cities import BENCHMARK_CITIES, Lang
 from tripforge.queries import Trip
 
 Style = Literal["list", "prose"]
@@ -55,9 +55,7 @@ _FRAMES = {
 
 def _trip_words(trip: Trip, lang: Lang) -> dict[str, object]:
     alone = trip.people == 1
-    start, target = (
-        city.in_lang(lang) if (city := find_city(name)) else name for name in (trip.start_city, trip.target_city)
-    )
+    start, target = (BENCHMARK_CITIES.translate(name, lang) for name in (trip.start_city, trip.target_city))
     words: dict[str, object] = {"start": start, "target": target, "days": trip.days, "people": trip.people}
     if lang == "zh":
         return words | dict.fromkeys(("we", "us"), "我" if alone else "我们")
@@ -88,7 +86,7 @@ def _paragraph(trip: Trip, constraints: Sequence[Constraint], entries: list[str]
 def compose_text(
     trip: Trip, constraints: Sequence[Constraint], phrasings: Sequence[int], lang: Lang, style: Style = "list"
 ) -> tuple[list[str], str]:
-    """`hard_logic_nl` and `nature_language`. The trip's cities may be named in either language."""
+    """`hard_logic_nl` and `nature_language`. A city beyond the benchmark's ten must be named in `lang`."""
     entries = [constraint.text(lang, phrasing) for constraint, phrasing in zip(constraints, phrasings, strict=True)]
     if style == "list":
         lines = (f"{number}. {entry}" for number, entry in enumerate(entries, 1))

@@ -5,7 +5,7 @@ import re
 
 from catalogs.constraints.params import Translate
 from catalogs.labels import english_labels
-from tripforge.cities import find_city, han_pattern
+from tripforge.cities import BENCHMARK_CITIES, han_pattern
 from tripforge.sandbox.layout import PLACE_TABLES
 
 STRING_LITERAL = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
@@ -46,7 +46,7 @@ def translated_term(term: str, program: str, translate: Translate) -> str:
     """A term in English. How the program uses it says whether it is a name or a label, and of which table."""
     from tripforge.requirements import terms
 
-    if city := find_city(term):
+    if city := BENCHMARK_CITIES.find(term):
         return city.en
     for mention in terms(program):
         if mention.text == term and mention.role != "city":
