@@ -7,6 +7,7 @@ from tripforge.errors import InputError
 
 # `datasets` reserves `all`, and the benchmark keeps its English queries in a folder `en`.
 _SPLIT_NAME = re.compile(r"(?!(all|en)$)\w{1,64}", re.ASCII | re.IGNORECASE)
+_OFFICIAL_SPLIT = re.compile(r"easy|medium|human|human1000|preference\w*", re.IGNORECASE)
 
 
 def check_split_names(names: Collection[str], where: object) -> None:
@@ -17,3 +18,13 @@ def check_split_names(names: Collection[str], where: object) -> None:
             )
     if len(set(map(str.lower, names))) < len(names):
         raise InputError(f"{where}: two splits differ in letter case alone, so some disks would mix them. Rename one.")
+
+
+def check_new_split_names(names: Collection[str], where: object) -> None:
+    """Also refuse the names under which the benchmark's loader would fetch its own split in place of this one."""
+    check_split_names(names, where)
+    if official := next(filter(_OFFICIAL_SPLIT.fullmatch, names), None):
+        raise InputError(
+            f"{where}: {official!r} is one of the benchmark's own splits, which its loader would fetch in place of "
+            f"yours. Choose another name, such as my_{official}."
+        )

@@ -9,7 +9,6 @@ from typing import Any
 
 from audit.findings import Code
 from catalogs.constraints import KINDS
-from tripforge.launch import LazyGroup
 from tripforge.writing import write_text
 from tripforge_cli.main import command_tree
 
@@ -37,15 +36,6 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([line(header), "|" + "---|" * len(header), *map(line, rows)])
 
 
-def _commands(group: LazyGroup, path: str) -> Iterator[tuple[str, Any]]:
-    for name in group.mounts:
-        command = group.load(name)
-        if isinstance(command, LazyGroup):
-            yield from _commands(command, f"{path} {name}")
-        else:
-            yield f"{path} {name}", command
-
-
 def _parameter(parameter: Any) -> tuple[str, str]:
     flags = [*parameter.opts, *parameter.secondary_opts]
     name = ", ".join(f"`{flag if flag.startswith('-') else flag.upper()}`" for flag in flags)
@@ -64,7 +54,7 @@ def commands_page() -> Iterator[str]:
         "usage or input. `evaluate` and `solve` exit 0 whatever the scores. Progress goes to standard error, on a "
         "terminal only. A model is used only when one is [named](models.md)."
     )
-    commands = dict(_commands(command_tree(), "tripforge"))
+    commands = {f"tripforge {name}": command for name, command in command_tree().walk()}
     options = {
         name: [_parameter(parameter) for parameter in command.params if not parameter.hidden]
         for name, command in commands.items()

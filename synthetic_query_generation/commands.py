@@ -11,7 +11,8 @@ _IMPOSSIBLE_SHOWN = 20
 def seed_queries(config: SeedQueryConfig, as_json: bool) -> None:
     from synthetic_query_generation.seed_queries import generate_seed_queries
 
-    finish(generate_seed_queries(config), f"Wrote {config.num_records:,} trips to {config.output_dir}", as_json=as_json)
+    manifest = generate_seed_queries(config)
+    finish(manifest.summary(), f"Wrote {config.num_records:,} trips to {config.output_dir}", as_json=as_json)
 
 
 @command_with(PlansConfig)
@@ -19,11 +20,11 @@ def plans(config: PlansConfig, as_json: bool) -> None:
     from synthetic_query_generation.seed_plans import generate_plans
 
     manifest = generate_plans(config)
-    lines = [f"Wrote plans for {manifest['num_plans']:,} of {manifest['num_trips']:,} trips to {config.output_dir}"]
-    lines += [f"  {uid}: {reason}" for uid, reason in manifest["impossible"].items()][:_IMPOSSIBLE_SHOWN]
-    if len(manifest["impossible"]) > _IMPOSSIBLE_SHOWN:
+    lines = [f"Wrote plans for {manifest.num_plans:,} of {manifest.num_trips:,} trips to {config.output_dir}"]
+    lines += [f"  {uid}: {reason}" for uid, reason in manifest.impossible.items()][:_IMPOSSIBLE_SHOWN]
+    if len(manifest.impossible) > _IMPOSSIBLE_SHOWN:
         lines.append("  manifest.json has the rest.")
-    finish(manifest, "\n".join(lines), as_json=as_json, ok=not manifest["impossible"])
+    finish(manifest.summary(), "\n".join(lines), as_json=as_json, ok=not manifest.impossible)
 
 
 @command_with(FromPlansConfig)
@@ -32,8 +33,8 @@ def from_plans(config: FromPlansConfig, as_json: bool) -> None:
     from synthetic_query_generation.manifest import fell_short, summary_text
 
     manifest = generate_from_plans(config)
-    text = f"{summary_text(manifest)}\nUnrealistic seed plans: {manifest['unrealistic_seed_plans']:,}"
-    finish(manifest, f"{text}\nDataset: {config.output_dir}", as_json=as_json, ok=not fell_short(manifest))
+    text = f"{summary_text(manifest)}\nUnrealistic seed plans: {manifest.unrealistic_seed_plans:,}"
+    finish(manifest.summary(), f"{text}\nDataset: {config.output_dir}", as_json=as_json, ok=not fell_short(manifest))
 
 
 def list_generators(as_json: JsonOption = False) -> None:

@@ -5,11 +5,12 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
-from catalogs.splits import check_split_names
+from catalogs.splits import check_new_split_names
+from tripforge.dataset import WHOLE_SPLIT
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import check_uid
-from tripforge.settings import CHANGES_NOTHING, setting
+from tripforge.settings import CHANGES_NOTHING, setting, settle_types
 
 Shares = dict[str, float]
 MAX_DAYS = 7
@@ -25,12 +26,34 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def _check_range(config: object, name: str, least: float, most: float | str) -> None:
-    """`most` may name another setting."""
-    value, limit = getattr(config, name), getattr(config, most) if isinstance(most, str) else most
-    if not least <= value <= limit:
-        why = f", which is {_flag(most)}. Change one of the two" if isinstance(most, str) else ""
-        raise InputError(f"{_flag(name)} is {value}. It must be from {least} to {limit}{why}.")
+class _Yielding(int):
+    """The default of a lower or upper bound. It gives way if the other bound is set beyond it."""
+
+
+def _check_range(config: object, name: str, least: float, most: float) -> None:
+    if not least <= (value := getattr(config, name)) <= most:
+        raise InputError(f"{_flag(name)} is {value}. It must be from {least} to {most}.")
+
+
+def _order_bounds(config: object, least: int, most: int, *pairs: tuple[str, str]) -> None:
+    """Make the first setting of each pair no more than the second, moving only one that was left at its default."""
+    names = dict.fromkeys(name for pair in pairs for name in pair)
+    for name in names:
+        _check_range(config, name, least, most)
+    for lower, upper in pairs:
+        low, high = getattr(config, lower), getattr(config, upper)
+        if low <= high:
+            continue
+        if isinstance(low, _Yielding):
+            object.__setattr__(config, lower, int(high))
+        elif isinstance(high, _Yielding):
+            object.__setattr__(config, upper, low)
+        else:
+            raise InputError(
+                f"{_flag(lower)} is {low}, which is more than {_flag(upper)}, {high}. Change one of the two."
+            )
+    for name in names:
+        object.__setattr__(config, name, int(getattr(config, name)))
 
 
 def _check_shares(name: str, shares: Mapping[str, float], *, total: Literal["one", "at most one", "any"]) -> None:
@@ -54,7 +77,7 @@ class RunConfig:
     seed: int = setting("The same seed and settings give the same bytes.", 2026)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "output_dir", Path(self.output_dir))
+        settle_types(self)
         _check_range(self, "num_records", 1, _MAX_RECORDS)
         _check_range(self, "seed", 0, 2**63 - 1)
 
@@ -76,18 +99,17 @@ class RunConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class TripsConfig(RunConfig):
-    min_days: int = setting("The shortest trip.", 2)
-    max_days: int = setting(f"The longest trip, up to {MAX_DAYS}.", 5)
+    min_days: int = setting("The shortest trip.", _Yielding(2))
+    max_days: int = setting(f"The longest trip, up to {MAX_DAYS}.", _Yielding(5))
     min_people: int = setting("The smallest party.", 1)
-    max_people: int = setting(f"The largest party, up to {MAX_PEOPLE}.", 5)
+    max_people: int = setting(f"The largest party, up to {MAX_PEOPLE}.", _Yielding(5))
     city_quota: Shares = setting("Shares of destinations, as beijing=0.3,上海=0.2. Other cities share the rest.", {})
     days_quota: Shares = setting("Shares of trip lengths, as 2=0.5,3=0.25. Other lengths share the rest.", {})
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for unit, most in (("days", MAX_DAYS), ("people", MAX_PEOPLE)):
-            _check_range(self, f"max_{unit}", 1, most)
-            _check_range(self, f"min_{unit}", 1, f"max_{unit}")
+        _order_bounds(self, 1, MAX_DAYS, ("min_days", "max_days"))
+        _order_bounds(self, 1, MAX_PEOPLE, ("min_people", "max_people"))
         for name in ("city_quota", "days_quota"):
             _check_shares(name, getattr(self, name), total="at most one")
         for days in self.days_quota:
@@ -119,8 +141,8 @@ class SamplingConfig(RunConfig):
     tag: str = setting("Each record's `tag`.", "synthetic_hard")
     style: Literal["list", "prose"] = setting("A numbered list, or a traveller's paragraph.", "list")
     profile: Literal["full", "legacy-full", "familiar"] = setting("Which of upstream's sets of keys to use.", "full")
-    min_constraints: int = setting("The fewest requirements in a query, basic ones aside.", 4)
-    max_constraints: int = setting("The most.", 7)
+    min_constraints: int = setting("The fewest requirements in a query, basic ones aside.", _Yielding(4))
+    max_constraints: int = setting("The most.", _Yielding(7))
     difficulty: Shares = setting("easy, medium, hard or a mix, as easy=0.2,hard=0.8. Default: as it comes.", {})
     splits: Shares = setting("Named shares of the records, as train=0.9,test=0.1. Default: one split, `full`.", {})
     key_quota: Shares = setting("Shares of the records that have a key, as room_type=0.3,total_budget=0.5.", {})
@@ -130,7 +152,7 @@ class SamplingConfig(RunConfig):
     )
     priority_constraint_keys: frozenset[str] = setting("Keys of which each query must have some.", frozenset())
     min_priority_constraints: int = setting("How many of those.", 0)
-    min_logic_constraints: int = setting("How many bans and ORs to aim for in each query.", 2)
+    min_logic_constraints: int = setting("How many bans and ORs to aim for in each query.", _Yielding(2))
     min_tricky_constraints: int = setting("How many requirements with a tricky tag to aim for.", 2)
     budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.03)
     include_basic_constraints: bool = setting("Check days, party and tickets.", True, off="--no-basic-constraints")
@@ -160,11 +182,15 @@ class SamplingConfig(RunConfig):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_uid(f"{self.uid_prefix}_{'0' * UID_DIGITS}", "--uid-prefix")
-        _check_range(self, "max_constraints", 0, _MAX_CONSTRAINTS)
-        _check_range(self, "min_constraints", 0, "max_constraints")
-        _check_range(self, "min_logic_constraints", 0, "max_constraints")
+        _order_bounds(
+            self,
+            0,
+            _MAX_CONSTRAINTS,
+            ("min_priority_constraints", "min_constraints"),
+            ("min_constraints", "max_constraints"),
+            ("min_logic_constraints", "max_constraints"),
+        )
         _check_range(self, "min_tricky_constraints", 0, _MAX_CONSTRAINTS)
-        _check_range(self, "min_priority_constraints", 0, "min_constraints")
         _check_range(self, "max_or_candidates_per_plan", 0, 1000)
         _check_range(self, "budget_margin", 0, 1)
         _check_range(self, "blind_plans", 10, _MAX_BLIND_PLANS)
@@ -176,7 +202,7 @@ class SamplingConfig(RunConfig):
             _check_shares(name, getattr(self, name), total="any" if name.endswith("quota") else "one")
         if unknown := self.difficulty.keys() - {"easy", "medium", "hard"}:
             raise InputError(f"--difficulty names {min(unknown)!r}. The levels are easy, medium and hard.")
-        check_split_names(self.splits, "--splits")
+        check_new_split_names(self.splits, "--splits")
         _ = self.shard_part
 
     @property
@@ -221,7 +247,6 @@ class FromPlansConfig(SamplingConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "plans_dir", Path(self.plans_dir))
         _check_range(self, "variants_per_plan", 1, 10_000)
         _check_range(self, "max_seed_plans", 0, _MAX_RECORDS)
         _check_range(self, "max_manifest_errors", 0, _MAX_RECORDS)
@@ -242,3 +267,14 @@ class SplitConfig(SamplingConfig, TripsConfig):
     tag: str = setting("Each record's `tag`.", "tripforge")
     budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.1)
     party_capacity: bool = setting("Require a hotel every night, and enough rooms and cars.", True)
+    private_splits: frozenset[str] = setting(
+        "Splits whose programs no export may hold. They need a secret --seed.",
+        frozenset(),
+        changes_records=False,
+        adds_to_recipe=True,
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if unknown := self.private_splits - (self.splits.keys() or {WHOLE_SPLIT}):
+            raise InputError(f"--private-splits names {min(unknown)!r}, which is not one of --splits.")

@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from catalogs.constraints import Habits
+from tripforge.dataset import Difficulty
 from tripforge.dsl import compile_program
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
@@ -25,13 +26,6 @@ _USUAL_PLANS = 10
 _LONG_STAY = 5  # days
 # The words by which a program can reach anything that differs between two parties on the same itinerary.
 _READS_PARTY = re.compile("cost|ticket|room_count|rooms|cars|people")
-
-
-class Difficulty(NamedTuple):
-    level: Level
-    blind_plans: int
-    blind_passes: int
-    blind_pass_rate: float
 
 
 class BlindPlan:

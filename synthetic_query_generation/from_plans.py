@@ -8,22 +8,22 @@ from typing import NamedTuple
 import msgspec
 
 from synthetic_query_generation.config import FromPlansConfig
-from synthetic_query_generation.manifest import Manifest
 from synthetic_query_generation.records import Task
 from synthetic_query_generation.registry import DEFAULT_REGISTRY, ConstraintGeneratorRegistry
 from synthetic_query_generation.run import Source, generate
 from synthetic_query_generation.wishes import Wishes
-from tripforge.cities import Lang, lang_of_cities
+from tripforge.cities import Lang
+from tripforge.dataset import Layout, Manifest
 from tripforge.errors import InputError
 from tripforge.hashing import digest, keyed_random
+from tripforge.outputs import check_output_file, output_file
 from tripforge.planner import Planner
 from tripforge.plans import PlanEntry, iter_plans, read_plan_file
 from tripforge.queries import Trip
-from tripforge.reading import read_text
 from tripforge.sandbox import open_sandbox
-from tripforge.writing import refuse_overlap, write_text
 
 _LEAD_CYCLE = 1000
+_SPLIT_FILE_JOB = "generate from-plans"
 
 
 class _Seed(NamedTuple):
@@ -65,7 +65,7 @@ def _load(config: FromPlansConfig) -> list[_Seed]:
 def _language(config: FromPlansConfig, seeds: list[_Seed]) -> Lang | None:
     if config.lang != "auto":
         return config.lang
-    langs = Counter(filter(None, (lang_of_cities(seed.trip.start_city, seed.trip.target_city) for seed in seeds)))
+    langs = Counter(seed.trip.lang for seed in seeds if seed.trip.days)
     return max(langs, key=lambda lang: (langs[lang], lang), default=None)
 
 
@@ -73,10 +73,10 @@ def generate_from_plans(config: FromPlansConfig, registry: ConstraintGeneratorRe
     """Write a dataset and return its manifest. A record depends on its own plan, not on the plans beside it."""
     if config.output_dir.resolve() == config.plans_dir.resolve():
         raise InputError(f"--output-dir is the plans' own folder, {config.plans_dir}. Choose another.")
+    layout = Layout(config.output_dir)
     if config.split_file:
-        refuse_overlap(
-            config.split_file, config.plans_dir, config.output_dir / "data", config.output_dir / "manifest.json"
-        )
+        sources = (config.plans_dir, layout.records_folder, layout.manifest_file, layout.uids_file)
+        check_output_file(config.split_file, _SPLIT_FILE_JOB, sources=sources)
     registry = registry.with_plugins(config.plugin)
     wishes = Wishes(config, registry)
     seeds = _load(config)
@@ -93,5 +93,6 @@ def generate_from_plans(config: FromPlansConfig, registry: ConstraintGeneratorRe
     source = Source(task, len(seeds) * config.variants_per_plan, identity)
     manifest = generate(config, config.output_dir, planner, registry, source)
     if config.split_file:
-        write_text(config.split_file, read_text(config.output_dir / "uids.txt"))
+        with output_file(config.split_file, _SPLIT_FILE_JOB) as stream:
+            stream.write(layout.uids_file.read_bytes())
     return manifest

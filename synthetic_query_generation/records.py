@@ -4,26 +4,28 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from random import Random
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
 from catalogs.constraints import KINDS, Constraint, basic_constraints, compose_text, signature
 from synthetic_query_generation.config import UID_DIGITS, FromPlansConfig, SamplingConfig
-from synthetic_query_generation.difficulty import BlindPlanner, Difficulty
+from synthetic_query_generation.difficulty import BlindPlanner
 from synthetic_query_generation.exclusion import outline
-from synthetic_query_generation.journal import Entry, Outcome
 from synthetic_query_generation.registry import ConstraintContext, ConstraintGeneratorRegistry
 from synthetic_query_generation.sampler import Sampler
 from synthetic_query_generation.seeds import Unusable, given_seed, planned_seeds, require_flawless
 from synthetic_query_generation.selection import Selection
+from synthetic_query_generation.slots import Outcome, Slot
 from synthetic_query_generation.wishes import OR_KEY, Wish, is_enabled, is_logic
+from tripforge.dataset import DatasetRecord, Difficulty, GenerationProfile
+from tripforge.dataset.layout import seed_plan_name
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import digest, keyed_random
 from tripforge.planner import Planner
 from tripforge.planner.counter import CounterSearch
 from tripforge.plans import Plan, plan_digest, trip_of
-from tripforge.queries import Record, Trip
+from tripforge.queries import Trip
 from tripforge.writing import gzip_bytes, json_bytes
 
 _ATTEMPTS_FOR_LEAD = 4
@@ -33,7 +35,7 @@ _LEAST_PASSING = {"easy": 0.45, "medium": 0.15}
 
 
 class Task(NamedTuple):
-    slot: int
+    number: int
     key: str  # names the task's random stream
     wish: Wish
     trips: tuple[Trip, ...]  # in the order to try them
@@ -58,22 +60,22 @@ class RecordMaker:
 
     def __call__(self, task: Task) -> Outcome:
         rng = keyed_random(task.key)
-        entry = Entry(task.slot, task.source_uid, task.wish.split)
+        slot = Slot(task.number, task.source_uid, task.wish.split)
         rejections: Counter[str] = Counter()
-        outcome = Outcome(entry)
+        outcome = Outcome(slot)
         try:
             for attempt, plan in enumerate(self._seed_plans(task, rng)):
                 needs_lead = not task.source_uid and attempt < _ATTEMPTS_FOR_LEAD
-                made = self._attempt(task, entry, plan, rng, rejections, needs_lead=needs_lead)
+                made = self._attempt(task, slot, plan, rng, rejections, needs_lead=needs_lead)
                 if isinstance(made, Outcome):
-                    outcome, entry.reason = made, None
+                    outcome, slot.reason = made, None
                     break
-                entry.reason = made
+                slot.reason = made
                 rejections[made] += 1
         except Unusable as unusable:
-            entry.reason, entry.detail = unusable.args
+            slot.reason, slot.detail = unusable.args
             rejections[unusable.args[0]] += 1
-        entry.rejections = dict(sorted(rejections.items()))
+        slot.rejections = dict(sorted(rejections.items()))
         return outcome
 
     def _seed_plans(self, task: Task, rng: Random) -> Iterator[Plan]:
@@ -86,7 +88,7 @@ class RecordMaker:
         return iter([seed] * _ATTEMPTS_ON_GIVEN_PLAN)
 
     def _attempt(
-        self, task: Task, entry: Entry, plan: Plan, rng: Random, rejections: Counter[str], *, needs_lead: bool
+        self, task: Task, slot: Slot, plan: Plan, rng: Random, rejections: Counter[str], *, needs_lead: bool
     ) -> Outcome | str:
         """A record from this seed plan, or the reason why not."""
         config, trip = self._config, trip_of(plan)
@@ -116,55 +118,72 @@ class RecordMaker:
         if task.wish.level not in (None, difficulty.level):
             return "other_difficulty"
 
-        entry.plan_digest = plan_digest(trip, plan["itinerary"])
+        return self._outcome(task, slot, plan, constraints, difficulty, selection, search, rng)
+
+    def _outcome(
+        self,
+        task: Task,
+        slot: Slot,
+        plan: Plan,
+        constraints: list[Constraint],
+        difficulty: Difficulty,
+        selection: Selection,
+        search: CounterSearch,
+        rng: Random,
+    ) -> Outcome:
+        config, trip = self._config, trip_of(plan)
+        slot.plan_digest = plan_digest(trip, plan["itinerary"])
         asked = [item if item.key in KINDS else item.program for item in constraints]
-        entry.signature, entry.outline = signature(trip, asked), outline(trip, asked) if config.exclude else ""
-        entry.uid = f"{config.uid_prefix}_{digest(task.key, entry.signature)[:UID_DIGITS]}"
-        entry.source_uid = task.source_uid or f"plan_{entry.plan_digest}"
-        entry.level, entry.unrealistic = difficulty.level, bool(search.loopholes)
-        entry.keys = [constraint.key for constraint in constraints]
-        record = self._record(entry, trip, constraints, difficulty, selection, rng)
+        slot.signature = signature(trip, asked)
+        if config.exclude:
+            slot.outline = outline(trip, asked, self._sandbox.known_cities)
+        slot.uid = f"{config.uid_prefix}_{digest(task.key, slot.signature)[:UID_DIGITS]}"
+        slot.source_uid = task.source_uid or f"plan_{slot.plan_digest}"
+        slot.level, slot.unrealistic = difficulty.level, bool(search.loopholes)
+        slot.keys = [constraint.key for constraint in constraints]
+        record = self._record(slot.uid, slot, trip, constraints, difficulty, selection, rng)
         counter_plans = msgspec.json.encode([selection.proved.get(constraint) for constraint in constraints])
-        return Outcome(entry, json_bytes(record), json_bytes(plan), gzip_bytes(counter_plans, level=3))
+        return Outcome(slot, json_bytes(record), json_bytes(plan), gzip_bytes(counter_plans, level=3))
 
     def _record(
         self,
-        entry: Entry,
+        uid: str,
+        slot: Slot,
         trip: Trip,
         constraints: list[Constraint],
         difficulty: Difficulty,
         selection: Selection,
         rng: Random,
-    ) -> Record:
+    ) -> DatasetRecord:
         config, lang = self._config, self._sandbox.lang
         phrasings = [rng.randrange(constraint.kind.phrasings) for constraint in constraints]
         sentences, text = compose_text(trip, constraints, phrasings, lang, config.style)
-        profile: dict[str, Any] = {
-            "lang": lang,
-            "sampled_constraints": len(selection.proved),
-            "valid_candidate_constraints": len(selection.proved),
-            "rejected_candidate_constraints": selection.rejections.total(),
-            "constraint_keys": entry.keys,
-            "constraint_categories": [constraint.category for constraint in constraints],
-            "constraint_tags": [constraint.tags for constraint in constraints],
-            "constraint_metadata": [constraint.metadata for constraint in constraints],
-            "logic_constraint_count": sum(is_logic(constraint.kind) for constraint in constraints),
-            "priority_constraint_count": sum(key in config.priority_constraint_keys for key in entry.keys),
-            "or_constraint_count": entry.keys.count(OR_KEY),
-            "not_constraint_count": sum("not_constraint" in constraint.tags for constraint in constraints),
-            "style": config.style,
-            "phrasings": phrasings,
-            "split": entry.split,
-            "difficulty": difficulty._asdict(),
-        }
-        return {
-            "uid": entry.uid,
-            "tag": config.tag,
+        profile = GenerationProfile(
+            lang=lang,
+            sampled_constraints=len(selection.proved),
+            valid_candidate_constraints=len(selection.proved),
+            rejected_candidate_constraints=selection.rejections.total(),
+            constraint_keys=slot.keys,
+            constraint_categories=[constraint.category for constraint in constraints],
+            constraint_tags=[list(constraint.tags) for constraint in constraints],
+            constraint_metadata=[constraint.metadata for constraint in constraints],
+            logic_constraint_count=sum(is_logic(constraint.kind) for constraint in constraints),
+            priority_constraint_count=sum(key in config.priority_constraint_keys for key in slot.keys),
+            or_constraint_count=slot.keys.count(OR_KEY),
+            not_constraint_count=sum("not_constraint" in constraint.tags for constraint in constraints),
+            style=config.style,
+            phrasings=phrasings,
+            split=slot.split,
+            difficulty=difficulty,
+        )
+        return DatasetRecord(
+            uid=uid,
+            tag=config.tag,
             **trip.as_fields(),
-            "hard_logic_py": [constraint.program for constraint in constraints],
-            "hard_logic_nl": sentences,
-            "nature_language": text,
-            "source_plan_uid": entry.source_uid,
-            "seed_plan_path": f"seed_plans/{entry.uid}.json" if config.keeps_seed_plans else None,
-            "generation_profile": profile,
-        }
+            hard_logic_py=[constraint.program for constraint in constraints],
+            hard_logic_nl=sentences,
+            nature_language=text,
+            source_plan_uid=slot.source_uid,
+            seed_plan_path=seed_plan_name(uid) if config.keeps_seed_plans else None,
+            generation_profile=profile,
+        )

@@ -9,16 +9,18 @@ from typing import Any, NamedTuple
 
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig, SplitConfig
 from synthetic_query_generation.exclusion import excluded_signatures
-from synthetic_query_generation.journal import Entry, Journal, Outcome
-from synthetic_query_generation.manifest import Manifest, dataset_manifest
+from synthetic_query_generation.manifest import dataset_manifest
 from synthetic_query_generation.records import RecordMaker, Task
 from synthetic_query_generation.registry import ConstraintGeneratorRegistry
+from synthetic_query_generation.slots import JOB, Outcome, Slot, Slots, earlier_dataset, private_splits_in
+from tripforge.cities import Lang
 from tripforge.console import progress
+from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout, Manifest
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256
+from tripforge.outputs import finished_elsewhere, output_folder
 from tripforge.planner import Planner
 from tripforge.workers import parallel_map
-from tripforge.writing import write_json, write_text
 
 # A record is made in the same way by every tripforge with this number. Raise it with any change to the bytes.
 GENERATOR_REVISION = 2
@@ -40,38 +42,62 @@ def generate(
     config: SamplingConfig, folder: Path, planner: Planner, registry: ConstraintGeneratorRegistry, source: Source
 ) -> Manifest:
     """Make, resume, extend or merge the dataset in `folder`. It may hold fewer records than were asked for."""
-    excluded = excluded_signatures(config.exclude, planner.sandbox.lang)
+    sandbox = planner.sandbox
+    excluded = excluded_signatures(config.exclude, sandbox, registry)
     settings = config.record_settings() | (source.settings or {})
     settings |= {
-        "lang": planner.sandbox.lang,
+        "lang": sandbox.lang,
         "generator_revision": GENERATOR_REVISION,
-        "sandbox_fingerprint": planner.sandbox.fingerprint,
+        "sandbox_fingerprint": sandbox.fingerprint,
         "kinds": digest(list(registry.kinds), registry.names(), sorted(map(file_sha256, config.plugin)))[:16],
         "excluded_queries": digest(excluded)[:16] if excluded else None,
         "avoided_places": digest(planner.avoid)[:16] if any(planner.avoid.values()) else None,
     }
     flat = isinstance(config, FromPlansConfig) and config.flat_output
-    with Journal(folder, settings, flat=flat, seed_plans=config.keeps_seed_plans).opened() as journal:
-        if (made := sum(bool(entry.uid) for entry in journal.entries.values())) > config.num_records:
-            raise InputError(f"{folder} already holds {made} records. Ask for at least as many, or use a new folder.")
-        part, parts = config.shard_part
-        if any(slot % parts != part for slot in journal.entries):
-            raise InputError(
-                f"{folder} holds records that are not of --shard {config.shard}. Give each its own folder."
-            )
-        for shard in config.merge:
-            inner = shard / planner.sandbox.lang  # where `build` keeps the dataset
-            journal.adopt(inner if inner.is_dir() else shard, config.num_records)
+    with output_folder(folder, JOB, settings, sources=[sandbox.root], earlier=earlier_dataset) as output:
+        output.require_free(UIDS_FILE, MANIFEST_FILE)
+        slots = Slots(output, flat=flat, seed_plans=config.keeps_seed_plans)
+        _refuse_other_extent(config, slots)
+        shards = {shard: finished_elsewhere(shard, JOB, settings) for shard in _shards(config, sandbox.lang)}
+        private = private_splits(config, folder, sandbox.lang)
+        slots.keep_private(private)
+        for shard, is_whole in shards.items():
+            slots.adopt(shard, is_whole, config.num_records)
         # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
-        run_key = digest(config.stream_key, excluded)
-        run = _Run(config, journal, RecordMaker(config, planner, registry), source, run_key)
-        entries = run.shard() if config.shard else run.whole(excluded)
-        journal.rewrite()
-        manifest = dataset_manifest(config, settings, registry, journal, entries)
-        manifest["missed_quotas"] = run.missed_quotas(entries)
-        write_text(folder / "uids.txt", "".join(f"{entry.uid}\n" for entry in entries if entry.uid))
-        write_json(folder / "manifest.json", manifest)
+        run = _Run(config, slots, RecordMaker(config, planner, registry), source, digest(config.stream_key, excluded))
+        filled = run.shard() if config.shard else run.whole(excluded)
+        slots.put_in_order()
+        manifest = dataset_manifest(config, settings, registry, Layout(folder, flat), filled)
+        manifest.missed_quotas = run.missed_quotas(filled) + _empty_splits(config, filled)
+        manifest.private_splits = private
+        output.write_text(UIDS_FILE, "".join(f"{slot.uid}\n" for slot in filled if slot.uid))
+        output.write_json(MANIFEST_FILE, manifest)
     return manifest
+
+
+def private_splits(config: SamplingConfig, folder: Path, lang: Lang) -> list[str]:
+    """Those that this run names, that an earlier run in the folder named, or that a merged shard has."""
+    named = config.private_splits if isinstance(config, SplitConfig) else frozenset()
+    return sorted(named.union(*map(private_splits_in, [folder, *_shards(config, lang)])))
+
+
+def _shards(config: SamplingConfig, lang: Lang) -> list[Path]:
+    """The datasets to merge. `build` keeps its own in a folder named for the language."""
+    return [shard / lang if (shard / lang).is_dir() else shard for shard in config.merge]
+
+
+def _refuse_other_extent(config: SamplingConfig, slots: Slots) -> None:
+    folder = slots.folder.path
+    if (made := sum(bool(slot.uid) for slot in slots.filled.values())) > config.num_records:
+        raise InputError(f"{folder} already holds {made} records. Ask for at least as many, or use a new folder.")
+    part, parts = config.shard_part
+    if any(number % parts != part for number in slots.filled):
+        raise InputError(f"{folder} holds records that are not of --shard {config.shard}. Give each its own folder.")
+
+
+def _empty_splits(config: SamplingConfig, filled: Sequence[Slot]) -> list[str]:
+    empty = config.splits.keys() - {slot.split for slot in filled if slot.uid}
+    return [] if config.shard else [f"split {name}: no record" for name in sorted(empty)]
 
 
 def _dealt(config: SamplingConfig, task: Task) -> list[str]:
@@ -101,56 +127,66 @@ def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
         yield batch
 
 
+def _clash(slot: Slot, signatures: set[str], excluded: set[str], plan_splits: dict[str, str]) -> str | None:
+    """Why a record cannot join the earlier ones."""
+    if slot.signature in signatures:
+        return "duplicate_signature"
+    if excluded & {slot.signature, slot.outline}:
+        return "excluded"
+    if plan_splits.get(slot.plan_digest, slot.split) != slot.split:
+        return "seed_plan_in_another_split"
+    return None
+
+
 def _make_all(maker: RecordMaker, tasks: list[Task]) -> list[Outcome]:
     return list(map(maker, tasks))
 
 
 class _Run:
-    def __init__(self, config: SamplingConfig, journal: Journal, maker: RecordMaker, source: Source, key: str) -> None:
-        self._config, self._journal, self._maker, self._source, self._key = config, journal, maker, source, key
+    def __init__(self, config: SamplingConfig, slots: Slots, maker: RecordMaker, source: Source, key: str) -> None:
+        self._config, self._slots, self._maker, self._source, self._key = config, slots, maker, source, key
 
-    def shard(self) -> list[Entry]:
+    def shard(self) -> list[Slot]:
         """This shard's share of the first N slots. The merge finds the duplicates and makes up for them."""
         part, parts = self._config.shard_part
-        slots = range(part, min(self._config.num_records, self._source.slots or self._config.num_records), parts)
-        self._fill(slots)
-        return [self._journal.entries[slot] for slot in slots if slot in self._journal.entries]
+        numbers = range(part, min(self._config.num_records, self._source.slots or self._config.num_records), parts)
+        self._fill(numbers)
+        return [self._slots.filled[number] for number in numbers if number in self._slots.filled]
 
-    def whole(self, excluded: set[str]) -> list[Entry]:
-        """Entries in slot order, up to the one that completes the dataset."""
+    def whole(self, excluded: set[str]) -> list[Slot]:
+        """The slots in order, up to the one that completes the dataset."""
         wanted, total = self._config.num_records, self._source.slots
-        entries: list[Entry] = []
+        filled: list[Slot] = []
         signatures: set[str] = set()
         plan_splits: dict[str, str] = {}
         failures = 0
-        for slot in count() if total is None else range(total):
-            if slot not in self._journal.entries:
-                end = slot + (wanted - len(signatures) if signatures else min(wanted, _PROBE))
-                self._fill(range(slot, end if total is None else min(end, total)))
-            if not (entry := self._journal.entries.get(slot)):
+        for number in count() if total is None else range(total):
+            if number not in self._slots.filled:
+                end = number + (wanted - len(signatures) if signatures else min(wanted, _PROBE))
+                self._fill(range(number, end if total is None else min(end, total)))
+            if not (slot := self._slots.filled.get(number)):
                 break
-            entries.append(entry)
-            if entry.uid and (entry.signature in signatures or excluded & {entry.signature, entry.outline}):
-                self._journal.reject(entry, "duplicate_signature" if entry.signature in signatures else "excluded")
-            elif entry.uid and plan_splits.setdefault(entry.plan_digest, entry.split) != entry.split:
-                self._journal.reject(entry, "seed_plan_in_another_split")
-            elif entry.uid:
-                signatures.add(entry.signature)
-            failures = 0 if entry.uid else failures + 1
+            filled.append(slot)
+            if slot.uid and (clash := _clash(slot, signatures, excluded, plan_splits)):
+                self._slots.reject(slot, clash)
+            if slot.uid:
+                signatures.add(slot.signature)
+                plan_splits[slot.plan_digest] = slot.split
+            failures = 0 if slot.uid else failures + 1
             if len(signatures) == wanted or (total is None and failures == _HOPELESS):
                 break
-        for entry in self._journal.entries.values():
-            if entry.uid and entry.slot >= len(entries):
-                self._journal.reject(entry, "after_giving_up")
-        return entries
+        for slot in self._slots.filled.values():
+            if slot.uid and slot.number >= len(filled):
+                self._slots.reject(slot, "after_giving_up")
+        return filled
 
-    def missed_quotas(self, entries: Sequence[Entry]) -> list[str]:
+    def missed_quotas(self, filled: Sequence[Slot]) -> list[str]:
         """A slot that gives no record is made up for by a later one, which may have been dealt other values."""
-        if all(entry.uid for entry in entries):
+        if all(slot.uid for slot in filled):
             return []
-        dealt = [_dealt(self._config, self._source.task(entry.slot, self._key)) for entry in entries]
-        kept = [values for values, entry in zip(dealt, entries, strict=True) if entry.uid]
-        wanted, got = (Counter(chain.from_iterable(slots)) for slots in (dealt[: len(kept)], kept))
+        dealt = [_dealt(self._config, self._source.task(slot.number, self._key)) for slot in filled]
+        kept = [values for values, slot in zip(dealt, filled, strict=True) if slot.uid]
+        wanted, got = (Counter(chain.from_iterable(values)) for values in (dealt[: len(kept)], kept))
         slack = max(2, _QUOTA_SLACK * len(kept))
         return [
             f"{value}: {got[value]:,} records instead of {wanted[value]:,}"
@@ -158,10 +194,10 @@ class _Run:
             if wanted[value] - got[value] > slack
         ]
 
-    def _fill(self, slots: Sequence[int]) -> None:
-        """Work on the slots that have no entry."""
+    def _fill(self, numbers: Sequence[int]) -> None:
+        """Work on the slots that are not yet filled."""
         config = self._config
-        tasks = [self._source.task(slot, self._key) for slot in slots if slot not in self._journal.entries]
+        tasks = [self._source.task(number, self._key) for number in numbers if number not in self._slots.filled]
         batches = parallel_map(
             partial(_make_all, self._maker),
             _batches(tasks),
@@ -169,9 +205,9 @@ class _Run:
             chunk_size=1,
             scheduler=config.scheduler,
         )
-        made: Counter[bool] = Counter(bool(entry.uid) for entry in self._journal.entries.values())
+        made: Counter[bool] = Counter(bool(slot.uid) for slot in self._slots.filled.values())
         for outcome in progress(chain.from_iterable(batches), "Proving requirements", len(tasks)):
-            self._journal.add(outcome)
-            made[bool(outcome.entry.uid)] += 1
+            self._slots.add(outcome)
+            made[bool(outcome.slot.uid)] += 1
             if self._source.slots is None and made[False] >= _HOPELESS and not made[True]:
                 break

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
-from tripforge.cities import LANGUAGE_NAMES, lang_of_cities
+from tripforge.cities import LANGUAGE_NAMES
 from tripforge.evaluator import Evaluator
 from tripforge.planner import ImpossibleTrip, Planner
 from tripforge.planner.draft import draft_of
@@ -48,7 +48,7 @@ def given_seed(plan: Any, evaluator: Evaluator, sandbox: Sandbox, *, rework: boo
     if reasons := evaluator.schema(plan):
         raise Unusable("malformed_plan", str(reasons[0]))
     trip = trip_of(plan)
-    if (lang := lang_of_cities(trip.start_city, trip.target_city)) and lang != sandbox.lang:
+    if (lang := sandbox.known_cities.lang_of(trip.start_city, trip.target_city)) and lang != sandbox.lang:
         raise Unusable("other_language", f"the plan is in {LANGUAGE_NAMES[lang]}")
     if unknown := [city for city in (trip.start_city, trip.target_city) if city not in sandbox.cities]:
         raise Unusable("unknown_city", f"the sandbox has no city {unknown[0]!r}")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from synthetic_query_generation.config import SplitConfig
-from synthetic_query_generation.manifest import Manifest
 from synthetic_query_generation.records import Task
 from synthetic_query_generation.registry import DEFAULT_REGISTRY, ConstraintGeneratorRegistry
 from synthetic_query_generation.run import Source, generate
 from synthetic_query_generation.trips import Trips
 from synthetic_query_generation.wishes import Wishes
+from tripforge.dataset import Manifest
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
 from tripforge.sandbox import Sandbox
@@ -28,6 +28,7 @@ def generate_split(
     """Write a dataset to `folder`, in the sandbox's language, never using the places in `avoid` (names by city)."""
     registry = registry.with_plugins(config.plugin)
     trips, wishes = Trips(config, sandbox.lang, sandbox), Wishes(config, registry)
+    wishes.require_every_split(config.num_records)
 
     def task(slot: int, run_key: str) -> Task:
         rng = keyed_random(run_key, "trip", slot)

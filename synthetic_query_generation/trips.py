@@ -4,7 +4,7 @@ from random import Random
 
 from synthetic_query_generation.config import TripsConfig
 from synthetic_query_generation.quotas import Quota, with_remainder
-from tripforge.cities import CITIES, Lang, find_city
+from tripforge.cities import BENCHMARK_CITIES, Lang
 from tripforge.errors import InputError
 from tripforge.planner.services import ImpossibleTrip, Timetable
 from tripforge.queries import Trip
@@ -17,7 +17,9 @@ class Trips:
     def __init__(self, config: TripsConfig, lang: Lang, sandbox: Sandbox | None = None) -> None:
         self._config = config
         self._timetable = sandbox and Timetable(sandbox)
-        self._cities = [city.in_lang(lang) for city in CITIES if not sandbox or city.zh in _chinese_names(sandbox)]
+        self.known_cities = sandbox.known_cities if sandbox else BENCHMARK_CITIES
+        present = [city.names for city in sandbox.cities.values()] if sandbox else self.known_cities
+        self._cities = [city.in_lang(lang) for city in self.known_cities if city in present]
         self._sandbox_lang = sandbox.lang if sandbox else lang
         self._lengths = list(range(config.min_days, config.max_days + 1))
         if len(self._cities) < 2:
@@ -47,16 +49,14 @@ class Trips:
 
     def _is_possible(self, trip: Trip) -> bool:
         try:
-            return not self._timetable or bool(self._timetable.choices(trip.in_lang(self._sandbox_lang)))
+            return not self._timetable or bool(
+                self._timetable.choices(trip.in_lang(self._sandbox_lang, self.known_cities))
+            )
         except ImpossibleTrip:
             return False
 
     def _city(self, name: str, lang: Lang) -> str:
-        city = find_city(name.lower())
+        city = self.known_cities.find_typed(name)
         if not city or city.in_lang(lang) not in self._cities:
             raise InputError(f"--city-quota names {name!r}. The cities are {', '.join(self._cities)}.")
         return city.in_lang(lang)
-
-
-def _chinese_names(sandbox: Sandbox) -> list[str]:
-    return [city.names.zh for city in sandbox.cities.values()]

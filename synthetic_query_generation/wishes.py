@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 from catalogs.constraints import KINDS, Kind
 from catalogs.profiles import profile_keys
-from synthetic_query_generation.config import SamplingConfig, Shares
+from synthetic_query_generation.config import SHARE_ROUNDING, SamplingConfig, Shares
 from synthetic_query_generation.quotas import Quota
 from synthetic_query_generation.registry import ConstraintGeneratorRegistry
+from tripforge.dataset import WHOLE_SPLIT
 from tripforge.errors import InputError, did_you_mean
 
 OR_KEY = "either_requirement"
@@ -76,10 +77,21 @@ class Wishes:
         def yes_or_no(shares: Shares) -> dict[str, Quota[bool]]:
             return {name: Quota({True: share, False: 1 - share}, seed, name) for name, share in sorted(shares.items())}
 
-        self._splits = Quota(dict(sorted(config.splits.items())) or {"full": 1}, seed, "split")
+        self._split_shares = dict(sorted(config.splits.items())) or {WHOLE_SPLIT: 1}
+        self._splits = Quota(self._split_shares, seed, "split")
         self._levels = Quota(dict(sorted(config.difficulty.items())), seed, "level") if config.difficulty else None
         self._leads = Quota({kind.key: _lead_share(kind) for kind in enabled}, seed, "lead") if enabled else None
         self._keys, self._families = yes_or_no(config.key_quota), yes_or_no(config.family_quota)
+
+    def require_every_split(self, count: int) -> None:
+        """Refuse shares that leave a named split without a record, or that would give it one only by luck."""
+        dealt = {self._splits[index] for index in range(count)}
+        for name, share in self._split_shares.items():
+            if name not in dealt or share * count < 1 - SHARE_ROUNDING:
+                raise InputError(
+                    f"--splits gives {name} a share of {share:g}, which is too small for {count:,} records. "
+                    "Raise the share or --num-records."
+                )
 
     def of(self, index: int, *, plan_index: int, lead_index: int) -> Wish:
         """Records with one `plan_index` are in one split."""

@@ -33,6 +33,12 @@ LangOption = Annotated[
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one summary object and nothing else.")]
 
 
+def comma_separated(values: Iterable[str] | None) -> list[str]:
+    """The items of a list option, which may be repeated and may hold several with commas between them."""
+    items = (item.strip() for value in values or () for item in value.replace("，", ",").split(","))
+    return list(filter(None, items))
+
+
 def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
     """Pass items through, with a bar on standard error if that is a terminal."""
     if not sys.stderr.isatty():

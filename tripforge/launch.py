@@ -5,8 +5,7 @@ import gc
 import io
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, NoReturn
 
 import typer
@@ -15,6 +14,7 @@ from typer.core import TyperCommand, TyperGroup
 from tripforge.console import printable
 from tripforge.errors import TripforgeError
 from tripforge.garbage import collect_seldom
+from tripforge.lazy import load_target
 
 _HELP_SETTINGS = {"help_option_names": ["-h", "--help"], "max_content_width": 120}
 
@@ -51,8 +51,16 @@ class LazyGroup(TyperGroup):
         summary, target = self.mounts[name]
         if not isinstance(target, str):
             return LazyGroup(name, summary, target)
-        module, function = target.split(":")
-        return command_of(getattr(import_module(module), function), name)
+        return command_of(load_target(target), name)
+
+    def walk(self) -> Iterator[tuple[str, Any]]:
+        """Load every command below this group, and give it with its name, such as "audit queries"."""
+        for name in self.mounts:
+            command = self.load(name)
+            if isinstance(command, LazyGroup):
+                yield from ((f"{name} {inner_name}", inner) for inner_name, inner in command.walk())
+            else:
+                yield name, command
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
         name, _, rest = super().resolve_command(ctx, args)
@@ -61,9 +69,8 @@ class LazyGroup(TyperGroup):
 
 def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | None = None) -> NoReturn:
     """Run a group, or a plain function as a command, and exit."""
-    if (
-        sys.getfilesystemencoding() != "utf-8" and not sys.flags.utf8_mode and arguments is None
-    ):  # every sandbox has Chinese file names
+    reads_chinese_file_names = sys.getfilesystemencoding() == "utf-8" or sys.flags.utf8_mode
+    if not reads_chinese_file_names and arguments is None:
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], os.environ | {"PYTHONUTF8": "1"})
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -79,6 +86,8 @@ def run(command: Any, arguments: Sequence[str] | None = None, prog_name: str | N
         command.main(arguments, prog_name=prog_name)
     except TripforgeError as error:
         _fail(str(error), error.exit_code)
+    except MemoryError:
+        _fail("There is not enough memory for this input. Split it, or give it as JSONL, which is streamed.", 2)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"{place}{error.strerror or error}. Put that right and run the command again.", 2)

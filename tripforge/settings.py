@@ -2,20 +2,22 @@
 
 import inspect
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, Field, field, fields
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
 
 import msgspec
 import typer
 
-from tripforge.console import JsonOption
+from tripforge.console import JsonOption, comma_separated
 from tripforge.errors import InputError, did_you_mean
 from tripforge.reading import read_text
 
 Config = TypeVar("Config")
+Outcome = TypeVar("Outcome")
+Options = ParamSpec("Options")
 
 CHANGES_NOTHING = "changes_nothing"
 _RecipeOption = Annotated[
@@ -24,13 +26,48 @@ _RecipeOption = Annotated[
 
 
 def setting(
-    help_text: str, default: Any = MISSING, *, flag: str = "", off: str = "", changes_records: bool = True
+    help_text: str,
+    default: Any = MISSING,
+    *,
+    flag: str = "",
+    off: str = "",
+    changes_records: bool = True,
+    adds_to_recipe: bool = False,
 ) -> Any:
-    """A dataclass field. `flag` and `off` name its flags where they do not follow from its name."""
-    metadata = {"help": help_text, "flag": flag, "off": off} | ({} if changes_records else {CHANGES_NOTHING: True})
+    """A dataclass field. `flag` and `off` name its flags where they do not follow from its name.
+
+    A flag wins over a recipe, unless it `adds_to_recipe`.
+    """
+    metadata: dict[str, object] = {"help": help_text, "flag": flag, "off": off, "adds_to_recipe": adds_to_recipe}
+    if not changes_records:
+        metadata[CHANGES_NOTHING] = True
     if isinstance(default, dict):
         return field(default_factory=dict, metadata=metadata)
     return field(default=default, metadata=metadata)
+
+
+def settle_types(config: Any) -> None:
+    """Let Python callers write a setting as a flag does: text for a path, and text or any list for a collection."""
+    for entry in fields(config):
+        value = getattr(config, entry.name)
+        if _value_type(entry) is Path and value is not None:
+            value = Path(value)
+        object.__setattr__(config, entry.name, _parsed(entry, value))
+
+
+def taking_settings(
+    config_type: Callable[Options, Config], job: Callable[[Config], Outcome]
+) -> Callable[Options, Outcome]:
+    """`job(config)` as a function that takes each setting as a keyword."""
+
+    def function(*values: Options.args, **settings: Options.kwargs) -> Outcome:
+        return job(config_type(*values, **settings))
+
+    function.__doc__ = config_type.__doc__
+    function.__signature__ = inspect.signature(config_type).replace(  # type: ignore[attr-defined]
+        return_annotation=inspect.signature(job).return_annotation
+    )
+    return function
 
 
 def command_with(config_type: type[Config]) -> Callable[[Callable[[Config, bool], None]], Callable[..., None]]:
@@ -41,7 +78,11 @@ def command_with(config_type: type[Config]) -> Callable[[Callable[[Config, bool]
         def command(**flags: Any) -> None:
             recipe, as_json = flags.pop("recipe"), flags.pop("as_json")
             values = _read_recipe(recipe, settings) if recipe else {}
-            values |= {name: _parsed(settings[name], value) for name, value in flags.items() if value not in (None, [])}
+            given = {name: _parsed(settings[name], value) for name, value in flags.items() if value not in (None, [])}
+            for name in given.keys() & values.keys():
+                if settings[name].metadata["adds_to_recipe"]:
+                    given[name] |= values[name]
+            values |= given
             for name, entry in settings.items():
                 if name not in values and entry.default is entry.default_factory is MISSING:
                     raise InputError(f"Missing option {_flags(entry)[0]}. {entry.metadata['help']}")
@@ -84,7 +125,7 @@ def _option(entry: Field[Any]) -> Any:
     elif kind == tuple[Path, ...]:
         kind, metavar, shown = list[Path], "PATH", "May be repeated."
     elif get_origin(kind) in (dict, frozenset, tuple):
-        kind, metavar = str, "NAME=SHARE,..." if get_origin(kind) is dict else "A,B,..."
+        kind, metavar = list[str], "NAME=SHARE,..." if get_origin(kind) is dict else "A,B,..."
     elif default not in (None, MISSING):
         shown = f"[default: {default}]"
     option = typer.Option(*flags, help=f"{entry.metadata['help']}  {shown}".strip(), metavar=metavar)
@@ -92,14 +133,18 @@ def _option(entry: Field[Any]) -> Any:
 
 
 def _parsed(entry: Field[Any], value: Any) -> Any:
-    """A setting's value from the way that a flag writes it."""
+    """A setting's value from the way that a flag writes it. The values of a repeated flag add up."""
     container = get_origin(entry.type)
-    if container not in (dict, frozenset, tuple):
-        return value
-    if isinstance(value, str):
-        value = [item.strip() for item in value.replace("，", ",").split(",") if item.strip()]
-    if container is not dict:
-        return container(value)
+    if container not in (dict, frozenset, tuple) or isinstance(value, Mapping):
+        return dict(value) if container is dict else value
+    items = [value] if isinstance(value, str | Path) else value
+    if entry.type == tuple[Path, ...]:
+        return tuple(map(Path, items))
+    names = comma_separated(map(str, items))
+    return _shares(entry, names) if container is dict else container(names)
+
+
+def _shares(entry: Field[Any], value: list[str]) -> dict[str, float]:
     shares = {}
     for name, equals, share in (item.partition("=") for item in value):
         try:

@@ -1,31 +1,35 @@
 """The main job: generate, translate, audit, report and release a split."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from audit.dataset import DatasetAudit, audit_dataset, write_report
 from audit.reporting import AuditReport
-from sandbox_export.dataset import dataset_folders, private_splits_of
+from catalogs.plugins import load_catalog
 from sandbox_export.queries import QueryReleaseOptions, release_queries, require_secret_seed
-from synthetic_query_generation.journal import JOURNAL_FILE
-from synthetic_query_generation.manifest import Manifest, fell_short, summary_text
-from synthetic_query_generation.registry import DEFAULT_REGISTRY
+from synthetic_query_generation.manifest import fell_short, summary_text
+from synthetic_query_generation.run import GENERATOR_REVISION, private_splits
+from synthetic_query_generation.slots import earlier_dataset
 from synthetic_query_generation.split import generate_split
 from tripforge.cities import LANGS, Lang
+from tripforge.dataset import Manifest
 from tripforge.errors import InputError
-from tripforge.reading import read_json, typed
+from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.sandbox import Sandbox, locate_databases, open_sandbox
-from tripforge.writing import claimed_folder, refuse_overlap, write_json
+from tripforge.settings import taking_settings
+from tripforge.writing import refuse_overlap
 from tripforge_cli.build_config import BuildConfig
 
 if TYPE_CHECKING:
     from translation.sandbox import EnglishSandbox
 
-__all__ = ["BuildConfig", "BuildResult", "build_split"]
+__all__ = ["BuildConfig", "BuildResult", "build", "build_split"]
 
-_PRIVATE_FILE = "private_splits.json"  # outlasts a killed run, which leaves no manifest
+_REPORT, _RELEASE, _SANDBOX = "report.html", "release", "sandbox"
 
 
 @dataclass
@@ -40,7 +44,7 @@ class BuildResult:
 
     @property
     def ok(self) -> bool:
-        return self.release is not None or bool(self.manifest["shard"])
+        return self.release is not None or bool(self.manifest.shard)
 
     def summary(self) -> dict[str, object]:
         shown = ("num_records_requested", "num_records_generated", "splits", "difficulty", "shard", "rejections")
@@ -59,11 +63,11 @@ class BuildResult:
                 f"No English sandbox was given, so one was derived by rule: {self.derived_sandbox}. "
                 "Its names are not the official ones, so the release ships it."
             )
-        if private := self.manifest["private_splits"]:
+        if private := self.manifest.private_splits:
             lines.append(f"Private splits: {', '.join(private)}")
         if self.report:
             lines.append(f"Report: {self.report}")
-        if self.manifest["shard"]:
+        if self.manifest.shard:
             lines.append(f"When all shards are done, repeat the command with --merge {self.output_dir} for each one.")
         else:
             lines.append(f"Release: {self.release or 'not written'}")
@@ -76,60 +80,61 @@ def build_split(config: BuildConfig) -> BuildResult:
     """Write `zh/`, `en/`, `report.html` and, if all is clean, `release/` under `config.output_dir`."""
     out = config.output_dir
     databases = locate_databases(config.sandbox)
-    for database in databases.values():
-        refuse_overlap(out, database)
     if config.bundle_dir:
-        refuse_overlap(config.bundle_dir, *(out / name for name in (*LANGS, "sandbox", "release")), *databases.values())
-    made_here = any((out / lang / JOURNAL_FILE).exists() for lang in LANGS)
-    if private := _private_splits(config, resuming=made_here):
+        refuse_overlap(config.bundle_dir, *(out / name for name in (*LANGS, _SANDBOX, _RELEASE)), *databases.values())
+    source = open_sandbox(config.sandbox, _source_language(config, databases))
+    if private_splits(config, out / source.lang, source.lang):
         require_secret_seed(config.seed)
-    if not made_here and (taken := [name for name in ("report.html", "release") if (out / name).exists()]):
-        raise InputError(f"{out} holds a {taken[0]} that `build` did not make. Choose another folder.")
+    inputs = {"generator_revision": GENERATOR_REVISION}
+    with output_folder(
+        out, "build", inputs, sources=databases.values(), beside_others=True, earlier=_earlier
+    ) as folder:
+        folder.require_free(_REPORT)
+        if not folder.resumed and (out / _RELEASE).exists():
+            raise InputError(f"{out} holds a {_RELEASE} that `build` did not make. Choose another folder.")
+        return _build(config, source, folder)
+
+
+build = taking_settings(BuildConfig, build_split)
+
+
+def _source_language(config: BuildConfig, databases: Mapping[Lang, Path]) -> Lang:
+    """English records are translations, unless there is nothing to translate from."""
+    out = config.output_dir
     if config.lang == "zh" and (out / "en").exists():
         raise InputError(f"{out} holds English records too, which --lang zh would leave behind. Use --lang both.")
-    # English records are translations, unless there is nothing to translate from.
-    source_lang: Lang = "zh" if "zh" in databases else "en"
-    if source_lang == "en" and config.lang != "en":
+    if "zh" not in databases and config.lang != "en":
         raise InputError(f"{databases['en']} is English only. Use --lang en, or a --sandbox that has database/ too.")
-    source = open_sandbox(config.sandbox, source_lang)
+    return "zh" if "zh" in databases else "en"
 
-    with claimed_folder(out):
-        english = _english_sandbox(config) if config.lang != source_lang else None
-        if not made_here:  # a resumed run may yet be refused, and must then change nothing
-            _note_private(out, private)
-        manifest = generate_split(config, source, out / source_lang, avoid=english.avoid if english else None)
-        _note_private(out, private)
-        manifest["private_splits"] = private
-        write_json(out / source_lang / "manifest.json", manifest)
-        result = BuildResult(out, manifest, derived_sandbox=out / "sandbox" if english and english.derived else None)
-        (out / "report.html").unlink(missing_ok=True)
-        if not config.shard and not fell_short(manifest) and (not english or _translate(config, english, result)):
-            _audit_and_release(config, [source, english.sandbox] if english else [source], result)
-        if not result.release and (out / "release").exists():
-            names = (out / f"earlier-release-{number}" for number in count(1))
-            result.earlier_release = (out / "release").rename(next(name for name in names if not name.exists()))
+
+def _earlier(out: Path) -> Earlier | None:
+    """A build that has no ledger was made by an earlier generator, whose records this one cannot add to."""
+    for lang in LANGS:
+        if (dataset := earlier_dataset(out / lang)) and dataset.inputs:
+            return Earlier({}, {"generator_revision": dataset.inputs.get("generator_revision")})
+    return None
+
+
+def _build(config: BuildConfig, source: Sandbox, folder: OutputFolder) -> BuildResult:
+    out = folder.path
+    english = _english_sandbox(config) if config.lang != source.lang else None
+    manifest = generate_split(config, source, out / source.lang, avoid=english.avoid if english else None)
+    result = BuildResult(out, manifest, derived_sandbox=out / _SANDBOX if english and english.derived else None)
+    folder.remove(_REPORT)
+    is_complete = not config.shard and not fell_short(manifest)
+    if is_complete and (not english or _translate(config, english, result)):
+        _audit_and_release(config, [source, english.sandbox] if english else [source], folder, result)
+    if not result.release and (out / _RELEASE).exists():
+        names = (out / f"earlier-release-{number}" for number in count(1))
+        result.earlier_release = (out / _RELEASE).rename(next(name for name in names if not name.exists()))
     return result
-
-
-def _private_splits(config: BuildConfig, *, resuming: bool) -> list[str]:
-    """Those that this run names, an earlier run in the folder named, or a merged shard has."""
-    note = config.output_dir / _PRIVATE_FILE
-    earlier = typed(read_json(note), list[str], note) if resuming and note.is_file() else []
-    datasets = [folder for root in (config.output_dir, *config.merge) for folder in dataset_folders(root)]
-    return sorted(private_splits_of(datasets).union(config.private_splits, earlier))
-
-
-def _note_private(out: Path, splits: list[str]) -> None:
-    if splits:
-        write_json(out / _PRIVATE_FILE, splits)
-    else:
-        (out / _PRIVATE_FILE).unlink(missing_ok=True)
 
 
 def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResult) -> bool:
     from translation.dataset import translate_dataset
 
-    out, kinds = config.output_dir, DEFAULT_REGISTRY.with_plugins(config.plugin).kinds
+    out, kinds = config.output_dir, load_catalog(config.plugin).kinds
     translated = translate_dataset(
         out / "zh", out / "en", english.glossary, english.sandbox, workers=config.workers, rejudge=False, kinds=kinds
     )
@@ -141,10 +146,12 @@ def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResu
 def _english_sandbox(config: BuildConfig) -> "EnglishSandbox":
     from translation.sandbox import english_sandbox
 
-    return english_sandbox(config.sandbox, config.output_dir / "sandbox", config.glossary)
+    return english_sandbox(config.sandbox, config.output_dir / _SANDBOX, config.glossary)
 
 
-def _audit_and_release(config: BuildConfig, sandboxes: list[Sandbox], result: BuildResult) -> None:
+def _audit_and_release(
+    config: BuildConfig, sandboxes: list[Sandbox], folder: OutputFolder, result: BuildResult
+) -> None:
     out = config.output_dir
     audits: list[DatasetAudit] = []
     for sandbox in sandboxes:
@@ -153,10 +160,12 @@ def _audit_and_release(config: BuildConfig, sandboxes: list[Sandbox], result: Bu
         )
         audits.append(audit)
         result.audits[sandbox.lang] = audit.summary
-    result.report = out / "report.html"
-    write_report(result.report, audits)
+    result.report = out / _REPORT
+    with TemporaryDirectory() as scratch:
+        write_report(page := Path(scratch, _REPORT), audits)
+        folder.write(_REPORT, page.read_bytes())
     if all(audit.passed for audit in audits):
         options = QueryReleaseOptions(ship_sandbox=result.derived_sandbox, bundle_dir=config.bundle_dir, replace=True)
         released = [out / sandbox.lang for sandbox in sandboxes if config.lang in (sandbox.lang, "both")]
-        release_queries(released, out / "release", options)
-        result.release = out / "release"
+        release_queries(released, out / _RELEASE, options)
+        result.release = out / _RELEASE

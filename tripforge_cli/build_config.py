@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 from synthetic_query_generation.config import SplitConfig
-from tripforge.errors import InputError
 from tripforge.settings import setting
 
 
@@ -19,14 +18,6 @@ class BuildConfig(SplitConfig):
     output_dir: Path = setting("The folder to write.", Path("artifacts/split"), changes_records=False)
     lang: Literal["zh", "en", "both"] = setting("The languages to release.", "both", changes_records=False)
     glossary: Path | None = setting("A translator's glossary CSV, whose names win.", None, changes_records=False)
-    private_splits: frozenset[str] = setting(
-        "Splits whose programs the release withholds. They need a secret --seed.", frozenset(), changes_records=False
-    )
     bundle_dir: Path | None = setting(
         "Also write the plans and counter-plans here, as a verification bundle.", None, changes_records=False
     )
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        if unknown := self.private_splits - (self.splits.keys() or {"full"}):
-            raise InputError(f"--private-splits names {min(unknown)!r}, which is not one of --splits.")

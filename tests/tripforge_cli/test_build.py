@@ -6,9 +6,13 @@ import time
 
 import pytest
 
+import tripforge
+from synthetic_query_generation.records import RecordMaker
 from tests.support.trees import tree
+from tripforge.cities import BENCHMARK_CITIES
+from tripforge.dataset import read_manifest
+from tripforge.outputs import output_folder
 from tripforge.queries import read_queries
-from tripforge.writing import claimed_folder
 
 RECORDS = 100
 
@@ -34,7 +38,9 @@ def built(tmp_path_factory):
 def test_build_releases_the_same_trips_in_both_languages(cli, built):
     chinese, english = (read_queries(built / f"release/data/{lang}/full.jsonl") for lang in ("zh", "en"))
     assert len(chinese) == RECORDS
-    assert [(query.uid, query.trip.in_lang("en")) for query in chinese] == [(one.uid, one.trip) for one in english]
+    assert [(query.uid, query.trip.in_lang("en", BENCHMARK_CITIES)) for query in chinese] == [
+        (one.uid, one.trip) for one in english
+    ]
     assert cli("release", "verify", built / "release").code == 0
     for lang in ("zh", "en"):
         plans = built / lang / "seed_plans"
@@ -79,7 +85,7 @@ def test_too_few_records_exit_1_with_the_reasons_and_no_release(cli, tmp_path):
 
 
 def test_a_second_run_on_a_busy_folder_is_refused(cli, tmp_path):
-    with claimed_folder(tmp_path):
+    with output_folder(tmp_path, "build"):
         done = cli("build", "--sandbox", "demo", "--output-dir", tmp_path)
     assert done.code == 2 and "Another run" in done.err
 
@@ -160,7 +166,8 @@ def test_the_derived_sandbox_follows_its_dataset_through_audit_release_and_verif
     evaluate = ("evaluate", *chinese, "--queries", out / "en/data", "--plans", out / "en/seed_plans", "--json")
     assert json.loads(cli(*evaluate).out)["FPR"] == 100
     assert cli("solve", *chinese, "--queries", out / "en", "--output-dir", tmp_path / "plans").code == 0
-    (tmp_path / "database/notes.txt").write_bytes(b"now another sandbox")
+    with (tmp_path / "database/intercity_transport/airplane.jsonl").open("ab") as flights:
+        flights.write(b"\n")  # now another sandbox
     assert cli("audit", "dataset", out / "en", *chinese).code == 2
     assert "sandbox/ folder" in cli(*evaluate).err
 
@@ -212,3 +219,82 @@ def test_a_merge_keeps_the_private_splits_of_its_shards(cli, tmp_path):
     assert cli(*build, tmp_path / "shard", "--shard", "1/2", "--private-splits", "test").code == 0
     assert cli(*build, tmp_path / "out", "--merge", tmp_path / "shard").code == 0
     assert splits_with_programs(tmp_path / "out/release") == {"train": True, "test": False}
+
+
+def private_uids(dataset):
+    return {query.uid for query in read_queries(dataset) if query.record.get("private")}
+
+
+def test_a_merge_keeps_the_privacy_of_a_shard_killed_before_its_first_record(cli, tmp_path, monkeypatch):
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    build = ("build", *HALVES, "--num-records", 4, "--output-dir")
+    with monkeypatch.context() as patch:
+        patch.setattr(RecordMaker, "__call__", killed)
+        assert cli(*build, tmp_path / "shard", "--shard", "1/2", "--private-splits", "test").code == 130
+    assert cli(*build, tmp_path / "out", "--merge", tmp_path / "shard").code == 0
+    assert splits_with_programs(tmp_path / "out/release", "en") == {"train": True, "test": False}
+    assert not any(SEED.encode() in content for content in tree(tmp_path / "out/release").values())
+    assert len(private_uids(tmp_path / "out/en")) == 2
+
+
+def test_a_split_made_private_later_is_as_if_private_from_the_start(cli, tmp_path):
+    build = ("build", *HALVES, "--num-records", 4, "--output-dir")
+    assert cli(*build, tmp_path / "later").code == 0
+    for name in ("later", "start"):
+        assert cli(*build, tmp_path / name, "--private-splits", "test").code == 0
+    assert tree(tmp_path / "later") == tree(tmp_path / "start")
+
+
+def test_repeated_list_options_add_up_and_no_flag_opens_a_recipes_private_split(cli, tmp_path):
+    (tmp_path / "recipe.toml").write_text('private_splits = ["a"]', encoding="utf-8")
+    done = cli(
+        *("build", "--sandbox", "demo", "--lang", "zh", "--num-records", 4, "--seed", SEED, "--json"),
+        *("--output-dir", tmp_path / "out", "--recipe", tmp_path / "recipe.toml", "--splits", "a,b", "--splits", "c,d"),
+        *("--private-splits", "b", "--private-splits", "c", "--disable-generators", "room"),
+        *("--disable-generators", "budget,count"),
+    )
+    assert done.json["private_splits"] == ["a", "b", "c"] and done.json["splits"] == dict.fromkeys("abcd", 1)
+    assert read_manifest(tmp_path / "out/zh").sampling_config.disabled_generators == ["budget", "count", "room"]
+
+
+def test_builds_with_one_seed_and_other_settings_share_no_seed_plan(tmp_path):
+    def plans(name, **settings):
+        tripforge.build(sandbox="demo", lang="zh", num_records=8, output_dir=str(tmp_path / name), **settings)
+        return set(tree(tmp_path / name / "zh/seed_plans").values())
+
+    assert plans("list").isdisjoint(plans("prose", style="prose"))
+
+
+@pytest.mark.parametrize(
+    ("splits", "message"),
+    [
+        ("train=0.95,test=0.05", "test a share of 0.05"),
+        ("train=1,test=0", "test a share of 0"),
+        *((f"{name}=1", "benchmark's own") for name in ("easy", "Medium", "human", "preference3_base50")),
+    ],
+)
+def test_a_split_that_could_not_be_loaded_is_refused(cli, tmp_path, splits, message):
+    done = cli("build", "--sandbox", "demo", "--num-records", 5, "--splits", splits, "--output-dir", tmp_path / "out")
+    assert done.code == 2 and message in done.err and not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"min_constraints": 1, "max_constraints": 1}, {"min_logic_constraints": 1}),
+        ({"max_constraints": 3}, {"min_constraints": 3}),
+        ({"min_constraints": 9}, {"max_constraints": 9}),
+        ({"max_days": 1}, {"min_days": 1}),
+        ({"min_people": 7}, {"max_people": 7}),
+    ],
+)
+def test_a_default_bound_gives_way_to_one_that_is_set(tmp_path, given, expected):
+    result = tripforge.build(sandbox="demo", lang="zh", num_records=2, output_dir=tmp_path, **given)
+    assert result.ok and result.manifest.settings.items() >= (given | expected).items()
+
+
+def test_two_bounds_that_are_both_set_must_agree(cli):
+    done = cli("build", "--sandbox", "demo", "--min-constraints", 4, "--max-constraints", 3)
+    assert done.code == 2 and "more than --max-constraints" in done.err

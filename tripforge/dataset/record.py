@@ -30,8 +30,8 @@ class GenerationProfile(Struct, kw_only=True):
     priority_constraint_count: int = 0
     or_constraint_count: int = 0
     not_constraint_count: int = 0
-    style: str | None = None
-    phrasings: list[int] | None = None
+    style: str | UnsetType = UNSET
+    phrasings: list[int] | UnsetType = UNSET
     split: str | None = None
     difficulty: Difficulty | None = None
 

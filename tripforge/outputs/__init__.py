@@ -5,7 +5,7 @@ or a stranger's file stops the run by name. A file of ours that is missing or da
 """
 
 from tripforge.outputs.earlier import Earlier, stamped_settings
-from tripforge.outputs.folder import OutputFolder, output_folder
+from tripforge.outputs.folder import OutputFolder, finished_elsewhere, output_folder
 from tripforge.outputs.single import check_output_file, output_file
 from tripforge.outputs.staging import staged_output
 
@@ -13,6 +13,7 @@ __all__ = [
     "Earlier",
     "OutputFolder",
     "check_output_file",
+    "finished_elsewhere",
     "output_file",
     "output_folder",
     "staged_output",

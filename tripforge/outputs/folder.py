@@ -1,7 +1,7 @@
 """An output folder that is filled file by file, over one run or several."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -124,6 +124,17 @@ def output_folder(
             leftover.unlink()
         with kept_ledger(ledger):
             yield folder
+
+
+def finished_elsewhere(path: Path, job: str, inputs: Mapping[str, object]) -> Callable[[str], bool]:
+    """A test of whether a file is whole in another run's folder, which must be of this job and these inputs.
+
+    It refuses an edited file, which would otherwise be passed on as the job's own work.
+    """
+    ledger = Ledger(path / LEDGER_FILE, job, inputs)
+    if not ledger.load(path):
+        raise InputError(f"{path} is not the output of a run of this version of tripforge. Give such a folder.")
+    return lambda name: ledger.require_replaceable(name) is State.INTACT
 
 
 @contextmanager

@@ -29,6 +29,7 @@ def staged_output(
     With `replace` it takes the place of this job's earlier output from the same `inputs`, unless that has been edited
     or added to. An existing folder keeps its mode and its hidden files, and may be a mount point. An output that lists
     its own checksums needs no ledger: `own_index` names the files that `earlier` reads them from.
+    Nor does one that is never replaced.
     """
     folder = Path(path).resolve()
     refuse_overlap(Path(path), *sources)
@@ -47,7 +48,7 @@ def staged_output(
         stage.mkdir(parents=True)
         try:
             yield stage
-            if not own_index:
+            if replace and not own_index:
                 _write_ledger(Ledger(stage / LEDGER_FILE, job, inputs or {}))
             if exists:
                 _swap(stage, folder, ours, work / "old", {LEDGER_FILE, *own_index})
