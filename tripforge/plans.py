@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import Trip, check_uid
-from tripforge.reading import format_of, iter_jsonl, json_files, read_json
+from tripforge.reading import JSONL_ENDINGS, format_of, iter_jsonl, json_files, read_json
 
 Plan = dict[str, Any]
 Activity = dict[str, Any]
 
 MEALS = ("breakfast", "lunch", "dinner")
-INTERCITY = ("train", "airplane")
+INTERCITY: tuple[Literal["train", "airplane"], ...] = ("train", "airplane")
 JOURNEY_MODES = ("walk", "metro", "taxi")
 SERVICE_ID_KEYS = {"train": "TrainID", "airplane": "FlightID"}
 _FORMS = 'Give a folder of <uid>.json, or JSONL of {"uid", "plan"}.'
@@ -57,7 +57,7 @@ def _plan_lines(path: Path) -> Iterator[PlanEntry]:
 def iter_plans(path: Path | str) -> Iterator[PlanEntry]:
     """Stream a folder of `<uid>.json` or JSONL of `{"uid", "plan"}`. No plan, or a repeated uid, is an error."""
     path = Path(path)
-    if not path.is_dir() and not (path.exists() and format_of(path) in (".jsonl", ".ndjson")):
+    if not path.is_dir() and not (path.exists() and format_of(path) in JSONL_ENDINGS):
         problem = "is not a JSONL file" if path.exists() else "does not exist"
         raise InputError(f"{path} {problem}. {_FORMS}")
     seen: set[str] = set()

@@ -1,18 +1,18 @@
-"""The one reader for queries: a folder of `<uid>.json`, or a JSON, JSONL, CSV or Parquet file."""
+"""The one reader for queries: a folder of `<uid>.json`, or a JSON, JSONL, CSV, Excel or Parquet file."""
 
-import ast
 import re
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tripforge.cities import BENCHMARK_CITIES, LANGUAGE_NAMES, Cities, Lang, han_pattern
+from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError, did_you_mean
-from tripforge.reading import filled_lines, format_of, iter_lines, json_files, parse_json, parse_json_line, read_json
-from tripforge.tables import iter_table
+from tripforge.list_cells import read_list_cell
+from tripforge.reading import iter_lines, json_files, read_json
+from tripforge.record_files import Columns, StoredRecord, iter_records
+from tripforge.trip import Trip as Trip
 
 Record = dict[str, Any]
 
@@ -20,35 +20,17 @@ _TRIP_FIELDS = ("uid", "start_city", "target_city", "days", "people_number")
 # All that the benchmark needs of a query.
 BENCHMARK_FIELDS = (*_TRIP_FIELDS, "hard_logic_py", "nature_language")
 _LIST_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
-_FLAG_FIELDS = ("limit_rooms", "limits_room_type", "official_phase2_evaluation")
+_FLAG_FIELDS = ("limit_rooms", "limits_room_type", "official_phase2_evaluation", "private")
 _TEXT_FIELDS = ("nature_language", "nature_language_en", "tag", "preference_py")
+_COLUMNS = Columns(_TRIP_FIELDS, (*_LIST_FIELDS, *_TEXT_FIELDS), _FLAG_FIELDS)
+# With the limits of one program, these bound the work that one query can cause.
+MAX_PROGRAMS = 200
+MAX_PROGRAM_CHARS = 500_000  # of all its programs together
+_PADDING = "\u200b\u200c\u200d\u2060\ufeff"  # besides spaces, what a pasted name brings with it unseen
 # A uid becomes a file name, which the benchmark reads up to its first dot.
 _UID = re.compile(r"\w[\w+=@-]*")
 _MAX_UID_BYTES = 200
-_FORMS = "Give a folder of <uid>.json, or a JSON, JSONL, CSV or Parquet file."
-
-
-@dataclass(frozen=True, slots=True, order=True)
-class Trip:
-    start_city: str
-    target_city: str
-    days: int
-    people: int
-
-    @property
-    def lang(self) -> Lang:
-        """The language of the cities' names. Beyond the benchmark's ten, their script tells it."""
-        known = BENCHMARK_CITIES.lang_of(self.start_city, self.target_city)
-        return known or ("zh" if han_pattern().search(self.start_city + self.target_city) else "en")
-
-    def in_lang(self, lang: Lang, cities: Cities = BENCHMARK_CITIES) -> "Trip":
-        """The same trip in a language. `cities` is the sandbox's `known_cities`."""
-        start, target = cities.translate(self.start_city, lang), cities.translate(self.target_city, lang)
-        return Trip(start, target, self.days, self.people)
-
-    def as_fields(self) -> Record:
-        """The trip as a record writes it."""
-        return dict(zip(_TRIP_FIELDS[1:], (self.start_city, self.target_city, self.days, self.people), strict=True))
+_FORMS = "Give a folder of <uid>.json, or a JSON, JSONL, CSV, xlsx or Parquet file."
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +46,13 @@ class Query:
     def lang(self) -> Lang:
         return self.trip.lang
 
+    @property
+    def lacks_programs(self) -> bool:
+        """Whether the programs are withheld or were never written. An empty list asks for nothing, unless private."""
+        if self.programs:
+            return False
+        return self.record.get("hard_logic_py") in (None, "") or self.record.get("private") is True
+
     @classmethod
     def from_record(cls, record: object, where: object = "The query", file: Path | None = None) -> "Query":
         if not isinstance(record, dict):
@@ -77,12 +66,11 @@ class Query:
         decoded |= {name: _string_list(record[name], name, where) for name in _LIST_FIELDS if record.get(name)}
         if isinstance(preference := record.get("preference_py"), str) and preference.startswith("["):
             decoded["preference_py"] = _string_list(preference, "preference_py", where)
-        for name in ("start_city", "target_city", "nature_language"):
-            if not isinstance(record.get(name) or "", str):
-                raise InputError(f"{where}: {name} must be text, not {record[name]!r}.")
+        decoded |= {name: _city(record[name], name, where) for name in ("start_city", "target_city")}
+        text = _text(record.get("nature_language") or "", "nature_language", where)
         trip = Trip(decoded["start_city"], decoded["target_city"], decoded["days"], decoded["people_number"])
-        programs = tuple(decoded.get("hard_logic_py") or ())
-        return cls(decoded["uid"], trip, programs, decoded.get("nature_language") or "", decoded, file)
+        programs = _within_limits(tuple(decoded.get("hard_logic_py") or ()), where)
+        return cls(decoded["uid"], trip, programs, text, decoded, file)
 
 
 def check_uid(uid: object, where: object) -> str:
@@ -102,57 +90,33 @@ def _whole_number(value: Any, name: str, where: object) -> int:
     return int(float(text))
 
 
-def _string_list(value: Any, name: str, where: object) -> list[str]:
-    """Published tables hold a list as one cell, either as JSON or as a Python literal."""
-    if isinstance(value, str):
-        try:
-            value = parse_json(value, where)
-        except InputError:
-            try:
-                with warnings.catch_warnings(action="ignore"):
-                    value = ast.literal_eval(value.strip())
-            except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
-                value = None
-    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-        raise InputError(f'{where}: {name} must be a list of strings, such as ["...", "..."].')
+def _text(value: Any, name: str, where: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{where}: {name} must be text, not {value!r:.60}.")
     return value
 
 
-def _csv_records(path: Path) -> Iterator[tuple[str, Record]]:
-    flags = {"true": True, "false": False}
-    for row in iter_table(path, _TRIP_FIELDS, (*_LIST_FIELDS, *_FLAG_FIELDS, *_TEXT_FIELDS)):
-        record: Record = {name: cell.replace("\r\n", "\n").strip() for name, cell in row.cells.items()}
-        record |= {name: flags.get(record[name].lower(), record[name]) for name in _FLAG_FIELDS if name in record}
-        yield f"{path}, line {row.line}", record
+def _city(value: Any, name: str, where: object) -> str:
+    return _text(value, name, where).strip().strip(_PADDING).strip()
 
 
-def _parquet_records(path: Path) -> Iterator[tuple[str, Record]]:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        batches = pyarrow.parquet.ParquetFile(path).iter_batches(batch_size=1024)
-        for number, record in enumerate((record for batch in batches for record in batch.to_pylist()), 1):
-            yield f"{path}, row {number}", record
-    except (pyarrow.ArrowException, OSError) as error:
-        raise InputError(f"{path} is not a readable Parquet file: {error}") from error
+def _string_list(value: Any, name: str, where: object) -> list[str]:
+    strings = read_list_cell(value) if isinstance(value, str) else value
+    if not isinstance(strings, list) or not all(isinstance(item, str) for item in strings):
+        raise InputError(
+            f'{where}: {name} must be a list of strings with a comma between every two, such as ["...", "..."].'
+        )
+    return strings
 
 
-def _json_records(path: Path) -> Iterator[tuple[str, Any]]:
-    """One record, a list of records, or an object that maps each uid to its record."""
-    content = read_json(path)
-    if isinstance(content, dict) and all(isinstance(value, dict) for value in content.values()):
-        return ((f"{path}, record {uid}", {"uid": uid} | record) for uid, record in content.items())
-    records = content if isinstance(content, list) else [content]
-    return ((f"{path}, record {number}", record) for number, record in enumerate(records, 1))
-
-
-_READERS = {
-    ".json": _json_records,
-    ".csv": _csv_records,
-    ".tsv": _csv_records,
-    ".parquet": _parquet_records,
-}
+def _within_limits(programs: tuple[str, ...], where: object) -> tuple[str, ...]:
+    size = sum(map(len, programs))
+    if len(programs) > MAX_PROGRAMS or size > MAX_PROGRAM_CHARS:
+        raise InputError(
+            f"{where}: hard_logic_py has {len(programs):,} programs of {size:,} characters. The limit for one query "
+            f"is {MAX_PROGRAMS} programs and {MAX_PROGRAM_CHARS:,} characters."
+        )
+    return programs
 
 
 def read_query_file(file: Path) -> Query:
@@ -163,8 +127,8 @@ def read_query_file(file: Path) -> Query:
     return query
 
 
-def _query_on_line(line: bytes, where: str) -> Query:
-    return Query.from_record(parse_json_line(line, where), where)
+def _stored_query(stored: StoredRecord) -> Query:
+    return Query.from_record(stored.load(), stored.where)
 
 
 def _readings(path: Path) -> Iterator[Callable[[], Query]]:
@@ -174,11 +138,7 @@ def _readings(path: Path) -> Iterator[Callable[[], Query]]:
         return (partial(read_query_file, file) for file in files)
     if not path.exists():
         raise InputError(f"{path} does not exist. {_FORMS}")
-    if format_of(path) in (".jsonl", ".ndjson"):
-        return (partial(_query_on_line, line, where) for where, line in filled_lines(path))
-    if format_of(path) not in _READERS:
-        raise InputError(f"Cannot read queries from {path}. Its name must end in .jsonl, {', '.join(_READERS)}.")
-    return (partial(Query.from_record, record, where) for where, record in _READERS[format_of(path)](path))
+    return (partial(_stored_query, stored) for stored in iter_records(path, _COLUMNS))
 
 
 def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None = None) -> Iterator[Query]:

@@ -1,10 +1,11 @@
-"""Reading text and JSON: always UTF-8, within stated limits, with errors that name the file."""
+"""Reading text and JSON: as people save them, within stated limits, with errors that name the file."""
 
 import gzip
+import io
 import json
 import re
 import zlib
-from codecs import BOM_UTF8
+from codecs import BOM_UTF8, getincrementaldecoder
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +14,7 @@ from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
+from tripforge.cities import han_pattern
 from tripforge.errors import InputError
 
 Shape = TypeVar("Shape")
@@ -20,15 +22,26 @@ Shape = TypeVar("Shape")
 # Both count bytes after decompression.
 MAX_FILE_BYTES = 256 * 2**20  # a file that is read whole
 MAX_LINE_BYTES = 8 * 2**20  # one line of a file that is streamed
+JSONL_ENDINGS = (".jsonl", ".ndjson")
+
+_BLOCK_BYTES = 2**20
+_ENCODINGS = ["utf_8", "utf_16", "gb18030"]  # the last covers GBK
+_LEAST_COMMON_SHARE = 0.8  # of a text's Chinese characters
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb", buffering=2**16) as stream:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
             yield stream
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"Cannot read {path}: {getattr(error, 'strerror', None) or error}.") from error
+    except MemoryError:
+        raise _out_of_memory(path) from None
+
+
+def _out_of_memory(where: object) -> InputError:
+    return InputError(f"{where} is too large for the memory at hand. Split it, or use JSONL, which is read in parts.")
 
 
 def _decode(data: bytes, where: object, line: int = 0) -> str:
@@ -39,36 +52,86 @@ def _decode(data: bytes, where: object, line: int = 0) -> str:
         raise InputError(f"{where} is not UTF-8 (byte {error.start}). Save it again as UTF-8.") from error
 
 
+def _begins_as_utf8(head: bytes) -> bool:
+    try:
+        getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
+def _is_garbled(text: str) -> bool:
+    """Western text and damaged UTF-8 often pass for GBK, but turn into rare characters: `cafés` reads `caf閟`."""
+    chinese = "".join(han_pattern().findall(text))
+    common = chinese.encode("gb2312", "ignore").decode("gb2312")
+    return len(common) < _LEAST_COMMON_SHARE * len(chinese)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    """GBK or UTF-16 as UTF-8. Any other bytes stay as they are, to be refused where they are decoded."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    if match is None or (match.encoding == "gb18030" and _is_garbled(str(match))):
+        return data
+    return str(match).encode()
+
+
+def _whole(stream: BinaryIO | gzip.GzipFile, path: Path, head: bytes = b"") -> bytes:
+    content = io.BytesIO()
+    content.write(head)
+    while block := stream.read(2**16):
+        content.write(block)
+        if content.tell() > MAX_FILE_BYTES:
+            raise InputError(
+                f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it, or use JSONL in UTF-8."
+            )
+    return content.getvalue()
+
+
 def _read_bytes(path: Path) -> bytes:
-    chunks: list[bytes] = []
-    size = 0
     with _opened(path) as stream:
-        while chunk := stream.read(2**16):
-            size += len(chunk)
-            if size > MAX_FILE_BYTES:
-                raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it, or use JSONL.")
-            chunks.append(chunk)
-    return b"".join(chunks).removeprefix(BOM_UTF8)
+        data = _whole(stream, path)
+        return (data if _begins_as_utf8(data[:_BLOCK_BYTES]) else _as_utf8(data)).removeprefix(BOM_UTF8)
 
 
 def read_text(path: Path) -> str:
-    """The whole text of a file, unpacked if it ends in `.gz`, without a byte-order mark."""
+    """The whole text of a file in UTF-8, GBK or UTF-16, unpacked if it ends in `.gz`, without a byte-order mark."""
     return _decode(_read_bytes(path), path)
 
 
-def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+def _blocks(path: Path) -> Iterator[bytes]:
+    """A file in UTF-8, part by part. Only a file in another encoding is held in memory whole."""
     with _opened(path) as stream:
-        for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_BYTES + 1), b""), 1):
-            if len(line) > MAX_LINE_BYTES:
-                raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
-            yield number, line.removeprefix(BOM_UTF8)
+        head = stream.read(_BLOCK_BYTES)
+        if _begins_as_utf8(head):
+            yield head
+            yield from iter(partial(stream.read, _BLOCK_BYTES), b"")
+        else:
+            yield _as_utf8(_whole(stream, path, head))
+
+
+def _lines(path: Path) -> Iterator[bytes]:
+    """Each line with its end. A line that is over the limit is handed on before all of it is read."""
+    unfinished = b""
+    for block in _blocks(path):
+        lines = (unfinished + block).splitlines(keepends=True)
+        unfinished = lines.pop() if lines and len(lines[-1]) <= MAX_LINE_BYTES else b""
+        yield from lines
+    if unfinished:
+        yield unfinished
+
+
+def _numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
+    for number, line in enumerate(_lines(path), 1):
+        if len(line) > MAX_LINE_BYTES:
+            raise InputError(f"{path}, line {number} is over the limit of {MAX_LINE_BYTES >> 20} MiB a line.")
+        yield number, line.removeprefix(BOM_UTF8)
 
 
 def iter_lines(path: Path) -> Iterator[str]:
     """Stream a file's lines, each with its line end: LF, CRLF or CR."""
-    for number, line in _numbered_lines(path):
-        for part in line.splitlines(keepends=True):
-            yield _decode(part, path, number)
+    return (_decode(line, path, number) for number, line in _numbered_lines(path))
 
 
 def parse_json(source: str | bytes, where: object, *, allow_nan: bool = False) -> Any:
@@ -83,6 +146,8 @@ def parse_json(source: str | bytes, where: object, *, allow_nan: bool = False) -
             raise
     except InputError:
         raise
+    except MemoryError:
+        raise _out_of_memory(where) from None
     except RecursionError as error:
         raise InputError(f"{where} is nested too deeply to be read.") from error
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Reading CSV tables as people and spreadsheets save them."""
+"""Reading CSV files and Excel workbooks as people save them."""
 
 import csv
 import re
@@ -9,8 +9,11 @@ from pathlib import Path
 import msgspec
 
 from tripforge.errors import InputError
-from tripforge.reading import MAX_LINE_BYTES, iter_lines
+from tripforge.reading import MAX_FILE_BYTES, MAX_LINE_BYTES, format_of, iter_lines
 
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".xlsx")  # Excel saves "Unicode text" as .txt
+
+_EXACT_DIGITS = 15  # of a number in a workbook
 _SEPARATORS = ",;\t|"
 _HEADER_SEARCH_ROWS = 20
 
@@ -89,14 +92,63 @@ def rows_under_header(
         yield Row(line, named)
 
 
-def iter_table(
-    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, count_rows: bool = False
-) -> Iterator[Row]:
-    """Stream a CSV file, whatever its separator, line ends, header case, title rows and empty rows.
+def _cell_text(value: object) -> str:
+    """A workbook's cell as it is typed. A whole number too long to have kept its digits shows its exponent."""
+    if isinstance(value, int | float) and abs(value) >= 10**_EXACT_DIGITS:
+        return f"{value:.5E}"
+    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
 
-    With `count_rows`, rows have the numbers that a spreadsheet shows, however many lines their cells span.
+
+def _worksheets(path: Path) -> dict[str, list[list[str]]]:
+    import zipfile
+
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
+                raise InputError(f"{path} unpacks to over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
+        with CalamineWorkbook.from_path(path) as book:
+            loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+            sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
+    except (zipfile.BadZipFile, CalamineError, OSError) as error:
+        raise InputError(f"{path} is not a readable xlsx workbook: {error}.") from error
+    return {name: [list(map(_cell_text, row)) for row in rows] for name, rows in sheets.items()}
+
+
+def _worksheet_rows(path: Path, required: Sequence[str], preferred: str | None) -> list[list[str]]:
+    """The rows of the sheet that has the header or, so that the error is of use, comes closest to it."""
+    sheets = _worksheets(path)
+    lacking = {
+        name: min((len(_missing(row, required)) for row in rows[:_HEADER_SEARCH_ROWS]), default=len(required))
+        for name, rows in sheets.items()
+    }
+    fitting = [name for name, count in lacking.items() if not count]
+    if preferred in fitting:
+        return sheets[preferred]
+    if len(fitting) > 1:
+        raise InputError(f"{path} has the table on several sheets: {', '.join(fitting)}. Save the one to use alone.")
+    return sheets[min(lacking, key=lacking.__getitem__)] if sheets else []
+
+
+def iter_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    count_rows: bool = False,
+    sheet: str | None = None,
+) -> Iterator[Row]:
+    """Stream a CSV file or a workbook, whatever its separator, line ends, header case, title rows and empty rows.
+
+    With `count_rows`, a CSV file's rows have the numbers that a spreadsheet shows, however many lines their cells
+    span. Of a workbook, the sheet with the header is read; `sheet` names the one to take if several have it.
     """
-    rows = _csv_rows(path, *_separator(path, required))
-    if count_rows:
-        rows = enumerate((cells for _, cells in rows), 1)
+    rows: Iterator[tuple[int, list[str]]]
+    if format_of(path) == ".xlsx":
+        rows = enumerate(_worksheet_rows(path, required, sheet), 1)
+    else:
+        rows = _csv_rows(path, *_separator(path, required))
+        if count_rows:
+            rows = enumerate((cells for _, cells in rows), 1)
     return rows_under_header(rows, path, required, optional)

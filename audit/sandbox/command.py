@@ -5,12 +5,11 @@ from typing import Annotated
 
 import typer
 
-from audit.reporting import FindingsOption, finish_audit
+from audit.reporting import FindingsOption, audit_output
 from audit.sandbox.run import sandbox_report
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption
 from tripforge.queries import iter_queries
 from tripforge.sandbox import locate_databases
-from tripforge.writing import refuse_overlap
 
 TouchedOption = Annotated[
     Path | None, typer.Option("--queries", help="Queries in either language: each fault lists those that it touches.")
@@ -29,6 +28,7 @@ def sandbox(
     Exits 1 on any error finding, also one that comes from the source.
     """
     databases = locate_databases(sandbox, partial=True)
-    refuse_overlap(output_dir / "report.html", *databases.values())
-    report = sandbox_report(databases, iter_queries(queries) if queries else ())
-    finish_audit(report, output_dir, findings, as_json=as_json, sources=[*databases.values(), queries])
+    with audit_output(output_dir, findings, sources=[*databases.values(), queries]) as output:
+        report = sandbox_report(databases, iter_queries(queries) if queries else ())
+        output.write(report)
+    output.announce(report, as_json=as_json)

@@ -29,8 +29,8 @@ def _row_subjects(row: RawRow, fault: Fault, places: Database) -> Iterator[Hasha
         yield "city", city  # any plan there may pass through it
     for column in ("name", ENGLISH_HOTEL_NAME):
         yield "name", city, _plain(text_of(row, column))
-    if row.table in PLACE_KINDS and fault.field == LABEL_COLUMNS[row.table]:
-        yield "label", city, PLACE_KINDS[row.table], _plain(row.cells[fault.field])
+    if row.table in PLACE_KINDS and fault.ref.name == LABEL_COLUMNS[row.table]:
+        yield "label", city, PLACE_KINDS[row.table], _plain(row.cells[fault.ref.name])
         yield "label", city, PLACE_KINDS[row.table], _plain(fault.suggestion or "")
 
 
@@ -74,7 +74,7 @@ def with_queries(faults: list[Fault], databases: Mapping[Lang, Database], querie
     for query in queries:
         for index in {index for subject in _asked_for(query, cities, names) for index in concerned.get(subject, ())}:
             fault = faults[index]
-            if query.lang == "en" or (fault.lang == "zh" and fault.field != ENGLISH_HOTEL_NAME):
+            if query.lang == "en" or (fault.lang == "zh" and fault.ref.name != ENGLISH_HOTEL_NAME):
                 touched[index].append(query.uid)
     return [_touching(fault, touched[index]) if index in touched else fault for index, fault in enumerate(faults)]
 

@@ -73,7 +73,7 @@ def _of_both(chinese: Database, english: Database) -> list[Fault]:
 
 
 def _identity(fault: Fault, where: object, column: str | None = None) -> Hashable:
-    return fault.code, column or fault.field, (where.path, where.number) if isinstance(where, RawRow) else where
+    return fault.code, column or fault.ref.name, (where.path, where.number) if isinstance(where, RawRow) else where
 
 
 def _is_inherited(fault: Fault, english: Database, known: set[Hashable]) -> bool:
@@ -84,7 +84,7 @@ def _is_inherited(fault: Fault, english: Database, known: set[Hashable]) -> bool
         return False
     # The copy may have gained an ending that keeps it distinct, as "(No. 2)".
     name, given = ("".join(text.split()) for text in (text_of(row, "name"), text_of(original, ENGLISH_HOTEL_NAME)))
-    is_copied = fault.field == "name" and (name == given or name.startswith(f"{given}("))
+    is_copied = fault.ref.name == "name" and (name == given or name.startswith(f"{given}("))
     return _identity(fault, original) in known or (
         is_copied and _identity(fault, original, ENGLISH_HOTEL_NAME) in known
     )

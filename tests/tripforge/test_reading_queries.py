@@ -3,14 +3,17 @@ import gzip
 import io
 import json
 
+import numpy
 import pyarrow
 import pyarrow.parquet
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tripforge import reading
 from tripforge.errors import InputError
+from tripforge.list_cells import read_list_cell
 from tripforge.plans import iter_plans
 from tripforge.queries import Query, common_lang, iter_queries, read_queries, read_uids
 from tripforge.tables import iter_table
@@ -40,6 +43,10 @@ def as_csv(separator=",", ending="\n", header=str, encode_list=json.dumps, above
         ("q.JSON", "\ufeff" + json.dumps([RECORD], ensure_ascii=False)),
         ("q.json", json.dumps({RECORD["uid"]: RECORD})),
         ("q.jsonl", f"\ufeff\r\n{json.dumps(RECORD | {'days': '2', 'uid': int(RECORD['uid'])})}\r\n\r\n"),
+        ("q.json", json.dumps({"version": "1", "tags": ["a"], "about": [{"by": "b"}], "queries": [RECORD]})),
+        ("q.json", json.dumps({"data": {RECORD["uid"]: RECORD}})),
+        ("q.json", json.dumps(RECORD | {"start_city": " 苏州\u3000", "target_city": "北京\u200b"})),
+        ("q.jsonl", f"\r{json.dumps(RECORD)}\r\r"),
         ("q.csv", as_csv()),
         ("q.csv", as_csv(encode_list=repr)),
         ("q.csv", "\ufeff" + as_csv(";", "\r\n", str.upper, above="sep=;\r\nPhase 1, final\r\n;;;\r\n")),
@@ -53,6 +60,53 @@ def test_every_ordinary_form_reads_as_the_clean_record_whatever_the_system_code_
         assert [query.record for query in read_queries(path)] == [RECORD]
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("q.csv", as_csv()), ("q.txt", as_csv("\t", "\r\n")), ("q.json", json.dumps(RECORD, ensure_ascii=False))],
+)
+def test_what_excel_and_notepad_save_on_a_chinese_system_is_read(tmp_path, name, text, encoding):
+    (tmp_path / name).write_bytes(text.encode(encoding))
+    assert [query.record for query in read_queries(tmp_path / name)] == [RECORD]
+
+
+@pytest.mark.parametrize("name", ["q.jsonl", "q.json"])
+@pytest.mark.parametrize("ending", ["\r", "\r\n", "\n"])
+def test_records_a_line_are_read_across_blocks_with_any_line_end(tmp_path, monkeypatch, name, ending):
+    monkeypatch.setattr(reading, "_BLOCK_BYTES", 7)
+    records = [RECORD | {"uid": f"q{number}"} for number in range(9)]
+    (tmp_path / name).write_bytes(ending.join(json.dumps(record, ensure_ascii=False) for record in records).encode())
+    assert [query.record for query in read_queries(tmp_path / name)] == records
+    assert len(list(reading.iter_lines(tmp_path / name))) == 9
+
+
+def write_workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
+    cells = RECORD | {"hard_logic_py": json.dumps(RECORD["hard_logic_py"])}
+    table = [["Survey"], list(cells), list(cells.values())]
+    [query] = read_queries(write_workbook(tmp_path / "a.xlsx", notes=[["uid"]], empty=[], data=table))
+    assert query.record == RECORD
+    with pytest.raises(InputError, match="several sheets: old, new"):
+        read_queries(write_workbook(tmp_path / "b.xlsx", old=table, new=table))
+    table[2][0] = float(RECORD["uid"])
+    with pytest.raises(InputError, match=r"row 3.*format the column as text"):
+        read_queries(write_workbook(tmp_path / "c.xlsx", data=table))
+
+
+@given(st.lists(st.text("a北 ,[]'\"\\\n", max_size=40), max_size=4))
+def test_a_list_cell_reads_back_however_it_was_printed(strings):
+    for cell in json.dumps(strings), repr(strings), str(numpy.array(strings, dtype=object)):
+        assert read_list_cell(cell) == strings
+
+
 def test_parquet_and_folders(tmp_path):
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist([RECORD]), tmp_path / "q.parquet")
     (tmp_path / f"{RECORD['uid']}.json").write_text(json.dumps(RECORD), encoding="utf-8")
@@ -63,7 +117,13 @@ def test_parquet_and_folders(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("q.csv", as_csv().encode("gbk"), "q.csv, line 3 is not UTF-8"),
+        ("q.csv", b"uid,start_city,target_city,days,people_number\ncaf\xe9s,a,b,1,1", "q.csv, line 2 is not UTF-8"),
+        ("q.csv", as_csv().encode().replace("北".encode(), b"\xe5\x8c"), "q.csv, line 3 is not UTF-8"),
+        ("q.json", json.dumps({"train": [RECORD], "test": [RECORD]}).encode(), "several keys: train, test"),
+        ("q.json", json.dumps(RECORD | {"hard_logic_py": "['a', 'b' 'c']"}).encode(), "a comma between every two"),
+        ("q.json", json.dumps(RECORD | {"hard_logic_py": "['a' ... 'c']"}).encode(), "must be a list of strings"),
+        ("q.json", json.dumps(RECORD | {"hard_logic_py": ["result=1"] * 201}).encode(), "limit for one query"),
+        ("q.xlsx", b"not a workbook", "not a readable xlsx"),
         ("q.csv", b"uid,days\n1,2\n", "no column start_city, target_city, people_number"),
         ("q.csv", as_csv().replace(RECORD["uid"], "2.027E+19").encode(), "format the column as text"),
         ("q.csv", as_csv().encode()[:-5], "not valid CSV"),

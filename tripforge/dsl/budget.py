@@ -11,8 +11,10 @@ from typing import Any
 from tripforge.dsl.syntax import MAX_INTEGER_BITS
 
 MAX_STEPS = 2_000_000
+MAX_QUERY_STEPS = 3 * MAX_STEPS  # for all the programs of one query on one plan
 MAX_VALUE_DEPTH = 32
 MAX_CPU_SECONDS = 2  # a backstop for what steps cannot see, such as keys chosen to share a hash
+MAX_QUERY_CPU_SECONDS = 2 * MAX_CPU_SECONDS
 
 _INSTALMENT = 10_000
 NEW_CONTAINER = 8
@@ -28,10 +30,33 @@ class ForbiddenError(Exception):
     """A running program passed a limit or tried to change the plan."""
 
 
-class Budget:
-    __slots__ = ("deadline", "reserve", "steps")
+class OverQueryLimit(ForbiddenError):
+    """The programs of one query have together used up its `QueryBudget`."""
+
+
+class QueryBudget:
+    """What the programs of one query may spend on one plan, beyond the first instalment that each one gets."""
+
+    __slots__ = ("_deadline", "_steps")
 
     def __init__(self) -> None:
+        self._steps = MAX_QUERY_STEPS
+        self._deadline = 0.0
+
+    def spend(self, steps: int) -> None:
+        self._steps -= steps
+        if self._steps < 0:
+            raise OverQueryLimit(f"the query's programs are together over the limit of {MAX_QUERY_STEPS:,} steps")
+        self._deadline = self._deadline or time.thread_time() + MAX_QUERY_CPU_SECONDS
+        if time.thread_time() > self._deadline:
+            raise OverQueryLimit(f"the query's programs are together over {MAX_QUERY_CPU_SECONDS} CPU seconds")
+
+
+class Budget:
+    __slots__ = ("deadline", "reserve", "shared", "steps")
+
+    def __init__(self, shared: QueryBudget | None = None) -> None:
+        self.shared = shared
         self.steps = _INSTALMENT
         self.reserve = MAX_STEPS - _INSTALMENT
         self.deadline = 0.0
@@ -41,10 +66,16 @@ class Budget:
         if self.steps < 0:
             self.refill()
 
+    @property
+    def spent(self) -> int:
+        return MAX_STEPS - self.reserve - self.steps
+
     def refill(self) -> None:
         self.reserve += self.steps
         if self.reserve < 0:
             raise ForbiddenError(f"the program is over the limit of {MAX_STEPS:,} steps")
+        if self.shared:
+            self.shared.spend(_INSTALMENT - self.steps)
         self.steps = min(self.reserve, _INSTALMENT)
         self.reserve -= self.steps
         self.deadline = self.deadline or time.thread_time() + MAX_CPU_SECONDS

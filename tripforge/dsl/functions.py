@@ -10,6 +10,12 @@ from tripforge.sandbox import City, Sandbox
 _CLOCK = slice(40)  # all that is read of a time, so that no long text stays in the cache of `to_minutes`
 
 
+class UnknownCity(ValueError):
+    def __init__(self, name: Any) -> None:
+        super().__init__(f"the sandbox has no city {name!r}")
+        self.name = name
+
+
 def day_count(plan: Any) -> int:
     return len(plan["itinerary"])
 
@@ -65,7 +71,7 @@ def _sandbox_of(sandbox: Sandbox, city: Any) -> Sandbox:
 def _city(sandbox: Sandbox, name: Any) -> City:
     if city := sandbox.cities.get(name) or _sandbox_of(sandbox, name).cities.get(name):
         return city
-    raise ValueError(f"the sandbox has no city {name!r}")
+    raise UnknownCity(name)
 
 
 def attraction_type(sandbox: Sandbox, activity: Any, city: Any) -> str:
@@ -90,6 +96,8 @@ def poi_recommend_time(sandbox: Sandbox, city: Any, name: Any) -> float:
 def poi_distance(
     sandbox: Sandbox, city: Any, start: Any, end: Any, start_time: Any = "00:00", mode: Any = "walk"
 ) -> float:
+    if not sandbox.known_cities.find(city):
+        raise UnknownCity(city)
     legs = _sandbox_of(sandbox, city).route(city, start, end, start_time[_CLOCK], mode)
     if legs is None:
         raise ValueError("both places share a metro station")

@@ -1,11 +1,14 @@
 """A compiled program and its three outcomes."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from tripforge.dsl.budget import OverQueryLimit, QueryBudget
 from tripforge.dsl.compiler import FILE_NAME, Compiled
 from tripforge.dsl.describing import activity_figures, brief, locate_activity
+from tripforge.dsl.functions import UnknownCity
 from tripforge.dsl.literals import count_placeholders, split_literals
 from tripforge.dsl.runtime import Run
 from tripforge.dsl.syntax import GIVEN_NAMES, ProgramError, Syntax, prepared
@@ -29,7 +32,19 @@ class Outcome(NamedTuple):
         return self.status == "holds"
 
 
+class OwnFault(Outcome):
+    """An error that lies in the program or its query, and not in the plan."""
+
+    __slots__ = ()
+
+
 _HOLDS = Outcome("holds")
+
+
+class Trace(NamedTuple):
+    status: Status
+    variables: Mapping[str, Any]  # as they stood at the end, or at the error
+    steps: int
 
 
 class _Part(NamedTuple):
@@ -107,24 +122,43 @@ class Program:
         variables: dict[str, Any] = {}
         return self._execute(Run(sandbox), variables, plan) is None and bool(variables.get("result"))
 
-    def status(self, plan: Plan, sandbox: Sandbox) -> Status:
+    @property
+    def texts(self) -> list[str]:
+        """The string literals in the program."""
+        return [literal for part in self._parts for literal in part.literals if isinstance(literal, str)]
+
+    def status(self, plan: Plan, sandbox: Sandbox, budget: QueryBudget | None = None) -> Status:
         """What `run` says, without the work of explaining it."""
+        return self._status(Run(sandbox, budget), {}, plan)
+
+    def trace(self, plan: Plan, sandbox: Sandbox) -> Trace:
+        """The status, with the program's variables and the steps that it spent."""
+        run = Run(sandbox)
         variables: dict[str, Any] = {}
-        if self._execute(Run(sandbox), variables, plan) or "result" not in variables:
+        return Trace(self._status(run, variables, plan), variables, run.spent)
+
+    def _status(self, run: Run, variables: dict[str, Any], plan: Plan) -> Status:
+        if self._execute(run, variables, plan) or "result" not in variables:
             return "error"
         return "holds" if variables["result"] else "fails"
 
-    def run(self, plan: Plan, sandbox: Sandbox) -> Outcome:
-        """Whether the program holds, fails or cannot be evaluated, and why."""
+    def run(self, plan: Plan, sandbox: Sandbox, budget: QueryBudget | None = None) -> Outcome:
+        """Whether the program holds, fails or cannot be evaluated, and why. A query's programs share one `budget`."""
         if self.problem:
-            return Outcome("error", self.problem)
-        run = Run(sandbox)
+            return OwnFault("error", self.problem)
+        run = Run(sandbox, budget)
         variables: dict[str, Any] = {}
         if failure := self._execute(run, variables, plan):
-            return Outcome("error", self._explain_error(*failure, variables, plan))
+            error, line, code = failure
+            reason = self._explain_error(error, line, code, variables, plan)
+            return OwnFault("error", reason) if self._is_own(error) else Outcome("error", reason)
         if "result" not in variables:
-            return Outcome("error", "`result` is never set")
+            can_set = any("result" in part.code.assigned for part in self._parts)
+            return (Outcome if can_set else OwnFault)("error", "`result` is never set")
         return _HOLDS if variables["result"] else Outcome("fails", self._explain_failure(run, variables, plan))
+
+    def _is_own(self, error: Exception) -> bool:
+        return isinstance(error, OverQueryLimit) or (isinstance(error, UnknownCity) and error.name in self.texts)
 
     def number(self, variable: str, plan: Plan, sandbox: Sandbox) -> float | None:
         """The final value of a variable as a float; None on any error."""

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from tripforge.dsl.budget import MAX_STEPS, NEW_CONTAINER, Budget, ForbiddenError
+from tripforge.dsl.budget import MAX_STEPS, NEW_CONTAINER, Budget, ForbiddenError, QueryBudget
 from tripforge.dsl.functions import FUNCTIONS, LIST_MAKERS, LOOKUPS
 from tripforge.dsl.operations import Operations
 from tripforge.sandbox import Sandbox
@@ -13,8 +13,8 @@ from tripforge.sandbox import Sandbox
 class Run(Operations):
     __slots__ = ("culprit", "nearest", "sandbox", "seen")
 
-    def __init__(self, sandbox: Sandbox) -> None:
-        Budget.__init__(self)
+    def __init__(self, sandbox: Sandbox, shared: QueryBudget | None = None) -> None:
+        Budget.__init__(self, shared)
         self.sandbox = sandbox
         self.culprit: Any = None  # the item of a loop at which `result = False` first ran
         self.nearest: Any = None  # the last item of a loop to reach an `if` inside an `if`

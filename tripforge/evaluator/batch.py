@@ -10,24 +10,25 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any, BinaryIO
+from typing import IO, BinaryIO
 
-import msgspec
+from msgspec.structs import asdict
 
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
 from tripforge.evaluator.judge import RECORD_FIELDS, Evaluator
 from tripforge.evaluator.metrics import Metrics
+from tripforge.evaluator.scores import Evaluation
 from tripforge.evaluator.verdict import Reason, Verdict
 from tripforge.plans import PlanEntry, iter_plans
-from tripforge.queries import Query, common_lang, iter_queries
+from tripforge.queries import Query, common_lang, iter_queries, read_uids
 from tripforge.reading import format_of
 from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import default_workers, parallel_map
-from tripforge.writing import atomic_file, json_line, refuse_overlap
+from tripforge.writing import json_line
 
-FORMAT_VERSION = 1
+_JOB = "evaluate"
 # Each worker has to load the sandbox again, which only a long run repays.
 _PLANS_BEFORE_WORKERS = 3000
 
@@ -36,15 +37,26 @@ _Case = tuple[Query, PlanEntry | None]
 
 @dataclass
 class Coverage:
-    """Which queries and plans could not be scored as they are, by uid."""
+    """The lists of an `Evaluation`, as they grow."""
 
-    missing_plans: list[str] = field(default_factory=list)  # each scored as `{}`
-    unreadable_plans: list[str] = field(default_factory=list)  # likewise
+    missing_plans: list[str] = field(default_factory=list)
+    unreadable_plans: list[str] = field(default_factory=list)
     plans_without_query: list[str] = field(default_factory=list)
     plans_in_other_language: list[str] = field(default_factory=list)
     queries_left_out: int = 0
-    queries_without_constraints: list[str] = field(default_factory=list)  # the field `hard_logic_py` is absent
+    queries_without_constraints: list[str] = field(default_factory=list)
     queries_with_faulty_programs: list[str] = field(default_factory=list)
+    queries_with_faulty_trips: list[str] = field(default_factory=list)
+    queries_with_unknown_names: list[str] = field(default_factory=list)
+
+    def note_query_faults(self, verdict: Verdict) -> None:
+        codes = {reason.code for reason in verdict.reasons}
+        if "faulty_program" in codes:
+            self.queries_with_faulty_programs.append(verdict.uid)
+        if "faulty_trip" in codes:
+            self.queries_with_faulty_trips.append(verdict.uid)
+        if "unknown_name" in codes:
+            self.queries_with_unknown_names.append(verdict.uid)
 
 
 def _packed(entry: PlanEntry) -> bytes:
@@ -117,7 +129,7 @@ class _Pairing:
         coverage.plans_without_query = [uid for uid in self._plans.untaken() if uid not in unwanted]
 
     def _note(self, query: Query, entry: PlanEntry | None) -> None:
-        if query.record.get("hard_logic_py") in (None, ""):
+        if query.lacks_programs:
             self.coverage.queries_without_constraints.append(query.uid)
         if entry is None:
             self.coverage.missing_plans.append(query.uid)
@@ -158,15 +170,23 @@ def _verdicts(evaluator: Evaluator, cases: Iterator[_Case], workers: int | None)
 
 
 @contextmanager
-def _verdict_file(path: Path, *sources: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
+def _verdict_file(path: Path, sandbox: Path, *inputs: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
+    from tripforge.outputs import output_file
+
     # A JSONL file may lie in a folder of plans or queries, as their readers pass over it.
-    beside = format_of(path) == ".jsonl"
-    refuse_overlap(path, *(source for source in sources if source.is_file() or not beside))
+    may_lie_inside = format_of(path) == ".jsonl"
+    sources = [sandbox, *(source for source in inputs if source.is_file() or not may_lie_inside)]
     with (
-        atomic_file(path) as stream,
+        output_file(path, _JOB, sources=sources) as stream,
         gzip.GzipFile("", "wb", 6, stream, mtime=0) if path.suffix.lower() == ".gz" else nullcontext(stream) as output,
     ):
         yield output
+
+
+def _listed_uids(file: Path) -> list[str]:
+    if uids := read_uids(file):
+        return uids
+    raise InputError(f"{file} lists no uid. Write one a line.")
 
 
 def evaluate_plans(
@@ -176,42 +196,43 @@ def evaluate_plans(
     *,
     verdicts: Path | str | None = None,
     lang: Lang | None = None,
-    uids: Iterable[str] | None = None,
+    uids: Iterable[str] | Path | str | None = None,
     only_given: bool = False,
     all_schema_faults: bool = False,
     workers: int | None = None,
-) -> dict[str, Any]:
-    """Judge each query's plan and return the metrics with the `Coverage`. `verdicts` gets a line a query, in order.
+) -> Evaluation:
+    """Judge each query's plan. The file `verdicts` gets a line for each query, in order.
 
-    A query with no plan is scored as `{}`, unless `only_given` leaves it out. `uids` chooses some of the queries.
+    A query with no plan is scored as `{}`, unless `only_given` leaves it out. `uids` chooses some of the queries: it
+    is a list, or a file with one on each line.
     """
     from tripforge.console import progress
 
+    inputs = [Path(queries), Path(plans)]
+    if isinstance(uids, Path | str):
+        inputs.append(Path(uids))
+        uids = _listed_uids(Path(uids))
     remaining = iter_queries(queries)
     first = next(remaining)
     lang = common_lang([first], lang)
-    evaluator = Evaluator(open_sandbox(sandbox, lang, data=queries), all_schema_faults=all_schema_faults)
-    metrics = Metrics()
+    world = open_sandbox(sandbox, lang, data=queries)
+    evaluator, metrics = Evaluator(world, all_schema_faults=all_schema_faults), Metrics()
     with ExitStack() as stack:
-        if verdicts:
-            refuse_overlap(Path(verdicts), evaluator.sandbox.root)
-        output = stack.enter_context(_verdict_file(Path(verdicts), Path(queries), Path(plans))) if verdicts else None
-        pairing = _Pairing(
-            stack.enter_context(closing(_PlanStream(iter_plans(plans)))), evaluator.sandbox, uids, only_given
-        )
+        output = stack.enter_context(_verdict_file(Path(verdicts), world.root, *inputs)) if verdicts else None
+        pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), world, uids, only_given)
         cases = pairing.cases(chain([first], remaining), queries)
         for verdict in progress(_verdicts(evaluator, cases, workers), "Judging plans"):
             metrics.add(verdict)
-            if "error" in verdict.outcomes and any(reason.code == "faulty_program" for reason in verdict.reasons):
-                pairing.coverage.queries_with_faulty_programs.append(verdict.uid)
+            pairing.coverage.note_query_faults(verdict)
             if output:
                 output.write(json_line(verdict))
-        summary = metrics.summary()
-        if not summary["cases"]:
+        scores = metrics.scores()
+        if not scores.cases:
             raise InputError(f"No chosen query of {queries} has a plan in {plans}. Check that their uids match.")
-        if len(strangers := pairing.coverage.plans_in_other_language) > pairing.plan_langs[lang]:
+        strangers = pairing.coverage.plans_in_other_language
+        if len(strangers) > pairing.plan_langs[lang]:
             raise InputError(
                 f"The queries are in {LANGUAGE_NAMES[lang]}, but most plans in {plans} are not, such as "
                 f"{strangers[0]}. Give queries and plans of one language."
             )
-    return {"format_version": FORMAT_VERSION, "lang": lang, **summary, **msgspec.to_builtins(pairing.coverage)}
+    return Evaluation(lang=lang, **asdict(scores), **vars(pairing.coverage))

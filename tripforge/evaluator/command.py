@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from tripforge.console import JsonOption, LangOption, PlansOption, QueriesOption, SandboxOption, WorkersOption, finish
-from tripforge.errors import InputError
 
 
 def evaluate(
@@ -30,23 +29,16 @@ def evaluate(
     """Judge plans as the benchmark does, with a reason for each failure and a check of realism beside it."""
     from tripforge.evaluator.batch import evaluate_plans
     from tripforge.evaluator.report import describe_evaluation
-    from tripforge.queries import read_uids
-    from tripforge.writing import refuse_overlap
 
-    if verdicts:
-        refuse_overlap(verdicts, uids)
-    chosen = read_uids(uids) if uids else None
-    if chosen == []:
-        raise InputError(f"{uids} lists no uid. Write one a line.")
-    summary = evaluate_plans(
+    evaluation = evaluate_plans(
         queries,
         plans,
         sandbox,
         verdicts=verdicts,
         lang=lang,
-        uids=chosen,
+        uids=uids,
         only_given=only_given,
         all_schema_faults=all_schema_faults,
         workers=workers,
     )
-    finish(summary, describe_evaluation(summary), as_json=as_json)
+    finish(evaluation.summary(), describe_evaluation(evaluation), as_json=as_json)

@@ -2,11 +2,15 @@
 
 from typing import Any
 
-from tripforge.dsl import compile_program
+from tripforge.dsl import Outcome, OwnFault, Program, QueryBudget, compile_program
+from tripforge.dsl.describing import brief
+from tripforge.dsl.program import Status
+from tripforge.errors import InputError
 from tripforge.evaluator.commonsense import GROUPS, check_commonsense
 from tripforge.evaluator.flags import ALL_FLAGS, FLAGS_OF_FAULT
 from tripforge.evaluator.inspection import WALKABLE, Inspection, Timetables
 from tripforge.evaluator.preferences import default_preferences, own_preference
+from tripforge.evaluator.query_faults import contradicts_trip, missing_connection, unknown_names
 from tripforge.evaluator.realism import check_realism
 from tripforge.evaluator.schema import every_schema_fault, first_schema_fault
 from tripforge.evaluator.verdict import Reason, Verdict
@@ -15,14 +19,10 @@ from tripforge.queries import Query, Trip
 from tripforge.sandbox import Sandbox
 
 MAX_PLAN_ENTRIES = 10_000
-RECORD_FIELDS = ("hard_logic_nl", "preference_py")  # all that is read from `Query.record`
+RECORD_FIELDS = ("hard_logic_py", "hard_logic_nl", "preference_py", "private")  # all that is read from `Query.record`
 
 _NO_FLAGS = dict.fromkeys(ALL_FLAGS, 0)
-_CONSTRAINT_FAULTS = {
-    "constraint_fails": "fails",
-    "constraint_error": "cannot be evaluated",
-    "faulty_program": "is a fault of the query",
-}
+_SERVICE_FAULTS = frozenset(["no_service", "unknown_service", "cannot_be_checked"])
 
 
 def _name_constraint(query: Query, number: int) -> str:
@@ -83,20 +83,28 @@ class Evaluator:
         inspection = self._inspect(trip, plan, like)
         return _commonsense(inspection)[0] or _realism(inspection, plan)
 
+    def check_trip(self, query: Query) -> None:
+        """Raise an InputError for a trip that is a slip in the query, so that no plan is blamed for it."""
+        trip = query.trip
+        for field, name in (("start_city", trip.start_city), ("target_city", trip.target_city)):
+            try:
+                self.sandbox.city(name)
+            except InputError as error:
+                raise InputError(f"Query {query.uid}, {field}: {error}") from None
+        if trip.start_city == trip.target_city:
+            raise InputError(f"Query {query.uid} has {trip.start_city!r} as both start_city and target_city.")
+
     def judge(self, query: Query, plan: Any) -> Verdict:
+        self.check_trip(query)
         schema_faults = self.schema(plan)
         inspection = self._inspect(query.trip, plan)
         faults, groups_finished = _commonsense(inspection)
         flags = _NO_FLAGS | {flag: 1 for fault in faults for flag in FLAGS_OF_FAULT[fault.code]}
-        reasons = schema_faults + faults
-        statuses = []
-        for number, source in enumerate(query.programs, 1):
-            program = compile_program(source)
-            status, why = program.run(plan, self.sandbox)
-            statuses.append(status)
-            if status != "holds":
-                code = "faulty_program" if program.problem else f"constraint_{status}"
-                reasons.append(Reason(code, f"{_name_constraint(query, number)} {_CONSTRAINT_FAULTS[code]}: {why}"))
+        statuses, unmet = self._run_programs(query, plan)
+        reasons = schema_faults + faults + unmet
+        lacks_service = any(fault.code in _SERVICE_FAULTS for fault in faults)
+        if lacks_service and (impossible := missing_connection(query.trip, self.sandbox)):
+            reasons.insert(0, impossible)
         hard = [status == "holds" for status in statuses]
         own = query.record.get("preference_py")
         return Verdict(
@@ -104,13 +112,38 @@ class Evaluator:
             schema=not schema_faults,
             commonsense=flags,
             hard=hard,
-            preference=None if reasons else default_preferences(plan),
+            preference=None if reasons or query.lacks_programs else default_preferences(plan),
             outcomes=statuses,
             reasons=reasons,
             realism=_realism(inspection, plan),
             groups_finished=groups_finished,
             preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
+            lacks_programs=query.lacks_programs,
         )
+
+    def _run_programs(self, query: Query, plan: Any) -> tuple[list[Status], list[Reason]]:
+        statuses, unmet = [], []
+        budget = QueryBudget()
+        for number, source in enumerate(query.programs, 1):
+            program = compile_program(source)
+            outcome = program.run(plan, self.sandbox, budget)
+            statuses.append(outcome.status)
+            if outcome.status != "holds":
+                code, what = self._blame(program, outcome, query.trip)
+                unmet.append(Reason(code, f"{_name_constraint(query, number)} {what}: {outcome.reason}"))
+        return statuses, unmet
+
+    def _blame(self, program: Program, outcome: Outcome, trip: Trip) -> tuple[str, str]:
+        """The code for a program that does not hold, and what is said of it."""
+        if isinstance(outcome, OwnFault):
+            return "faulty_program", "is a fault of the query"
+        if outcome.status == "error":
+            return "constraint_error", "cannot be evaluated"
+        if contradicts_trip(program, trip, self.sandbox):
+            return "faulty_program", "is a fault of the query, as it contradicts the query's own trip"
+        if names := unknown_names(program, trip, self.sandbox):
+            return "unknown_name", f"fails, and names what {trip.target_city} does not have, {brief(names)}"
+        return "constraint_fails", "fails"
 
     def _inspect(self, trip: Trip, plan: Any, like: Plan | None = None) -> Inspection | Reason:
         """The plan laid out for the rules, or why it cannot be."""

@@ -1,10 +1,12 @@
 """The benchmark's metrics over any number of verdicts, in constant memory."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from tripforge.evaluator.flags import ALL_FLAGS, EXTRA_FLAGS, GROUP_FLAGS
+from tripforge.evaluator.scores import GoalScore, Scores
 from tripforge.evaluator.verdict import Verdict
 
 OVERALL_WEIGHTS = {"MicEPR": 0.1, "MacEPR": 0.1, "C-LPR": 0.25, "DAV": 0.05, "ATT": 0.05, "DDR": 0.05, "FPR": 0.4}
@@ -20,8 +22,18 @@ def _commonest(counts: Counter[str]) -> dict[str, int]:
     return dict(sorted(counts.items(), key=lambda entry: (-entry[1], entry[0])))
 
 
+@dataclass
+class _GoalTally:
+    queries: int = 0
+    scored: int = 0
+    total: float = 0.0
+
+    def score(self) -> GoalScore:
+        return GoalScore(self.queries, self.scored, self.total / self.scored if self.scored else None)
+
+
 class Metrics:
-    """`add` each verdict, then read the `summary`."""
+    """`add` each verdict, then read the `scores`, or the same as JSON values in `summary`."""
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
@@ -31,12 +43,13 @@ class Metrics:
         self._loopholes: Counter[str] = Counter()
         self._outcomes = Counter(holds=0, fails=0, error=0)
         self._preferences = dict.fromkeys(_PREFERENCES, 0.0)
-        self._goals: dict[str, dict[str, float]] = {}
+        self._goals: dict[str, _GoalTally] = defaultdict(_GoalTally)
         self._groups_finished = 0
 
     def add(self, verdict: Verdict) -> None:
         counts, sensible, held = self._counts, verdict.passes_commonsense, sum(verdict.hard)
         counts["cases"] += 1
+        counts["without programs"] += verdict.lacks_programs
         counts["schema"] += verdict.schema
         counts["constraints"] += len(verdict.hard)
         counts["held"] += held
@@ -60,55 +73,53 @@ class Metrics:
         self._outcomes.update(verdict.outcomes)
         self._groups_finished = max(self._groups_finished, verdict.groups_finished)
         if own := verdict.preference_py:
-            goal = self._goals.setdefault(own.goal, {"queries": 0, "scored": 0, "total": 0.0})
-            goal["queries"] += 1
+            goal = self._goals[own.goal]
+            goal.queries += 1
             if own.score is not None and sensible and all(verdict.hard):
-                goal["scored"] += 1
-                goal["total"] += own.score
+                goal.scored += 1
+                goal.total += own.score
 
-    def summary(self) -> dict[str, Any]:
-        """The metrics in percent, under the benchmark's names, then counts of plans."""
+    def scores(self) -> Scores:
+        """A pass rate over queries whose programs are unknown would count any sensible plan, so it is left out."""
         counts, cases = self._counts, self._counts["cases"]
         # The benchmark counts a flag only if some plan of the batch gave it a column.
         columns = sum(map(len, GROUP_FLAGS[: self._groups_finished])) + len(self._flags.keys() & EXTRA_FLAGS)
-        all_held, sensible_all_held = _percent(counts["all held"], cases), _percent(counts["sensible, all held"], cases)
-        constraints = counts["constraints"]  # with none at all, each micro rate is its macro rate
-        scores = {
-            "schema_rate": _percent(counts["schema"], cases),
-            "MicEPR": _percent(cases * columns - self._flags.total(), cases * columns),
-            "MacEPR": _percent(counts["sensible"], cases),
-            "MicLPR": _percent(counts["held"], constraints) if constraints else all_held,
-            "MacLPR": all_held,
-            "C-LPR": _percent(counts["sensible held"], constraints) if constraints else sensible_all_held,
-            "MacC-LPR": sensible_all_held,
-            "FPR": _percent(counts["valid"], cases),
-            **{name: _percent(total, cases) for name, total in self._preferences.items()},
-        }
-        return {
-            "cases": cases,
-            **scores,
-            "overall": sum(weight * scores[name] for name, weight in OVERALL_WEIGHTS.items()),
-            "commonsense_columns": columns,
-            "flag_counts": {flag: self._flags[flag] for flag in ALL_FLAGS},
-            "valid": counts["valid"],
-            "valid_with_loopholes": counts["with loopholes"],
-            "loophole_counts": _commonest(self._loopholes),
-            "failure_counts": _commonest(self._failures),
-            "failure_examples": dict(sorted(self._examples.items())),
-            "constraint_outcomes": dict(self._outcomes),
-            "preference_py": {
-                name: {
-                    "queries": goal["queries"],
-                    "scored": goal["scored"],
-                    "mean": goal["total"] / goal["scored"] if goal["scored"] else None,
-                }
-                for name, goal in sorted(self._goals.items())
-            },
-        }
+        scores = Scores(
+            cases=cases,
+            schema_rate=_percent(counts["schema"], cases),
+            MicEPR=_percent(cases * columns - self._flags.total(), cases * columns),
+            MacEPR=_percent(counts["sensible"], cases),
+            commonsense_columns=columns,
+            flag_counts={flag: self._flags[flag] for flag in ALL_FLAGS},
+            loophole_counts=_commonest(self._loopholes),
+            failure_counts=_commonest(self._failures),
+            failure_examples=dict(sorted(self._examples.items())),
+            constraint_outcomes=dict(self._outcomes),
+            preference_py={name: goal.score() for name, goal in sorted(self._goals.items())},
+        )
+        has_programs = (counts["constraints"] or self._goals) and not counts["without programs"]
+        return self._with_pass_rates(scores) if has_programs else scores
+
+    def _with_pass_rates(self, scores: Scores) -> Scores:
+        counts, cases = self._counts, self._counts["cases"]
+        constraints = counts["constraints"]  # with only preferences, each micro rate is its macro rate
+        scores.MacLPR = _percent(counts["all held"], cases)
+        scores.MacC_LPR = _percent(counts["sensible, all held"], cases)
+        scores.MicLPR = _percent(counts["held"], constraints) if constraints else scores.MacLPR
+        scores.C_LPR = _percent(counts["sensible held"], constraints) if constraints else scores.MacC_LPR
+        scores.FPR = _percent(counts["valid"], cases)
+        scores.DAV, scores.ATT, scores.DDR = (_percent(total, cases) for total in self._preferences.values())
+        scores.valid, scores.valid_with_loopholes = counts["valid"], counts["with loopholes"]
+        by_name = scores.summary()
+        scores.overall = sum(weight * by_name[name] for name, weight in OVERALL_WEIGHTS.items())
+        return scores
+
+    def summary(self) -> dict[str, Any]:
+        return self.scores().summary()
 
 
-def summarise(verdicts: Iterable[Verdict]) -> dict[str, Any]:
+def summarise(verdicts: Iterable[Verdict]) -> Scores:
     metrics = Metrics()
     for verdict in verdicts:
         metrics.add(verdict)
-    return metrics.summary()
+    return metrics.scores()

@@ -1,10 +1,11 @@
 """An evaluation's summary as text for people."""
 
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from tripforge.evaluator.metrics import OVERALL_WEIGHTS
 from tripforge.evaluator.realism import LOOPHOLES
+from tripforge.evaluator.scores import Evaluation, Scores
 
 _SHOWN = 8
 _EXAMPLE_CHARS = 160
@@ -22,13 +23,16 @@ _METRICS = {
     "DDR": "meals a day",
 }
 _NOTICES = {
-    "queries_with_faulty_programs": "Queries with a program that can never run (no fault of the plan, yet false)",
-    "queries_without_constraints": "Queries with no hard_logic_py, scored without constraints",
+    "queries_with_faulty_programs": "Queries with a program that no plan can meet (no fault of the plan, yet false)",
+    "queries_with_faulty_trips": "Queries for a trip that has no train or flight (no fault of the plan)",
+    "queries_with_unknown_names": "Queries whose failed program names what the sandbox lacks (try `audit queries`)",
+    "queries_without_constraints": "Queries with no hard_logic_py (--uids chooses the others)",
     "missing_plans": "Missing plans, scored as failures (--only-given leaves them out)",
     "unreadable_plans": "Unreadable plans, scored as failures",
     "plans_in_other_language": "Plans that name their cities in the other language",
     "plans_without_query": "Plans with no query, not scored",
 }
+_UNSCORED = "No pass rate and no overall score: without its programs, nothing shows that a plan meets a query."
 
 
 def _metric_line(name: str, value: float) -> str:
@@ -37,40 +41,62 @@ def _metric_line(name: str, value: float) -> str:
     return f"  {name:<12}{value:7.2f} {share:<15} {_METRICS[name]}"
 
 
-def describe_scores(summary: dict[str, Any]) -> str:
-    """The metrics with each one's share of the overall score, the commonest failures and the loopholes."""
-    outcomes = summary["constraint_outcomes"]
-    lines = [
-        f"Valid plans: {summary['valid']} of {summary['cases']}",
-        *(_metric_line(name, summary[name]) for name in _METRICS),
-        f"  {'overall':<12}{summary['overall']:22.2f}",
+def _metric_lines(scores: Scores) -> list[str]:
+    by_name = scores.summary()
+    metrics = [_metric_line(name, by_name[name]) for name in _METRICS if by_name[name] is not None]
+    if scores.overall is None:
+        return [_UNSCORED, f"Plans judged: {scores.cases}", *metrics]
+    outcomes = scores.constraint_outcomes
+    return [
+        f"Valid plans: {scores.valid} of {scores.cases}",
+        *metrics,
+        f"  {'overall':<12}{scores.overall:22.2f}",
         "",
         f"Constraints: {outcomes['holds']} hold, {outcomes['fails']} fail, {outcomes['error']} cannot be evaluated",
     ]
-    if failures := summary["failure_counts"]:
-        lines += ["", "Commonest failures, in plans (--verdicts FILE gives each plan's reasons):"]
-        for code, count in islice(failures.items(), _SHOWN):
-            example = summary["failure_examples"][code]
-            lines.append(
-                f"  {count:>6}  {code}, as in {example[:_EXAMPLE_CHARS]}{'...' * (len(example) > _EXAMPLE_CHARS)}"
-            )
-    lines += ["", f"Realism: {summary['valid_with_loopholes']} of {summary['valid']} valid plans rely on a loophole"]
-    lines += [f"  {count:>6}  {code}: {LOOPHOLES.get(code, '')}" for code, count in summary["loophole_counts"].items()]
-    if goals := summary["preference_py"]:
-        lines += ["", "The queries' own preferences (preference_py):"]
-        for name, goal in goals.items():
-            mean = "no mean" if goal["mean"] is None else f"mean {goal['mean']:g}"
-            lines.append(f"  {name}: {mean}, from {goal['scored']} of {goal['queries']} queries")
-    return "\n".join(lines)
 
 
-def describe_evaluation(summary: dict[str, Any]) -> str:
+def _failure_lines(scores: Scores) -> Iterator[str]:
+    if scores.failure_counts:
+        yield "Commonest failures, in plans (--verdicts FILE gives each plan's reasons):"
+    for code, count in islice(scores.failure_counts.items(), _SHOWN):
+        example = scores.failure_examples[code]
+        ellipsis = "..." if len(example) > _EXAMPLE_CHARS else ""
+        yield f"  {count:>6}  {code}, as in {example[:_EXAMPLE_CHARS]}{ellipsis}"
+
+
+def _realism_lines(scores: Scores) -> Iterator[str]:
+    if scores.valid is not None:
+        yield f"Realism: {scores.valid_with_loopholes} of {scores.valid} valid plans rely on a loophole"
+    elif scores.loophole_counts:
+        yield "Realism: loopholes in the plans that fail nothing else"
+    for code, count in scores.loophole_counts.items():
+        yield f"  {count:>6}  {code}: {LOOPHOLES.get(code, '')}"
+
+
+def _goal_lines(scores: Scores) -> Iterator[str]:
+    if scores.preference_py:
+        yield "The queries' own preferences (preference_py):"
+    for name, goal in scores.preference_py.items():
+        mean = "no mean" if goal.mean is None else f"mean {goal.mean:g}"
+        yield f"  {name}: {mean}, from {goal.scored} of {goal.queries} queries"
+
+
+def _notice_lines(evaluation: Evaluation) -> Iterator[str]:
+    for key, notice in _NOTICES.items():
+        if uids := getattr(evaluation, key):
+            more = ", ...; --json lists all" if len(uids) > _SHOWN else ""
+            yield f"{notice}: {len(uids)} ({', '.join(uids[:_SHOWN])}{more})"
+    if evaluation.queries_left_out:
+        yield f"Queries left out: {evaluation.queries_left_out}"
+
+
+def describe_scores(scores: Scores) -> str:
+    """The metrics with each one's share of the overall score, the commonest failures and the loopholes."""
+    parts = _metric_lines(scores), _failure_lines(scores), _realism_lines(scores), _goal_lines(scores)
+    return "\n\n".join(filter(None, map("\n".join, parts)))
+
+
+def describe_evaluation(evaluation: Evaluation) -> str:
     """What could not be scored as given, then the scores."""
-    notices = [
-        f"{notice}: {len(uids)} ({', '.join(uids[:_SHOWN])}{', ...; --json lists all' * (len(uids) > _SHOWN)})"
-        for key, notice in _NOTICES.items()
-        if (uids := summary[key])
-    ]
-    if summary["queries_left_out"]:
-        notices.append(f"Queries left out: {summary['queries_left_out']}")
-    return "\n".join([*notices, ""] * bool(notices) + [describe_scores(summary)])
+    return "\n\n".join(filter(None, ["\n".join(_notice_lines(evaluation)), describe_scores(evaluation)]))

@@ -31,6 +31,7 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     realism: list[Reason]  # what the benchmark accepts and no traveller could do
     groups_finished: int  # of the eight groups of commonsense rules; fewer after a crash
     preference_py: OwnPreference | None = None
+    lacks_programs: bool = False  # then `valid` says only that the plan passes the schema and commonsense
 
     @property
     def passes_commonsense(self) -> bool:

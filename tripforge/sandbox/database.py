@@ -4,7 +4,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from tripforge.cities import LANGUAGE_NAMES, CityName, Lang
-from tripforge.errors import InputError
+from tripforge.errors import InputError, did_you_mean
 from tripforge.sandbox.city import City
 from tripforge.sandbox.contents import database_fingerprint, read_cities
 from tripforge.sandbox.layout import DATABASE_FOLDERS, FLIGHTS_FILE, SUBWAYS_FILE, poi_file, trains_file
@@ -48,7 +48,9 @@ class Sandbox:
                 f"{name!r} is {LANGUAGE_NAMES[lang]}, but the sandbox {self.root} is {LANGUAGE_NAMES[self.lang]}. "
                 "Use data and a sandbox of one language."
             )
-        raise InputError(f"The sandbox {self.root} has no city {name!r}. It has {', '.join(self.cities)}.")
+        meant = self.known_cities.find_typed(name)
+        hint = did_you_mean(meant.in_lang(self.lang) if meant else name, self.cities)
+        raise InputError(f"The sandbox {self.root} has no city {name!r}.{hint} It has {', '.join(self.cities)}.")
 
     def services(self, origin: str, destination: str, mode: ServiceMode) -> list[Service]:
         """The trains or flights between two cities in file order; none if either city is unknown."""

@@ -85,7 +85,7 @@ def test_data_in_the_other_language_is_one_error_and_not_a_column_of_zeros(evalu
 def test_an_unsupported_program_is_reported_as_a_fault_of_the_query(evaluate, tmp_path):
     programs = ["result = any([1])", "result = 1 / 0", "result = 0", "result = 1"]
     outcome = evaluate(["q0"], "--verdicts", tmp_path / "v.jsonl", programs=programs, count=1)
-    assert outcome.out.startswith("Queries with a program that can never run")
+    assert outcome.out.startswith("Queries with a program that no plan can meet")
     (line,) = lines(tmp_path / "v.jsonl")
     assert line["outcomes"] == ["error", "error", "fails", "holds"]
     assert [reason["code"] for reason in line["reasons"]] == ["faulty_program", "constraint_error", "constraint_fails"]

@@ -8,7 +8,7 @@ _COUNT = "maximize visits\nvisits = 0\nfor a in allactivities(plan):\n  visits +
 
 
 def test_failure_does_not_improve_the_score(evaluator, plan):
-    valid, crashing = evaluator.judge(query(), plan), evaluator.judge(query(), {"itinerary": []})
+    valid, crashing = evaluator.judge(query("result = True"), plan), evaluator.judge(query(), {"itinerary": []})
     summary = summarise([valid, crashing, *[evaluator.judge(query(), {})] * 8])
     assert (summary["FPR"], summary["ATT"]) == (10, pytest.approx(10 * valid.preference[1]))
     assert summary["failure_counts"]["cannot_be_checked"] == 1
@@ -33,9 +33,15 @@ def test_flag_columns_follow_the_batch(evaluator):
     assert summarise([crashed, evaluator.judge(query(), {})])["commonsense_columns"] == 28
 
 
-def test_a_batch_without_constraints_has_rates(evaluator, plan):
-    summary = summarise([evaluator.judge(query(), plan), evaluator.judge(query(), {})])
-    assert (summary["MicLPR"], summary["C-LPR"]) == (100, 50)
+def test_no_pass_rate_is_given_without_programs(evaluator, plan):
+    asking, empty, withheld = (
+        evaluator.judge(one, plan) for one in (query("result = True"), query(), query(hard_logic_py=None))
+    )
+    assert summarise([asking, empty]).FPR == 100
+    for verdicts in [empty], [withheld], [asking, withheld], [asking, evaluator.judge(query(private=True), plan)]:
+        scores = summarise(verdicts)
+        assert (scores.MacEPR, scores.FPR, scores["C-LPR"], scores.overall, scores.valid) == (100, *[None] * 4)
+        assert "FPR" not in describe_scores(scores)
 
 
 @pytest.mark.parametrize(
