@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -141,6 +141,25 @@ def _readings(path: Path) -> Iterator[Callable[[], Query]]:
     return (partial(_stored_query, stored) for stored in iter_records(path, _COLUMNS))
 
 
+def _marker_of_private(path: Path) -> Callable[[Query], Query]:
+    """Marks the records of the splits that the manifest around `path` calls private. Older ones say it only there."""
+    from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER
+    from tripforge.dataset.record import WHOLE_SPLIT
+
+    folder = path.resolve() if path.is_dir() else path.resolve().parent
+    manifest_file = (folder.parent if folder.name == RECORDS_FOLDER else folder) / MANIFEST_FILE
+    is_in_dataset = (path.is_dir() or path.suffix == ".json") and manifest_file.is_file()
+    manifest = read_json(manifest_file) if is_in_dataset else None
+    private_splits = (manifest.get("private_splits") if isinstance(manifest, dict) else None) or []
+
+    def marked(query: Query) -> Query:
+        profile = query.record.get("generation_profile")
+        split = (profile.get("split") if isinstance(profile, dict) else None) or WHOLE_SPLIT
+        return replace(query, record=query.record | {"private": True}) if split in private_splits else query
+
+    return marked
+
+
 def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None = None) -> Iterator[Query]:
     """Stream queries. A dataset folder stands for its `data/`.
 
@@ -148,9 +167,10 @@ def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None
     """
     seen: dict[str, str] = {}  # by their lower case: a uid is a file name, and many disks ignore case
     first_error = None
+    marked = _marker_of_private(Path(path))
     for read in _readings(Path(path)):
         try:
-            query = read()
+            query = marked(read())
             if earlier := seen.get(query.uid.lower()):
                 twice = "twice" if earlier == query.uid else f"and {earlier!r}, which differ only in letter case"
                 raise InputError(f"{path} has the uid {query.uid!r} {twice}. Give each query its own.")

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from audit.reporting import FindingsOption, audit_output
-from audit.sandbox.run import sandbox_report
+from audit.sandbox.run import DEFAULT_OUTPUT_DIR, sandbox_report
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption
-from tripforge.queries import iter_queries
 from tripforge.sandbox import locate_databases
 
 TouchedOption = Annotated[
@@ -20,7 +19,7 @@ def sandbox(
     sandbox: SandboxOption = None,
     queries: TouchedOption = None,
     findings: FindingsOption = None,
-    output_dir: OutputDirOption = Path("artifacts/audit-sandbox"),
+    output_dir: OutputDirOption = DEFAULT_OUTPUT_DIR,
     as_json: JsonOption = False,
 ) -> None:
     """Check a sandbox's files, and its English against its Chinese cell by cell if it has both.
@@ -29,6 +28,6 @@ def sandbox(
     """
     databases = locate_databases(sandbox, partial=True)
     with audit_output(output_dir, findings, sources=[*databases.values(), queries]) as output:
-        report = sandbox_report(databases, iter_queries(queries) if queries else ())
+        report = sandbox_report(databases, queries)
         output.write(report)
     output.announce(report, as_json=as_json)

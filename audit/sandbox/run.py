@@ -6,22 +6,25 @@ from pathlib import Path
 from typing import cast
 
 from audit.discovery import rules_in
-from audit.reporting import AuditReport
+from audit.reporting import AuditReport, audit_output
 from audit.sandbox.comparison import LABEL_DIFFERS, differences
 from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, text_of
 from audit.sandbox.impact import with_queries
 from audit.sandbox.rules.labels import LABEL_VARIANT
 from tripforge.cities import BENCHMARK_CITIES, CityName, Lang
-from tripforge.queries import Query
+from tripforge.queries import Query, iter_queries
 from tripforge.sandbox.contents import read_cities, table_files
 from tripforge.sandbox.layout import expected_files
 from tripforge.sandbox.locate import SandboxSource, locate_databases
 from tripforge.sandbox.raw import RawRow
 
 Sandboxes = SandboxSource | Mapping[Lang, Path]
+Queries = Iterable[Query] | Path | str | None
+
+DEFAULT_OUTPUT_DIR = Path("artifacts/audit-sandbox")
 
 
-def audit_sandbox(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> list[Fault]:
+def audit_sandbox(sandbox: Sandboxes = None, queries: Queries = None) -> list[Fault]:
     """The faults of a sandbox, given as for `--sandbox` or as each language's database folder.
 
     With both languages, a fault that both have is reported once, for the Chinese file, with the origin `source`.
@@ -29,12 +32,32 @@ def audit_sandbox(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> l
     return cast(list[Fault], sandbox_report(sandbox, queries).findings)
 
 
-def sandbox_report(sandbox: Sandboxes = None, queries: Iterable[Query] = ()) -> AuditReport:
-    """`audit_sandbox` with its counts, ready to print or write."""
-    databases = _load(sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox, partial=True))
+def sandbox_report(
+    sandbox: Sandboxes = None,
+    queries: Queries = None,
+    *,
+    findings: Path | str | None = None,
+    output_dir: Path | str | None = None,
+) -> AuditReport:
+    """`audit_sandbox` with its counts. With `output_dir` or `findings`, the findings and the page are written too."""
+    roots = sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox, partial=True)
+    if output_dir is None and findings is None:
+        return _report(roots, queries)
+    sources = [*roots.values(), Path(queries) if isinstance(queries, Path | str) else None]
+    findings_file = Path(findings) if findings else None
+    with audit_output(Path(output_dir or DEFAULT_OUTPUT_DIR), findings_file, sources=sources) as output:
+        report = _report(roots, queries)
+        output.write(report)
+    return report
+
+
+def _report(roots: Mapping[Lang, Path], queries: Queries) -> AuditReport:
+    databases = _load(roots)
     faults = _of_both(databases["zh"], databases["en"]) if len(databases) == 2 else _of_one(*databases.values())
     faults.sort(key=lambda fault: (fault.uid.partition(":")[0], getattr(fault.where, "number", 0)))
-    faults = with_queries(faults, databases, queries)
+    faults = with_queries(
+        faults, databases, iter_queries(queries) if isinstance(queries, Path | str) else queries or ()
+    )
     checked = sum(len(rows) for database in databases.values() for rows in database.files.values())
     details = {"languages": list(databases), "queries_touched": len({uid for fault in faults for uid in fault.queries})}
     return AuditReport("Sandbox audit", checked, faults, details)

@@ -168,6 +168,16 @@ def test_queries_in_two_languages_are_an_error(tmp_path):
         common_lang(read_queries(tmp_path / "q.json"))
 
 
+def test_a_record_is_private_if_the_manifest_of_its_dataset_says_so(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "manifest.json").write_text('{"private_splits": ["test"]}')
+    for split in ("test", "train"):
+        record = RECORD | {"uid": split, "generation_profile": {"split": split}}
+        (tmp_path / f"data/{split}.json").write_text(json.dumps(record))
+    for path in tmp_path, tmp_path / "data", tmp_path / "data/test.json":
+        assert [query.uid for query in read_queries(path) if query.record.get("private")] == ["test"]
+
+
 def test_uid_lists(tmp_path):
     (tmp_path / "uids.txt").write_bytes(b'\xef\xbb\xbfUID\r\n a \r\n\r\n"b"\rc')
     assert read_uids(tmp_path / "uids.txt") == ["a", "b", "c"]

@@ -8,7 +8,7 @@ from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
 from tripforge.errors import InputError
 from tripforge.sandbox.contents import database_fingerprint, lacking_files, name_files, table_files, undeclared_files
 from tripforge.sandbox.database import Sandbox
-from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, DERIVED_STAMP_FILE, SUBWAYS_FILE
+from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, DERIVED_STAMP_FILE, SUBWAYS_FILE, TABLES
 from tripforge.sandbox.rows import read_metro_stations
 
 SandboxSource = str | os.PathLike[str] | None
@@ -48,12 +48,26 @@ def _warn_once(message: str) -> None:
     logging.getLogger("tripforge").warning("Warning: %s", message)
 
 
-def _partial_english(databases: dict[Lang, Path]) -> Path | None:
-    """A `database_en/` beside the Chinese database that has some tables, but too few to judge a plan with."""
-    if "en" in databases or databases["zh"].name != DATABASE_FOLDERS["zh"]:
+def _is_partial(folder: Path) -> bool:
+    """Whether a database has some tables, but too few to judge a plan with."""
+    return folder.is_dir() and not (folder / "poi").is_dir() and bool(table_files(folder))
+
+
+def _lone_partial_english(source: SandboxSource) -> Path | None:
+    """A partial `database_en/` that is given by itself, or in a folder with no Chinese database."""
+    if not source or _databases_in(Path(source)):
         return None
-    english = databases["zh"].with_name(DATABASE_FOLDERS["en"])
-    return english if not (english / "poi").is_dir() and english.is_dir() and table_files(english) else None
+    folder = Path(source)
+    english = folder if folder.resolve().name == DATABASE_FOLDERS["en"] else folder / DATABASE_FOLDERS["en"]
+    return english if _is_partial(english) else None
+
+
+def _partial_english(databases: dict[Lang, Path]) -> Path | None:
+    """A partial `database_en/` beside the Chinese database."""
+    if "en" in databases or databases["zh"].resolve().name != DATABASE_FOLDERS["zh"]:
+        return None
+    english = databases["zh"].resolve().with_name(DATABASE_FOLDERS["en"])
+    return english if _is_partial(english) else None
 
 
 def _what_it_lacks(english: Path, chinese: Path) -> str:
@@ -66,6 +80,10 @@ def locate_databases(source: SandboxSource = None, *, partial: bool = False) -> 
     `partial` is for work that goes table by table: it also finds a `database_en/` that has only some of its tables.
     What that one lacks, and any tables of a city that is not declared, are named in a warning.
     """
+    if partial and (english := _lone_partial_english(source)):
+        lacking = [table for table in TABLES if not table_files(english, table)]
+        _warn_once(f"{english} lacks the tables {', '.join(lacking)}. It is used as far as it goes.")
+        return {"en": english}
     databases = _locate(source)
     if partial and (english := _partial_english(databases)):
         databases["en"] = english
@@ -92,6 +110,8 @@ def _locate(source: SandboxSource) -> dict[Lang, Path]:
     folder = _DEMO if source == "demo" else Path(source)
     if found := _databases_in(folder):
         return found
+    if english := _lone_partial_english(folder):
+        raise InputError(f"{english} has only some of its tables: it lacks poi/, which every route needs.")
     problem = "holds no sandbox" if folder.exists() else "does not exist"
     raise InputError(f"{folder} {problem}. --sandbox takes database/, database_en/, their parent folder, or `demo`.")
 

@@ -3,12 +3,14 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from tripforge.sandbox.city import City
 from tripforge.sandbox.layout import PLACE_TABLES, Table
 from tripforge.sandbox.raw import COLUMNS, ID_COLUMNS, NUMBER_COLUMNS, PLACE_KINDS, TIME_COLUMNS, RawRow
 from tripforge.sandbox.rows import Place
+
+Item = TypeVar("Item")
 
 # The columns that no translation changes.
 SHARED_COLUMNS: dict[Table, list[str]] = {
@@ -62,23 +64,46 @@ def _by_position(row: RawRow) -> Hashable:
     return row.cities, row.number
 
 
+def _by_position_and_values(row: RawRow) -> Hashable:
+    return row.number, _by_shared_values(row)
+
+
 def _by_id(row: RawRow) -> Hashable:
     return _values(row, [ID_COLUMNS[row.table]]) if row.table in ID_COLUMNS else _by_position(row)
 
 
-def _pairs_in_step(chinese: Sequence[RawRow], english: Sequence[RawRow]) -> dict[int, RawRow]:
-    if len(chinese) != len(english):
-        return {}
-    return {
-        row.number: other
+def pair_by(
+    left: Sequence[Item], right: Sequence[Item], keys: Iterable[Callable[[Item], Hashable]]
+) -> tuple[list[tuple[Item, Item]], list[Item], list[Item]]:
+    """The pairs in the order of `left`, then what is only on the left and only on the right.
+
+    Each key in turn pairs what the earlier ones have left. Items with equal keys pair in order.
+    """
+    partners: dict[int, int] = {}
+    for key in keys:
+        if len(partners) == min(len(left), len(right)):
+            break
+        taken = set(partners.values())
+        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+        for index, item in enumerate(right):
+            if index not in taken:
+                waiting[key(item)].append(index)
+        for index, item in enumerate(left):
+            if index not in partners and (queue := waiting[key(item)]):
+                partners[index] = queue.popleft()
+    taken = set(partners.values())
+    return (
+        [(left[index], right[partners[index]]) for index in sorted(partners)],
+        [item for index, item in enumerate(left) if index not in partners],
+        [item for index, item in enumerate(right) if index not in taken],
+    )
+
+
+def _are_in_step(chinese: Sequence[RawRow], english: Sequence[RawRow]) -> bool:
+    return len(chinese) == len(english) and all(
+        row.cities == other.cities and cells_agree(row, other, SHARED_COLUMNS[row.table])
         for row, other in zip(chinese, english, strict=True)
-        if row.cities == other.cities and cells_agree(row, other, SHARED_COLUMNS[row.table])
-    }
-
-
-def _untaken(english: Sequence[RawRow], partners: dict[int, RawRow]) -> list[RawRow]:
-    taken = {row.number for row in partners.values()}
-    return [row for row in english if row.number not in taken]
+    )
 
 
 def pair_rows(chinese: Sequence[RawRow], english: Sequence[RawRow], *, guess: bool = False) -> Pairing:
@@ -87,24 +112,14 @@ def pair_rows(chinese: Sequence[RawRow], english: Sequence[RawRow], *, guess: bo
     Rows pair when they agree in `IDENTITY_COLUMNS`. With `guess`, what is left pairs by id and then by its place in
     the file: good for saying which cell of a row is wrong, but not for learning a name.
     """
-    partners = _pairs_in_step(chinese, english)
-    keys: list[Callable[[RawRow], Hashable]] = [_by_shared_values, _by_identity]
+    if _are_in_step(chinese, english):
+        return Pairing(list(zip(chinese, english, strict=True)), [], [])
+    keys = [_by_shared_values, _by_identity]
+    if len(chinese) == len(english):
+        keys.insert(0, _by_position_and_values)
     if guess:
         keys += [_by_id, _by_position]
-    for key in keys:
-        if len(partners) == len(chinese):
-            break
-        waiting: dict[Hashable, deque[RawRow]] = defaultdict(deque)
-        for row in _untaken(english, partners):
-            waiting[key(row)].append(row)
-        for row in chinese:
-            if row.number not in partners and (queue := waiting[key(row)]):
-                partners[row.number] = queue.popleft()
-    return Pairing(
-        [(row, partners[row.number]) for row in chinese if row.number in partners],
-        [row for row in chinese if row.number not in partners],
-        _untaken(english, partners),
-    )
+    return Pairing(*pair_by(chinese, english, keys))
 
 
 def pair_places(chinese: City, english: City) -> list[tuple[Place, Place]]:

@@ -24,6 +24,8 @@ from tripforge.tables import iter_table
 Cells = dict[str, Any]
 Shape = TypeVar("Shape", list[Any], Cells)
 
+_SERVICE_KEYS = ("From", "To", "BeginTime", "EndTime", "Cost")  # without which a timetable cannot be used
+_POINT_KEYS = ("name", "position")
 _SERVICE_COLUMNS = ("From", "To", "BeginTime", "EndTime", "Duration", "Cost")
 PLACE_IDENTITY = ("id", "lat", "lon")  # what makes a row the same place in both languages
 COLUMNS: dict[Table, tuple[str, ...]] = {
@@ -72,6 +74,15 @@ def _objects(value: Any, where: object) -> list[Cells]:
     return [item if type(item) is dict else _shaped(item, dict, f"{where}, entry {n}") for n, item in items]
 
 
+def _with_keys(rows: list[Cells], needed: tuple[str, ...], where: object) -> list[Cells]:
+    """A key that no row has is one fault of the file, and not a fault of every row."""
+    absent = [key for key in needed if not any(key in row for row in rows)]
+    if rows and absent:
+        found = ", ".join(list(rows[0])[:20])
+        raise InputError(f"{where} has no key {', '.join(absent)} in any row. Its keys are: {found}. Rename them.")
+    return rows
+
+
 def _pair(value: Any) -> list[Any]:
     return value if isinstance(value, list) and len(value) == 2 else [None, None]
 
@@ -80,11 +91,12 @@ def _records(path: Path, table: Table) -> Iterator[Cells]:
     if table in PLACE_KINDS:
         yield from (row.cells for row in iter_table(path, COLUMNS[table]))
     elif table == "flights":
-        yield from (_shaped(row, dict, where) for where, row in iter_jsonl(path, allow_nan=True))
+        flights = [_shaped(row, dict, where) for where, row in iter_jsonl(path, allow_nan=True)]
+        yield from _with_keys(flights, ("FlightID", *_SERVICE_KEYS), path)
     elif table == "trains":
-        yield from _objects(read_json(path, allow_nan=True), path)
+        yield from _with_keys(_objects(read_json(path, allow_nan=True), path), ("TrainID", *_SERVICE_KEYS), path)
     else:
-        for point in _objects(read_json(path, allow_nan=True), path):
+        for point in _with_keys(_objects(read_json(path, allow_nan=True), path), _POINT_KEYS, path):
             lat, lon = _pair(point.get("position"))
             yield {"name": point.get("name"), "lat": lat, "lon": lon}
 
@@ -98,7 +110,8 @@ def _stations(path: Path, cities: Cities) -> Iterator[tuple[tuple[CityName, ...]
                 f"Declare a new city in {CITIES_FILE}, with the columns slug, zh and en."
             )
         for line in _objects(lines, f"{path}, {slug}"):
-            for station in _objects(line.get("stations"), f"{path}, {slug}, stations of {line.get('name')}"):
+            where = f"{path}, {slug}, stations of {line.get('name')}"
+            for station in _with_keys(_objects(line.get("stations"), where), _POINT_KEYS, where):
                 lon, lat = _pair(str(station.get("position")).split(","))
                 names = {"line_name": line.get("name"), "station_name": station.get("name")}
                 yield (city,), names | {"lat": lat, "lon": lon}

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from itertools import compress
+from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from audit.findings import Code, Severity
@@ -78,17 +79,36 @@ def _faults(database: Database, row: RawRow, column: str, problems: list[Problem
         yield database.fault(code, row, column, f"The {column}{owner} {problem}: {shown}.", suggestion, severity)
 
 
+def _faulty_cells(rows: list[RawRow], table: Table, column: str) -> list[tuple[RawRow, list[Problem]]]:
+    values = [row.cells.get(column) for row in rows]
+    # Most values recur. Those of JSON files may be lists, or equal across types as 1 and true are.
+    keys = values if table in PLACE_KINDS else list(map(repr, values))
+    distinct = dict(zip(keys, values, strict=True))
+    problems = {key: found for key, value in distinct.items() if (found := list(_problems(table, column, value)))}
+    if not problems:
+        return []
+    return [(row, problems[key]) for row, key in zip(rows, keys, strict=True) if key in problems]
+
+
+def _column_faults(database: Database, rows: list[RawRow], table: Table, column: str) -> Iterator[Fault]:
+    """An error that a column has in every row of a file, such as a key with another name, is reported once."""
+    sizes = {file.path: len(listed) for file, listed in database.files.items()}
+    for path, cells in groupby(_faulty_cells(rows, table, column), key=lambda cell: cell[0].path):
+        faults = [fault for row, problems in cells for fault in _faults(database, row, column, problems)]
+        kinds = {(fault.code, fault.severity) for fault in faults}
+        is_everywhere = len(faults) == sizes[path] > 1 and len(kinds) == 1
+        if is_everywhere and faults[0].severity == "error":
+            yield replace(faults[0], message=f"{faults[0].message} So it is in all {sizes[path]:,} rows of the file.")
+        else:
+            yield from faults
+
+
 def check(database: Database) -> Iterator[Fault]:
     for table, columns in COLUMNS.items():
         rows = list(database.rows(table))
-        for column in (column for column in columns if column != DISHES):
-            values = [row.cells.get(column) for row in rows]
-            # Most values recur. Those of JSON files may be lists, or equal across types as 1 and true are.
-            keys = values if table in PLACE_KINDS else list(map(repr, values))
-            distinct = dict(zip(keys, values, strict=True)).items()
-            faulty = {key: found for key, value in distinct if (found := list(_problems(table, column, value)))}
-            for row, key in compress(zip(rows, keys, strict=True), map(faulty.__contains__, keys)) if faulty else ():
-                yield from _faults(database, row, column, faulty[key])
+        for column in columns:
+            if column != DISHES:
+                yield from _column_faults(database, rows, table, column)
     for row in database.rows("attractions"):
         least, most = (number_in(row.cells[column]) for column in ("recommendmintime", "recommendmaxtime"))
         if least is not None and most is not None and least > most >= 0:
