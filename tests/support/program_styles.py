@@ -216,6 +216,11 @@ _STYLES = {
         "result=True\nfor d in range(1,day_count(plan)+1):\n  f=False\n  for a in dayactivities(plan,d):\n"
         "    if @type=='breakfast': f=True\n  if d>1 and d<day_count(plan) and not f: result=False",
     ],
+    Members("label", "none", ("L",), sights(day=2)): [
+        "note='unused'\ns=set()\nfor a in dayactivities(plan,2):\n  if SIGHT: s.add(attraction_type(a,'Shanghai'))\n"
+        "result=not s&{'L'}",
+    ],
+    Intercity("return", Condition("price", "<=", 400)): [_PICK_SERVICES + "result=activity_price(s[-1])<=400"],
     HotelEveryNight(): [
         "result=True\nfor d in range(1,day_count(plan)):\n  f=False\n  for a in dayactivities(plan,d):\n"
         "    if STAY: f=True\n  if not f: result=False",

@@ -1,6 +1,6 @@
 """Reading a program as the requirement that it states. `model` says what a reading guarantees."""
 
-from tripforge.requirements.literals import Mention, terms
+from tripforge.requirements.literals import Mention, named_cities, terms
 from tripforge.requirements.measures import MEASURES, Measure, measured
 from tripforge.requirements.model import Leaf, Requirement
 from tripforge.requirements.reading import necessities, preconditions, read_program
@@ -28,6 +28,7 @@ __all__ = [
     "is_understood",
     "leaves",
     "measured",
+    "named_cities",
     "necessities",
     "place_kind",
     "preconditions",

@@ -13,6 +13,7 @@ from tripforge.requirements.symbols import (
     ACTIVITY_KEYS,
     DAY,
     DAYS,
+    KEYWORDS,
     LEGS,
     MODE,
     NAME,
@@ -74,6 +75,11 @@ def _is_the(operator: str, value: Value) -> bool:
     return is_a(value[-1] if is_a(value, "at") else value, operator)
 
 
+def _is_city(value: Value) -> bool:
+    """`target_city(plan)`, or a city's name, which is taken to be the trip's."""
+    return bool(value == _TARGET_CITY or (kind_of(value) is str and value not in KEYWORDS))
+
+
 def _read(activity: Value, value: Value, needs: Value = True) -> Result:
     value = over.on_activity(activity, value)
     return Result(_ENDS.get(value, value), over.on_activity(activity, needs), value in _ENDS)
@@ -122,14 +128,14 @@ def call(name: str, arguments: list[Value]) -> Result:
             return _read(activity, LEGS)
         case (_, activity) if name in _ACTIVITY_FIELDS and _is_the("activity", activity):
             return _read(activity, Term("field", _ACTIVITY_FIELDS[name]))
-        case (_, activity, ("header", "target_city")) if name in LABEL_FUNCTIONS and _is_the("activity", activity):
+        case (_, activity, city) if name in LABEL_FUNCTIONS and _is_the("activity", activity) and _is_city(city):
             return _read(activity, Term("label", LABEL_FUNCTIONS[name]), negate(is_intercity()))
         case (_, legs) if name in _JOURNEY_FIELDS and _is_the("legs", legs):
             needs = name != "metro_tickets" or compare("==", MODE, "metro")
             return _read(legs, Term("field", _JOURNEY_FIELDS[name]), needs)
         case (_, legs, mode) if name in _JOURNEY_FIELDS and _is_the("legs", legs):
             return _read(legs, _journey(name, mode))
-        case ("poi_distance", ("header", "target_city"), one, other):
+        case ("poi_distance", city, one, other) if _is_city(city):
             return _distance(one, other) if is_constant(one) else _distance(other, one)
     return _call_builtin(name, arguments)
 

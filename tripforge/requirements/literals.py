@@ -18,6 +18,8 @@ from tripforge.sandbox.layout import PlaceKind
 Role = Literal["name", "label", "city"]
 
 _CITY_FUNCTIONS = ("start_city", "target_city", "intercity_transport_origin", "intercity_transport_destination")
+_LOOKUP = re.compile(r"attraction_type|restaurant_type|accommodation_type|poi_distance|poi_recommend_time")
+_LOOKUP_IN_PLANS_CITY = re.compile(rf"(?:{_LOOKUP.pattern})(?:\w|\((?:\w+, ?)?target_city\()")
 _INNER_APOSTROPHE = re.compile(r"(?<=\w)'(?=\w| \w)(?! ?(?:and|or|in|not|if|else)\b)")
 
 
@@ -32,10 +34,20 @@ def terms(source: str) -> tuple[Mention, ...]:
     """Each place name, label and city in a program, once. For a program that is not understood, a best guess."""
     parts = list(leaves(read_program(source)))
     found = [mention for part in parts for mention in _mentions(part)]
+    found += (Mention(city, "city", None) for city in named_cities(source))
     if any(isinstance(part, Opaque | Constant) for part in parts):
         known = {mention.text for mention in found}
         found += (mention for mention in _guesses(source) if mention.text not in known)
     return tuple(dict.fromkeys(mention for mention in found if mention.text not in KEYWORDS))
+
+
+@lru_cache(maxsize=8192)
+def named_cities(source: str) -> tuple[str, ...]:
+    """The cities that a program's look-ups name, where they do not ask the plan."""
+    if len(_LOOKUP.findall(source)) == len(_LOOKUP_IN_PLANS_CITY.findall(source)):  # saves parsing
+        return ()
+    tree = _tolerant_tree(source)
+    return tuple(sorted(_city_arguments(tree))) if tree else ()
 
 
 def _mentions(leaf: Requirement) -> Iterator[Mention]:
@@ -61,14 +73,14 @@ def _guesses(source: str) -> Iterator[Mention]:
         yield from _Guesser().block(tree.body, None)
 
 
-def _city_arguments(code: ast.AST) -> set[object]:
+def _city_arguments(code: ast.AST) -> set[str]:
     """The literals that stand where a look-up takes its city, as in `attraction_type(activity, "Xi'an")`."""
-    cities: set[object] = set()
+    cities: set[str] = set()
     for node in ast.walk(code):
         match node:
-            case ast.Call(ast.Name(name), [_, ast.Constant(city)]) if name in LABEL_FUNCTIONS:
+            case ast.Call(ast.Name(name), [_, ast.Constant(str(city))]) if name in LABEL_FUNCTIONS:
                 cities.add(city)
-            case ast.Call(ast.Name("poi_distance" | "poi_recommend_time"), [ast.Constant(city), *_]):
+            case ast.Call(ast.Name("poi_distance" | "poi_recommend_time"), [ast.Constant(str(city)), *_]):
                 cities.add(city)
     return cities
 

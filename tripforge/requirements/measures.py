@@ -73,7 +73,8 @@ _TABLE = (
     Measure("start_time", "clock", "activity", _entry("start_time"), lambda row: row.departs, "activity_start_time"),
     Measure("end_time", "clock", "activity", _entry("end_time"), lambda row: row.arrives, "activity_end_time"),
     Measure("cost", "money", "activity", _entry("cost"), function="activity_cost", sum_of=("cost",)),
-    Measure("price", "money", "activity", _entry("price"), function="activity_price"),  # of one ticket, meal or room
+    # Of one ticket, meal or room.
+    Measure("price", "money", "activity", _entry("price"), lambda service: service.price, "activity_price"),
     Measure("minutes", "minutes", "activity", _minutes, function="activity_time", sum_of=("minutes",)),
     Measure("tickets", "count", "activity", _entry("tickets"), function="activity_tickets", key="tickets_match_people"),
     Measure("rooms", "count", "activity", _entry("rooms"), function="room_count", key="room_count"),

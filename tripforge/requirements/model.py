@@ -10,6 +10,9 @@ On such a plan, with each `Opaque` counted as "unknown":
 - if the program holds, the requirement is not false;
 - if the requirement is true, has no `Opaque`, and the program's `preconditions` are met, the program holds.
 
+A program that names the city of a look-up, as in `attraction_type(activity, "Beijing")`, is read as naming the trip's
+own. `named_cities` gives those names, for the caller to check.
+
 The benchmark checks neither a plan's day numbers nor the cities that it names. Proofs of impossibility therefore rest
 on `necessities`, which leaves `Opaque` whatever depends on those.
 

@@ -144,8 +144,7 @@ class _QuerySearch:
         """Ways to choose one branch of each "either", without those that are proved impossible."""
         parts = (part for source in self._query.programs for part in (read_program(source), *preconditions(source)))
         every = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
-        # Programs look places up in the city that a plan names, and the benchmark lets it name any.
-        for city in sorted(self._solver.sandbox.cities.values(), key=lambda city: city is not self._city):
+        for city in prover.nameable_cities():
             if open_ones := [leaves for leaves in every if not prover.refute(leaves, city)]:
                 if city is not self._city:
                     self._facts += [*prover.refute(every[0], self._city), f"the plan must name {city.name} as its city"]

@@ -112,6 +112,10 @@ LABELS = spelled_out("s=set()\neach:\n  if MEAL: s.add(restaurant_type(a,target_
             "result=target_city(plan)=='Suzhou' and start_city(plan)!='Wuxi'",
             [(x, "city", None) for x in ("Suzhou", "Wuxi")],
         ),
+        (
+            LABELS.replace("target_city(plan)", "'Wuxi'") + "result={'Snacks'}<=s",
+            [("Snacks", "label", "restaurant"), ("Wuxi", "city", None)],
+        ),
         ("result=(", []),
     ],
 )

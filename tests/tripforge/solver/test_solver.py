@@ -193,3 +193,12 @@ def test_a_daily_limit_is_no_limit_on_the_whole_trip(solver):
     assert solver.solve(query(*asked), improve=False).status == "solved"
     same_day = (wants(VISIT, name, "dayactivities(plan, 2)") for name in names)
     assert solver.solve(query(*asked[:2], *same_day)).status == "impossible"
+
+
+def test_naming_the_city_closes_the_other_city_loophole_and_naming_another_proves_nothing(solver, sight):
+    ban, wish = bans_label(sight.label), wants(VISIT, sight.name)
+    for city, status in (("Shanghai", "impossible"), ("Beijing", "solved")):
+        assert (
+            solver.solve(query(DAYS, wish, ban.replace("target_city(plan)", repr(city))), improve=False).status
+            == status
+        )

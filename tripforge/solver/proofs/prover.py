@@ -4,14 +4,14 @@ A proof uses the benchmark's rules only, never a real traveller's, and only the 
 """
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, islice
 from typing import NamedTuple
 
 from tripforge.dsl import compile_program, parse_program
 from tripforge.queries import Query, Trip
-from tripforge.requirements import is_understood, leaves, necessities, read_program
-from tripforge.requirements.model import AllOf, HotelNear, Leaf, Members, Requirement
+from tripforge.requirements import is_understood, leaves, named_cities, necessities, read_program
+from tripforge.requirements.model import AllOf, HotelNear, Leaf, Members, Opaque, Requirement
 from tripforge.sandbox import City, Sandbox
 from tripforge.solver.branching import all_branches, count_branches
 from tripforge.solver.proofs.budgets import overspending
@@ -53,7 +53,15 @@ def _refutation(premises: Premises) -> list[str]:
 class Prover:
     def __init__(self, sandbox: Sandbox, query: Query) -> None:
         self._sandbox, self._query = sandbox, query
-        self._readings = [necessities(source) for source in query.programs]
+        self._asks_plans_city = any("target_city" in source for source in query.programs)
+        self._readings = [self._reading(source) for source in query.programs]
+
+    def _reading(self, source: str) -> Requirement:
+        """A proof takes all look-ups to be in one city, so a program that may use another is left out."""
+        cities = named_cities(source)
+        if cities and (self._asks_plans_city or cities != (self._query.trip.target_city,)):
+            return Opaque()
+        return necessities(source)
 
     def proof(self) -> Proof | None:
         """A proof from as few programs as will do; None if these rules find none."""
@@ -96,13 +104,16 @@ class Prover:
                     facts += found
         return list(dict.fromkeys(facts))
 
-    def _cities_to_name(self, programs: Sequence[int]) -> Iterator[City]:
-        """Programs look places up in the city that the plan names, and the benchmark lets it name any."""
+    def nameable_cities(self) -> list[City]:
+        """The trip's own first. Programs may look places up in the plan's city, and the benchmark lets it name any."""
         own = self._sandbox.cities[self._query.trip.target_city]
-        yield own
-        if any(
+        others = [city for city in self._sandbox.cities.values() if city is not own]
+        return [own, *others] if self._asks_plans_city else [own]
+
+    def _cities_to_name(self, programs: Sequence[int]) -> list[City]:
+        looks_up = any(
             isinstance(leaf, HotelNear) or (isinstance(leaf, Members) and leaf.feature == "label")
             for index in programs
             for leaf in leaves(self._readings[index])
-        ):
-            yield from (city for city in self._sandbox.cities.values() if city is not own)
+        )
+        return self.nameable_cities() if looks_up else self.nameable_cities()[:1]
