@@ -1,6 +1,5 @@
 """Solving a whole file of queries into a folder of plans, in parallel and resumably."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from tripforge.hashing import digest
 from tripforge.journal import Journal
 from tripforge.outputs import output_folder, stamped_settings
 from tripforge.queries import Query, common_lang, iter_queries
-from tripforge.sandbox import Sandbox, open_sandbox
+from tripforge.sandbox import open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.solver.counters import find_counter_plans
 from tripforge.solver.report import SOLUTIONS_FILE, SolutionLine, SolveResult, tally
@@ -34,7 +33,7 @@ class _Survey(NamedTuple):
     uids: list[str]
     content_digest: str
     lang: Lang
-    cities: dict[str, str]  # each with the first uid that names it
+    routes: list[Query]  # the first query on each
 
 
 def _solve(solver: Solver, with_counter_plans: bool, query: Query) -> tuple[SolutionLine, dict[str, bytes]]:
@@ -53,24 +52,15 @@ def _solve(solver: Solver, with_counter_plans: bool, query: Query) -> tuple[Solu
 
 def _survey(queries: Path, lang: Lang | None) -> _Survey:
     """Read every query before any work."""
-    uids, content, cities = [], "", dict[str, str]()
+    uids, content, routes = [], "", dict[tuple[str, str], Query]()
     for query in iter_queries(queries):
         lang = common_lang([query], lang)
         if f"{query.uid.lower()}.json" == MANIFEST_FILE:
             raise InputError(f"{queries} has the uid {query.uid!r}, whose plan would be the manifest. Rename it.")
         uids.append(query.uid)
         content = digest(content, query.uid, query.trip, query.programs)
-        for city in (query.trip.start_city, query.trip.target_city):
-            cities.setdefault(city, query.uid)
-    return _Survey(uids, content[:16], lang or "zh", cities)
-
-
-def _require_cities(survey: _Survey, sandbox: Sandbox, queries: Path) -> None:
-    for city, uid in survey.cities.items():
-        try:
-            sandbox.city(city)
-        except InputError as error:
-            raise InputError(f"{queries}, query {uid}: {error}") from None
+        routes.setdefault((query.trip.start_city, query.trip.target_city), query)
+    return _Survey(uids, content[:16], lang or "zh", list(routes.values()))
 
 
 def solve_queries(
@@ -91,7 +81,8 @@ def solve_queries(
     queries = Path(queries)
     survey = _survey(queries, lang)
     solver = Solver(open_sandbox(sandbox, survey.lang, data=queries), time_limit=time_limit, seed=seed)
-    _require_cities(survey, solver.sandbox, queries)
+    for query in survey.routes:
+        solver.evaluator.check_trip(query)
     settings = {
         "format_version": FORMAT_VERSION,
         "generator": f"tripforge {VERSION}",
@@ -106,7 +97,7 @@ def solve_queries(
     with output_folder(output_dir, "solve", settings, sources=sources, earlier=stamped_settings) as folder:
         journal = Journal(folder, SolutionLine, key=lambda line: line.uid, files=lambda line: line.files)
         done = set(journal.finished)
-        waiting = (replace(query, text="", record={}) for query in iter_queries(queries) if query.uid not in done)
+        waiting = (query for query in iter_queries(queries) if query.uid not in done)
         results = parallel_map(partial(_solve, solver, counter_plans), waiting, workers=workers, chunk_size=CHUNK)
         for line, files in progress(results, "Solving", len(survey.uids) - len(done)):
             journal.add(line, files)

@@ -15,6 +15,12 @@ _NEAR_MISS_PATIENCE = 30
 _SHARE_OF_TIME = 0.1  # of the time limit, for each requirement that no near miss breaks
 
 
+class CounterPlan(NamedTuple):
+    plan: Plan | None
+    reason: str = ""  # why there is none
+    is_impossible: bool = False  # it is proved that there is none
+
+
 class CounterPlans(NamedTuple):
     plans: list[Plan | None]  # parallel to the programs; None for the basic ones too
     missing: dict[int, str]  # why a requirement that is not basic has none
@@ -36,24 +42,32 @@ def is_basic(source: str) -> bool:
     return all(map(restates, parts))
 
 
-def find_counter_plans(solver: Solver, query: Query, plan: Plan) -> CounterPlans:
-    """`plan` must be valid for the query. No counter-plan uses a loophole that it does not use."""
-    found = CounterPlans([None] * len(query.programs), {})
-    wanted = [index for index, source in enumerate(query.programs) if not is_basic(source)]
+def find_counter_plan(solver: Solver, query: Query, plan: Plan, index: int) -> CounterPlan:
+    """A plan that breaks one program alone. `plan` must be valid for the query; no other loophole is used."""
     if trip_of(plan) != query.trip:
-        return found._replace(missing=dict.fromkeys(wanted, "no plan for the query's own trip meets the query"))
-    search = CounterSearch(solver.planner, solver.evaluator, plan, keyed_random("counter", solver.seed, query.uid))
-    for index in wanted:
-        target, others = query.programs[index], query.programs[:index] + query.programs[index + 1 :]
-        found.plans[index] = search.find(target, others, _NEAR_MISS_PATIENCE)
-        if found.plans[index] is not None:
-            continue
-        opposite = replace(query, programs=(*others, f"{target}\nresult = not result"))
-        solution = solver.solve(opposite, share=_SHARE_OF_TIME, realistic=not search.loopholes)
-        if solution.status == "solved" and search.loopholes.issuperset(solution.loopholes):
-            found.plans[index] = solution.plan
-        elif solution.status == "impossible":
-            found.missing[index] = f"no plan can break it alone: {'; '.join(solution.facts)}"
-        else:
-            found.missing[index] = ": ".join(("none was found", *solution.facts[:1]))
+        return CounterPlan(None, "no plan for the query's own trip meets the query")
+    target, others = query.programs[index], query.programs[:index] + query.programs[index + 1 :]
+    search = CounterSearch(
+        solver.planner, solver.evaluator, plan, keyed_random("counter", solver.seed, query.uid, index)
+    )
+    if near_miss := search.find(target, others, _NEAR_MISS_PATIENCE):
+        return CounterPlan(near_miss)
+    opposite = replace(query, programs=(*others, f"{target}\nresult = not result"))
+    solution = solver.solve(opposite, share=_SHARE_OF_TIME, realistic=not search.loopholes)
+    if solution.status == "solved" and search.loopholes.issuperset(solution.loopholes):
+        return CounterPlan(solution.plan)
+    if solution.status == "impossible":
+        return CounterPlan(None, f"no plan can break it alone: {'; '.join(solution.facts)}", is_impossible=True)
+    return CounterPlan(None, ": ".join(("none was found", *solution.facts[:1])))
+
+
+def find_counter_plans(solver: Solver, query: Query, plan: Plan) -> CounterPlans:
+    """A counter-plan for each program that is not basic."""
+    found = CounterPlans([None] * len(query.programs), {})
+    for index, source in enumerate(query.programs):
+        if not is_basic(source):
+            counter = find_counter_plan(solver, query, plan, index)
+            found.plans[index] = counter.plan
+            if counter.plan is None:
+                found.missing[index] = counter.reason
     return found

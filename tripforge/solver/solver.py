@@ -67,6 +67,10 @@ class Solver:
         `share` scales the time limit.
         """
         self.evaluator.commonsense(query.trip, {})  # refuses the other language
+        try:
+            self.evaluator.check_trip(query)
+        except InputError as fault:
+            return Solution(query.uid, "impossible", facts=(str(fault).removesuffix("."),), faulty=True)
         prover = Prover(self.sandbox, query)
         if proof := prover.proof():
             return Solution(query.uid, "impossible", conflict=proof.conflict, facts=proof.facts, faulty=proof.faulty)
@@ -130,10 +134,10 @@ class _QuerySearch:
         status: Status = "solved" if verdict.valid else "unknown"
         return Solution(
             self._query.uid,
-            status if self._query.programs else "unchecked",
+            "unchecked" if self._query.lacks_programs else status,
             plan,
             tuple(sorted({reason.code for reason in verdict.realism})),
-            verdict.preference if self._query.programs else None,
+            None if self._query.lacks_programs else verdict.preference,
             misses=tuple(index for index, holds in enumerate(verdict.hard) if plan and not holds),
             facts=tuple(self._facts),
             timed_out=self._work.timed_out,

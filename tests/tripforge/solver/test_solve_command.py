@@ -128,7 +128,7 @@ def test_a_diff_names_the_queries_that_a_sandbox_change_made_unsolvable(cli, sig
 
 def test_a_query_without_programs_is_never_solved(solve, tmp_path):
     absent = {key: value for key, value in record(uid="a").items() if key != "hard_logic_py"}
-    run = solve([absent, record(uid="b")])
+    run = solve([absent, record(uid="b", hard_logic_py=None)])
     assert (run.code, run.json["solved"], run.json["unchecked"], run.json["preference"]) == (0, 0, 2, {})
     assert [path.name for path in (tmp_path / "plans").glob("*.json")] == ["manifest.json"]
     assert (tmp_path / "plans/unchecked/a.json").exists()

@@ -65,9 +65,6 @@ class Prover:
 
     def proof(self) -> Proof | None:
         """A proof from as few programs as will do; None if these rules find none."""
-        trip = self._query.trip
-        if unknown := [city for city in (trip.start_city, trip.target_city) if city not in self._sandbox.cities]:
-            return Proof((), (f"the sandbox has no city {unknown[0]!r}",), faulty=True)
         for index, source in enumerate(self._query.programs):
             program = compile_program(source)
             if program.problem:
