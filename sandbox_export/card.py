@@ -1,52 +1,17 @@
-"""A release's description, and the dataset card that both hubs read."""
+"""The dataset card that both hubs read."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from sandbox_export.about import About
+from sandbox_export.checksums import Sums
+from sandbox_export.licenses import OTHER_LICENSE
 from sandbox_export.parquet import Columns
-from tripforge.errors import InputError
+from tripforge.hashing import digest
 from tripforge.version import VERSION
 
-DEFAULT_LICENSE = "cc-by-4.0"
-CHINATRAVEL_URL = "https://github.com/LAMDA-NeSy/ChinaTravel"
-SANDBOX_CREDIT = (
-    f"The sandbox's format and, unless it is a made-up one, its data are from [ChinaTravel]({CHINATRAVEL_URL}), by the "
-    "ChinaTravel authors."
-)
-CHINATRAVEL_CITATION = f"""@misc{{shao2026chinatravel,
-  title  = {{ChinaTravel}},
-  author = {{{{The ChinaTravel authors}}}},
-  year   = {{2026}},
-  url    = {{{CHINATRAVEL_URL}}}
-}}"""
-
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
-
-
-def is_word(text: str) -> bool:
-    """Whether a name or version is fit for a card, a commit message and a git tag."""
-    return bool(re.fullmatch(r"[A-Za-z0-9]+([._+-][A-Za-z0-9]+)*", text))
-
-
-@dataclass(frozen=True)
-class About:
-    """What the card, the Croissant file and the manifest all say. `summary` and `credit` are Markdown."""
-
-    kind: str
-    name: str
-    version: str
-    summary: str
-    languages: Sequence[str]
-    credit: str
-    license: str = DEFAULT_LICENSE
-    citation: str = CHINATRAVEL_CITATION
-    url: str = CHINATRAVEL_URL
-
-    def __post_init__(self) -> None:
-        for option, value in (("--name", self.name), ("--release-version", self.version), ("--license", self.license)):
-            if not is_word(value):
-                raise InputError(f"{option} is {value!r}. Use letters and digits, joined by . _ + or -.")
 
 
 @dataclass
@@ -70,28 +35,42 @@ def markdown_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _front_matter(about: About, tables: Sequence[Table]) -> str:
+def _config(name: str, tables: Sequence[Table], sums: Sums, *, default: bool) -> dict[str, object]:
+    # `datasets` names its cache after the folder and this block, so without a digest of the rows, it would serve
+    # those of another release whose folder has the same name.
+    rows = digest([sums[path] for table in tables for path in table.files])
+    config: dict[str, object] = {"config_name": name, "description": f"Rows with the digest {rows}."}
+    if default:
+        config["default"] = True
+    config["data_files"] = [
+        {"split": table.split, "path": table.files[0] if len(table.files) == 1 else table.files} for table in tables
+    ]
+    return config
+
+
+def _front_matter(about: About, tables: Sequence[Table], sums: Sums) -> str:
     import yaml
 
-    configs: dict[str, dict[str, object]] = {}
-    for table in tables:
-        files = [{"split": other.split, "path": other.files} for other in tables if other.config == table.config]
-        files = [entry | {"path": entry["path"][0]} if len(entry["path"]) == 1 else entry for entry in files]
-        default = {"default": True} if table.config == tables[0].config else {}
-        configs[table.config] = {"config_name": table.config, **default, "data_files": files}
-    fields: dict[str, object] = {
-        "pretty_name": about.name,
-        "license": about.license,
+    fields: dict[str, object] = {"pretty_name": about.name, "license": about.license}
+    if about.license == OTHER_LICENSE:
+        fields |= {"license_name": OTHER_LICENSE, "license_link": about.license_url}
+    fields |= {
         "language": list(about.languages),
         "task_categories": ["text-generation"],
         "tags": ["travel-planning", "language-agents", "benchmark"],
     }
-    if tables:
+    configs: dict[str, list[Table]] = {}
+    for table in tables:
+        configs.setdefault(table.config, []).append(table)
+    if configs:
+        fields["configs"] = [
+            _config(name, splits, sums, default=name == tables[0].config) for name, splits in configs.items()
+        ]
         # ModelScope needs the features of each config when their columns differ.
-        columns = {table.config: table.columns for table in tables}
-        fields["configs"] = list(configs.values())
-        fields["dataset_info"] = [{"config_name": name, "features": _features(columns[name])} for name in configs]
-    return str(yaml.safe_dump(fields, sort_keys=False, allow_unicode=True))
+        fields["dataset_info"] = [
+            {"config_name": name, "features": _features(splits[0].columns)} for name, splits in configs.items()
+        ]
+    return str(yaml.safe_dump(fields, sort_keys=False, allow_unicode=True, width=120))
 
 
 def _features(columns: Columns) -> list[dict[str, str]]:
@@ -110,17 +89,22 @@ def _contents(tables: Sequence[Table]) -> str:
     )
 
 
-def card_text(about: About, tables: Sequence[Table], sections: Mapping[str, str]) -> str:
+def _imprint(about: About) -> str:
+    facts = {"Creator": about.imprint.creator, "Published": about.date_published, "Page": about.imprint.url}
+    return "".join(f" {name}: {plain(value)}." for name, value in facts.items() if value)
+
+
+def card_text(about: About, tables: Sequence[Table], sums: Sums, sections: Mapping[str, str]) -> str:
     """The whole `README.md`. `sections` maps each heading to its Markdown; an empty one is left out."""
     every_section = {
         "Contents / 内容": _contents(tables) if tables else "",
         **sections,
         "Checking this copy / 校验": "```sh\nsha256sum -c SHA256SUMS\ntripforge release verify .\n```",
-        "Licence and credit / 许可与致谢": f"Licence: `{about.license}`. {about.credit}",
+        "Licence and credit / 许可与致谢": f"Licence: `{about.license}` (<{about.license_url}>). {about.credit}",
         "Citation / 引用": f"```bibtex\n{about.citation}\n```",
     }
     body = "".join(f"\n## {heading}\n\n{text.strip()}\n" for heading, text in every_section.items() if text)
     return (
-        f"---\n{_front_matter(about, tables)}---\n\n# {plain(about.name)}\n\n{about.summary}\n\n"
-        f"Version / 版本: `{about.version}`, made with tripforge {VERSION}.\n{body}"
+        f"---\n{_front_matter(about, tables, sums)}---\n\n# {plain(about.name)}\n\n{about.summary}\n\n"
+        f"Version / 版本: `{about.version}`, made with tripforge {VERSION}.{_imprint(about)}\n{body}"
     )

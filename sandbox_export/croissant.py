@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from sandbox_export.card import About, Table
+from sandbox_export.about import About
+from sandbox_export.card import Table
 from sandbox_export.checksums import Sums
+from sandbox_export.manifest import CARD_FILE
 from sandbox_export.parquet import ColumnType
 
 CROISSANT_FILE = "croissant.json"
@@ -61,8 +63,10 @@ def croissant(about: About, tables: Sequence[Table], sums: Sums) -> dict[str, ob
         "conformsTo": "http://mlcommons.org/croissant/1.1",
         "name": about.name,
         "description": about.summary,
-        "url": about.url,
-        "license": about.license,
+        "url": about.imprint.url or CARD_FILE,  # relative, like the address of each file
+        "license": about.license_url,
+        "creator": {"@type": "sc:Organization", "name": about.creator},
+        **({"datePublished": about.date_published} if about.date_published else {}),
         "version": about.version,
         "inLanguage": list(about.languages),
         "citeAs": about.citation,

@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from audit.findings import Finding, errors_in
-from sandbox_export.card import About, markdown_table
+from sandbox_export.about import About
+from sandbox_export.card import markdown_table
 from sandbox_export.commands import NameOption, ReplaceOption, VersionOption, finish_release
 from sandbox_export.parquet import Columns
 from sandbox_export.sealing import Release, staged_release
@@ -110,7 +111,7 @@ def release_deepplanning(
     files = files_by_lang(queries)
     languages = list(files)
     about = About(
-        "deepplanning", options.name, options.version, _SUMMARY, languages, _CREDIT, options.license, _CITATION, _URL
+        "deepplanning", options.name, options.version, _SUMMARY, languages, _CREDIT, options.license, _CITATION
     )
     with staged_release(output_dir, replace=options.replace) as release:
         findings = _audited(files, database, options)

@@ -14,10 +14,11 @@ from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
 from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
 from sandbox_export.parquet import TableRow
 from sandbox_export.sandbox_tables import city_columns, typed_rows
-from sandbox_export.sources import ReleaseSource, inner_folder, opened, scratch_folder
+from sandbox_export.scratch import inner_folder, scratch_folder
+from sandbox_export.sources import ReleaseSource, opened
 from sandbox_export.task_rows import TABLE_FILES, row_keys, table_rows, task_rows
 from sandbox_export.touched import Touch, touched_queries
-from sandbox_export.verify import present_sums
+from sandbox_export.integrity import present_sums
 from tripforge.cities import LANGS, Lang
 from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, legacy_labels
 from sandbox_export.archives import write_zip
-from sandbox_export.card import SANDBOX_CREDIT, About, markdown_table
+from sandbox_export.about import SANDBOX_CREDIT, About
+from sandbox_export.card import markdown_table
 from sandbox_export.parquet import Columns
 from sandbox_export.provenance import inherited_license
 from sandbox_export.sealing import Release, staged_release

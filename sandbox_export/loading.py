@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sandbox_export.manifest import MANIFEST_FILE, read_manifest
-from sandbox_export.sources import scratch_folder
+from sandbox_export.scratch import scratch_folder
 
 
 def loading_problems(folder: Path) -> Iterator[tuple[str, str]]:

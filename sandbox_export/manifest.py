@@ -11,6 +11,9 @@ from tripforge.reading import read_json, refuse_newer
 
 MANIFEST_FILE = "release_manifest.json"
 CARD_FILE = "README.md"
+# What ChinaTravel's export of a fixed English sandbox says of its changes, for people and for programs.
+FIXES_FILE = "FIXES.md"
+FIXES_MANIFEST_FILE = "manifest.json"
 FORMAT_VERSION = 1
 
 
@@ -35,6 +38,7 @@ class Manifest(msgspec.Struct):
     name: str = ""
     release_version: str = ""
     license: str = ""
+    date_published: str | None = None
     packed_folders: dict[str, FolderEntry] = {}  # folders of many small files, which a hub holds as <name>.zip
     configs: dict[str, dict[str, int]] = {}  # config -> split -> rows
     raw_archives: dict[str, str] = {}

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from audit.findings import errors_in
-from sandbox_export.card import About
+from sandbox_export.about import About
 from sandbox_export.checksums import sha256
 from sandbox_export.dataset import Dataset, public_rows
 from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
 from sandbox_export.parquet import Columns
 from sandbox_export.query_card import proof_sections
 from sandbox_export.sealing import Release
-from sandbox_export.sources import inner_folder
+from sandbox_export.scratch import inner_folder
 from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256, tree_files

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from sandbox_export.card import DEFAULT_LICENSE
+from sandbox_export.licenses import DEFAULT_LICENSE
 from tripforge.errors import InputError
 from tripforge.reading import read_json, refuse_newer
 from tripforge.sandbox.locate import fetched_sandbox
@@ -29,7 +29,9 @@ class Fetched:
     sha256: dict[str, str] = field(default_factory=dict)  # of each download
     fingerprints: dict[str, str] = field(default_factory=dict)  # of each database
     splits: dict[str, int] = field(default_factory=dict)  # file -> queries
+    requests: dict[str, int] = field(default_factory=dict)  # the same for files of texts with no trip or programs
     files: list[str] = field(default_factory=list)  # everything stored
+    faults: dict[str, str] = field(default_factory=dict)  # a split that could not be stored -> why
     warnings: list[str] = field(default_factory=list)
 
 

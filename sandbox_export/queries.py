@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from catalogs.splits import check_split_names
-from sandbox_export.card import About
+from sandbox_export.about import About
 from sandbox_export.dataset import (
     QUERY_COLUMNS,
     Dataset,

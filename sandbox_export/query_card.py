@@ -6,7 +6,8 @@ from typing import Any
 
 import msgspec
 
-from sandbox_export.card import CHINATRAVEL_URL, markdown_table, plain
+from sandbox_export.about import CHINATRAVEL_URL
+from sandbox_export.card import markdown_table, plain
 from tripforge.errors import InputError
 from tripforge.reading import read_json
 

@@ -9,13 +9,14 @@ from typing import Any
 from audit.findings import Finding, errors_in
 from audit.sandbox import audit_sandbox
 from catalogs.labels import legacy_labels
-from sandbox_export.card import SANDBOX_CREDIT, About, markdown_table
+from sandbox_export.about import SANDBOX_CREDIT, About
+from sandbox_export.card import markdown_table
 from sandbox_export.checksums import SUMS_FILE, folder_sums, sums_bytes, sums_under
 from sandbox_export.parquet import TableRow
 from sandbox_export.provenance import inherited_license
 from sandbox_export.sandbox_tables import columns_of, typed_rows
 from sandbox_export.sealing import Release, staged_release
-from sandbox_export.verify import read_sums
+from sandbox_export.integrity import read_sums
 from tripforge.cities import Lang
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import tree_files, tree_fingerprint

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from sandbox_export.archives import write_zip
-from sandbox_export.card import About, Table, card_text
+from sandbox_export.about import About
+from sandbox_export.card import Table, card_text
 from sandbox_export.checksums import SUMS_FILE, parse_sums, safe_path, sha256, sums_bytes, sums_under
 from sandbox_export.croissant import CROISSANT_FILE, croissant
 from sandbox_export.manifest import CARD_FILE, FORMAT_VERSION, MANIFEST_FILE, read_manifest
@@ -68,7 +69,7 @@ class Release:
         """
         self.sums |= {path: file_sha256(self.folder / path) for path, digest in self.sums.items() if not digest}
         tables = list(self._tables.values())
-        self.add(CARD_FILE, card_text(about, tables, sections).encode())
+        self.add(CARD_FILE, card_text(about, tables, self.sums, sections).encode())
         if tables:
             self.add(CROISSANT_FILE, json_bytes(croissant(about, tables, self.sums)))
         folders = {name: sums for name in packed if (sums := sums_under(name, self.sums))}
@@ -78,6 +79,7 @@ class Release:
             "name": about.name,
             "release_version": about.version,
             "license": about.license,
+            "date_published": about.date_published,
             "languages": list(about.languages),
             "generator": f"tripforge {VERSION}",
             "libraries": _libraries(),

@@ -11,8 +11,8 @@ from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
 from sandbox_export.hubs.repo import HubError, Repo, Snapshot, open_repo, repository_class, retrying
 from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, read_manifest
 from sandbox_export.provenance import SOURCE_FILE, Fetched, read_note
-from sandbox_export.sources import scratch_folder
-from sandbox_export.verify import is_hub_file, read_sums, require_sound
+from sandbox_export.scratch import scratch_folder
+from sandbox_export.integrity import is_hub_file, read_sums, require_sound
 from tripforge.console import progress
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import file_sha256, tree_files, tree_fingerprint

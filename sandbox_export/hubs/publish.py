@@ -1,19 +1,24 @@
 """Publishing one release to several hubs: plan, one commit, a tag, and reading it back."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from http import HTTPStatus
 from pathlib import Path
 
 from sandbox_export.archives import write_zip
-from sandbox_export.card import is_word
+from sandbox_export.about import is_word
 from sandbox_export.checksums import SUMS_FILE, sums_bytes, sums_under
-from sandbox_export.hubs.repo import HubError, Repo, Snapshot, open_repo, retrying
-from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
-from sandbox_export.sources import ReleaseSource, opened, scratch_folder
-from sandbox_export.verify import is_hub_file, read_sums, require_sound
+from sandbox_export.hubs.repo import ATTEMPTS, HubError, Repo, Snapshot, open_repo, retrying
+from sandbox_export.licenses import LICENSE_IDS, license_id
+from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.scratch import scratch_folder
+from sandbox_export.sources import ReleaseSource, opened
+from sandbox_export.integrity import is_hub_file, read_sums, require_sound
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import file_sha256
+from tripforge.reading import read_text
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Publication:
 
     repo: str
     tag: str
-    status: str = "planned"  # then `published`, `unchanged` or `failed`
+    status: str = "planned"  # then `published`, `unchanged`, `untagged` or `failed`
     visibility: str = ""
     create_repo: bool = False
     create_tag: bool = False
@@ -39,6 +44,8 @@ class Publication:
     delete: list[str] = field(default_factory=list)
     keep: list[str] = field(default_factory=list)  # files there that are not ours
     revision: str | None = None
+    cite: str | None = None  # how to name exactly this release there
+    warnings: list[str] = field(default_factory=list)
     error: str | None = None
 
 
@@ -79,21 +86,38 @@ class _Publisher:
         result.visibility = visibility or ("public" if self.options.public else "private")
         if visibility:
             self.head = self._look(self.repo.branch)
-        result.create_tag = not visibility or result.tag not in retrying(self.repo.tags)
+        elif not self.repo.token():
+            result.warnings.append(f"Without {self.repo.token_variable}, a private repository looks like none.")
+        result.create_tag = not visibility or not self._is_tagged()
         if not result.create_tag and (unlike := self._unlike(self._look(result.tag))):
             raise InputError(
                 f"The tag {result.tag} on {self.repo} holds another release ({unlike[0]} differs), and tags are never "
                 "moved. Build with a new --release-version, or give another --tag."
             )
         changed = self._unlike(self.head)
-        if changed and not result.create_tag:  # published before; the branch has moved on, and is not rolled back
-            return
+        branch_moved_on = changed and not result.create_tag  # since this release was published; it is not rolled back
+        if not branch_moved_on:
+            self._plan_commit(changed)
+
+    def _plan_commit(self, changed: Sequence[str]) -> None:
+        result = self.result
         result.add = [path for path in changed if path not in self.head.files]
         result.overwrite = [path for path in changed if path in self.head.files]
         others = sorted(path for path in self.head.files if path not in self.files and not is_hub_file(path))
         ours = others if self.options.delete_others or not others else self._earlier_files()
         result.delete = [path for path in others if path in ours]
         result.keep = [path for path in others if path not in ours]
+
+    def check_card(self) -> None:
+        """A card that one hub refuses stops them all, since the release that mends it would need another tag."""
+        if CARD_FILE not in (*self.result.add, *self.result.overwrite):
+            return
+        try:
+            retrying(partial(self.repo.check_card, read_text(self.files[CARD_FILE])))
+        except HubError as error:
+            if error.status == HTTPStatus.BAD_REQUEST:
+                raise InputError(f"The card was refused, so nothing was written to any hub. {error}") from error
+            raise
 
     def carry_out(self) -> None:
         result = self.result
@@ -105,9 +129,42 @@ class _Publisher:
             retrying(self._commit)
         if result.create_tag:
             # A tag is for ever, so it goes only on what has been read back.
-            retrying(partial(self._tag, self._read_back(self.repo.branch, gone=result.delete)))
-        result.revision = self._read_back(result.tag)
+            result.revision = self._read_back(self.repo.branch, gone=result.delete)
+            result.cite = self._without_tag(result.revision)
+            if refusal := self._tag_refusal(result.revision):
+                result.status = "untagged"
+                result.warnings.append(f"The release is complete, but the hub made no tag {result.tag}. {refusal}")
+                return
+        result.revision, result.cite = self._read_back(result.tag), f"{self.repo}@{result.tag}"
         result.status = "published" if committing or result.create_tag else "unchanged"
+
+    def _without_tag(self, revision: str) -> str:
+        """How to cite the release without its tag. A branch can move on, so the manifest's digest goes with one."""
+        if revision != self.repo.branch:
+            return f"{self.repo}@{revision}"
+        return f"{self.repo}@{revision}, whose {MANIFEST_FILE} has the SHA-256 {file_sha256(self.files[MANIFEST_FILE])}"
+
+    def _is_tagged(self) -> bool:
+        try:
+            return self.result.tag in retrying(self.repo.tags)
+        except HubError as error:
+            if error.is_refusal:  # this hub has no tags for datasets
+                return False
+            raise
+
+    def _tag_refusal(self, revision: str) -> str | None:
+        """Make the tag, or say why the hub did not."""
+        try:
+            retrying(partial(self._tag, revision))
+        except HubError as error:
+            if not error.is_refusal:
+                raise
+            return None if self._is_tagged() else str(error)
+        for _ in range(ATTEMPTS):  # a listing may lag, and ModelScope can refuse with a 200
+            if self._is_tagged():
+                return None
+            time.sleep(1)
+        return "It took the request, and does not list the tag."
 
     def _look(self, revision: str) -> Snapshot:
         return retrying(partial(self.repo.snapshot, revision))
@@ -143,7 +200,7 @@ class _Publisher:
         self.repo.commit({path: self.files[path] for path in changed}, self.result.delete, message, now.revision)
 
     def _tag(self, revision: str) -> None:
-        if self.result.tag not in self.repo.tags():
+        if not self._is_tagged():
             self.repo.tag(self.result.tag, revision)
 
     def _read_back(self, revision: str, gone: Sequence[str] = ()) -> str:
@@ -162,6 +219,11 @@ def _publishable(folder: Path, name: object) -> Manifest:
         raise InputError(f"{name} is not a hub release made by tripforge. Make one with `tripforge release sandbox`.")
     if manifest.kind == "verification" and manifest.private_splits:
         raise InputError(f"{name} holds the programs of private splits, so it is never published. Give the release.")
+    if manifest.license not in LICENSE_IDS:
+        raise InputError(
+            f"The card of {name} has the licence {manifest.license!r}, which Hugging Face would refuse. "
+            f"Make the release again with --license {license_id(manifest.license)}."
+        )
     return manifest
 
 
@@ -197,6 +259,9 @@ def publish_release(
         for publisher in publishers:
             publisher.attempt(publisher.plan)
             show_plan(publisher.result)
-        for publisher in () if options.dry_run else publishers:
-            publisher.attempt(publisher.carry_out)
+        if not options.dry_run:
+            for publisher in publishers:
+                publisher.attempt(publisher.check_card)
+            for publisher in publishers:
+                publisher.attempt(publisher.carry_out)
     return [publisher.result for publisher in publishers]

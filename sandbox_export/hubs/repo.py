@@ -3,6 +3,7 @@
 import hashlib
 import pkgutil
 import re
+import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -19,8 +20,10 @@ from tripforge.hashing import file_sha256
 Result = TypeVar("Result")
 
 ATTEMPTS = 4
-MAX_WAIT_SECONDS = 60
+MAX_WAIT_SECONDS = 330  # Hugging Face counts requests in windows of five minutes
+_ANNOUNCED_WAIT_SECONDS = 10
 MAX_DOWNLOAD_BYTES = 16 * 2**30
+_PASSING_STATUSES = (None, 408, 429, 500, 502, 503, 504)
 _ADDRESS = re.compile(r"(\w+):(\w[\w.-]*/\w[\w.-]*)(?:@(\w[\w./+-]*))?", re.ASCII)
 
 
@@ -35,8 +38,12 @@ class HubError(TripforgeError):
     @property
     def passing(self) -> bool:
         """Whether the same request may succeed soon."""
-        transient = self.status in (None, 408, 429, 500, 502, 503, 504)
-        return transient and self.retry_after <= MAX_WAIT_SECONDS
+        return self.status in _PASSING_STATUSES and self.retry_after <= MAX_WAIT_SECONDS
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the hub knew who asked and said no, so that neither time nor a login will help."""
+        return self.status not in (*_PASSING_STATUSES, 401)
 
 
 class RemoteFile(NamedTuple):
@@ -68,6 +75,8 @@ def retrying(step: Callable[[], Result]) -> Result:
         except HubError as error:
             if not error.passing:
                 raise
+            if error.retry_after >= _ANNOUNCED_WAIT_SECONDS:
+                print(f"The hub limits requests. Waiting {error.retry_after} seconds.", file=sys.stderr, flush=True)
             time.sleep(max(2**attempt, error.retry_after))
     return step()
 
@@ -91,7 +100,7 @@ class Repo(ABC):
 
     @abstractmethod
     def visibility(self) -> str | None:
-        """`public` or `private`; None if there is no such repository."""
+        """`public` or `private`; None if there is no such repository, or none that can be seen without a token."""
 
     @abstractmethod
     def create(self, *, public: bool, licence: str) -> None: ...
@@ -113,15 +122,24 @@ class Repo(ABC):
     def transfer(self, path: str, revision: str, size: int, target: Path) -> None:
         """Write one remote file to `target`."""
 
+    def check_card(self, card: str) -> None:  # noqa: B027 (not every hub can be asked)
+        """Fail if the hub would refuse this `README.md`. It changes nothing there."""
+
+    def _remedy(self, status: int | None, retry_after: object) -> str:
+        # To someone without a token, Hugging Face answers 401 for a repository that does not exist.
+        if status == 404 or (status == 401 and not self.token()):
+            return f"Check the name and the revision; a private repository needs {self.token_variable}."
+        if status in (401, 403):
+            return f"Set {self.token_variable} to a token that may do this."
+        if status not in _PASSING_STATUSES:
+            return "The same request would be refused again."
+        return f"Run the command again {f'in {retry_after} seconds' if retry_after else 'later'}."
+
     def failure(self, reason: object, status: int | None, retry_after: object = None) -> HubError:
         text = str(reason)
         for secret in (self.token() or "").split():
             text = text.replace(secret, "***")
-        remedy = "Run the command again later."
-        if status in (401, 403):
-            remedy = f"Set {self.token_variable} to a token that may do this."
-        elif status == 404:
-            remedy = f"Check the name and the revision; a private repository needs {self.token_variable}."
+        remedy = self._remedy(status, retry_after)
         reply = f"answered {status}" if status else "failed"
         return HubError(f"{self} {reply}: {' '.join(text.split())[:300].rstrip('.')}. {remedy}", status, retry_after)
 

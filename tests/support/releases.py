@@ -5,7 +5,7 @@ import io
 import subprocess
 import zipfile
 
-from sandbox_export.card import About
+from sandbox_export.about import About
 from sandbox_export.sealing import staged_release
 from tripforge.hashing import tree_files
 from tripforge.writing import csv_text, json_line

@@ -10,10 +10,11 @@ from types import MappingProxyType
 import httpx2
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
 from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
+from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status, parse_ratelimit_headers
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from sandbox_export.hubs.repo import RemoteFile, Repo, Snapshot
-from sandbox_export.sources import scratch_folder
+from sandbox_export.scratch import scratch_folder
 
 
 def _remote_file(entry: RepoFile) -> RemoteFile:
@@ -21,6 +22,14 @@ def _remote_file(entry: RepoFile) -> RemoteFile:
         return RemoteFile(entry.size, sha256=entry.lfs.sha256)
     # The blob id of a Xet file is that of its pointer.
     return RemoteFile(entry.size, git_sha1=None if entry.xet_hash else entry.blob_id)
+
+
+def _wait(headers: Mapping[str, str]) -> object:
+    """The seconds to wait before another request, if the reply says."""
+    limit = parse_ratelimit_headers(headers)
+    if limit and not limit.remaining:
+        return limit.reset_in_seconds + 1  # the header rounds down
+    return headers.get("Retry-After")
 
 
 class Repository(Repo):
@@ -47,7 +56,7 @@ class Repository(Repo):
             if isinstance(cause, HfHubHTTPError):
                 reply = cause.response
                 reason = cause.server_message or reply.reason_phrase
-                raise self.failure(reason, reply.status_code, reply.headers.get("Retry-After")) from None
+                raise self.failure(reason, reply.status_code, _wait(reply.headers)) from None
             if isinstance(error, OSError) and error.errno:  # this machine's disk, not the hub
                 raise
             raise self.failure(error.__cause__ or error, None) from None
@@ -60,9 +69,16 @@ class Repository(Repo):
             try:
                 return "private" if api.dataset_info(self.id).private else "public"
             except RepositoryNotFoundError as error:
-                if error.response.status_code == 404:
+                if error.response.status_code == 404 or not self.token():
                     return None
                 raise
+
+    def check_card(self, card: str) -> None:
+        # A commit makes this check too, but only once the repository exists.
+        with self._api() as api:
+            request = {"content": card, "repoType": "dataset"}
+            reply = get_session().post(f"{api.endpoint}/api/validate-yaml", json=request, headers=build_hf_headers())
+            hf_raise_for_status(reply)
 
     def create(self, *, public: bool, licence: str) -> None:
         with self._api() as api:  # the licence is read from the card

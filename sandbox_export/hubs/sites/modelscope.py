@@ -5,6 +5,7 @@ Its `upload_folder` makes several commits and creates public repositories, so th
 
 import base64
 import logging
+import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,7 @@ from types import MappingProxyType
 
 from modelscope_hub import HubApi, HubConfig, Visibility
 from modelscope_hub.errors import HubError as SdkError
-from modelscope_hub.errors import NotExistError
+from modelscope_hub.errors import AuthenticationError, NotExistError, PermissionDeniedError
 
 from sandbox_export.hubs.repo import RemoteFile, Repo, Snapshot
 from tripforge.hashing import file_sha256
@@ -51,7 +52,7 @@ class Repository(Repo):
             if isinstance(error, OSError) and error.errno:  # this machine's disk, not the hub
                 raise
             status, wait = (getattr(error, name, None) for name in ("status_code", "retry_after"))
-            raise self.failure(getattr(error, "message", error), status, wait and round(wait)) from None
+            raise self.failure(getattr(error, "message", error), status, wait and math.ceil(wait)) from None
 
     def token(self) -> str | None:
         token: str | None = self._config.token
@@ -62,6 +63,10 @@ class Repository(Repo):
             try:
                 return "private" if api.get_repo(self.id, "dataset").visibility == Visibility.PRIVATE else "public"
             except NotExistError:
+                return None
+            except (AuthenticationError, PermissionDeniedError):
+                if self.token():
+                    raise
                 return None
 
     def create(self, *, public: bool, licence: str) -> None:
