@@ -7,7 +7,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ _ALWAYS_ALLOWED_BYTES = 16 * 2**20
 _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, lzma.LZMAError, EOFError, UnicodeError, RuntimeError)
 
 
-class _Entry(NamedTuple):
+class _Member(NamedTuple):
     path: str
     size: int
     is_file: bool
@@ -31,38 +31,38 @@ class _Entry(NamedTuple):
     open: Callable[[], Any]
 
 
-def write_zip(stream: IO[bytes], folder: Path, paths: Iterable[str], root: str) -> None:
-    """Pack these files of `folder` under `root/`: sorted, deflated, dated 1980 and with mode 0644."""
+def write_zip(stream: IO[bytes], files: Mapping[str, Path], root: str) -> None:
+    """Pack files at their paths under `root/`: sorted, deflated, dated 1980 and with mode 0644."""
     with zipfile.ZipFile(stream, "w") as archive:
-        for path in sorted(paths):
+        for path in sorted(files):
             entry = zipfile.ZipInfo(f"{root}/{path}", date_time=(1980, 1, 1, 0, 0, 0))
             entry.create_system, entry.external_attr = 3, (stat.S_IFREG | 0o644) << 16
-            archive.writestr(entry, (folder / path).read_bytes(), zipfile.ZIP_DEFLATED, 6)
+            archive.writestr(entry, files[path].read_bytes(), zipfile.ZIP_DEFLATED, 6)
 
 
-def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Entry:
+def _zip_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
     is_file = stat.S_IFMT(info.external_attr >> 16) in (0, stat.S_IFREG)
-    return _Entry(info.filename, info.file_size, is_file, info.is_dir(), partial(archive.open, info))
+    return _Member(info.filename, info.file_size, is_file, info.is_dir(), partial(archive.open, info))
 
 
 @contextmanager
-def _entries(path: Path) -> Iterator[Iterable[_Entry]]:
+def _entries(path: Path) -> Iterator[Iterable[_Member]]:
     try:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path, metadata_encoding="utf-8") as zipped:
-                yield (_zip_entry(zipped, info) for info in zipped.infolist())
+                yield (_zip_member(zipped, info) for info in zipped.infolist())
         else:
             with tarfile.open(path, encoding="utf-8") as tar:
-                yield (_Entry(m.name, m.size, m.isfile(), m.isdir(), partial(tar.extractfile, m)) for m in tar)
+                yield (_Member(m.name, m.size, m.isfile(), m.isdir(), partial(tar.extractfile, m)) for m in tar)
     except _DAMAGE as error:
         reason = str(error).partition("\n")[0].rstrip(":")
         raise TripforgeError(f"{path.name} is not a sound ZIP or tar archive: {reason}. Get a fresh copy.") from error
 
 
-def _checked_files(archive: Path, entries: Iterable[_Entry], root: str | None) -> dict[str, _Entry]:
+def _checked_files(archive: Path, entries: Iterable[_Member], root: str | None) -> dict[str, _Member]:
     """Every file by its path under `root`. The whole listing is checked before a byte is unpacked."""
     allowed = min(MAX_UNPACKED_BYTES, max(_ALWAYS_ALLOWED_BYTES, MAX_EXPANSION * archive.stat().st_size))
-    files: dict[str, _Entry] = {}
+    files: dict[str, _Member] = {}
     size = 0
     for count, entry in enumerate(entries, 1):
         size += entry.size

@@ -1,18 +1,30 @@
 """The `tripforge release` commands that need no hub, and upstream's three export scripts."""
 
 from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption, WorkersOption, finish, print_json
 from tripforge.errors import InputError
+
+if TYPE_CHECKING:
+    from sandbox_export.manifest import Released
 
 _WHERE = "a folder, a ZIP or tar file, or hub:owner/name@revision"
 NameOption = Annotated[str, typer.Option("--name", help="The release's name, for its card.")]
 VersionOption = Annotated[str, typer.Option("--release-version", help="The release's version, for its card and tag.")]
 LicenseOption = Annotated[
     str | None, typer.Option("--license", help="The licence's id. Default: the fetched sandbox's, else cc-by-4.0.")
+]
+LicenseUrlOption = Annotated[
+    str | None, typer.Option("--license-url", help="Where the licence's terms are. Needed with --license other.")
+]
+CreatorOption = Annotated[str | None, typer.Option("--creator", help="The group or person that made the data.")]
+UrlOption = Annotated[str | None, typer.Option("--url", help="The dataset's own page, such as its page on a hub.")]
+DateOption = Annotated[
+    str | None, typer.Option("--date-published", metavar="YYYY-MM-DD", help="The day of publication, for Croissant.")
 ]
 ReplaceOption = Annotated[bool, typer.Option("--replace", help="Replace an earlier release in the output folder.")]
 MetadataOption = Annotated[
@@ -25,19 +37,24 @@ OpenOption = Annotated[
 _CHECKOUT = Path("chinatravel/environment")
 
 
-def _split_names(given: list[str] | None) -> list[str]:
-    return [split.strip() for splits in given or () for split in splits.split(",")]
+def _written_manifest(release: Path) -> dict[str, object]:
+    from sandbox_export.manifest import RELEASE_MANIFEST
+    from tripforge.reading import read_json
+
+    return dict(read_json(release / RELEASE_MANIFEST))
 
 
-def finish_release(manifest: dict[str, Any], output_dir: Path, *, as_json: bool) -> NoReturn:
-    lines = [f"Released {manifest['name']} {manifest['release_version']} to {output_dir}"]
-    for config, splits in manifest["configs"].items():
+def finish_release(manifest: "Released", output_dir: Path, *, as_json: bool) -> NoReturn:
+    lines = [f"Released {manifest.name} {manifest.release_version} to {output_dir}"]
+    for config, splits in manifest.configs.items():
         lines.append(f"  {config}: {', '.join(f'{split} {rows:,}' for split, rows in splits.items())}")
-    if private := manifest.get("private_splits"):
-        lines.append(f"Programs withheld: {', '.join(private)}")
-    if issues := sum(manifest.get("known_issues", {}).values()):
+    if manifest.private_splits:
+        lines.append(f"Programs withheld: {', '.join(manifest.private_splits)}")
+    if issues := sum(manifest.known_issues.values()):
         lines.append(f"The card lists {issues:,} known issues.")
-    finish(manifest, "\n".join(lines), as_json=as_json)
+    if not manifest.date_published:
+        lines.append("Before you publish it, give --date-published, which Croissant requires, and --creator and --url.")
+    finish(_written_manifest(output_dir), "\n".join(lines), as_json=as_json)
 
 
 def queries(
@@ -63,6 +80,10 @@ def queries(
     name: NameOption = "tripforge-queries",
     release_version: VersionOption = "1.0.0",
     licence: LicenseOption = None,
+    license_url: LicenseUrlOption = None,
+    creator: CreatorOption = None,
+    url: UrlOption = None,
+    date_published: DateOption = None,
     replace: ReplaceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -70,24 +91,10 @@ def queries(
 
     A missing, failed or stale audit stops the release. A split that was built as private stays so without --open.
     """
-    from sandbox_export.dataset import dataset_folders
-    from sandbox_export.queries import QueryReleaseOptions, release_queries
-    from sandbox_export.query_card import read_trial_results
+    from sandbox_export.queries import release_queries
 
-    options = QueryReleaseOptions(
-        name=name,
-        version=release_version,
-        license=licence,
-        private_splits=_split_names(private),
-        open_splits=_split_names(open_splits),
-        ship_sandbox=ship_sandbox,
-        trial_results=read_trial_results(trial_results) if trial_results else {},
-        bundle_dir=bundle_dir,
-        rows_per_shard=rows_per_shard,
-        replace=replace,
-    )
-    folders = [folder for given in datasets for folder in dataset_folders(given)]
-    finish_release(release_queries(folders, output_dir, options), output_dir, as_json=as_json)
+    manifest = release_queries(datasets, output_dir, private=private or (), open_splits=open_splits or (), ship_sandbox=ship_sandbox, trial_results=trial_results or {}, bundle_dir=bundle_dir, rows_per_shard=rows_per_shard, name=name, release_version=release_version, license=licence, license_url=license_url, creator=creator, url=url, date_published=date_published, replace=replace)
+    finish_release(manifest, output_dir, as_json=as_json)
 
 
 def sandbox(
@@ -97,6 +104,10 @@ def sandbox(
     name: NameOption = "ChinaTravel-Sandbox",
     release_version: VersionOption = "2026.08",
     licence: LicenseOption = None,
+    license_url: LicenseUrlOption = None,
+    creator: CreatorOption = None,
+    url: UrlOption = None,
+    date_published: DateOption = None,
     replace: ReplaceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -104,11 +115,10 @@ def sandbox(
 
     Faults of the source go into the card as known issues. A difference between the languages stops the release.
     """
-    from sandbox_export.sandbox import SandboxReleaseOptions, release_sandbox
-    from tripforge.sandbox.locate import locate_databases
+    from sandbox_export.sandbox import release_sandbox
 
-    options = SandboxReleaseOptions(name, release_version, licence, english_metadata_dir, replace)
-    finish_release(release_sandbox(locate_databases(sandbox), output_dir, options), output_dir, as_json=as_json)
+    manifest = release_sandbox(sandbox, output_dir, english_metadata_dir=english_metadata_dir, name=name, release_version=release_version, license=licence, license_url=license_url, creator=creator, url=url, date_published=date_published, replace=replace)
+    finish_release(manifest, output_dir, as_json=as_json)
 
 
 def hf_sandbox(
@@ -119,12 +129,13 @@ def hf_sandbox(
     release_version: VersionOption = "2026.08",
 ) -> None:
     """`tripforge release sandbox` under upstream's arguments. Prints the manifest."""
-    from sandbox_export.sandbox import SandboxReleaseOptions, release_sandbox
+    from sandbox_export.sandbox import release_sandbox
     from tripforge.sandbox.locate import open_sandbox
 
     sides = open_sandbox(chinese_source, "zh"), open_sandbox(english_source, "en")
-    options = SandboxReleaseOptions(version=release_version, english_metadata_dir=english_metadata_dir)
-    print_json(release_sandbox({side.lang: side.root for side in sides}, output_dir, options))
+    databases = {side.lang: side.root for side in sides}
+    release_sandbox(databases, output_dir, release_version=release_version, english_metadata_dir=english_metadata_dir)
+    print_json(_written_manifest(output_dir))
 
 
 def fix_sandbox(
@@ -136,19 +147,25 @@ def fix_sandbox(
     archive: Annotated[Path | None, typer.Option(help="Also pack the result into this new ZIP file.")] = None,
     release_version: VersionOption = "2026.08",
     licence: LicenseOption = None,
+    license_url: LicenseUrlOption = None,
+    creator: CreatorOption = None,
+    url: UrlOption = None,
+    date_published: DateOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Copy an English sandbox with its legacy labels made canonical, and print the manifest.
 
     FIXES.md names every changed row. A label that is neither canonical nor a known alias is an error.
     """
+    from sandbox_export.about import Imprint
     from sandbox_export.fix_sandbox import fix_sandbox as fix
     from tripforge.hashing import file_sha256
 
     if output and output_dir:
         raise InputError("Give OUTPUT_DIR or --output-dir, not both.")
     folder = output or output_dir or Path("artifacts/fixed-sandbox")
-    manifest = fix(source, folder, archive, version=release_version, licence=licence)
+    imprint = Imprint(creator=creator, url=url, date_published=date_published, license_url=license_url)
+    manifest = fix(source, folder, archive, version=release_version, licence=licence, imprint=imprint).summary()
     print_json(manifest | {"archive_sha256": file_sha256(archive)} if archive and as_json else manifest)
     if archive and not as_json:
         print(f"archive_sha256={file_sha256(archive)}")
@@ -165,18 +182,14 @@ def phase2(
     expected_official: Annotated[int | None, typer.Option(help="How many uids that subset must have.")] = None,
     source_audit_report: Annotated[Path | None, typer.Option(help="An audit report that must have passed.")] = None,
     open_splits: OpenOption = None,
+    plugin: PluginOption = None,
 ) -> None:
     """Export a dataset in the columns of ChinaTravel's Phase 2. Prints the report."""
     from sandbox_export.phase2 import Phase2Export, export_phase2
 
-    official = official_eval_uids, official_eval_output, expected_official
-    opened = _split_names(open_splits)
-    result = export_phase2(
-        Phase2Export(
-            dataset_dir, output, report, expected_records, records_per_shard, *official, source_audit_report, opened
-        )
-    )
-    finish(result, "", as_json=True, ok=result["status"] == "passed")
+    export = Phase2Export(dataset_dir, output, report, expected_records, records_per_shard, official_eval_uids, official_eval_output, expected_official, source_audit_report, open_splits or ())
+    result = export_phase2(export, plugin=plugin)
+    finish(result.summary(), "", as_json=True, ok=result.status == "passed")
 
 
 def verify(
@@ -195,7 +208,10 @@ def verify(
 
     result = verify_release(release, bundle=bundle, sandbox=sandbox, load=load, workers=workers)
     checked = f"{result.files:,} files match their checksums"
-    checked += "; every config loads" * load + f"; the proofs of {result.proofs:,} records hold" * bool(bundle)
+    if load:
+        checked += "; every config loads"
+    if bundle:
+        checked += f"; the proofs of {result.proofs:,} records hold"
     lines = [*(f"Warning: {warning}" for warning in result.warnings), *result.lines()]
     lines.append(f"OK: {checked}." if result.ok else f"FAILED: {release} is not as it was released.")
     finish({"ok": result.ok, **vars(result)}, "\n".join(lines), as_json=as_json, ok=result.ok)

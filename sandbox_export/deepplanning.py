@@ -1,26 +1,29 @@
 """Releasing DeepPlanning's tasks and their tables, after an audit."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Unpack
 
 import typer
 
 from audit.findings import Finding, errors_in
-from sandbox_export.about import About
+from sandbox_export.about import About, Imprint
 from sandbox_export.card import markdown_table
-from sandbox_export.commands import NameOption, ReplaceOption, VersionOption, finish_release
+from sandbox_export.commands import CreatorOption, DateOption, LicenseUrlOption, NameOption, ReplaceOption, UrlOption, VersionOption, finish_release
+from sandbox_export.manifest import Released
+from sandbox_export.options import ReleaseKeywords, StrPath, path_list, with_keywords
 from sandbox_export.parquet import Columns
 from sandbox_export.sealing import Release, staged_release
 from tripforge.cities import Lang
 from tripforge.console import JsonOption, OutputDirOption
 from tripforge.deepplanning.commands import ARTIFACTS, DatabaseOption, IdsOption, TaskFilesOption
-from tripforge.deepplanning.database import MATRIX_FILE, TABLES, language_folder, open_database
+from tripforge.deepplanning.database import language_folder, open_database
 from tripforge.deepplanning.tasks import Task, files_by_lang, query_file_name, read_tasks, select_tasks
 from tripforge.errors import InputError, TripforgeError
-from tripforge.writing import json_bytes, json_line, refuse_overlap
+from tripforge.writing import json_bytes, json_line
+from tripforge.public import TASK_FIELDS, TASK_TABLE_FILES, only
 
 _URL = "https://github.com/QwenLM/Qwen-Agent"
 _SUMMARY = (
@@ -43,13 +46,18 @@ _COLUMNS: Columns = {"id": "text", "query": "text", "query_with_constraints": "t
 
 
 @dataclass(frozen=True)
-class DeepPlanningReleaseOptions:
+class DeepPlanningReleaseOptions(Imprint):
     name: str = "DeepPlanning-Travel"
     version: str = "1.0.0"
     license: str = "apache-2.0"
     ids: str | None = None
     list_errors: bool = False  # release in spite of errors, and list them in the card
     replace: bool = False
+
+
+class DeepPlanningKeywords(ReleaseKeywords, total=False):
+    ids: str | None
+    list_errors: bool
 
 
 def _audited(
@@ -72,7 +80,7 @@ def _audited(
 
 
 def _add_language(release: Release, lang: Lang, tasks: Sequence[Task], folder: Path) -> None:
-    release.add(query_file_name(lang), json_bytes([task.record for task in tasks]))
+    release.add(query_file_name(lang), json_bytes([only(TASK_FIELDS, task.record) for task in tasks]))
     rows = [
         {
             "id": task.id,
@@ -86,9 +94,8 @@ def _add_language(release: Release, lang: Lang, tasks: Sequence[Task], folder: P
     for task in tasks:
         if (tables := open_database(folder, task.id)) is None:
             raise InputError(f"{folder} has no folder id_{task.id}. Add it, or leave the task out with --ids.")
-        known = (MATRIX_FILE, *(table.file for table in TABLES.values()))
-        present = [file for file in known if (tables.folder / file).is_file()]
-        release.add_folder(f"database/database_{lang}/id_{task.id}", tables.folder, present)
+        present = {path: file for path in TASK_TABLE_FILES if (file := tables.folder / path).is_file()}
+        release.add_files(f"database/database_{lang}/id_{task.id}", present)
 
 
 def _issues_section(findings: Sequence[tuple[Lang, Finding]]) -> str:
@@ -103,17 +110,19 @@ def _issues_section(findings: Sequence[tuple[Lang, Finding]]) -> str:
 
 
 def release_deepplanning(
-    queries: Sequence[Path], database: Path, output_dir: Path, options: DeepPlanningReleaseOptions | None = None
-) -> dict[str, Any]:
+    queries: StrPath | Iterable[StrPath],
+    database: StrPath,
+    output_dir: StrPath,
+    options: DeepPlanningReleaseOptions | None = None,
+    **keywords: Unpack[DeepPlanningKeywords],
+) -> Released:
     """Release one query file a language with its tables, and return the release's manifest."""
-    options = options or DeepPlanningReleaseOptions()
-    refuse_overlap(output_dir, *queries, database)
-    files = files_by_lang(queries)
+    options = with_keywords(options or DeepPlanningReleaseOptions(), keywords)
+    files, database = files_by_lang(path_list(queries)), Path(database)
     languages = list(files)
-    about = About(
-        "deepplanning", options.name, options.version, _SUMMARY, languages, _CREDIT, options.license, _CITATION
-    )
-    with staged_release(output_dir, replace=options.replace) as release:
+    name, version, licence = options.name, options.version, options.license or DeepPlanningReleaseOptions.license
+    about = About("deepplanning", name, version, _SUMMARY, languages, _CREDIT, licence, _CITATION, imprint=options)
+    with staged_release(output_dir, replace=options.replace, sources=[*files.values(), database]) as release:
         findings = _audited(files, database, options)
         for lang, path in files.items():
             _add_language(release, lang, select_tasks(read_tasks(path), options.ids), language_folder(database, lang))
@@ -138,9 +147,13 @@ def deepplanning(
     name: NameOption = DeepPlanningReleaseOptions.name,
     release_version: VersionOption = DeepPlanningReleaseOptions.version,
     licence: Annotated[str, typer.Option("--license", help="The licence's id.")] = DeepPlanningReleaseOptions.license,
+    license_url: LicenseUrlOption = None,
+    creator: CreatorOption = None,
+    url: UrlOption = None,
+    date_published: DateOption = None,
     replace: ReplaceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Release DeepPlanning tasks and their tables with checksums and a card. An error of the audit stops it."""
-    options = DeepPlanningReleaseOptions(name, release_version, licence, ids, list_errors, replace)
-    finish_release(release_deepplanning(queries, database, output_dir, options), output_dir, as_json=as_json)
+    manifest = release_deepplanning(queries, database, output_dir, ids=ids, list_errors=list_errors, name=name, release_version=release_version, license=licence, license_url=license_url, creator=creator, url=url, date_published=date_published, replace=replace)
+    finish_release(manifest, output_dir, as_json=as_json)

@@ -11,7 +11,7 @@ from msgspec.json import decode, encode
 
 from sandbox_export.archives import archive_sums, unpack
 from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
-from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.manifest import RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
 from sandbox_export.parquet import TableRow
 from sandbox_export.sandbox_tables import city_columns, typed_rows
 from sandbox_export.scratch import inner_folder, scratch_folder
@@ -94,7 +94,7 @@ def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str,
     }
 
 
-def _release_files(folder: Path, manifest: Manifest) -> dict[str, str]:
+def _release_files(folder: Path, manifest: ReleaseManifest) -> dict[str, str]:
     """The digests of the files as they are now, the same whether a folder is loose or packed."""
     files = present_sums(folder)
     files.pop(SUMS_FILE, None)  # it differs with the packing
@@ -106,7 +106,7 @@ def _release_files(folder: Path, manifest: Manifest) -> dict[str, str]:
 
 
 def _release_side(folder: Path, stack: ExitStack) -> Side:
-    manifest, content = read_manifest(folder), read_json(folder / MANIFEST_FILE)
+    manifest, content = read_release_manifest(folder), read_json(folder / RELEASE_MANIFEST)
     databases: dict[Lang, Path] = {}
     for lang, root in DATABASE_FOLDERS.items():
         if lang in manifest.raw_archives:
@@ -131,13 +131,13 @@ def opened_side(source: ReleaseSource) -> Iterator[Side]:
     """A release or a plain sandbox, whose databases can be opened for as long as the block runs."""
     with ExitStack() as stack:
         folder = None if source == "demo" else stack.enter_context(opened(source))
-        if folder and (folder / MANIFEST_FILE).is_file():
+        if folder and (folder / RELEASE_MANIFEST).is_file():
             yield _release_side(folder, stack)
             return
         try:
             databases = locate_databases(folder or source)
         except InputError:
-            raise InputError(f"{source} is neither a release nor a sandbox: it has no {MANIFEST_FILE}.") from None
+            raise InputError(f"{source} is neither a release nor a sandbox: it has no {RELEASE_MANIFEST}.") from None
         sums = {DATABASE_FOLDERS[lang]: folder_sums(root) for lang, root in databases.items()}
         yield Side(files={f"{name}/{p}": d for name in sums for p, d in sums[name].items()}, databases=databases)
 

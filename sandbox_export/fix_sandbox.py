@@ -4,23 +4,31 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, legacy_labels
 from sandbox_export.archives import write_zip
-from sandbox_export.about import SANDBOX_CREDIT, About
+from sandbox_export.about import SANDBOX_CREDIT, About, Imprint
 from sandbox_export.card import markdown_table
+from sandbox_export.manifest import FIXES_FILE, FIXES_MANIFEST_FILE
+from sandbox_export.options import StrPath
 from sandbox_export.parquet import Columns
 from sandbox_export.provenance import inherited_license
 from sandbox_export.sealing import Release, staged_release
 from tripforge.errors import InputError, TripforgeError, did_you_mean
-from tripforge.hashing import tree_files, tree_fingerprint
+from tripforge.outputs import output_file
+from tripforge.results import Result
+from tripforge.sandbox.contents import database_fingerprint, own_files, table_files
+from tripforge.sandbox.raw import PLACE_KINDS
 from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
-from tripforge.sandbox.locate import SandboxSource, open_sandbox
+from tripforge.sandbox.locate import SandboxSource, locate_databases, open_sandbox
 from tripforge.tables import iter_table
-from tripforge.writing import atomic_file, csv_text, json_bytes, refuse_overlap
+from tripforge.writing import csv_text, json_bytes
 
 _DATABASE = "database_en"
+_NAME = "ChinaTravel-Sandbox-English"
 _FIX_COLUMNS: Columns = {
     "kind": "text",
     "source": "text",
@@ -39,7 +47,7 @@ _USAGE = (
 )
 
 
-class Change(NamedTuple):
+class LabelChange(Struct):
     kind: PlaceKind
     file: str
     row: int  # from 1, without the header
@@ -48,13 +56,31 @@ class Change(NamedTuple):
     canonical: str
 
 
+class FixReport(Result, kw_only=True):
+    """The manifest of a fixed sandbox, under ChinaTravel's keys."""
+
+    schema_version: int = 1
+    release_name: str
+    created_at_utc: None = None  # a time would make two exports differ
+    language: str = "en"
+    source_database: str
+    source_fingerprint: str
+    output_database: str = _DATABASE
+    rewritten_files: dict[str, int]  # by kind of place
+    changed_rows: int
+    fixes: list[dict[str, Any]]  # rows of `_FIX_COLUMNS`
+    changes: list[LabelChange]
+    compatibility_only_poi_aliases: dict[str, str]
+    validation: dict[str, Any]
+
+
 def _rows(path: Path, kind: PlaceKind) -> list[dict[str, str]]:
     return [
         row.cells for row in iter_table(path, ("name", PLACE_TABLES[kind].label_column), PLACE_TABLES[kind].columns)
     ]
 
 
-def _fix_table(release: Release, root: Path, file: str, kind: PlaceKind) -> tuple[int, list[Change], list[str]]:
+def _fix_table(release: Release, root: Path, file: str, kind: PlaceKind) -> tuple[int, list[LabelChange], list[str]]:
     """Write one table with canonical labels. Returns its row count, its changes and its unknown labels."""
     column, known = PLACE_TABLES[kind].label_column, canonical_labels(kind, "en")
     rows, changes, unknown = _rows(root / file, kind), [], []
@@ -63,7 +89,7 @@ def _fix_table(release: Release, root: Path, file: str, kind: PlaceKind) -> tupl
         if label and label not in known:
             unknown.append(f"{root / file}, row {number}: {column} is {label!r}.{did_you_mean(label, known)}")
         if label != row[column]:
-            changes.append(Change(kind, file, number, row["name"], row[column], label))
+            changes.append(LabelChange(kind, file, number, row["name"], row[column], label))
             row[column] = label
     header = list(rows[0] if rows else PLACE_TABLES[kind].columns)
     release.add(f"{_DATABASE}/{file}", csv_text([header, *(list(row.values()) for row in rows)]).encode())
@@ -72,9 +98,9 @@ def _fix_table(release: Release, root: Path, file: str, kind: PlaceKind) -> tupl
     return len(rows), changes, unknown
 
 
-def _fixes(changes: Sequence[Change]) -> list[dict[str, Any]]:
+def _fixes(changes: Sequence[LabelChange]) -> list[dict[str, Any]]:
     """One entry for each rule, used or not, then one for each label that only lost its outer spaces."""
-    hits: dict[tuple[str, str, str], list[Change]] = {
+    hits: dict[tuple[str, str, str], list[LabelChange]] = {
         (kind, old, new): [] for kind in PLACE_TABLES for old, new in legacy_labels(kind).items()
     }
     for change in changes:
@@ -92,15 +118,15 @@ def _fixes(changes: Sequence[Change]) -> list[dict[str, Any]]:
     ]
 
 
-def _report(manifest: dict[str, Any]) -> str:
+def _report(manifest: FixReport) -> str:
     rules = (
         [fix["kind"], repr(fix["source"]), repr(fix["canonical"]), fix["changed_rows"], len(fix["cities"])]
-        for fix in manifest["fixes"]
+        for fix in manifest.fixes
     )
-    rows = ([c["file"], c["row"], c["name"], repr(c["source"]), repr(c["canonical"])] for c in manifest["changes"])
+    rows = ([c.file, c.row, c.name, repr(c.source), repr(c.canonical)] for c in manifest.changes)
     return (
-        f"# English label fixes\n\n{manifest['changed_rows']:,} rows changed in "
-        f"{sum(manifest['rewritten_files'].values())} rewritten tables. Every other cell and file is as it was.\n\n"
+        f"# English label fixes\n\n{manifest.changed_rows:,} rows changed in "
+        f"{sum(manifest.rewritten_files.values())} rewritten tables. Every other cell and file is as it was.\n\n"
         f"## By rule\n\n{markdown_table(['Kind', 'Old value', 'New value', 'Rows', 'Cities'], rules)}\n\n"
         f"## By row\n\n{markdown_table(['File', 'Row', 'Place', 'Old value', 'New value'], rows)}\n\n"
         "## Place names that are wrong in old queries only\n\n"
@@ -108,14 +134,11 @@ def _report(manifest: dict[str, Any]) -> str:
     )
 
 
-def _fix(release: Release, root: Path, name: str) -> dict[str, Any]:
-    paths = tree_files(root)
-    tables: dict[str, PlaceKind] = {}
-    for kind, table in PLACE_TABLES.items():
-        matches = [path for path in paths if path.count("/") == 2 and Path(path).match(table.file("*"))]
-        if not matches:
-            raise InputError(f"{root} has no {table.file('*')}. Give a whole English database.")
-        tables |= dict.fromkeys(matches, kind)
+def _fix(release: Release, root: Path, name: str) -> FixReport:
+    files = own_files(root)
+    tables = {file.path: PLACE_KINDS[file.table] for file in table_files(root) if file.table in PLACE_KINDS}
+    if not tables:
+        raise InputError(f"{root} has no table of attractions, restaurants or hotels, so there is no label to fix.")
     row_counts: Counter[str] = Counter()
     changes, unknown = [], []
     for file, kind in tables.items():
@@ -126,77 +149,72 @@ def _fix(release: Release, root: Path, name: str) -> dict[str, Any]:
     if unknown:
         listing = "".join(f"\n  {line}" for line in unknown[:20])
         raise TripforgeError(f"{len(unknown)} labels are neither canonical nor known aliases. Correct them:{listing}")
-    release.add_folder(_DATABASE, root, (path for path in paths if path not in tables))
-    return {
-        "schema_version": 1,
-        "release_name": name,
-        "created_at_utc": None,  # a time would make two exports differ
-        "language": "en",
-        "source_database": root.resolve().name,
-        "source_fingerprint": tree_fingerprint(root),
-        "output_database": _DATABASE,
-        "rewritten_files": dict(Counter(tables.values())),
-        "changed_rows": len(changes),
-        "fixes": _fixes(changes),
-        "changes": [change._asdict() for change in changes],
-        "compatibility_only_poi_aliases": LEGACY_PLACE_NAMES,
-        "validation": {
+    release.add_files(_DATABASE, {path: file for path, file in files.items() if path not in tables})
+    return FixReport(
+        release_name=name,
+        source_database=root.resolve().name,
+        source_fingerprint=database_fingerprint(root),
+        rewritten_files=dict(Counter(tables.values())),
+        changed_rows=len(changes),
+        fixes=_fixes(changes),
+        changes=changes,
+        compatibility_only_poi_aliases=dict(LEGACY_PLACE_NAMES),
+        validation={
             "status": "passed",
-            "database_file_count": len(paths),
+            "database_file_count": len(files),
             "row_counts": dict(row_counts),
             "residual_aliases": {kind: [] for kind in PLACE_TABLES},
             "non_target_files_byte_identical": True,
         },
-    }
-
-
-def _seal(release: Release, manifest: dict[str, Any], version: str, licence: str | None) -> None:
-    """Add what every release has to upstream's files."""
-    licence = licence or inherited_license([manifest["source_fingerprint"]])
-    about = About("fixed-sandbox", "ChinaTravel-Sandbox-English", version, _SUMMARY, ["en"], _CREDIT, licence)
-    release.add_table("data/en/fixes.parquet", manifest["fixes"], _FIX_COLUMNS, config="fixes", split="en")
-    changed, fingerprint = (
-        Counter(row["kind"] for row in manifest["changes"]),
-        tree_fingerprint(release.folder / _DATABASE),
     )
-    counts = ([kind, rows, changed[kind]] for kind, rows in manifest["validation"]["row_counts"].items())
+
+
+def _seal(release: Release, manifest: FixReport, about: About) -> None:
+    """Add what every release has to upstream's files."""
+    release.add_table("data/en/fixes.parquet", manifest.fixes, _FIX_COLUMNS, config="fixes", split="en")
+    changed = Counter(change.kind for change in manifest.changes)
+    fingerprint = database_fingerprint(release.folder / _DATABASE)
+    counts = ([kind, rows, changed[kind]] for kind, rows in manifest.validation["row_counts"].items())
     sections = {
         "Using it / 使用方法": _USAGE,
-        "Audit / 审计": "Every label is canonical or blank, and every other cell and file is as in the source.\n\n"
+        "Audit / 审计": "Every label is canonical or blank, and every other cell and table is as in the source.\n\n"
         + markdown_table(["Table", "Rows", "Changed"], counts),
-        "Fingerprints / 指纹": markdown_table(["Source", "This copy"], [[manifest["source_fingerprint"], fingerprint]]),
+        "Fingerprints / 指纹": markdown_table(["Source", "This copy"], [[manifest.source_fingerprint, fingerprint]]),
     }
     release.seal(about, sections, {"sandbox_fingerprints": {"en": fingerprint}}, packed=[_DATABASE])
 
 
 def fix_sandbox(
     source: SandboxSource,
-    output_dir: Path,
-    archive: Path | None = None,
+    output_dir: StrPath,
+    archive: StrPath | None = None,
     *,
     version: str = "2026.08",
     licence: str | None = None,
-) -> dict[str, Any]:
-    """Write a copy of an English sandbox with canonical labels, and return its manifest.
+    imprint: Imprint | None = None,
+) -> FixReport:
+    """Write a copy of an English sandbox's tables with canonical labels, and return its manifest.
 
     A label that is neither blank, canonical nor a known alias is an error. `archive` also packs the result as a ZIP.
     """
-    root = open_sandbox(source, "en").root
-    refuse_overlap(output_dir, root, archive)
-    if archive:
-        refuse_overlap(archive, root)
-        if archive.exists() or archive.suffix.lower() != ".zip":
-            raise InputError(f"--archive is {archive}. Name a .zip file that does not exist yet.")
-    name = output_dir.resolve().name
+    # `open_sandbox` explains a sandbox that has no English at all.
+    root = locate_databases(source, partial=True).get("en") or open_sandbox(source, "en").root
+    zip_file = Path(archive) if archive else None
+    if zip_file and (zip_file.exists() or zip_file.suffix.lower() != ".zip"):
+        raise InputError(f"--archive is {archive}. Name a .zip file that does not exist yet.")
+    name = Path(output_dir).resolve().name
+    licence = licence or inherited_license([database_fingerprint(root)])
+    about = About("fixed-sandbox", _NAME, version, _SUMMARY, ["en"], _CREDIT, licence, imprint=imprint or Imprint())
     with ExitStack() as stack:
-        # Entered first, so that the archive appears only once the folder has.
-        stream = archive and stack.enter_context(atomic_file(archive))
-        release = stack.enter_context(staged_release(output_dir))
+        stream = None
+        if zip_file:  # entered first, so that the archive appears only once the folder has
+            stream = stack.enter_context(output_file(zip_file, "fix-sandbox", sources=[root, Path(output_dir)]))
+        release = stack.enter_context(staged_release(output_dir, sources=[root]))
         manifest = _fix(release, root, name)
-        release.add("FIXES.md", _report(manifest).encode())
-        release.add("manifest.json", json_bytes(manifest))
-        _seal(release, manifest, version, licence)
+        release.add(FIXES_FILE, _report(manifest).encode())
+        release.add(FIXES_MANIFEST_FILE, json_bytes(manifest))
+        _seal(release, manifest, about)
         if stream:
-            write_zip(stream, release.folder, release.sums, name)
+            write_zip(stream, {path: release.folder / path for path in release.sums}, name)
             stream.flush()
     return manifest

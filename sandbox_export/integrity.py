@@ -16,7 +16,7 @@ from sandbox_export.checksums import (
     sums_bytes,
     sums_under,
 )
-from sandbox_export.manifest import CARD_FILE, FIXES_MANIFEST_FILE, MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.manifest import CARD_FILE, FIXES_MANIFEST_FILE, RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
 from sandbox_export.provenance import SOURCE_FILE, read_note
 from tripforge.errors import InputError, TripforgeError
 from tripforge.reading import read_text
@@ -62,13 +62,13 @@ def read_sums(path: Path) -> dict[str, str]:
         raise TripforgeError(str(error)) from error
 
 
-def _archive_problems(folder: Path, manifest: Manifest, found: Sums) -> Iterator[tuple[str, str]]:
+def _archive_problems(folder: Path, manifest: ReleaseManifest, found: Sums) -> Iterator[tuple[str, str]]:
     """What the ZIPs hold, and the folders that the manifest covers with one digest."""
     for name, entry in manifest.packed_folders.items():
         loose = sums_under(name, found)
         packed = archive_sums(folder / f"{name}.zip", name) if f"{name}.zip" in found else loose
         if sha256(sums_bytes(packed)) != entry.sha256 or (loose and loose != packed):
-            yield f"{name}/", f"differs from {MANIFEST_FILE}"
+            yield f"{name}/", f"differs from {RELEASE_MANIFEST}"
     for lang, root in DATABASE_FOLDERS.items():
         if archive := manifest.raw_archives.get(lang):
             listed = read_sums(folder / "manifests" / f"{SUMS_FILE}.{lang}")
@@ -78,7 +78,7 @@ def _archive_problems(folder: Path, manifest: Manifest, found: Sums) -> Iterator
 
 def _packed_folders(folder: Path) -> list[str]:
     with suppress(TripforgeError):  # the checksums name a damaged manifest better
-        return list(read_manifest(folder).packed_folders)
+        return list(read_release_manifest(folder).packed_folders)
     return []
 
 
@@ -95,8 +95,8 @@ def _check_sums(folder: Path, found: Sums, result: Verification) -> None:
 
 
 def _check_manifest(folder: Path, found: Sums, result: Verification) -> None:
-    manifest = read_manifest(folder)
-    covered = {MANIFEST_FILE, SUMS_FILE, *manifest.packed_folders, *(f"{name}.zip" for name in manifest.packed_folders)}
+    manifest = read_release_manifest(folder)
+    covered = {RELEASE_MANIFEST, SUMS_FILE, *manifest.packed_folders, *(f"{name}.zip" for name in manifest.packed_folders)}
     problems = differences({path: entry.sha256 for path, entry in manifest.files.items()}, _outside(covered, found))
     if SUMS_FILE not in found and manifest.is_ours:
         problems[SUMS_FILE] = "missing"
@@ -112,21 +112,21 @@ def _check_manifest(folder: Path, found: Sums, result: Verification) -> None:
 def _check(folder: Path, found: Sums, result: Verification) -> None:
     if SUMS_FILE in found:
         _check_sums(folder, found, result)
-    if MANIFEST_FILE in found:
+    if RELEASE_MANIFEST in found:
         _check_manifest(folder, found, result)
         return
     # A fixed English sandbox that upstream made has checksums alone.
     if not sums_under(DATABASE_FOLDERS["en"], found):
-        result.problems[MANIFEST_FILE] = "missing"
+        result.problems[RELEASE_MANIFEST] = "missing"
     if SUMS_FILE not in found:
         result.problems[SUMS_FILE] = "missing"
 
 
 def verify_folder(folder: Path) -> Verification:
     found = present_sums(folder)
-    if not {SUMS_FILE, MANIFEST_FILE, FIXES_MANIFEST_FILE, CARD_FILE} & found.keys():
+    if not {SUMS_FILE, RELEASE_MANIFEST, FIXES_MANIFEST_FILE, CARD_FILE} & found.keys():
         inner = f" Did you mean {folder / 'release'}?" if (folder / "release").is_dir() else ""
-        raise InputError(f"{folder} is not a release: it has no {SUMS_FILE} and no {MANIFEST_FILE}.{inner}")
+        raise InputError(f"{folder} is not a release: it has no {SUMS_FILE} and no {RELEASE_MANIFEST}.{inner}")
     result = Verification(files=len(found))
     try:
         _check(folder, found, result)

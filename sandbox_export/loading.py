@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from sandbox_export.manifest import MANIFEST_FILE, read_manifest
+from sandbox_export.manifest import RELEASE_MANIFEST, read_release_manifest
 from sandbox_export.scratch import scratch_folder
 
 
@@ -12,7 +12,7 @@ def loading_problems(folder: Path) -> Iterator[tuple[str, str]]:
     import datasets
 
     datasets.disable_progress_bars()
-    expected = read_manifest(folder).configs if (folder / MANIFEST_FILE).is_file() else {}
+    expected = read_release_manifest(folder).configs if (folder / RELEASE_MANIFEST).is_file() else {}
     if not expected:
         yield "--load", "the manifest lists no config to load"
     for config, splits in expected.items():

@@ -8,8 +8,9 @@ import msgspec
 from sandbox_export.checksums import safe_path
 from tripforge.errors import InputError, TripforgeError
 from tripforge.reading import read_json, refuse_newer
+from tripforge.results import Result
 
-MANIFEST_FILE = "release_manifest.json"
+RELEASE_MANIFEST = "release_manifest.json"
 CARD_FILE = "README.md"
 # What ChinaTravel's export of a fixed English sandbox says of its changes, for people and for programs.
 FIXES_FILE = "FIXES.md"
@@ -17,20 +18,20 @@ FIXES_MANIFEST_FILE = "manifest.json"
 FORMAT_VERSION = 1
 
 
-class FileEntry(msgspec.Struct):
+class ListedFile(msgspec.Struct):
     size: int
     sha256: str
 
 
-class FolderEntry(msgspec.Struct):
+class PackedFolder(msgspec.Struct):
     files: int
     sha256: str  # of the folder's own checksum list
 
 
-class Manifest(msgspec.Struct):
+class ReleaseManifest(Result, kw_only=True):
     """The keys that reading a release needs. ChinaTravel's own sandbox manifest has some of them."""
 
-    files: dict[str, FileEntry]
+    files: dict[str, ListedFile]
     format_version: int = 1
     schema_version: int = 1
     generator: str = ""
@@ -39,7 +40,7 @@ class Manifest(msgspec.Struct):
     release_version: str = ""
     license: str = ""
     date_published: str | None = None
-    packed_folders: dict[str, FolderEntry] = {}  # folders of many small files, which a hub holds as <name>.zip
+    packed_folders: dict[str, PackedFolder] = {}  # folders of many small files, which a hub holds as <name>.zip
     configs: dict[str, dict[str, int]] = {}  # config -> split -> rows
     raw_archives: dict[str, str] = {}
     jsonl_files: list[str] = []
@@ -52,18 +53,37 @@ class Manifest(msgspec.Struct):
         return self.generator.startswith("tripforge ")
 
 
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST_FILE
+class Released(ReleaseManifest, kw_only=True):
+    """The whole manifest of a release that was just made. A key that its kind lacks is empty."""
+
+    languages: list[str] = []
+    libraries: dict[str, str] = {}
+    # Of queries and their bundle:
+    splits: dict[str, int] = {}
+    difficulty: dict[str, dict[str, int]] = {}
+    sandbox_included: bool = False
+    settings: dict[str, Any] = {}
+    audit: dict[str, dict[str, Any]] = {}
+    trial_results: dict[str, dict[str, Any]] = {}
+    # Of a sandbox; DeepPlanning's tasks have known issues too:
+    source_file_count: dict[str, int] = {}
+    table_row_counts: dict[str, dict[str, int]] = {}
+    validation: dict[str, str] = {}
+    known_issues: dict[str, int] = {}
+
+
+def read_release_manifest(folder: Path) -> ReleaseManifest:
+    path = folder / RELEASE_MANIFEST
     try:
         content: Any = read_json(path)
     except InputError as error:
-        raise TripforgeError(f"{MANIFEST_FILE} is missing or damaged: {error}") from error
+        raise TripforgeError(f"{RELEASE_MANIFEST} is missing or damaged: {error}") from error
     for key in ("format_version", "schema_version") if isinstance(content, dict) else ():
         refuse_newer(content.get(key), FORMAT_VERSION, path)
     try:
-        manifest = msgspec.convert(content, Manifest)
+        manifest = msgspec.convert(content, ReleaseManifest)
     except msgspec.ValidationError as error:
-        raise TripforgeError(f"{MANIFEST_FILE} is damaged: {error}") from error
+        raise TripforgeError(f"{RELEASE_MANIFEST} is damaged: {error}") from error
     for listed in (*manifest.files, *manifest.packed_folders, *manifest.raw_archives.values(), *manifest.jsonl_files):
-        safe_path(listed, MANIFEST_FILE)
+        safe_path(listed, RELEASE_MANIFEST)
     return manifest

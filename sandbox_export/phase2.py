@@ -3,21 +3,36 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from catalogs.constraints import recognise
+from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
+
+from catalogs.catalog import Catalog
+from catalogs.plugins import Plugins, load_catalog
 from sandbox_export.checksums import sha256
-from sandbox_export.dataset import PROGRAM_FIELDS, QUERY_COLUMNS, open_dataset, private_splits_of, public_rows
+from sandbox_export.dataset import open_dataset
+from sandbox_export.options import name_list
+from tripforge.dataset import Layout
+from tripforge.dataset.exporting import private_splits_of, public_rows
+from tripforge.dataset.layout import AUDIT_FOLDER, PLAN_ENDINGS, RECORDS_FOLDER
+from tripforge.outputs import check_output_file, output_file
+from tripforge.results import Result
 from sandbox_export.parquet import TableRow
 from tripforge.errors import InputError, TripforgeError
 from tripforge.queries import read_uids
 from tripforge.reading import read_json
-from tripforge.writing import atomic_file, csv_text, json_line, refuse_overlap, write_json
+from tripforge.writing import csv_text, json_bytes, json_line
 
 _OFFICIAL = "official_phase2_evaluation"
-_COLUMNS = [*(name for name in QUERY_COLUMNS if name != "difficulty"), _OFFICIAL]
+_COLUMNS = [
+    *("uid", "tag", "start_city", "target_city", "days", "people_number"),
+    *("hard_logic_py", "hard_logic_nl", "nature_language", "constraint_keys", _OFFICIAL),
+]
+_JOB = "export_phase2_hf"
+_PATH_FIELDS = ("dataset_dir", "output", "report", "official_eval_uids", "official_eval_output", "source_audit_report")
 
 
 @dataclass(frozen=True)
@@ -33,19 +48,67 @@ class Phase2Export:
     source_audit_report: Path | None = None
     open_splits: Collection[str] = ()  # built as private, and now exported with their programs
 
+    def __post_init__(self) -> None:
+        for name in _PATH_FIELDS:
+            if isinstance(path := getattr(self, name), str):
+                object.__setattr__(self, name, Path(path))
+
     def check(self) -> None:
         tables = list(filter(None, (self.output, self.official_eval_output)))
         if wrong := [path for path in tables if path.suffix.lower() not in (".csv", ".jsonl")]:
             raise InputError(f"Cannot write {wrong[0]}. Its name must end in .csv or .jsonl.")
         if self.official_eval_output and not self.official_eval_uids:
             raise InputError("--official-eval-output needs --official-eval-uids.")
-        outputs = [*tables, self.report]
-        inputs = [self.official_eval_uids, self.source_audit_report]
-        inputs += [
-            self.dataset_dir / name for name in ("data", "seed_plans", "manifest.json", "audit/audit_report.json")
-        ]
+        outputs, dataset = [*tables, self.report], Layout.of(self.dataset_dir)
+        inputs = [self.official_eval_uids, self.source_audit_report, dataset.manifest_file, dataset.uids_file]
+        inputs += [self.dataset_dir / name for name in (RECORDS_FOLDER, AUDIT_FOLDER, *PLAN_ENDINGS)]
         for number, path in enumerate(outputs):
-            refuse_overlap(path, *inputs, *outputs[:number])
+            check_output_file(path, _JOB, sources=[*inputs, *outputs[:number]])
+
+
+class Phase2Report(Result, kw_only=True):
+    """ChinaTravel's report. The keys from `output_files` on are there only if the tables were written."""
+
+    format_version: int = 1
+    status: str
+    records_checked: int
+    private_splits: list[str]
+    official_phase2_evaluation_records: int
+    unique_uids: int
+    unique_natural_language_queries: int
+    constraint_key_count: int
+    constraint_key_counts: dict[str, int]
+    overlapping_direct_entity_constraint_records: int
+    overlapping_direct_entity_constraint_examples: list[str]
+    errors: list[str]
+    warnings: list[str]
+    wording_clarification_counts: dict[str, int] = {}
+    wording_clarifications_total: int = 0
+    redundant_or_constraints_removed: int
+    records_with_redundant_or_removed: int
+    redundant_or_original_indices_by_uid: dict[str, list[int]]
+    combined_query_feasible_set_changed: bool = False
+    source_dataset: str
+    source_seed_plan_audit: dict[str, object] | None
+    output_files: list[str] | UnsetType = UNSET
+    output_file_sha256: dict[str, str] | UnsetType = UNSET
+    canonical_jsonl_sha256: str | UnsetType = UNSET
+    list_field_encoding: str | UnsetType = UNSET
+    public_fields: list[str] | UnsetType = UNSET
+    seed_plans_included: bool | UnsetType = UNSET
+    generation_paths_included: bool | UnsetType = UNSET
+    official_evaluation_export: dict[str, Any] | UnsetType = UNSET
+
+
+@dataclass
+class _Reading:
+    """What came of reading and checking the dataset."""
+
+    rows: list[TableRow] = field(default_factory=list)
+    private_splits: Collection[str] = ()
+    dropped_ors: dict[str, list[int]] = field(default_factory=dict)  # by uid
+    audit: dict[str, object] | None = None
+    errors: list[str] = field(default_factory=list)
 
 
 def _table_bytes(rows: Sequence[TableRow], suffix: str) -> bytes:
@@ -106,15 +169,16 @@ def _drop_redundant_ors(row: TableRow) -> list[int]:
     heading, items, ending = row["nature_language"].rpartition(_numbered(row["hard_logic_nl"]))
     if not dropped or not items:
         return []
-    for name in PROGRAM_FIELDS:
+    for name in ("hard_logic_py", "hard_logic_nl", "constraint_keys"):
         row[name] = [value for index, value in enumerate(row[name]) if index not in dropped]
     row["nature_language"] = heading + _numbered(row["hard_logic_nl"]) + ending
     return [index + 1 for index in dropped]
 
 
-def _pins_one_place_twice(row: TableRow) -> bool:
+def _pins_one_place_twice(row: TableRow, catalog: Catalog) -> bool:
     """Whether several day and time requirements of a record are about one place."""
-    timed = (found for found in map(recognise, row["hard_logic_py"]) if found and found.kind.family == "day_time")
+    recognised = filter(None, map(catalog.recognise, row["hard_logic_py"]))
+    timed = (constraint for constraint in recognised if constraint.kind.family == "day_time")
     places = [place for constraint in timed for place in constraint.places]
     return len(set(places)) < len(places)
 
@@ -140,13 +204,57 @@ def _write_tables(export: Phase2Export, rows: Sequence[TableRow]) -> dict[str, A
         files |= file
     with ExitStack() as stack:  # no file is renamed into place until all are written
         for path, data in files.items():
-            stream = stack.enter_context(atomic_file(path))
+            stream = stack.enter_context(output_file(path, _JOB))
             stream.write(data)
             stream.close()
     return report
 
 
-def export_phase2(export: Phase2Export) -> dict[str, Any]:
+def _read(export: Phase2Export, official: Sequence[str]) -> _Reading:
+    try:
+        dataset = open_dataset(export.dataset_dir)
+    except InputError:
+        raise
+    except TripforgeError as error:
+        return _Reading(errors=[str(error)])
+    private, chosen = private_splits_of([dataset.folder], name_list(export.open_splits)), set(official)
+    reading = _Reading(private_splits=private, audit=dataset.audit_summary())
+    for split, row in public_rows(dataset.folder, private):
+        row[_OFFICIAL] = row["uid"] in chosen
+        if split not in private and (numbers := _drop_redundant_ors(row)):
+            reading.dropped_ors[row["uid"]] = numbers
+        reading.rows.append({name: row.get(name) for name in _COLUMNS})
+    reading.errors += _errors(export, reading.rows, official)
+    return reading
+
+
+def _report(export: Phase2Export, reading: _Reading, catalog: Catalog) -> Phase2Report:
+    rows = reading.rows
+    open_rows = [row for row in rows if row["hard_logic_py"] is not None]
+    keys = Counter(key for row in open_rows for key in row["constraint_keys"])
+    overlapping = [row["uid"] for row in open_rows if _pins_one_place_twice(row, catalog)]
+    return Phase2Report(
+        status="failed" if reading.errors else "passed",
+        records_checked=len(rows),
+        private_splits=sorted(reading.private_splits),
+        official_phase2_evaluation_records=sum(row[_OFFICIAL] for row in rows),
+        unique_uids=len({row["uid"] for row in rows}),
+        unique_natural_language_queries=len({row["nature_language"] for row in rows}),
+        constraint_key_count=len(keys),
+        constraint_key_counts=dict(sorted(keys.items())),
+        overlapping_direct_entity_constraint_records=len(overlapping),
+        overlapping_direct_entity_constraint_examples=overlapping[:20],
+        errors=reading.errors,
+        warnings=[f"{uid} has several day or time requirements on one place." for uid in overlapping],
+        redundant_or_constraints_removed=sum(map(len, reading.dropped_ors.values())),
+        records_with_redundant_or_removed=len(reading.dropped_ors),
+        redundant_or_original_indices_by_uid=reading.dropped_ors,
+        source_dataset=export.dataset_dir.resolve().name,
+        source_seed_plan_audit=reading.audit,
+    )
+
+
+def export_phase2(export: Phase2Export, *, plugin: Plugins = None) -> Phase2Report:
     """Write the tables and the report, and return the report. If a check fails, only the report is written.
 
     No text is reworded. A redundant OR is dropped, which changes no plan's verdict; our own datasets have none.
@@ -156,48 +264,10 @@ def export_phase2(export: Phase2Export) -> dict[str, Any]:
     official = read_uids(export.official_eval_uids) if export.official_eval_uids else []
     if export.official_eval_uids and not official:
         raise InputError(f"{export.official_eval_uids} is empty. Write one uid a line, or drop --official-eval-uids.")
-    chosen, private = set(official), private_splits_of([export.dataset_dir], export.open_splits)
-    rows: list[TableRow] = []
-    removed: dict[str, list[int]] = {}
-    try:
-        dataset = open_dataset(export.dataset_dir)
-        for split, row in public_rows(dataset.folder, private):
-            row[_OFFICIAL] = row["uid"] in chosen
-            if split not in private and (numbers := _drop_redundant_ors(row)):
-                removed[row["uid"]] = numbers
-            rows.append({name: row.get(name) for name in _COLUMNS})
-        errors, audit = list(_errors(export, rows, official)), dataset.audit_summary()
-    except InputError:
-        raise
-    except TripforgeError as error:
-        errors, audit = [str(error)], None
-    open_rows = [row for row in rows if row["hard_logic_py"] is not None]
-    keys = Counter(key for row in open_rows for key in row["constraint_keys"])
-    overlapping = [row["uid"] for row in open_rows if _pins_one_place_twice(row)]
-    report = {
-        "format_version": 1,
-        "status": "failed" if errors else "passed",
-        "records_checked": len(rows),
-        "private_splits": sorted(private),
-        "official_phase2_evaluation_records": sum(row[_OFFICIAL] for row in rows),
-        "unique_uids": len({row["uid"] for row in rows}),
-        "unique_natural_language_queries": len({row["nature_language"] for row in rows}),
-        "constraint_key_count": len(keys),
-        "constraint_key_counts": dict(sorted(keys.items())),
-        "overlapping_direct_entity_constraint_records": len(overlapping),
-        "overlapping_direct_entity_constraint_examples": overlapping[:20],
-        "errors": errors,
-        "warnings": [f"{uid} has several day or time requirements on one place." for uid in overlapping],
-        "wording_clarification_counts": {},
-        "wording_clarifications_total": 0,
-        "redundant_or_constraints_removed": sum(map(len, removed.values())),
-        "records_with_redundant_or_removed": len(removed),
-        "redundant_or_original_indices_by_uid": removed,
-        "combined_query_feasible_set_changed": False,
-        "source_dataset": export.dataset_dir.resolve().name,
-        "source_seed_plan_audit": audit,
-    }
-    if not errors:
-        report |= _write_tables(export, rows)
-    write_json(export.report, report)
+    reading = _read(export, official)
+    report = _report(export, reading, load_catalog(plugin))
+    if not reading.errors:
+        report = replace(report, **_write_tables(export, reading.rows))
+    with output_file(export.report, _JOB) as stream:
+        stream.write(json_bytes(report))
     return report

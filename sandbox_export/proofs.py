@@ -1,29 +1,32 @@
 """The verification bundle: a release's plans and counter-plans, kept apart from it, and judged again on request."""
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from functools import partial
 
 from audit.findings import errors_in
 from sandbox_export.about import About
-from sandbox_export.checksums import sha256
-from sandbox_export.dataset import Dataset, public_rows
-from sandbox_export.manifest import MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.dataset import AuditedDataset
+from sandbox_export.manifest import RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
 from sandbox_export.parquet import Columns
 from sandbox_export.query_card import proof_sections
 from sandbox_export.sealing import Release
 from sandbox_export.scratch import inner_folder
 from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
+from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
+from tripforge.dataset.exporting import public_rows
+from tripforge.dataset.layout import counter_plans_name, record_name, seed_plan_name
 from tripforge.errors import InputError
-from tripforge.hashing import digest, file_sha256, tree_files
+from tripforge.hashing import digest, file_sha256
+from tripforge.public import PLAN_FIELDS, manifest_for_bundle, only, record_for_bundle
 from tripforge.queries import iter_queries
+from tripforge.reading import parse_json, read_json
 from tripforge.sandbox.locate import SandboxSource, locate_databases, open_sandbox
 from tripforge.writing import json_bytes
 
-_AUDITED = re.compile(r"((data|seed_plans|counter_plans)/)?[^./][^/]*\.json(\.gz)?|uids\.txt")
 _INDEX_COLUMNS: Columns = dict.fromkeys(("uid", "record", "seed_plan", "counter_plans"), "text")
 _SUMMARY = (
     "The answers to a query release: a plan that meets each query and, for each requirement, a plan that breaks that "
@@ -34,37 +37,54 @@ _USAGE = "```sh\ntripforge release verify RELEASE --bundle . --sandbox SANDBOX\n
 _SHARED_FACTS = ("splits", "private_splits", "sandbox_fingerprints", "settings", "audit")
 
 
-def _add_dataset(bundle: Release, dataset: Dataset, splits: Mapping[str, Sequence[str]]) -> None:
-    lang = dataset.lang
-    bundle.add_folder(lang, dataset.folder, filter(_AUDITED.fullmatch, tree_files(dataset.folder)))
+def _allowed_bytes(file: Path, allow: Callable[[dict[str, Any]], dict[str, Any]]) -> bytes:
+    """A JSON file without what may not leave it. Mostly that is the file as it is."""
+    content = file.read_bytes()
+    fields = parse_json(content.decode("utf-8-sig"), file)
+    allowed = allow(fields)
+    return content if allowed == fields else json_bytes(allowed)
 
-    def held(*paths: str) -> str | None:
-        return next((f"{lang}/{path}" for path in paths if f"{lang}/{path}" in bundle.sums), None)
 
+def _add_proofs(bundle: Release, lang: Lang, layout: Layout, uid: str) -> dict[str, str | None]:
+    """Add one query's files, and return their row of the index."""
+    record, seed_plan = f"{lang}/{record_name(uid, flat=layout.flat)}", f"{lang}/{seed_plan_name(uid)}"
+    bundle.add(record, _allowed_bytes(layout.record_file(uid), record_for_bundle))
+    bundle.add(seed_plan, _allowed_bytes(layout.seed_plan_file(uid), partial(only, PLAN_FIELDS)))
+    counter_plans = None
+    if (file := layout.counter_plans_file(uid)).is_file():  # upstream's generator makes none
+        counter_plans = f"{lang}/{counter_plans_name(uid)}"
+        bundle.add(counter_plans, file.read_bytes())
+    return {"uid": uid, "record": record, "seed_plan": seed_plan, "counter_plans": counter_plans}
+
+
+def _add_dataset(
+    bundle: Release, dataset: AuditedDataset, splits: Mapping[str, Sequence[str]], private_splits: Sequence[str]
+) -> None:
+    """Files are added by their uids, so nothing else that lies in the dataset's folder comes along."""
+    lang, layout = dataset.lang, Layout.of(dataset.folder)
+    manifest = read_json(layout.manifest_file)
+    if private_splits:
+        manifest["private_splits"] = sorted({*private_splits, *dataset.manifest.private_splits})
+    bundle.add(f"{lang}/{MANIFEST_FILE}", json_bytes(manifest_for_bundle(manifest, private=bool(private_splits))))
+    if layout.uids_file.is_file():
+        bundle.add(f"{lang}/{UIDS_FILE}", layout.uids_file.read_bytes())
     for split, uids in splits.items():
-        index = [
-            {
-                "uid": uid,
-                "record": held(f"data/{uid}.json", f"{uid}.json"),
-                "seed_plan": held(f"seed_plans/{uid}.json"),
-                "counter_plans": held(f"counter_plans/{uid}.json.gz"),
-            }
-            for uid in uids
-        ]
+        index = [_add_proofs(bundle, lang, layout, uid) for uid in uids]
         bundle.add_table(f"data/{lang}/{split}.parquet", index, _INDEX_COLUMNS, config=lang, split=split)
 
 
 def seal_bundle(
     bundle: Release,
-    datasets: Sequence[Dataset],
+    release: Release,
+    datasets: Sequence[AuditedDataset],
     splits: Mapping[str, Sequence[str]],
     about: About,
-    manifest: Mapping[str, Any],
+    facts: Mapping[str, Any],
 ) -> None:
-    """Copy and index each dataset's records and plans. `splits`, `about` and `manifest` are those of their release."""
+    """Copy and index each dataset's records and plans. `splits`, `about` and `facts` are those of their release."""
     for dataset in datasets:
-        _add_dataset(bundle, dataset, splits)
-    details = {"proves": sha256(json_bytes(manifest))} | {name: manifest[name] for name in _SHARED_FACTS}
+        _add_dataset(bundle, dataset, splits, facts["private_splits"])
+    details = {"proves": release.sums[RELEASE_MANIFEST]} | {name: facts[name] for name in _SHARED_FACTS}
     bundle.seal(
         replace(about, kind="verification", name=f"{about.name}-verification", summary=_SUMMARY),
         {"Judging the proofs again / 重新验证": _USAGE} | proof_sections(details),
@@ -73,7 +93,7 @@ def seal_bundle(
     )
 
 
-def _unproved(release: Path, manifest: Manifest, lang: Lang, dataset: Path) -> Iterator[str]:
+def _unproved(release: Path, manifest: ReleaseManifest, lang: Lang, dataset: Path) -> Iterator[str]:
     """The uids of the released queries that are not, field for field, a record of the bundle."""
     proved = {digest(split, row) for split, row in public_rows(dataset, manifest.private_splits)}
     for split in manifest.configs[lang]:
@@ -87,8 +107,8 @@ def judge_bundle(
     """Audit a sound bundle again. Returns how many records were judged, and what is wrong with which."""
     from audit.dataset import inspect_dataset
 
-    manifest = read_manifest(release)
-    if not (bundle / MANIFEST_FILE).is_file() or read_manifest(bundle).proves != file_sha256(release / MANIFEST_FILE):
+    manifest = read_release_manifest(release)
+    if not (bundle / RELEASE_MANIFEST).is_file() or read_release_manifest(bundle).proves != file_sha256(release / RELEASE_MANIFEST):
         raise InputError("--bundle is not the verification bundle of this release. Give the one written with it.")
     judged = 0
     problems: dict[str, str] = {}

@@ -1,54 +1,62 @@
 """Releasing audited datasets: queries only, as Parquet, as JSONL and in the benchmark's own layout."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple, Unpack
 
 from catalogs.splits import check_split_names
-from sandbox_export.about import About
-from sandbox_export.dataset import (
-    QUERY_COLUMNS,
-    Dataset,
-    benchmark_record,
-    open_dataset,
-    private_splits_of,
-    public_rows,
-)
+from sandbox_export.about import About, Imprint
+from sandbox_export.dataset import QUERY_COLUMNS, AuditedDataset, open_dataset
+from sandbox_export.manifest import Released
+from sandbox_export.options import ReleaseKeywords, StrPath, name_list, path_list, with_keywords
 from sandbox_export.parquet import TableRow
 from sandbox_export.proofs import seal_bundle
 from sandbox_export.provenance import inherited_license
-from sandbox_export.query_card import CREDIT, SUMMARY, query_sections
+from sandbox_export.query_card import CREDIT, SUMMARY, TrialResults, public_results, query_sections
 from sandbox_export.sealing import Release, staged_release
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.console import progress
+from tripforge.dataset import dataset_folders
+from tripforge.dataset.exporting import private_splits_of, public_rows
 from tripforge.errors import InputError, did_you_mean
-from tripforge.hashing import tree_fingerprint
+from tripforge.sandbox.contents import database_fingerprint, own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import SandboxSource, derived_sandbox, locate_databases
-from tripforge.writing import json_bytes, json_line, refuse_overlap
+from tripforge.writing import json_bytes, json_line
 
 MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
 _CHECKOUT = "benchmark/chinatravel"
-# Settings with which a private split's programs could be made again, or narrowed down.
-_REVEALING_SETTING = re.compile(r"seed|key|kind|generator|famil|quota|priorit")
 
 
 @dataclass(frozen=True)
-class QueryReleaseOptions:
+class QueryReleaseOptions(Imprint):
     name: str = "tripforge-queries"
     version: str = "1.0.0"
     license: str | None = None  # default: that of the sandbox the queries were made on
     private_splits: Collection[str] = ()  # beside those that the datasets were built to keep private
     open_splits: Collection[str] = ()  # built as private, and now released with their programs
     ship_sandbox: SandboxSource = None  # default: the one that `build` derived for these datasets, if any
-    trial_results: Mapping[str, Mapping[str, object]] = field(default_factory=dict)  # method -> metric -> value
-    bundle_dir: Path | None = None  # where to write the verification bundle
+    trial_results: TrialResults | StrPath = field(default_factory=dict)  # or a JSON file of them
+    bundle_dir: StrPath | None = None  # where to write the verification bundle
     rows_per_shard: int = 5_000
     replace: bool = False
+
+
+class QueryKeywords(ReleaseKeywords, total=False):
+    private: Collection[str]
+    open_splits: Collection[str]
+    ship_sandbox: SandboxSource
+    trial_results: TrialResults | StrPath
+    bundle_dir: StrPath | None
+    rows_per_shard: int
+
+
+class _ReleasedLanguage(NamedTuple):
+    uids: dict[str, list[str]]  # by split
+    levels: dict[str, Counter[str]]  # split -> difficulty -> queries
 
 
 def require_secret_seed(seed: object) -> None:
@@ -61,14 +69,12 @@ def require_secret_seed(seed: object) -> None:
         )
 
 
-def _add_queries(
-    release: Release, dataset: Dataset, options: QueryReleaseOptions
-) -> tuple[dict[str, list[str]], Counter[tuple[str, str]]]:
-    """Stream one language into the release. Returns each split's uids, and the count of each split and difficulty."""
+def _add_queries(release: Release, dataset: AuditedDataset, options: QueryReleaseOptions) -> _ReleasedLanguage:
+    """Stream one language into the release."""
     lang = dataset.lang
     uids: dict[str, list[str]] = defaultdict(list)
     pending: dict[str, list[TableRow]] = defaultdict(list)
-    levels: Counter[tuple[str, str]] = Counter()
+    levels: dict[str, Counter[str]] = defaultdict(Counter)
 
     def flush(split: str) -> None:
         rows, shard = pending.pop(split), (len(uids[split]) - 1) // options.rows_per_shard
@@ -77,31 +83,33 @@ def _add_queries(
 
     records = f"{_CHECKOUT}/data/en" if lang == "en" else f"{_CHECKOUT}/data"
     released = public_rows(dataset.folder, options.private_splits)
-    for split, row in progress(released, f"Releasing {lang}", dataset.audit["records_checked"]):
+    for row in progress(released, f"Releasing {lang}", dataset.audit["records_checked"]):
+        split, uid = row.split, row.fields["uid"]
         if split not in uids:
             check_split_names([*uids, split], dataset.folder)
-        release.add(f"{records}/{split}/{row['uid']}.json", json_bytes(benchmark_record(row)))
-        uids[split].append(row["uid"])
-        pending[split].append(row)
-        if row["difficulty"]:
-            levels[split, row["difficulty"]] += 1
+        release.add(f"{records}/{split}/{uid}.json", json_bytes(row.benchmark_record))
+        uids[split].append(uid)
+        pending[split].append(row.fields)
+        if level := row.fields["difficulty"]:
+            levels[split][level] += 1
         if len(pending[split]) == options.rows_per_shard:
             flush(split)
     for split in list(pending):
         flush(split)
-    return dict(uids), levels
+    return _ReleasedLanguage(dict(uids), levels)
 
 
-def _open_datasets(folders: Sequence[Path]) -> list[Dataset]:
+def _open_datasets(given: Sequence[Path]) -> list[AuditedDataset]:
+    folders = [folder for path in given for folder in dataset_folders(path)]
     datasets = sorted(map(open_dataset, folders), key=lambda dataset: dataset.lang != "zh")
     if not datasets or len({dataset.lang for dataset in datasets}) < len(datasets):
         raise InputError("Give one dataset folder for each language, such as OUT/zh and OUT/en.")
     return datasets
 
 
-def _require_same_trips(datasets: Sequence[Dataset], uids: Sequence[Mapping[str, list[str]]]) -> None:
-    first, last = ({(split, uid) for split, names in one.items() for uid in names} for one in (uids[0], uids[-1]))
-    if unpaired := first ^ last:
+def _require_same_trips(datasets: Sequence[AuditedDataset], languages: Sequence[_ReleasedLanguage]) -> None:
+    trips = [{(split, uid) for split, uids in language.uids.items() for uid in uids} for language in languages]
+    if unpaired := trips[0] ^ trips[-1]:
         split, uid = min(unpaired)
         raise InputError(
             f"{datasets[0].folder} and {datasets[-1].folder} hold different queries: only one has {uid} in the split "
@@ -109,97 +117,101 @@ def _require_same_trips(datasets: Sequence[Dataset], uids: Sequence[Mapping[str,
         )
 
 
+def _require_known_splits(names: Iterable[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise InputError(
+                f"There is no split {name!r} to keep private, only {', '.join(known)}.{did_you_mean(name, known)}"
+            )
+
+
 def _add_sandbox(release: Release, databases: Mapping[Lang, Path], fingerprints: Mapping[Lang, str | None]) -> None:
     for lang, root in databases.items():
-        release.add_folder(f"sandbox/{DATABASE_FOLDERS[lang]}", root)
-        if fingerprints.get(lang) not in (None, tree_fingerprint(release.folder / "sandbox" / DATABASE_FOLDERS[lang])):
+        folder = f"sandbox/{DATABASE_FOLDERS[lang]}"
+        release.add_files(folder, own_files(root))
+        if fingerprints.get(lang) not in (None, database_fingerprint(release.folder / folder)):
             raise InputError(
                 f"{root} is not the sandbox that the {LANGUAGE_NAMES[lang]} queries were proved on. Ship that one."
             )
 
 
-def _derived_for(datasets: Sequence[Dataset]) -> Path | None:
+def _derived_for(datasets: Sequence[AuditedDataset]) -> Path | None:
     """The derived sandbox that the English queries were proved on. Nobody could judge plans for them without it."""
     last = datasets[-1]
     folder = derived_sandbox(last.folder) if last.lang == "en" else None
-    if folder and tree_fingerprint(folder / DATABASE_FOLDERS["en"]) == last.audit["sandbox_fingerprint"]:
+    if folder and database_fingerprint(folder / DATABASE_FOLDERS["en"]) == last.audit["sandbox_fingerprint"]:
         return folder
     return None
 
 
-def _without_secrets(settings: Any) -> Any:
-    if isinstance(settings, list):
-        return [_without_secrets(item) for item in settings]
-    if isinstance(settings, dict):
-        return {name: _without_secrets(item) for name, item in settings.items() if not _REVEALING_SETTING.search(name)}
-    return settings
-
-
-def _settings(dataset: Dataset, *, private: bool) -> Any:
-    manifest = dataset.manifest
-    settings = {name: manifest[name] for name in ("seed", "profile") if name in manifest}
-    settings |= manifest.get("settings") or manifest.get("sampling_config") or {}
-    return _without_secrets(settings) if private else settings
-
-
-def _fill(
-    release: Release, bundle: Release | None, datasets: Sequence[Dataset], options: QueryReleaseOptions
-) -> dict[str, Any]:
-    fingerprints = {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets}
-    licence = options.license or inherited_license(fingerprints.values())
-    about = About("queries", options.name, options.version, SUMMARY, list(fingerprints), CREDIT, licence)
-    if options.ship_sandbox:
-        _add_sandbox(release, locate_databases(options.ship_sandbox), fingerprints)
-    uids, levels = zip(*(_add_queries(release, dataset, options) for dataset in datasets), strict=True)
-    _require_same_trips(datasets, uids)
-    splits = uids[0]
-    built_private = private_splits_of([dataset.folder for dataset in datasets])  # one may have no record yet
-    for name in options.private_splits:
-        if name not in splits and name not in built_private:
-            raise InputError(
-                f"There is no split {name!r} to keep private, only {', '.join(splits)}.{did_you_mean(name, splits)}"
-            )
-    for split, names in splits.items():
-        release.add(f"{_CHECKOUT}/evaluation/default_splits/{split}.txt", "".join(f"{u}\n" for u in names).encode())
-    details = {
-        "splits": {split: len(names) for split, names in splits.items()},
+def _details(
+    datasets: Sequence[AuditedDataset], first: _ReleasedLanguage, options: QueryReleaseOptions
+) -> dict[str, object]:
+    """What the manifest says of a query release."""
+    return {
+        "splits": {split: len(uids) for split, uids in first.uids.items()},
         "private_splits": options.private_splits,
-        "difficulty": {split: {lv: n for (s, lv), n in sorted(levels[0].items()) if s == split} for split in splits},
-        "jsonl_files": [f"data/{lang}/{split}.jsonl" for lang in fingerprints for split in splits],
-        "sandbox_fingerprints": fingerprints,
+        "difficulty": {split: dict(sorted(first.levels[split].items())) for split in first.uids},
+        "jsonl_files": [f"data/{dataset.lang}/{split}.jsonl" for dataset in datasets for split in first.uids],
+        "sandbox_fingerprints": {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets},
         "sandbox_included": bool(options.ship_sandbox),
-        "settings": _settings(datasets[0], private=bool(options.private_splits)),
+        "settings": datasets[0].public_settings(private=bool(options.private_splits)),
         "audit": {dataset.lang: dataset.audit_summary() for dataset in datasets},
         "trial_results": options.trial_results,
     }
-    manifest = release.seal(about, query_sections(details), details, packed=("benchmark", "sandbox"))
-    if bundle:
-        seal_bundle(bundle, datasets, splits, about, manifest)
-    return manifest
+
+
+def _settled(
+    options: QueryReleaseOptions, datasets: Sequence[AuditedDataset], built_private: Collection[str]
+) -> QueryReleaseOptions:
+    """The options with what the datasets themselves decide filled in."""
+    private = sorted({*built_private, *name_list(options.private_splits)})
+    if private:
+        for dataset in datasets:
+            require_secret_seed(dataset.manifest.seed)
+    return replace(
+        options,
+        private_splits=private,
+        ship_sandbox=options.ship_sandbox or _derived_for(datasets),
+        trial_results=public_results(options.trial_results),
+    )
 
 
 def release_queries(
-    dataset_dirs: Sequence[Path], output_dir: Path, options: QueryReleaseOptions | None = None
-) -> dict[str, Any]:
-    """Release one dataset folder for each language, and return the release's manifest.
+    dataset_dirs: StrPath | Iterable[StrPath],
+    output_dir: StrPath,
+    options: QueryReleaseOptions | None = None,
+    **keywords: Unpack[QueryKeywords],
+) -> Released:
+    """Release the output of `build`, or one dataset folder for each language, and return the release's manifest.
 
     A missing, failed or stale audit stops it. No plan goes into the release; plans go to `bundle_dir` if that is set.
     """
-    options = options or QueryReleaseOptions()
-    datasets = _open_datasets(dataset_dirs)
-    private = private_splits_of(dataset_dirs, options.open_splits).union(options.private_splits)
-    options = replace(
-        options, private_splits=sorted(private), ship_sandbox=options.ship_sandbox or _derived_for(datasets)
-    )
-    shipped = locate_databases(options.ship_sandbox).values() if options.ship_sandbox else ()
-    refuse_overlap(output_dir, *dataset_dirs, *shipped, options.bundle_dir)
-    if options.bundle_dir:
-        refuse_overlap(options.bundle_dir, *dataset_dirs, *shipped)
-    for dataset in datasets if options.private_splits else ():
-        require_secret_seed(dataset.manifest.get("seed"))
+    options = with_keywords(options or QueryReleaseOptions(), keywords)
+    datasets = _open_datasets(path_list(dataset_dirs))
+    folders = [dataset.folder for dataset in datasets]
+    built_private = private_splits_of(folders, name_list(options.open_splits))
+    options = _settled(options, datasets, built_private)
+    fingerprints = {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets}
+    licence = options.license or inherited_license(fingerprints.values())
+    about = About("queries", options.name, options.version, SUMMARY, [*fingerprints], CREDIT, licence, imprint=options)
+    shipped = locate_databases(options.ship_sandbox) if options.ship_sandbox else {}
+    bundle_dir = Path(options.bundle_dir) if options.bundle_dir else None
+    sources = [*folders, *shipped.values()]
     with ExitStack() as stack:
-        release = stack.enter_context(staged_release(output_dir, replace=options.replace))
-        bundle = None
-        if options.bundle_dir:
-            bundle = stack.enter_context(staged_release(options.bundle_dir, replace=options.replace))
-        return _fill(release, bundle, datasets, options)
+        staged = staged_release(output_dir, replace=options.replace, sources=[*sources, bundle_dir])
+        release, bundle = stack.enter_context(staged), None
+        if bundle_dir:
+            bundle = stack.enter_context(staged_release(bundle_dir, replace=options.replace, sources=sources))
+        _add_sandbox(release, shipped, fingerprints)
+        languages = [_add_queries(release, dataset, options) for dataset in datasets]
+        _require_same_trips(datasets, languages)
+        splits = languages[0].uids
+        _require_known_splits(set(options.private_splits) - built_private, splits)
+        for split, uids in splits.items():
+            release.add(f"{_CHECKOUT}/evaluation/default_splits/{split}.txt", "\n".join([*uids, ""]).encode())
+        details = _details(datasets, languages[0], options)
+        manifest = release.seal(about, query_sections(details), details, packed=("benchmark", "sandbox"))
+        if bundle:
+            seal_bundle(bundle, release, datasets, splits, about, details)
+    return manifest

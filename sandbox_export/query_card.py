@@ -8,8 +8,12 @@ import msgspec
 
 from sandbox_export.about import CHINATRAVEL_URL
 from sandbox_export.card import markdown_table, plain
+from sandbox_export.options import StrPath
 from tripforge.errors import InputError
+from tripforge.public import TRIAL_LABELS, is_public_result
 from tripforge.reading import read_json
+
+TrialResults = Mapping[str, Mapping[str, object]]  # method -> metric -> value
 
 SUMMARY = (
     "Travel-planning queries for the ChinaTravel benchmark. Each has a request in natural language and programs that "
@@ -40,6 +44,19 @@ def read_trial_results(path: Path) -> dict[str, dict[str, object]]:
         return dict(msgspec.convert(read_json(path), dict[str, dict[str, Any]]))
     except msgspec.ValidationError as error:
         raise InputError(f'{path}: {error}. Write {{"method": {{"metric": 12.5}}}}.') from error
+
+
+def public_results(given: TrialResults | StrPath) -> TrialResults:
+    """Results, or those in a file, of which each is fit for a card."""
+    results = given if isinstance(given, Mapping) else read_trial_results(Path(given))
+    for method, metrics in results.items():
+        for name, value in metrics.items():
+            if not is_public_result(name, value):
+                raise InputError(
+                    f"--trial-results: {name} of {method} is not a number. A card shows numbers, and text only as "
+                    f"{', '.join(TRIAL_LABELS)}. Give the card.json of `tripforge trial`, or take it out."
+                )
+    return results
 
 
 def _cell(value: object) -> str:

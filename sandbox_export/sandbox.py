@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from audit.findings import Finding, errors_in
 from audit.sandbox import audit_sandbox
 from catalogs.labels import legacy_labels
-from sandbox_export.about import SANDBOX_CREDIT, About
+from sandbox_export.about import SANDBOX_CREDIT, About, Imprint
 from sandbox_export.card import markdown_table
-from sandbox_export.checksums import SUMS_FILE, folder_sums, sums_bytes, sums_under
+from sandbox_export.checksums import SUMS_FILE, sums_bytes, sums_under
+from sandbox_export.manifest import FIXES_FILE, FIXES_MANIFEST_FILE, Released
+from sandbox_export.options import ReleaseKeywords, StrPath, with_keywords
 from sandbox_export.parquet import TableRow
 from sandbox_export.provenance import inherited_license
 from sandbox_export.sandbox_tables import columns_of, typed_rows
@@ -19,10 +21,12 @@ from sandbox_export.sealing import Release, staged_release
 from sandbox_export.integrity import read_sums
 from tripforge.cities import Lang
 from tripforge.errors import InputError, TripforgeError
-from tripforge.hashing import tree_files, tree_fingerprint
-from tripforge.sandbox.layout import DATABASE_FOLDERS, PLACE_TABLES
-from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, Table, table_files
-from tripforge.writing import json_line, refuse_overlap
+from tripforge.hashing import file_sha256
+from tripforge.sandbox.contents import database_fingerprint, own_files, undeclared_files
+from tripforge.sandbox.locate import SandboxSource, locate_databases
+from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, PLACE_TABLES, TRAINS_FOLDER, Table
+from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS
+from tripforge.writing import json_line
 
 _SUMMARY = (
     "The sandbox of the ChinaTravel travel-planning benchmark: attractions, restaurants, hotels, trains, flights, "
@@ -41,17 +45,21 @@ Parquet 表仅供浏览。评测使用 ZIP 文件：请将其解压到 `chinatra
 ```sh
 unzip 'raw/*.zip' -d chinatravel/environment
 ```"""
-_ENGLISH_METADATA = {"FIXES.md": "manifests/ENGLISH_FIXES.md", "manifest.json": "manifests/english_manifest.json"}
+_ENGLISH_METADATA = {FIXES_FILE: "manifests/ENGLISH_FIXES.md", FIXES_MANIFEST_FILE: "manifests/english_manifest.json"}
 _KNOWN_ISSUES_FILE = "manifests/known_issues.jsonl"
 
 
 @dataclass(frozen=True)
-class SandboxReleaseOptions:
+class SandboxReleaseOptions(Imprint):
     name: str = "ChinaTravel-Sandbox"
     version: str = "2026.08"
     license: str | None = None  # default: that of the fetched sandbox if this is it, else CC BY 4.0
-    english_metadata_dir: Path | None = None  # the output of `fix_sandbox`
+    english_metadata_dir: StrPath | None = None  # the output of `fix_sandbox`
     replace: bool = False
+
+
+class SandboxKeywords(ReleaseKeywords, total=False):
+    english_metadata_dir: StrPath | None
 
 
 def _known_issues(databases: Mapping[Lang, Path]) -> Sequence[Finding]:
@@ -66,13 +74,18 @@ def _known_issues(databases: Mapping[Lang, Path]) -> Sequence[Finding]:
     return findings
 
 
-def _refuse_stray_tables(root: Path) -> None:
-    """A file in a table's folder that the layout does not know would be in the ZIP and in no Parquet table."""
-    known = {file.path for file in table_files(root)}
-    folders = {path.partition("/")[0] for path in known}
-    for path in tree_files(root):
-        if path not in known and path.partition("/")[0] in folders and path.endswith((".csv", ".json", ".jsonl")):
-            raise InputError(f"{root / path} is no table of a known city or route. Rename it, or move it away.")
+def _refuse_unplaced_tables(root: Path) -> None:
+    """A table that belongs to no known city or route would be left out of the release, though it was meant for it."""
+    timetables = {f"{TRAINS_FOLDER}/{file.name}" for file in (root / TRAINS_FOLDER).glob("[!.]*.json")}
+    if unplaced := sorted(timetables.union(undeclared_files(root)) - own_files(root).keys()):
+        raise InputError(
+            f"{root / unplaced[0]} is no table of a known city or route. Declare its city in {CITIES_FILE}, "
+            "rename it, or move it away."
+        )
+
+
+def _own_sums(root: Path) -> dict[str, str]:
+    return {path: file_sha256(file) for path, file in own_files(root).items()}
 
 
 def _add_english_metadata(release: Release, folder: Path, database: Path | None) -> None:
@@ -82,7 +95,7 @@ def _add_english_metadata(release: Release, folder: Path, database: Path | None)
         release.add(path, (folder / name).read_bytes())
     if (folder / SUMS_FILE).is_file():
         described = sums_under(DATABASE_FOLDERS["en"], read_sums(folder / SUMS_FILE))
-        if database is None or described != folder_sums(database):
+        if database is None or described != _own_sums(database):
             raise InputError(f"{folder} describes another English sandbox. Release {folder / 'database_en'} with it.")
 
 
@@ -124,36 +137,47 @@ def _issues_section(findings: Sequence[Finding]) -> str:
     )
 
 
+def _add_archives(release: Release, databases: Mapping[Lang, Path]) -> dict[Lang, str]:
+    """Each database's own files as one ZIP, with their checksums. Returns the ZIPs' paths."""
+    files = {lang: own_files(root) for lang, root in databases.items()}
+    if len({frozenset(paths) for paths in files.values()}) > 1:
+        raise TripforgeError(f"Only one language has the file {min(files['zh'].keys() ^ files['en'].keys())}.")
+    archives = {lang: f"raw/ChinaTravel_sandbox_{lang}.zip" for lang in databases}
+    for lang, root in databases.items():
+        release.add_zip(archives[lang], files[lang], DATABASE_FOLDERS[lang])
+        release.add(f"manifests/{SUMS_FILE}.{lang}", sums_bytes(_own_sums(root)))
+    return archives
+
+
 def release_sandbox(
-    databases: Mapping[Lang, Path], output_dir: Path, options: SandboxReleaseOptions | None = None
-) -> dict[str, Any]:
-    """Release a sandbox's databases, as `locate_databases` gives them, and return the release's manifest.
+    databases: Mapping[Lang, Path] | SandboxSource,
+    output_dir: StrPath,
+    options: SandboxReleaseOptions | None = None,
+    **keywords: Unpack[SandboxKeywords],
+) -> Released:
+    """Release a sandbox, given as to `--sandbox` or as its databases, and return the release's manifest.
 
     A fault that the source has too goes into the card. A difference between the languages stops the release.
     """
-    options = options or SandboxReleaseOptions()
-    refuse_overlap(output_dir, *databases.values(), options.english_metadata_dir)
-    fingerprints = {lang: tree_fingerprint(root) for lang, root in databases.items()}
+    options = with_keywords(options or SandboxReleaseOptions(), keywords)
+    if not isinstance(databases, Mapping):
+        databases = locate_databases(databases, partial=True)
+    metadata = Path(options.english_metadata_dir) if options.english_metadata_dir else None
+    fingerprints = {lang: database_fingerprint(root) for lang, root in databases.items()}
     licence = options.license or inherited_license(fingerprints.values())
-    about = About("sandbox", options.name, options.version, _SUMMARY, list(databases), _CREDIT, licence)
-    with staged_release(output_dir, replace=options.replace) as release:
+    about = About("sandbox", options.name, options.version, _SUMMARY, [*databases], _CREDIT, licence, imprint=options)
+    with staged_release(output_dir, replace=options.replace, sources=[*databases.values(), metadata]) as release:
         for root in databases.values():
-            _refuse_stray_tables(root)
-        if options.english_metadata_dir:
-            _add_english_metadata(release, options.english_metadata_dir, databases.get("en"))
+            _refuse_unplaced_tables(root)
+        if metadata:
+            _add_english_metadata(release, metadata, databases.get("en"))
         findings = _known_issues(databases)
         release.add(_KNOWN_ISSUES_FILE, b"".join(json_line(finding.as_record()) for finding in findings))
-        archives = {lang: f"raw/ChinaTravel_sandbox_{lang}.zip" for lang in databases}
-        sums = {lang: folder_sums(root) for lang, root in databases.items()}
-        if len({frozenset(paths) for paths in sums.values()}) > 1:
-            raise TripforgeError(f"Only one language has the file {min(sums['zh'].keys() ^ sums['en'].keys())}.")
-        for lang, root in databases.items():
-            release.add_zip(archives[lang], root, DATABASE_FOLDERS[lang])
-            release.add(f"manifests/{SUMS_FILE}.{lang}", sums_bytes(sums[lang]))
+        archives = _add_archives(release, databases)
         paired = "passed" if len(databases) > 1 else "skipped"
         details = {
             "schema_version": 1,
-            "source_file_count": {lang: len(paths) for lang, paths in sums.items()},
+            "source_file_count": {lang: len(own_files(root)) for lang, root in databases.items()},
             "table_row_counts": _add_tables(release, databases),
             "raw_archives": archives,
             "sandbox_fingerprints": fingerprints,

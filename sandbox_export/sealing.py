@@ -3,22 +3,26 @@
 import io
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+
+import msgspec
 
 from sandbox_export.archives import write_zip
 from sandbox_export.about import About
 from sandbox_export.card import Table, card_text
-from sandbox_export.checksums import SUMS_FILE, parse_sums, safe_path, sha256, sums_bytes, sums_under
+from sandbox_export.checksums import SUMS_FILE, folder_sums, safe_path, sha256, sums_bytes, sums_under
 from sandbox_export.croissant import CROISSANT_FILE, croissant
-from sandbox_export.manifest import CARD_FILE, FORMAT_VERSION, MANIFEST_FILE, read_manifest
+from sandbox_export.integrity import read_sums
+from sandbox_export.options import StrPath
+from sandbox_export.manifest import Released, CARD_FILE, FORMAT_VERSION, RELEASE_MANIFEST, read_release_manifest
 from sandbox_export.parquet import Columns, TableRow, parquet_bytes
-from tripforge.errors import InputError, TripforgeError
-from tripforge.hashing import file_sha256, tree_files
-from tripforge.reading import read_text
+from tripforge.errors import TripforgeError
+from tripforge.hashing import file_sha256
+from tripforge.outputs import Earlier, staged_output
+from tripforge.public import unlisted_files
 from tripforge.version import VERSION
-from tripforge.writing import json_bytes, staged_folder
+from tripforge.writing import json_bytes
 
 
 class Release:
@@ -41,15 +45,15 @@ class Release:
             stream.writelines(chunks)
         self.sums[path] = ""
 
-    def add_folder(self, name: str, source: Path, paths: Iterable[str] | None = None) -> None:
-        """Copy a folder, or these files of it."""
-        for path in tree_files(source) if paths is None else paths:
-            self.add(f"{name}/{path}", (source / path).read_bytes())
+    def add_files(self, folder: str, files: Mapping[str, Path]) -> None:
+        """Copy files to their paths inside one folder of the release."""
+        for path, file in files.items():
+            self.add(f"{folder}/{path}", file.read_bytes())
 
-    def add_zip(self, path: str, source: Path, root: str) -> None:
-        """Pack a folder, with its entries under `root/`."""
+    def add_zip(self, path: str, files: Mapping[str, Path], root: str) -> None:
+        """Pack files, with their paths under `root/`."""
         buffer = io.BytesIO()
-        write_zip(buffer, source, (safe_path(name, source) for name in tree_files(source)), root)
+        write_zip(buffer, files, root)
         self.add(path, buffer.getvalue())
 
     def add_table(self, path: str, rows: Sequence[TableRow], columns: Columns, *, config: str, split: str) -> None:
@@ -61,12 +65,14 @@ class Release:
 
     def seal(
         self, about: About, sections: Mapping[str, str], details: Mapping[str, object], packed: Sequence[str] = ()
-    ) -> dict[str, Any]:
+    ) -> Released:
         """Finish the release and return its manifest.
 
         `sections` go into the card and `details` into the manifest. `packed` names the top folders that hold many
         small files: the manifest has one digest for each, and a hub gets each as one ZIP.
         """
+        if unlisted := unlisted_files(about.kind, self.sums):
+            raise TripforgeError(f"A {about.kind} release may not hold {unlisted[0]}, so nothing was written.")
         self.sums |= {path: file_sha256(self.folder / path) for path, digest in self.sums.items() if not digest}
         tables = list(self._tables.values())
         self.add(CARD_FILE, card_text(about, tables, self.sums, sections).encode())
@@ -91,9 +97,9 @@ class Release:
                 for path in sorted(path for path in self.sums if path.partition("/")[0] not in folders)
             },
         }
-        self.add(MANIFEST_FILE, json_bytes(manifest))
+        self.add(RELEASE_MANIFEST, content := json_bytes(manifest))
         self.add(SUMS_FILE, sums_bytes(self.sums))
-        return manifest
+        return msgspec.json.decode(content, type=Released)
 
     def _create(self, path: str) -> io.BufferedWriter:
         parent = safe_path(path, "The release").rpartition("/")[0]
@@ -110,25 +116,42 @@ def _libraries() -> dict[str, str]:
     return {"pyarrow": pyarrow.__version__, "zlib": zlib.ZLIB_RUNTIME_VERSION}
 
 
-def _refuse_foreign_files(folder: Path) -> None:
-    if not folder.is_dir() or not (present := tree_files(folder)):
-        return
+def _sealed_sums(folder: Path) -> dict[str, str]:
+    """What the manifest and the checksum list say was written. Either may be damaged, and then the other serves."""
+    sums: dict[str, str] = {}
+    with suppress(TripforgeError):
+        sums = read_sums(folder / SUMS_FILE)
     try:
-        listed = parse_sums(read_text(folder / SUMS_FILE), SUMS_FILE) if read_manifest(folder).is_ours else {}
+        manifest = read_release_manifest(folder)
     except TripforgeError:
-        listed = {}
-    if foreign := [path for path in present if path not in listed and (path != SUMS_FILE or not listed)]:
-        raise InputError(
-            f"{folder} holds {foreign[0]}, which no earlier release put there. Move it away, or choose a new folder."
-        )
+        return sums if RELEASE_MANIFEST in sums else {}
+    if not manifest.is_ours:
+        return {}
+    sums.setdefault(RELEASE_MANIFEST, file_sha256(folder / RELEASE_MANIFEST))
+    for name, packed in manifest.packed_folders.items():
+        if not sums_under(name, sums) and sha256(sums_bytes(found := folder_sums(folder / name))) == packed.sha256:
+            sums |= {f"{name}/{path}": digest for path, digest in found.items()}
+    return sums | {path: listed.sha256 for path, listed in manifest.files.items()}
+
+
+def _earlier_release(folder: Path) -> Earlier | None:
+    if not (sums := _sealed_sums(folder)):
+        return None
+    if (folder / SUMS_FILE).is_file():
+        sums[SUMS_FILE] = file_sha256(folder / SUMS_FILE)
+    return Earlier(sums)
 
 
 @contextmanager
-def staged_release(output_dir: Path, *, replace: bool = False) -> Iterator[Release]:
-    """A release that appears at `output_dir` only if the block finishes.
+def staged_release(
+    output_dir: StrPath, *, replace: bool = False, sources: Iterable[Path | None] = ()
+) -> Iterator[Release]:
+    """A release that appears at `output_dir` only if the block finishes. It must not overlap its `sources`.
 
-    With `replace` it takes the place of an earlier release of ours, unless other files have been put into that.
+    With `replace` it takes the place of an earlier release of ours, unless that has been edited or added to.
     """
-    with staged_folder(output_dir, replace=replace) as stage:
-        _refuse_foreign_files(output_dir)
+    index = SUMS_FILE, RELEASE_MANIFEST
+    with staged_output(
+        Path(output_dir), "release", sources=sources, replace=replace, earlier=_earlier_release, own_index=index
+    ) as stage:
         yield Release(stage)

@@ -3,8 +3,14 @@
 Every list here allows. What is not on one stays at home, so a new field, setting or file is private until it is added.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+from tripforge.cities import LANGS, CityName
+from tripforge.dataset import layout as dataset
+from tripforge.deepplanning.database import MATRIX_FILE, TABLES
+from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, expected_files
 
 # Fields of a query
 
@@ -18,9 +24,6 @@ _RELEASED_FIELDS = frozenset(
 )
 _WORDING_FIELDS = ("nature_language", "nature_language_en", "hard_logic_nl", "preference", "preference_en")
 _PROMPT_FIELDS = frozenset((*_TRIP_FIELDS, *_WORDING_FIELDS, *_PROGRAM_FIELDS))
-# A verification bundle holds the answers on purpose, and what the audit needs to judge them again.
-PROOF_FIELDS = _RELEASED_FIELDS | {"private", "source_plan_uid", "seed_plan_path", "generation_profile"}
-PLAN_FIELDS = frozenset(("people_number", "start_city", "target_city", "itinerary"))
 TASK_FIELDS = frozenset(("id", "query", "query_with_constraints", "meta_info"))  # of DeepPlanning
 
 
@@ -72,6 +75,43 @@ def public_settings(settings: Mapping[str, Any], *, private: bool) -> dict[str, 
     return only(_OPEN_SETTINGS if private else _OPEN_SETTINGS | _RECIPE_SETTINGS, settings)
 
 
+# A verification bundle, which holds the answers on purpose, and what the audit needs to judge them again
+
+_PROOF_FIELDS = _RELEASED_FIELDS | {
+    *("private", "source_plan_uid", "seed_plan_path", "generation_profile", "text_verification", "polish_status")
+}
+_PROFILE_FIELDS = frozenset(
+    (
+        *("lang", "style", "phrasings", "split", "difficulty"),
+        *("constraint_keys", "constraint_categories", "constraint_tags", "constraint_metadata"),
+        *("sampled_constraints", "valid_candidate_constraints", "rejected_candidate_constraints"),
+        *("logic_constraint_count", "priority_constraint_count", "or_constraint_count", "not_constraint_count"),
+    )
+)
+_MANIFEST_FIELDS = frozenset(
+    (
+        *("format_version", "generator", "lang", "data_dir", "num_records_generated", "splits", "difficulty"),
+        *("profile", "sampling_config", "constraint_template_catalog", "counter_plans", "copy_seed_plans"),
+        *("sandbox_fingerprint", "translated_from", "private_splits"),
+    )
+)
+PLAN_FIELDS = frozenset(("people_number", "start_city", "target_city", "itinerary"))
+
+
+def record_for_bundle(record: Mapping[str, Any]) -> dict[str, Any]:
+    allowed = only(_PROOF_FIELDS, record)
+    allowed["generation_profile"] = only(_PROFILE_FIELDS, record["generation_profile"])
+    if stamp := allowed.get("text_verification"):
+        allowed["text_verification"] = {"by": stamp.get("by"), "name": "", "digest": stamp.get("digest")}
+    return allowed
+
+
+def manifest_for_bundle(manifest: Mapping[str, Any], *, private: bool) -> dict[str, Any]:
+    """Even here a secret seed stays out: it would also give the records that a larger build adds."""
+    allowed = only(_MANIFEST_FIELDS if private else _MANIFEST_FIELDS | {"seed"}, manifest)
+    return allowed | {"settings": public_settings(manifest.get("settings", {}), private=private)}
+
+
 # Trial results
 
 TRIAL_LABELS = ("data", "model", "agent", "lang", "date")
@@ -80,3 +120,44 @@ TRIAL_LABELS = ("data", "model", "agent", "lang", "date")
 def is_public_result(name: str, value: object) -> bool:
     """Whether a card may show this result: a number, or one of a few labels. Other text may quote a program."""
     return isinstance(value, int | float | None) or (name in TRIAL_LABELS and isinstance(value, str))
+
+
+# Files. In a pattern, `*` stands for part of one name.
+
+TASK_TABLE_FILES = (MATRIX_FILE, *(table.file for table in TABLES.values()))  # of one DeepPlanning task
+# The shapes alone: `tripforge.sandbox.contents.own_files` says which of them a given database has.
+_ANY_TWO_CITIES = (CityName("*", "*", "*"), CityName("*", "*", ""))
+_DATABASE_FILES = {CITIES_FILE, *(file.path for file in expected_files(_ANY_TWO_CITIES))}
+_SANDBOX_FILES = [f"{folder}/{path}" for folder in DATABASE_FOLDERS.values() for path in _DATABASE_FILES]
+_DATASET_FILES = (
+    *(dataset.record_name("*"), dataset.record_name("*", flat=True)),
+    *(dataset.seed_plan_name("*"), dataset.counter_plans_name("*"), dataset.UIDS_FILE),
+)
+_EVERY_RELEASE = ("README.md", "croissant.json", "release_manifest.json", "SHA256SUMS", "data/*/*.parquet")
+_FILES_OF_KIND = {
+    "queries": (
+        *("data/*/*.jsonl", "benchmark/*/*.json", "benchmark/chinatravel/evaluation/default_splits/*.txt"),
+        *("benchmark/chinatravel/data/*/*.json", "benchmark/chinatravel/data/en/*/*.json"),
+        *(f"sandbox/{path}" for path in _SANDBOX_FILES),
+    ),
+    "sandbox": (
+        *("raw/ChinaTravel_sandbox_*.zip", "manifests/SHA256SUMS.*", "manifests/known_issues.jsonl"),
+        *("manifests/ENGLISH_FIXES.md", "manifests/english_manifest.json"),
+        *_SANDBOX_FILES,  # inside the ZIPs
+    ),
+    "fixed-sandbox": ("FIXES.md", dataset.MANIFEST_FILE, *_SANDBOX_FILES),
+    "verification": tuple(f"{lang}/{path}" for lang in LANGS for path in _DATASET_FILES),
+    "deepplanning": (
+        *("travelplanning_query_*.json", "manifests/known_issues.jsonl"),
+        *(f"database/database_*/id_*/{path}" for path in TASK_TABLE_FILES),
+    ),
+}
+
+
+def unlisted_files(kind: str, paths: Iterable[str]) -> list[str]:
+    """The paths that a release of this kind may not hold. A kind of the user's own is theirs to fill."""
+    if kind not in _FILES_OF_KIND:
+        return []
+    patterns = (re.escape(pattern).replace(r"\*", "[^/.][^/]*") for pattern in (*_EVERY_RELEASE, *_FILES_OF_KIND[kind]))
+    listed = re.compile("|".join(patterns))
+    return sorted(path for path in paths if not listed.fullmatch(path))

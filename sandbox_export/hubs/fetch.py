@@ -9,7 +9,7 @@ from typing import Literal
 from sandbox_export.archives import unpack
 from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
 from sandbox_export.hubs.repo import HubError, Repo, Snapshot, open_repo, repository_class, retrying
-from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, read_manifest
+from sandbox_export.manifest import CARD_FILE, RELEASE_MANIFEST, read_release_manifest
 from sandbox_export.provenance import SOURCE_FILE, Fetched, read_note
 from sandbox_export.scratch import scratch_folder
 from sandbox_export.integrity import is_hub_file, read_sums, require_sound
@@ -44,8 +44,8 @@ def _download_all(repo: Repo, snapshot: Snapshot, paths: Iterable[str], folder: 
 
 def _download_release(repo: Repo, snapshot: Snapshot, folder: Path) -> None:
     """The files that a release lists. A repository may hold others, and they are no part of it."""
-    repo.download(snapshot, MANIFEST_FILE, folder)
-    manifest = read_manifest(folder)
+    repo.download(snapshot, RELEASE_MANIFEST, folder)
+    manifest = read_release_manifest(folder)
     listed = {SUMS_FILE, *manifest.files, *(f"{name}.zip" for name in manifest.packed_folders)}
     _download_all(repo, snapshot, sorted(listed & snapshot.files.keys()), folder)
 
@@ -74,8 +74,8 @@ def _keep_card(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> No
 
 def _store_sandbox(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> None:
     with scratch_folder() as scratch:
-        note.sha256[MANIFEST_FILE] = file_sha256(repo.download(snapshot, MANIFEST_FILE, scratch))
-        manifest = read_manifest(scratch)
+        note.sha256[RELEASE_MANIFEST] = file_sha256(repo.download(snapshot, RELEASE_MANIFEST, scratch))
+        manifest = read_release_manifest(scratch)
         note.release_version = manifest.release_version
         if not (langs := [lang for lang in DATABASE_FOLDERS if lang in manifest.raw_archives]):
             raise InputError(f"{repo} holds no sandbox release. For queries, run `tripforge fetch queries`.")
@@ -85,7 +85,7 @@ def _store_sandbox(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -
                 file, entry = repo.download(snapshot, path, scratch), manifest.files.get(path)
                 note.sha256[path] = file_sha256(file)
                 if not entry or (entry.size, entry.sha256) != (file.stat().st_size, note.sha256[path]):
-                    raise TripforgeError(f"{path} on {repo} does not match {MANIFEST_FILE}. Try the other hub.")
+                    raise TripforgeError(f"{path} on {repo} does not match {RELEASE_MANIFEST}. Try the other hub.")
             if note.pinned and lang == "zh" and note.sha256[archive] != _PINNED_ZH_SHA256:
                 raise TripforgeError(f"{archive} on {repo} is not the known one. To take it anyway, give --revision.")
             unpack(scratch / archive, stage / root, root)
@@ -99,7 +99,7 @@ def _store_sandbox(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -
 def _store_release_queries(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> None:
     _download_release(repo, snapshot, stage)
     require_sound(stage, repo)
-    manifest = read_manifest(stage)
+    manifest = read_release_manifest(stage)
     if manifest.kind != "queries":
         raise InputError(f"{repo} holds a {manifest.kind} release, not queries.")
     note.release_version, note.sha256 = manifest.release_version, folder_sums(stage)
@@ -178,7 +178,7 @@ def fetch(
         _keep_card(repo, snapshot, stage, note)
         if part == "sandbox":
             _store_sandbox(repo, snapshot, stage, note)
-        elif MANIFEST_FILE in snapshot.files and SUMS_FILE in snapshot.files:
+        elif RELEASE_MANIFEST in snapshot.files and SUMS_FILE in snapshot.files:
             _store_release_queries(repo, snapshot, stage, note)
         else:
             _store_table_queries(repo, snapshot, stage, note)

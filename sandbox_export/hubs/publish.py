@@ -12,7 +12,7 @@ from sandbox_export.about import is_word
 from sandbox_export.checksums import SUMS_FILE, sums_bytes, sums_under
 from sandbox_export.hubs.repo import ATTEMPTS, HubError, Repo, Snapshot, open_repo, retrying
 from sandbox_export.licenses import LICENSE_IDS, license_id
-from sandbox_export.manifest import CARD_FILE, MANIFEST_FILE, Manifest, read_manifest
+from sandbox_export.manifest import CARD_FILE, RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
 from sandbox_export.scratch import scratch_folder
 from sandbox_export.sources import ReleaseSource, opened
 from sandbox_export.integrity import is_hub_file, read_sums, require_sound
@@ -49,7 +49,7 @@ class Publication:
     error: str | None = None
 
 
-def _hub_files(folder: Path, manifest: Manifest, scratch: Path) -> dict[str, Path]:
+def _hub_files(folder: Path, manifest: ReleaseManifest, scratch: Path) -> dict[str, Path]:
     """The release as a hub holds it: each packed folder as one ZIP, and a checksum list to match."""
     sums = read_sums(folder / SUMS_FILE)
     files = {path: folder / path for path in sums if path.partition("/")[0] not in manifest.packed_folders}
@@ -65,7 +65,7 @@ def _hub_files(folder: Path, manifest: Manifest, scratch: Path) -> dict[str, Pat
 
 class _Publisher:
     def __init__(
-        self, repo: Repo, files: Mapping[str, Path], manifest: Manifest, options: PublishOptions, scratch: Path
+        self, repo: Repo, files: Mapping[str, Path], manifest: ReleaseManifest, options: PublishOptions, scratch: Path
     ) -> None:
         self.repo, self.files, self.manifest, self.options, self.scratch = repo, files, manifest, options, scratch
         self.result = Publication(str(repo), options.tag or f"v{manifest.release_version}")
@@ -142,7 +142,7 @@ class _Publisher:
         """How to cite the release without its tag. A branch can move on, so the manifest's digest goes with one."""
         if revision != self.repo.branch:
             return f"{self.repo}@{revision}"
-        return f"{self.repo}@{revision}, whose {MANIFEST_FILE} has the SHA-256 {file_sha256(self.files[MANIFEST_FILE])}"
+        return f"{self.repo}@{revision}, whose {RELEASE_MANIFEST} has the SHA-256 {file_sha256(self.files[RELEASE_MANIFEST])}"
 
     def _is_tagged(self) -> bool:
         try:
@@ -174,12 +174,12 @@ class _Publisher:
 
     def _earlier_files(self) -> list[str]:
         """What the release of ours that is on the branch now put there."""
-        if not {MANIFEST_FILE, SUMS_FILE} <= self.head.files.keys():
+        if not {RELEASE_MANIFEST, SUMS_FILE} <= self.head.files.keys():
             return []
-        for path in (MANIFEST_FILE, SUMS_FILE):
+        for path in (RELEASE_MANIFEST, SUMS_FILE):
             self.repo.download(self.head, path, self.scratch)
         try:
-            return list(read_sums(self.scratch / SUMS_FILE)) if read_manifest(self.scratch).is_ours else []
+            return list(read_sums(self.scratch / SUMS_FILE)) if read_release_manifest(self.scratch).is_ours else []
         except TripforgeError:
             return []
 
@@ -213,9 +213,9 @@ class _Publisher:
         return retrying(confirm)
 
 
-def _publishable(folder: Path, name: object) -> Manifest:
+def _publishable(folder: Path, name: object) -> ReleaseManifest:
     require_sound(folder, name)
-    if not (folder / MANIFEST_FILE).is_file() or not (manifest := read_manifest(folder)).is_ours:
+    if not (folder / RELEASE_MANIFEST).is_file() or not (manifest := read_release_manifest(folder)).is_ours:
         raise InputError(f"{name} is not a hub release made by tripforge. Make one with `tripforge release sandbox`.")
     if manifest.kind == "verification" and manifest.private_splits:
         raise InputError(f"{name} holds the programs of private splits, so it is never published. Give the release.")

@@ -1,0 +1,79 @@
+"""A dataset's records as they may leave it. Every export reads them here, through the lists of `tripforge.public`."""
+
+import codecs
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from tripforge.dataset.layout import Layout
+from tripforge.dataset.manifest import read_manifest
+from tripforge.dataset.record import DatasetRecord
+from tripforge.errors import InputError, did_you_mean
+from tripforge.public import for_release
+from tripforge.queries import BENCHMARK_FIELDS, read_uids
+from tripforge.reading import json_files
+
+_DECODER = msgspec.json.Decoder(DatasetRecord)
+
+
+class PublicRow(NamedTuple):
+    split: str
+    fields: dict[str, Any]
+
+    @property
+    def benchmark_record(self) -> dict[str, Any]:
+        """The row as the benchmark's `<uid>.json`."""
+        return {name: self.fields[name] for name in BENCHMARK_FIELDS if name in self.fields}
+
+
+def _content(file: Path | str) -> bytes:
+    # The audit has read this file with every check. Those, and a Path, would double the time here.
+    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
+        return stream.read().removeprefix(codecs.BOM_UTF8)
+
+
+def _record(content: bytes, file: Path | str) -> DatasetRecord:
+    try:
+        return _DECODER.decode(content)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{file} is not a record that can be released: {error}.") from error
+
+
+def _record_files(folder: Path) -> Iterable[Path | str]:
+    """In the order of the dataset's list of uids, else of their names."""
+    layout = Layout.of(folder)
+    if layout.uids_file.is_file():
+        records = str(layout.records_folder)
+        return (f"{records}/{uid}.json" for uid in read_uids(layout.uids_file))
+    return json_files(layout.records_folder)
+
+
+def _private_splits(folder: Path) -> Iterator[str]:
+    yield from read_manifest(folder).private_splits
+    for file in _record_files(folder):
+        content = _content(file)
+        if b'"private"' in content and (record := _record(content, file)).private is True:
+            yield record.split
+
+
+def private_splits_of(folders: Iterable[Path], opened: Collection[str] = ()) -> frozenset[str]:
+    """The splits that a manifest or any record of these datasets calls private, except those `opened` by name."""
+    datasets = [folder for folder in folders if Layout.of(folder).manifest_file.is_file()]
+    private = frozenset(split for folder in datasets for split in _private_splits(folder))
+    for name in opened:
+        if name not in private:
+            raise InputError(f"--open names {name!r}, which was not built as private.{did_you_mean(name, private)}")
+    return private.difference(opened)
+
+
+def public_rows(folder: Path, private_splits: Collection[str]) -> Iterator[PublicRow]:
+    """Each record of an audited dataset, cut down to what may be given out."""
+    for file in _record_files(folder):
+        record = _record(_content(file), file)
+        profile = record.generation_profile
+        fields = msgspec.structs.asdict(record)
+        fields["constraint_keys"] = profile.constraint_keys
+        fields["difficulty"] = profile.difficulty.level if profile.difficulty else None
+        yield PublicRow(record.split, for_release(fields, private=record.split in private_splits))
