@@ -93,7 +93,24 @@ def queries(
     """
     from sandbox_export.queries import release_queries
 
-    manifest = release_queries(datasets, output_dir, private=private or (), open_splits=open_splits or (), ship_sandbox=ship_sandbox, trial_results=trial_results or {}, bundle_dir=bundle_dir, rows_per_shard=rows_per_shard, name=name, release_version=release_version, license=licence, license_url=license_url, creator=creator, url=url, date_published=date_published, replace=replace)
+    manifest = release_queries(
+        datasets,
+        output_dir,
+        private=private or (),
+        open_splits=open_splits or (),
+        ship_sandbox=ship_sandbox,
+        trial_results=trial_results or {},
+        bundle_dir=bundle_dir,
+        rows_per_shard=rows_per_shard,
+        name=name,
+        release_version=release_version,
+        license=licence,
+        license_url=license_url,
+        creator=creator,
+        url=url,
+        date_published=date_published,
+        replace=replace,
+    )
     finish_release(manifest, output_dir, as_json=as_json)
 
 
@@ -117,7 +134,19 @@ def sandbox(
     """
     from sandbox_export.sandbox import release_sandbox
 
-    manifest = release_sandbox(sandbox, output_dir, english_metadata_dir=english_metadata_dir, name=name, release_version=release_version, license=licence, license_url=license_url, creator=creator, url=url, date_published=date_published, replace=replace)
+    manifest = release_sandbox(
+        sandbox,
+        output_dir,
+        english_metadata_dir=english_metadata_dir,
+        name=name,
+        release_version=release_version,
+        license=licence,
+        license_url=license_url,
+        creator=creator,
+        url=url,
+        date_published=date_published,
+        replace=replace,
+    )
     finish_release(manifest, output_dir, as_json=as_json)
 
 
@@ -187,7 +216,18 @@ def phase2(
     """Export a dataset in the columns of ChinaTravel's Phase 2. Prints the report."""
     from sandbox_export.phase2 import Phase2Export, export_phase2
 
-    export = Phase2Export(dataset_dir, output, report, expected_records, records_per_shard, official_eval_uids, official_eval_output, expected_official, source_audit_report, open_splits or ())
+    export = Phase2Export(
+        dataset_dir,
+        output,
+        report,
+        expected_records,
+        records_per_shard,
+        official_eval_uids,
+        official_eval_output,
+        expected_official,
+        source_audit_report,
+        open_splits or (),
+    )
     result = export_phase2(export, plugin=plugin)
     finish(result.summary(), "", as_json=True, ok=result.status == "passed")
 
@@ -214,7 +254,7 @@ def verify(
         checked += f"; the proofs of {result.proofs:,} records hold"
     lines = [*(f"Warning: {warning}" for warning in result.warnings), *result.lines()]
     lines.append(f"OK: {checked}." if result.ok else f"FAILED: {release} is not as it was released.")
-    finish({"ok": result.ok, **vars(result)}, "\n".join(lines), as_json=as_json, ok=result.ok)
+    finish(result.summary(), "\n".join(lines), as_json=as_json, ok=result.ok)
 
 
 def diff(
@@ -231,15 +271,13 @@ def diff(
 ) -> None:
     """Say what changed between two releases by record, row and field. Exits 0 whatever it finds."""
     from sandbox_export.diff import diff_releases
-    from sandbox_export.diff_report import diff_summary, diff_text
-    from tripforge.queries import read_queries
+    from sandbox_export.diff_report import diff_text
 
-    chosen = read_queries(queries) if queries else None
     if solve:
         from sandbox_export.solvability import diff_and_solve, shifts_text
 
-        result, shifts = diff_and_solve(old, new, chosen, workers=workers)
-        summary = diff_summary(result) | {"solvability": shifts}
+        result, shifts = diff_and_solve(old, new, queries, workers=workers)
+        summary = result.summary() | {"solvability": shifts}
         finish(summary, f"{diff_text(result)}\n{shifts_text(shifts)}", as_json=as_json)
-    result = diff_releases(old, new, chosen)
-    finish(diff_summary(result), diff_text(result), as_json=as_json)
+    result = diff_releases(old, new, queries)
+    finish(result.summary(), diff_text(result), as_json=as_json)

@@ -9,8 +9,6 @@ import msgspec
 from sandbox_export.parquet import Columns
 from tripforge.cities import Lang
 from tripforge.dataset import MANIFEST_FILE, Manifest, read_manifest
-from tripforge.dataset import dataset_folders as dataset_folders
-from tripforge.dataset.exporting import private_splits_of as private_splits_of
 from tripforge.errors import InputError
 from tripforge.public import public_settings
 

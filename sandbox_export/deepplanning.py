@@ -11,7 +11,16 @@ import typer
 from audit.findings import Finding, errors_in
 from sandbox_export.about import About, Imprint
 from sandbox_export.card import markdown_table
-from sandbox_export.commands import CreatorOption, DateOption, LicenseUrlOption, NameOption, ReplaceOption, UrlOption, VersionOption, finish_release
+from sandbox_export.commands import (
+    CreatorOption,
+    DateOption,
+    LicenseUrlOption,
+    NameOption,
+    ReplaceOption,
+    UrlOption,
+    VersionOption,
+    finish_release,
+)
 from sandbox_export.manifest import Released
 from sandbox_export.options import ReleaseKeywords, StrPath, path_list, with_keywords
 from sandbox_export.parquet import Columns
@@ -22,8 +31,8 @@ from tripforge.deepplanning.commands import ARTIFACTS, DatabaseOption, IdsOption
 from tripforge.deepplanning.database import language_folder, open_database
 from tripforge.deepplanning.tasks import Task, files_by_lang, query_file_name, read_tasks, select_tasks
 from tripforge.errors import InputError, TripforgeError
-from tripforge.writing import json_bytes, json_line
 from tripforge.public import TASK_FIELDS, TASK_TABLE_FILES, only
+from tripforge.writing import json_bytes, json_line
 
 _URL = "https://github.com/QwenLM/Qwen-Agent"
 _SUMMARY = (
@@ -155,5 +164,19 @@ def deepplanning(
     as_json: JsonOption = False,
 ) -> None:
     """Release DeepPlanning tasks and their tables with checksums and a card. An error of the audit stops it."""
-    manifest = release_deepplanning(queries, database, output_dir, ids=ids, list_errors=list_errors, name=name, release_version=release_version, license=licence, license_url=license_url, creator=creator, url=url, date_published=date_published, replace=replace)
+    manifest = release_deepplanning(
+        queries,
+        database,
+        output_dir,
+        ids=ids,
+        list_errors=list_errors,
+        name=name,
+        release_version=release_version,
+        license=licence,
+        license_url=license_url,
+        creator=creator,
+        url=url,
+        date_published=date_published,
+        replace=replace,
+    )
     finish_release(manifest, output_dir, as_json=as_json)

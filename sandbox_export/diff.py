@@ -1,6 +1,7 @@
 """What changed between two releases, by record, row and field, and which queries a sandbox change touches."""
 
-from collections import defaultdict, deque
+import os
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -9,21 +10,24 @@ from typing import Any, Literal
 
 from msgspec.json import decode, encode
 
-from sandbox_export.archives import archive_sums, unpack
-from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
-from sandbox_export.manifest import RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
+from sandbox_export.archives import unpack
+from sandbox_export.checksums import differences
+from sandbox_export.integrity import unpacked_sums
+from sandbox_export.manifest import RELEASE_MANIFEST, read_release_manifest
+from sandbox_export.options import StrPath
 from sandbox_export.parquet import TableRow
 from sandbox_export.sandbox_tables import city_columns, typed_rows
 from sandbox_export.scratch import inner_folder, scratch_folder
 from sandbox_export.sources import ReleaseSource, opened
 from sandbox_export.task_rows import TABLE_FILES, row_keys, table_rows, task_rows
 from sandbox_export.touched import Touch, touched_queries
-from sandbox_export.integrity import present_sums
-from tripforge.cities import LANGS, Lang
+from tripforge.cities import LANGS, Cities, Lang
 from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError
-from tripforge.queries import Query, iter_queries
+from tripforge.hashing import file_sha256
+from tripforge.queries import Query, iter_queries, read_queries
 from tripforge.reading import read_json
+from tripforge.sandbox.contents import own_files, read_cities
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import locate_databases
 from tripforge.sandbox.raw import COLUMNS, Table
@@ -37,6 +41,7 @@ _KEYS: dict[Table, tuple[tuple[str, ...], ...]] = {
     "subway_stations": (("line_name", "station_name"), ("lat", "lon")),
 }
 _DESCRIPTION = ("name", "release_version", "license", "generator", "private_splits", "settings", "sandbox_fingerprints")
+_FILE_CHANGES = {"extra": "added", "missing": "removed", "changed": "changed"}
 
 
 @dataclass(frozen=True)
@@ -87,22 +92,29 @@ class Diff:
     def identical(self) -> bool:
         return not (self.description or self.files or self.changes)
 
+    @property
+    def counts(self) -> dict[str, dict[str, int]]:
+        """How many records or rows of each `<lang>/<table>` were added, removed and changed."""
+        counts: dict[str, Counter[str]] = defaultdict(Counter)
+        for change in self.changes:
+            counts[f"{change.lang}/{change.table}"][change.change] += 1
+        return {table: dict(count) for table, count in counts.items()}
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "identical": self.identical,
+            "manifest": self.description,
+            "files": self.files,
+            "counts": self.counts,
+            "changes": [change.as_record() for change in self.changes],
+            "touched_queries": [touch.as_record() for touch in self.touched],
+        }
+
 
 def _changed_fields(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     return {
         name: {"old": old.get(name), "new": new.get(name)} for name in {**old, **new} if old.get(name) != new.get(name)
     }
-
-
-def _release_files(folder: Path, manifest: ReleaseManifest) -> dict[str, str]:
-    """The digests of the files as they are now, the same whether a folder is loose or packed."""
-    files = present_sums(folder)
-    files.pop(SUMS_FILE, None)  # it differs with the packing
-    for name in manifest.packed_folders:
-        if files.pop(f"{name}.zip", None):
-            packed = archive_sums(folder / f"{name}.zip", name)
-            files = {f"{name}/{path}": digest for path, digest in packed.items()} | files
-    return files
 
 
 def _release_side(folder: Path, stack: ExitStack) -> Side:
@@ -116,7 +128,7 @@ def _release_side(folder: Path, stack: ExitStack) -> Side:
             databases[lang] = stack.enter_context(inner_folder(folder, root))
     if "sandbox" in manifest.packed_folders:
         databases = locate_databases(stack.enter_context(inner_folder(folder, "sandbox")))
-    files = _release_files(folder, manifest)
+    files = unpacked_sums(folder, manifest)
     description = {name: content[name] for name in _DESCRIPTION if name in content}
     if manifest.kind == "deepplanning":
         tasks = {lang: folder / query_file_name(lang) for lang in LANGS if query_file_name(lang) in files}
@@ -138,8 +150,12 @@ def opened_side(source: ReleaseSource) -> Iterator[Side]:
             databases = locate_databases(folder or source)
         except InputError:
             raise InputError(f"{source} is neither a release nor a sandbox: it has no {RELEASE_MANIFEST}.") from None
-        sums = {DATABASE_FOLDERS[lang]: folder_sums(root) for lang, root in databases.items()}
-        yield Side(files={f"{name}/{p}": d for name in sums for p, d in sums[name].items()}, databases=databases)
+        files = {
+            f"{DATABASE_FOLDERS[lang]}/{path}": file_sha256(file)
+            for lang, root in databases.items()
+            for path, file in own_files(root).items()
+        }
+        yield Side(files=files, databases=databases)
 
 
 def paired_rows(
@@ -209,28 +225,46 @@ def _task_changes(old: Side, new: Side, lang: Lang) -> Iterator[Change]:
             yield from _task_table_changes(old, new, lang, f"id_{key}")
 
 
-def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Diff:
-    """Compare two open sides. `queries` are those to look at for sandbox changes; by default, the new side's."""
+def _require_one_kind(old: Side, new: Side) -> None:
     if bool(old.task_files) != bool(new.task_files):
         raise InputError("Only one side holds DeepPlanning tasks. Compare two of a kind.")
     if not (old.databases and new.databases) and bool(old.query_files) != bool(new.query_files):
         raise InputError("One side holds only a sandbox and the other only queries. Compare two of a kind.")
+
+
+def _touched(rows: Sequence[Change], old: Side, new: Side, queries: Iterable[Query] | None) -> list[Touch]:
+    if queries is None:
+        queries = new.queries if new.query_files else old.queries
+    roots = [*old.databases.values(), *new.databases.values()]
+    cities = Cities(dict.fromkeys(city for root in roots for city in read_cities(root)))
+    versions = ((change.lang, change.table, row) for change in rows for row in (change.old, change.new) if row)
+    return touched_queries(versions, queries, cities)
+
+
+def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Diff:
+    """Compare two open sides. `queries` are those to look at for sandbox changes; by default, the new side's."""
+    _require_one_kind(old, new)
+    rows: list[Change] = []
+    records: list[Change] = []
     # A release that ships no sandbox has not deleted it, and a sandbox release has not deleted any queries.
-    langs = (
-        [lang for lang in LANGS if lang in {*old.databases, *new.databases}] if old.databases and new.databases else []
-    )
-    rows = [change for lang in langs for change in _sandbox_changes(old, new, lang)]
-    records = list(_query_changes(old, new)) if old.query_files and new.query_files else []
+    if old.databases and new.databases:
+        rows = [change for lang in LANGS for change in _sandbox_changes(old, new, lang)]
+    if old.query_files and new.query_files:
+        records = list(_query_changes(old, new))
     records += [change for lang in LANGS for change in _task_changes(old, new, lang)]
-    words = {"extra": "added", "missing": "removed", "changed": "changed"}
-    comparable = bool(old.description) == bool(new.description)  # a plain sandbox has no manifest
-    files = {path: words[word] for path, word in differences(old.files, new.files).items()} if comparable else {}
-    pairs = ((c.lang, c.table, row) for c in rows for row in (c.old, c.new) if row)
-    touched = touched_queries(pairs, (new if new.query_files else old).queries if queries is None else queries)
-    return Diff(_changed_fields(old.description, new.description) if comparable else {}, files, records + rows, touched)
+    touched = _touched(rows, old, new, queries)
+    if bool(old.description) != bool(new.description):  # a plain sandbox has no manifest, and other files
+        return Diff({}, {}, records + rows, touched)
+    files = {path: _FILE_CHANGES[word] for path, word in differences(old.files, new.files).items()}
+    return Diff(_changed_fields(old.description, new.description), files, records + rows, touched)
 
 
-def diff_releases(old: ReleaseSource, new: ReleaseSource, queries: Iterable[Query] | None = None) -> Diff:
+def given_queries(queries: Iterable[Query] | StrPath | None) -> Iterable[Query] | None:
+    return read_queries(Path(queries)) if isinstance(queries, str | os.PathLike) else queries
+
+
+def diff_releases(old: ReleaseSource, new: ReleaseSource, queries: Iterable[Query] | StrPath | None = None) -> Diff:
     """Compare two releases or sandboxes, each a folder, an archive or `hub:owner/name@revision`."""
+    chosen = given_queries(queries)
     with opened_side(old) as before, opened_side(new) as after:
-        return compare(before, after, queries)
+        return compare(before, after, chosen)

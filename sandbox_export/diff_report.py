@@ -1,66 +1,98 @@
-"""A diff as one JSON object, and as text for people."""
+"""A diff as text for people."""
 
-from collections import Counter
+import re
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import zip_longest
 from typing import Any
 
 from sandbox_export.diff import Change, Diff
 
-
-def _counts(diff: Diff) -> dict[str, dict[str, int]]:
-    counts: dict[str, dict[str, int]] = {}
-    for (table, change), count in Counter((f"{c.lang}/{c.table}", c.change) for c in diff.changes).items():
-        counts.setdefault(table, {})[change] = count
-    return counts
+_TOKEN = re.compile(r"[A-Za-z0-9_]+|.", re.DOTALL)  # a word, a number, or one other character
+_CONTEXT_TOKENS = 8
 
 
-def diff_summary(diff: Diff) -> dict[str, object]:
-    return {
-        "identical": diff.identical,
-        "manifest": diff.description,
-        "files": diff.files,
-        "counts": _counts(diff),
-        "changes": [change.as_record() for change in diff.changes],
-        "touched_queries": [touch.as_record() for touch in diff.touched],
-    }
+def _excerpt(tokens: Sequence[str], start: int, end: int) -> str:
+    before = "..." if start else ""
+    after = "..." if end < len(tokens) else ""
+    return f"{before}{''.join(tokens[start:end])!r}{after}"
 
 
-def _edit(name: str, old: Any, new: Any) -> str:
-    """`old -> new`, from shortly before the first difference."""
-    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        index = next(index for index, item in enumerate(old) if item != new[index])
-        return _edit(f"{name}[{index}]", old[index], new[index])
-    texts = repr(old), repr(new)
-    same = next((index for index, (a, b) in enumerate(zip(*texts, strict=False)) if a != b), 0)
-    start = same - 20 if same > 40 else 0
-    cut = (f"{'...' * bool(start)}{text[start : start + 70]}{'...' * (len(text) > start + 70)}" for text in texts)
-    return f"{name}: {' -> '.join(cut)}"
+def _text_edits(name: str, old: str, new: str) -> Iterator[str]:
+    """Each changed span in full, with a few words around it."""
+    was, now = _TOKEN.findall(old), _TOKEN.findall(new)
+    for group in SequenceMatcher(None, was, now, autojunk=False).get_grouped_opcodes(_CONTEXT_TOKENS):
+        (_, old_start, _, new_start, _), (_, _, old_end, _, new_end) = group[0], group[-1]
+        yield f"{name}: {_excerpt(was, old_start, old_end)} -> {_excerpt(now, new_start, new_end)}"
 
 
-def _change_line(change: Change) -> str:
-    edits = "".join(f"\n    {_edit(name, **values)}" for name, values in change.fields.items())
-    return f"{change.change} {change.lang}/{change.table} {change.key}{edits}"
+def _list_edits(name: str, old: list[Any], new: list[Any]) -> Iterator[str]:
+    """Items are matched first, so that one insertion does not make all the later ones differ."""
+    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
+    for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if kind == "equal":
+            continue
+        for was, now in zip_longest(range(old_start, old_end), range(new_start, new_end)):
+            if now is None:
+                yield f"{name}[{was}] removed: {old[was]!r}"
+            elif was is None:
+                yield f"{name}[{now}] added: {new[now]!r}"
+            else:
+                yield from edits(f"{name}[{now}]", old[was], new[now])
+
+
+def edits(name: str, old: Any, new: Any) -> Iterator[str]:
+    """One line for each difference between two values of a field."""
+    if old == new:
+        return
+    if isinstance(old, str) and isinstance(new, str):
+        yield from _text_edits(name, old, new)
+    elif isinstance(old, list) and isinstance(new, list):
+        yield from _list_edits(name, old, new)
+    elif isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from edits(f"{name}.{key}", old.get(key), new.get(key))
+    else:
+        yield f"{name}: {old!r} -> {new!r}"
+
+
+def _field_edits(fields: dict[str, dict[str, Any]]) -> list[str]:
+    return [line for name, values in fields.items() for line in edits(name, values["old"], values["new"])]
+
+
+def _change_text(change: Change) -> str:
+    heading = f"{change.change} {change.lang}/{change.table} {change.key}"
+    return "\n    ".join([heading, *_field_edits(change.fields)])
+
+
+def _section(title: str, shown: Sequence[str], total: int) -> list[str]:
+    if not shown:
+        return []
+    lines = [title, *(f"  {line}" for line in shown)]
+    if total > len(shown):
+        lines.append(f"  and {total - len(shown):,} more; --json lists them all")
+    return lines
 
 
 def diff_text(diff: Diff, limit: int = 20) -> str:
+    """Up to `limit` files, records and queries are listed. A record that is listed shows all of its edits."""
     if diff.identical:
         return "No difference."
-
-    def section(title: str, lines: list[str], total: int | None = None) -> list[str]:
-        more = (total or len(lines)) - limit
-        shown = lines[:limit] + [f"and {more:,} more; --json lists them all"] * (more > 0)
-        return [title, *(f"  {line}" for line in shown)] if lines else []
-
+    manifest = _field_edits(diff.description)
+    files = [f"{word} {path}" for path, word in diff.files.items()]
+    totals = [
+        f"{table}: {', '.join(f'{count:,} {word}' for word, count in counts.items())}"
+        for table, counts in diff.counts.items()
+    ]
+    touched = [f"{touch.query.lang} {touch.query.uid}: {'; '.join(touch.reasons)}" for touch in diff.touched[:limit]]
     direct = sum(touch.direct for touch in diff.touched)
-    totals = [f"{table}: {', '.join(f'{n:,} {word}' for word, n in c.items())}" for table, c in _counts(diff).items()]
+    touched_title = f"Queries touched: {len(diff.touched):,}, of which {direct:,} name a changed row"
     return "\n".join(
         [
-            *section("Manifest", [_edit(name, **values) for name, values in diff.description.items()]),
-            *section("Files", [f"{word} {path}" for path, word in diff.files.items()]),
-            *section("Totals", totals),
-            *section("Records and rows", list(map(_change_line, diff.changes[:limit])), len(diff.changes)),
-            *section(
-                f"Queries touched: {len(diff.touched):,}, of which {direct:,} name a changed row",
-                [f"{touch.query.lang} {touch.query.uid}: {'; '.join(touch.reasons)}" for touch in diff.touched],
-            ),
+            *_section("Manifest", manifest, len(manifest)),
+            *_section("Files", files[:limit], len(files)),
+            *_section("Totals", totals, len(totals)),
+            *_section("Records and rows", list(map(_change_text, diff.changes[:limit])), len(diff.changes)),
+            *_section(touched_title, touched, len(diff.touched)),
         ]
     )

@@ -9,8 +9,8 @@ from typing import Any
 from msgspec import Struct
 
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, legacy_labels
-from sandbox_export.archives import write_zip
 from sandbox_export.about import SANDBOX_CREDIT, About, Imprint
+from sandbox_export.archives import write_zip
 from sandbox_export.card import markdown_table
 from sandbox_export.manifest import FIXES_FILE, FIXES_MANIFEST_FILE
 from sandbox_export.options import StrPath
@@ -21,9 +21,9 @@ from tripforge.errors import InputError, TripforgeError, did_you_mean
 from tripforge.outputs import output_file
 from tripforge.results import Result
 from tripforge.sandbox.contents import database_fingerprint, own_files, table_files
-from tripforge.sandbox.raw import PLACE_KINDS
 from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
 from tripforge.sandbox.locate import SandboxSource, locate_databases, open_sandbox
+from tripforge.sandbox.raw import PLACE_KINDS
 from tripforge.tables import iter_table
 from tripforge.writing import csv_text, json_bytes
 

@@ -1,9 +1,11 @@
 """Checking a release: every file against its checksum, and the manifest against the files."""
 
+# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
+
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from sandbox_export.archives import archive_sums
 from sandbox_export.checksums import (
@@ -16,30 +18,39 @@ from sandbox_export.checksums import (
     sums_bytes,
     sums_under,
 )
-from sandbox_export.manifest import CARD_FILE, FIXES_MANIFEST_FILE, RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
+from sandbox_export.manifest import (
+    CARD_FILE,
+    FIXES_MANIFEST_FILE,
+    RELEASE_MANIFEST,
+    ReleaseManifest,
+    read_release_manifest,
+)
 from sandbox_export.provenance import SOURCE_FILE, read_note
 from tripforge.errors import InputError, TripforgeError
 from tripforge.reading import read_text
+from tripforge.results import Result
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 
 # What git and the hubs' own download tools put beside a repository's files.
 HUB_FILES = (".gitattributes", ".git/", ".cache/huggingface/", ".msc", ".mv")
 
 
-@dataclass
-class Verification:
+class Verification(Result, kw_only=True):
     files: int = 0
     proofs: int = 0  # records whose plans were judged again
-    problems: dict[str, str] = field(default_factory=dict)  # a path or a record -> what is wrong with it
-    warnings: list[str] = field(default_factory=list)
+    problems: dict[str, str] = {}  # a path or a record -> what is wrong with it
+    warnings: list[str] = []
 
     @property
     def ok(self) -> bool:
         return not self.problems
 
+    def summary(self) -> dict[str, Any]:
+        return {"ok": self.ok} | super().summary()
+
     def lines(self, limit: int = 20) -> list[str]:
         lines = [f"{place}: {problem}" for place, problem in self.problems.items()]
-        return lines[:limit] + [f"and {len(lines) - limit:,} more"] * (len(lines) > limit)
+        return lines if len(lines) <= limit else [*lines[:limit], f"and {len(lines) - limit:,} more"]
 
 
 def is_hub_file(path: str) -> bool:
@@ -53,6 +64,17 @@ def present_sums(folder: Path) -> dict[str, str]:
         if read_note(folder):
             del found[SOURCE_FILE]
     return found
+
+
+def unpacked_sums(folder: Path, manifest: ReleaseManifest) -> dict[str, str]:
+    """The digests of the files as they are now, the same whether a folder is loose or packed."""
+    files = present_sums(folder)
+    files.pop(SUMS_FILE, None)  # it differs with the packing
+    for name in manifest.packed_folders:
+        if files.pop(f"{name}.zip", None):
+            packed = archive_sums(folder / f"{name}.zip", name)
+            files = {f"{name}/{path}": digest for path, digest in packed.items()} | files
+    return files
 
 
 def read_sums(path: Path) -> dict[str, str]:
@@ -96,7 +118,12 @@ def _check_sums(folder: Path, found: Sums, result: Verification) -> None:
 
 def _check_manifest(folder: Path, found: Sums, result: Verification) -> None:
     manifest = read_release_manifest(folder)
-    covered = {RELEASE_MANIFEST, SUMS_FILE, *manifest.packed_folders, *(f"{name}.zip" for name in manifest.packed_folders)}
+    covered = {
+        RELEASE_MANIFEST,
+        SUMS_FILE,
+        *manifest.packed_folders,
+        *(f"{name}.zip" for name in manifest.packed_folders),
+    }
     problems = differences({path: entry.sha256 for path, entry in manifest.files.items()}, _outside(covered, found))
     if SUMS_FILE not in found and manifest.is_ours:
         problems[SUMS_FILE] = "missing"

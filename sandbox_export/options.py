@@ -7,6 +7,8 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
 
+from tripforge.console import comma_separated
+
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
@@ -38,5 +40,4 @@ def path_list(paths: StrPath | Iterable[StrPath]) -> list[Path]:
 
 def name_list(names: str | Iterable[str]) -> list[str]:
     """Names that are given one by one, joined by commas, or both."""
-    texts = [names] if isinstance(names, str) else names
-    return [name.strip() for text in texts for name in text.split(",")]
+    return comma_separated([names] if isinstance(names, str) else names)

@@ -1,5 +1,7 @@
 """The flat CSV or JSONL tables of ChinaTravel's Phase 2, with the official test subset and a report."""
 
+# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
+
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack
@@ -15,15 +17,15 @@ from catalogs.plugins import Plugins, load_catalog
 from sandbox_export.checksums import sha256
 from sandbox_export.dataset import open_dataset
 from sandbox_export.options import name_list
+from sandbox_export.parquet import TableRow
 from tripforge.dataset import Layout
 from tripforge.dataset.exporting import private_splits_of, public_rows
 from tripforge.dataset.layout import AUDIT_FOLDER, PLAN_ENDINGS, RECORDS_FOLDER
-from tripforge.outputs import check_output_file, output_file
-from tripforge.results import Result
-from sandbox_export.parquet import TableRow
 from tripforge.errors import InputError, TripforgeError
+from tripforge.outputs import check_output_file, output_file
 from tripforge.queries import read_uids
 from tripforge.reading import read_json
+from tripforge.results import Result
 from tripforge.writing import csv_text, json_bytes, json_line
 
 _OFFICIAL = "official_phase2_evaluation"

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
-from functools import partial
 
 from audit.findings import errors_in
 from sandbox_export.about import About
@@ -13,8 +13,8 @@ from sandbox_export.dataset import AuditedDataset
 from sandbox_export.manifest import RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
 from sandbox_export.parquet import Columns
 from sandbox_export.query_card import proof_sections
-from sandbox_export.sealing import Release
 from sandbox_export.scratch import inner_folder
+from sandbox_export.sealing import Release
 from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
 from tripforge.dataset.exporting import public_rows
@@ -108,7 +108,9 @@ def judge_bundle(
     from audit.dataset import inspect_dataset
 
     manifest = read_release_manifest(release)
-    if not (bundle / RELEASE_MANIFEST).is_file() or read_release_manifest(bundle).proves != file_sha256(release / RELEASE_MANIFEST):
+    if not (bundle / RELEASE_MANIFEST).is_file() or read_release_manifest(bundle).proves != file_sha256(
+        release / RELEASE_MANIFEST
+    ):
         raise InputError("--bundle is not the verification bundle of this release. Give the one written with it.")
     judged = 0
     problems: dict[str, str] = {}

@@ -12,19 +12,19 @@ from catalogs.labels import legacy_labels
 from sandbox_export.about import SANDBOX_CREDIT, About, Imprint
 from sandbox_export.card import markdown_table
 from sandbox_export.checksums import SUMS_FILE, sums_bytes, sums_under
+from sandbox_export.integrity import read_sums
 from sandbox_export.manifest import FIXES_FILE, FIXES_MANIFEST_FILE, Released
 from sandbox_export.options import ReleaseKeywords, StrPath, with_keywords
 from sandbox_export.parquet import TableRow
 from sandbox_export.provenance import inherited_license
 from sandbox_export.sandbox_tables import columns_of, typed_rows
 from sandbox_export.sealing import Release, staged_release
-from sandbox_export.integrity import read_sums
 from tripforge.cities import Lang
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import file_sha256
 from tripforge.sandbox.contents import database_fingerprint, own_files, undeclared_files
-from tripforge.sandbox.locate import SandboxSource, locate_databases
 from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, PLACE_TABLES, TRAINS_FOLDER, Table
+from tripforge.sandbox.locate import SandboxSource, locate_databases
 from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS
 from tripforge.writing import json_line
 
@@ -150,8 +150,8 @@ def _add_archives(release: Release, databases: Mapping[Lang, Path]) -> dict[Lang
 
 
 def release_sandbox(
-    databases: Mapping[Lang, Path] | SandboxSource,
-    output_dir: StrPath,
+    sandbox: Mapping[Lang, Path] | SandboxSource = None,
+    output_dir: StrPath = "artifacts/sandbox-release",
     options: SandboxReleaseOptions | None = None,
     **keywords: Unpack[SandboxKeywords],
 ) -> Released:
@@ -160,8 +160,7 @@ def release_sandbox(
     A fault that the source has too goes into the card. A difference between the languages stops the release.
     """
     options = with_keywords(options or SandboxReleaseOptions(), keywords)
-    if not isinstance(databases, Mapping):
-        databases = locate_databases(databases, partial=True)
+    databases = sandbox if isinstance(sandbox, Mapping) else locate_databases(sandbox, partial=True)
     metadata = Path(options.english_metadata_dir) if options.english_metadata_dir else None
     fingerprints = {lang: database_fingerprint(root) for lang, root in databases.items()}
     licence = options.license or inherited_license(fingerprints.values())

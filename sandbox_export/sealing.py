@@ -8,14 +8,14 @@ from pathlib import Path
 
 import msgspec
 
-from sandbox_export.archives import write_zip
 from sandbox_export.about import About
+from sandbox_export.archives import write_zip
 from sandbox_export.card import Table, card_text
 from sandbox_export.checksums import SUMS_FILE, folder_sums, safe_path, sha256, sums_bytes, sums_under
 from sandbox_export.croissant import CROISSANT_FILE, croissant
 from sandbox_export.integrity import read_sums
+from sandbox_export.manifest import CARD_FILE, FORMAT_VERSION, RELEASE_MANIFEST, Released, read_release_manifest
 from sandbox_export.options import StrPath
-from sandbox_export.manifest import Released, CARD_FILE, FORMAT_VERSION, RELEASE_MANIFEST, read_release_manifest
 from sandbox_export.parquet import Columns, TableRow, parquet_bytes
 from tripforge.errors import TripforgeError
 from tripforge.hashing import file_sha256

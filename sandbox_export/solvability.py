@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from sandbox_export.diff import Diff, compare, opened_side
+from sandbox_export.diff import Diff, compare, given_queries, opened_side
+from sandbox_export.options import StrPath
 from sandbox_export.sources import ReleaseSource
 from tripforge.cities import Lang
 from tripforge.console import progress
 from tripforge.errors import InputError
+from tripforge.public import is_private
 from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
 from tripforge.solver import Solution, Solver
@@ -38,22 +40,26 @@ def _outcome(solution: Solution) -> str:
 
 
 def _shift(solvers: dict[Lang, tuple[Solver, Solver]], query: Query) -> Shift | None:
-    pair = solvers[query.lang]
-    old, new = (solver.solve(query, improve=False) for solver in pair)
+    on_old, on_new = solvers[query.lang]
+    old, new = on_old.solve(query, improve=False), on_new.solve(query, improve=False)
     if _outcome(old) == _outcome(new):
         return None
     # If the better side's plan serves as well on the other, the difference was the search's luck.
-    better, other = (
-        (old, pair[1]) if _OUTCOMES.index(_outcome(old)) < _OUTCOMES.index(_outcome(new)) else (new, pair[0])
-    )
+    got_worse = _OUTCOMES.index(_outcome(old)) < _OUTCOMES.index(_outcome(new))
+    better, other = (old, on_new) if got_worse else (new, on_old)
     verdict = other.evaluator.judge(query, better.plan or {})
     if verdict.valid and bool(verdict.realism) <= bool(better.loopholes):
         return None
-    return Shift(query.uid, query.lang, _outcome(old), _outcome(new), new.explanation)
+    explanation = "Its programs are private." if is_private(query.record) else new.explanation
+    return Shift(query.uid, query.lang, _outcome(old), _outcome(new), explanation)
 
 
 def diff_and_solve(
-    old: ReleaseSource, new: ReleaseSource, queries: Iterable[Query] | None = None, *, workers: int | None = None
+    old: ReleaseSource,
+    new: ReleaseSource,
+    queries: Iterable[Query] | StrPath | None = None,
+    *,
+    workers: int | None = None,
 ) -> tuple[Diff, list[Shift]]:
     """Compare two releases, and solve each query that the change touches on both sandboxes. Losses come first."""
     with opened_side(old) as before, opened_side(new) as after:
@@ -61,7 +67,7 @@ def diff_and_solve(
             raise InputError(f"--solve needs a sandbox on both sides, and {new if before.databases else old} has none.")
         if queries is None and not (before.query_files or after.query_files):
             raise InputError("--solve needs queries, and neither side holds any. Give --queries.")
-        diff = compare(before, after, queries)
+        diff = compare(before, after, given_queries(queries))
         solvers = {
             lang: (Solver(Sandbox(root, lang)), Solver(Sandbox(after.databases[lang], lang)))
             for lang, root in before.databases.items()
@@ -76,5 +82,6 @@ def diff_and_solve(
 def shifts_text(shifts: list[Shift], limit: int = 20) -> str:
     worse = sum(shift.worse for shift in shifts)
     lines = [f"  {shift.lang} {shift.uid}: {shift.old} -> {shift.new}. {shift.explanation}" for shift in shifts[:limit]]
-    more = [f"  and {len(shifts) - limit:,} more; --json lists them all"] * (len(shifts) > limit)
-    return "\n".join([f"Solvability: worse for {worse:,} queries, better for {len(shifts) - worse:,}", *lines, *more])
+    if len(shifts) > limit:
+        lines.append(f"  and {len(shifts) - limit:,} more; --json lists them all")
+    return "\n".join([f"Solvability: worse for {worse:,} queries, better for {len(shifts) - worse:,}", *lines])

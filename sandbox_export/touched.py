@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sandbox_export.parquet import TableRow
-from tripforge.cities import CITIES, Lang
+from tripforge.cities import Cities, Lang
+from tripforge.public import is_private
 from tripforge.queries import Query
 from tripforge.requirements import terms
 from tripforge.sandbox.layout import PLACE_TABLES
@@ -26,33 +27,37 @@ class Touch:
         return {"uid": self.query.uid, "lang": self.query.lang, "direct": self.direct, "reasons": self.reasons}
 
 
-def _scope(lang: Lang, row: TableRow) -> _Scope:
+def _scope(lang: Lang, row: TableRow, cities: Cities) -> _Scope:
     if "city" in row:
         return frozenset([row["city"]])
     if "route_origin_city" in row:
         return frozenset([row["route_origin_city"], row["route_destination_city"]])
     airports = f"{row.get('From')} {row.get('To')}"
-    return frozenset(city.in_lang(lang) for city in CITIES if city.in_lang(lang) in airports)
+    return frozenset(city.in_lang(lang) for city in cities.named_in(airports))
 
 
 def _named(query: Query, names: dict[str, str]) -> list[str]:
-    if not query.programs:  # a private split
+    if is_private(query.record) or not query.programs:  # a diff gets passed on, so it tells only what the text does
         return [name for name in names if name in query.text]
     mentioned = dict.fromkeys(term.text for program in query.programs for term in terms(program))
     return [name for name in mentioned if name in names]
 
 
-def touched_queries(rows: Iterable[tuple[Lang, str, TableRow]], queries: Iterable[Query]) -> list[Touch]:
+def touched_queries(
+    rows: Iterable[tuple[Lang, str, TableRow]], queries: Iterable[Query], cities: Cities
+) -> list[Touch]:
     """The queries whose destination or route has one of these rows, each given with its language and table."""
     tables: dict[_Scope, dict[str, None]] = defaultdict(dict)
     names: dict[_Scope, dict[str, str]] = defaultdict(dict)  # a name or label -> its table
     for lang, table, row in rows:
-        scope = _scope(lang, row)
+        scope = _scope(lang, row, cities)
         tables[scope][table] = None
         for column in filter(row.get, _NAMING_COLUMNS):
             names[scope].setdefault(row[column], table)
+    if not tables:
+        return []
     touched = []
-    for query in queries if tables else ():
+    for query in queries:
         start, target = query.trip.start_city, query.trip.target_city
         places = {frozenset([target]): f"in {target}", frozenset([start, target]): f"between {start} and {target}"}
         changed = [(scope, place) for scope, place in places.items() if scope in tables]

@@ -78,7 +78,15 @@ def public_settings(settings: Mapping[str, Any], *, private: bool) -> dict[str, 
 # A verification bundle, which holds the answers on purpose, and what the audit needs to judge them again
 
 _PROOF_FIELDS = _RELEASED_FIELDS | {
-    *("private", "source_plan_uid", "seed_plan_path", "generation_profile", "text_verification", "polish_status")
+    *(
+        "private",
+        "source_plan_uid",
+        "seed_plan_path",
+        "generation_profile",
+        "text_verification",
+        "polish_status",
+        "polish_check",
+    )
 }
 _PROFILE_FIELDS = frozenset(
     (

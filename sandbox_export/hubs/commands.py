@@ -7,24 +7,44 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tripforge.console import JsonOption, finish, print_json, printable
-from tripforge.errors import InputError
+from tripforge.console import JsonOption, finish, printable
 
 if TYPE_CHECKING:
-    from sandbox_export.hubs.publish import Publication
+    from sandbox_export.hubs.publish import Publication, PublishResult
     from sandbox_export.provenance import Fetched
 
 
 def _plan_text(plan: "Publication") -> str:
     if plan.error:
         return f"Plan for {plan.repo}: none, since the hub failed."
-    steps = [f"create it as a {plan.visibility} repository"] * plan.create_repo
-    for verb in ("add", "overwrite", "delete"):
-        steps += [f"{verb} {path}" for path in getattr(plan, verb)]
-    steps += [f"tag it {plan.tag}"] * plan.create_tag
+    steps = [f"create it as a {plan.visibility} repository"] if plan.create_repo else []
+    for verb, paths in (("add", plan.add), ("overwrite", plan.overwrite), ("delete", plan.delete)):
+        steps += [f"{verb} {path}" for path in paths]
+    if plan.create_tag:
+        steps.append(f"tag it {plan.tag}")
     steps = steps or [f"nothing to do: {plan.tag} is this release"]
     steps += [f"keep {path}, which is not ours" for path in plan.keep]
     return f"Plan for {plan.repo} ({plan.visibility}):" + "".join(f"\n  {step}" for step in steps)
+
+
+def _published_text(result: "PublishResult", *, public: bool) -> str:
+    lines = []
+    for repository in result.repositories:
+        lines.append(repository.error or f"{repository.repo}@{repository.tag}: {repository.status}")
+        lines += [f"  Warning: {warning}" for warning in repository.warnings]
+        if repository.cite:
+            lines.append(f"  Cite it as {repository.cite}")
+        if public and repository.visibility == "private":
+            lines.append(f"  {repository.repo} stays private: change that on the hub.")
+    if result.dry_run:
+        lines.append("Dry run: nothing was changed.")
+    elif not result.ok:
+        lines.append("Not finished. The same command carries on from here.")
+    elif len(result.repositories) > 1:
+        lines.append("Every file was read back and matches, so the mirrors agree.")
+    else:
+        lines.append("Every file was read back and matches.")
+    return "\n".join(lines)
 
 
 def publish(
@@ -47,30 +67,23 @@ def publish(
 
     Tokens come from HF_TOKEN and MODELSCOPE_API_TOKEN, or each hub's saved login. It is always safe to run again.
     """
-    from sandbox_export.hubs.publish import PublishOptions, publish_release
+    from sandbox_export.hubs.publish import publish as publish_to
 
     def show(plan: "Publication") -> None:
         print(printable(_plan_text(plan)), file=sys.stderr if as_json else sys.stdout, flush=True)
 
-    results = publish_release(release, to, PublishOptions(tag, public, delete_others, dry_run), show)
-    ok = not any(result.error for result in results)
-    lines = [result.error or f"{result.repo}@{result.tag}: {result.status}" for result in results]
-    if public:
-        lines += [f"{r.repo} stays private: change that on the hub." for r in results if r.visibility == "private"]
-    if dry_run:
-        lines.append("Dry run: nothing was changed.")
-    elif ok:
-        lines.append("Every file was read back and matches" + (", so the mirrors agree." if len(results) > 1 else "."))
-    else:
-        lines.append("Not finished. The same command carries on from here.")
-    summary = {"ok": ok, "dry_run": dry_run, "mirrors_agree": ok and not dry_run, "repositories": results}
-    finish(summary, "\n".join(lines), as_json=as_json, ok=ok)
+    result = publish_to(
+        release, to, tag=tag, public=public, delete_others=delete_others, dry_run=dry_run, show_plan=show
+    )
+    finish(result.summary(), _published_text(result, public=public), as_json=as_json, ok=result.ok)
 
 
 def _fetched_text(part: str, folder: Path, note: "Fetched") -> str:
     origin = f"{note.hub}:{note.repository}@{note.revision}"
     lines = [f"Fetched the {part} from {origin} (licence: {note.license or 'unknown'}) into {folder}"]
     lines += [f"  --queries {quote(str(folder / path))}  ({count:,})" for path, count in note.splits.items()]
+    for path, count in note.requests.items():
+        lines.append(f"  {quote(str(folder / path))}  ({count:,} texts, with no trips or programs)")
     if (folder / "sandbox").is_dir():
         lines.append(f"  --sandbox {quote(str(folder / 'sandbox'))}  (these queries were proved on it)")
     return "\n".join(lines + [f"  Warning: {warning}" for warning in note.warnings])
@@ -93,19 +106,15 @@ def fetch(
 ) -> None:
     """Get the official sandbox and query splits from a hub, checked against their checksums.
 
-    Every command then finds the sandbox without --sandbox. An earlier fetch is replaced only by a complete one.
+    Every command then finds the sandbox without --sandbox. A split that cannot be read is named and left out.
     """
-    from sandbox_export.hubs.fetch import Part
-    from sandbox_export.hubs.fetch import fetch as fetch_part
+    from sandbox_export.hubs.fetch import fetch_data
 
-    if part == "all" and (repo or revision):
-        raise InputError("--repo and --revision name one repository. Run `fetch sandbox` or `fetch queries`.")
-    parts: list[Part] = ["sandbox", "queries"] if part == "all" else [part]
-    summary: dict[str, object] = {}
-    for one in parts:
-        folder, note = fetch_part(one, hub, repo_id=repo, revision=revision, output_dir=output_dir and output_dir / one)
-        summary[one] = {"folder": str(folder)} | {name: item for name, item in vars(note).items() if name != "files"}
-        if not as_json:  # at once, since the next part may fail
-            print(printable(_fetched_text(one, folder, note)))
-    if as_json:
-        print_json(summary)
+    result = fetch_data(part, output_dir, hub=hub, repo=repo, revision=revision)
+    errors = list(result.errors.values())
+    for fetched in result.parts.values():
+        errors += [f"The split {split} was left out. {fault}" for split, fault in fetched.note.faults.items()]
+    for error in errors:
+        print(printable(f"Error: {error}"), file=sys.stderr)
+    text = "\n".join(_fetched_text(name, *fetched) for name, fetched in result.parts.items())
+    finish(result.summary(), text or "Nothing was fetched.", as_json=as_json, ok=result.ok)

@@ -1,59 +1,62 @@
 """Fetching a sandbox or queries from a hub: one revision, checked, unpacked safely, then moved into place."""
 
+# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
+
 import re
-from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
-from sandbox_export.archives import unpack
-from sandbox_export.checksums import SUMS_FILE, differences, folder_sums
+import msgspec
+
+from sandbox_export.archives import archive_sums, unpack
+from sandbox_export.checksums import SUMS_FILE, differences, folder_sums, sha256
+from sandbox_export.hubs.download import download_listed
+from sandbox_export.hubs.query_tables import TABLES_FOLDER, shards_by_split, split_records, store_tables
 from sandbox_export.hubs.repo import HubError, Repo, Snapshot, open_repo, repository_class, retrying
+from sandbox_export.integrity import read_sums, require_sound
+from sandbox_export.licenses import hub_spelling
 from sandbox_export.manifest import CARD_FILE, RELEASE_MANIFEST, read_release_manifest
+from sandbox_export.options import StrPath
 from sandbox_export.provenance import SOURCE_FILE, Fetched, read_note
 from sandbox_export.scratch import scratch_folder
-from sandbox_export.integrity import is_hub_file, read_sums, require_sound
-from tripforge.console import progress
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import file_sha256, tree_files, tree_fingerprint
+from tripforge.outputs import Earlier, staged_output
 from tripforge.queries import iter_queries
 from tripforge.reading import read_text
+from tripforge.results import Result
+from tripforge.sandbox.contents import database_fingerprint
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import data_home, fetched_sandbox
-from tripforge.writing import staged_folder, write_json, write_jsonl
+from tripforge.writing import json_line, write_json
 
 Part = Literal["sandbox", "queries"]
 
-_OFFICIAL_ROWS = {
-    "easy": 300,
-    "medium": 150,
-    "human": 154,
-    "preference_base50": 50,
-    "human1000": 1000,
-    "phase2_full": 2000,
-    "phase2_competition_test": 100,
-}
 # What the Chinese ZIP is known to be at the pinned revision, from outside the repository.
 _PINNED_ZH_SHA256 = "42d95ff7b8f96574d0ee972ca77599258e4854a219617868caeb462b79c715bd"
 
 
-def _download_all(repo: Repo, snapshot: Snapshot, paths: Iterable[str], folder: Path) -> None:
-    for path in progress(list(paths), f"Fetching {repo.id}"):
-        repo.download(snapshot, path, folder)
+class FetchedPart(NamedTuple):
+    folder: Path
+    note: Fetched
 
 
-def _download_release(repo: Repo, snapshot: Snapshot, folder: Path) -> None:
-    """The files that a release lists. A repository may hold others, and they are no part of it."""
-    repo.download(snapshot, RELEASE_MANIFEST, folder)
-    manifest = read_release_manifest(folder)
-    listed = {SUMS_FILE, *manifest.files, *(f"{name}.zip" for name in manifest.packed_folders)}
-    _download_all(repo, snapshot, sorted(listed & snapshot.files.keys()), folder)
+class FetchResult(Result, kw_only=True):
+    parts: dict[str, FetchedPart] = {}
+    errors: dict[str, str] = {}  # a part of which nothing was stored -> why
 
+    @property
+    def ok(self) -> bool:
+        return not self.errors and not any(part.note.faults for part in self.parts.values())
 
-def download_release(address: str, folder: Path) -> None:
-    """Copy the release at `hub:owner/name@revision` into `folder`."""
-    repo, revision = open_repo(address)
-    _download_release(repo, retrying(partial(repo.snapshot, revision or repo.branch)), folder)
+    def summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = {name: {"error": error} for name, error in self.errors.items()}
+        for name, (folder, note) in self.parts.items():
+            summary[name] = {"folder": str(folder)} | msgspec.to_builtins(note)
+            del summary[name]["files"]
+        return summary
 
 
 def _keep_card(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> None:
@@ -67,7 +70,7 @@ def _keep_card(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> No
         except (yaml.YAMLError, TypeError, KeyError, RecursionError):
             licence = None
         licence = licence[0] if isinstance(licence, list) and licence else licence
-        note.license = "-".join(licence.lower().split()) if isinstance(licence, str) else None
+        note.license = hub_spelling(licence) if isinstance(licence, str) else None
     if not note.license:
         note.warnings.append("The card states no licence. Ask the authors before you pass the data on.")
 
@@ -91,13 +94,13 @@ def _store_sandbox(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -
             unpack(scratch / archive, stage / root, root)
             for path, problem in differences(read_sums(scratch / sums), folder_sums(stage / root)).items():
                 raise TripforgeError(f"{archive} on {repo} does not match {sums}: {path} is {problem}.")
-            note.fingerprints[lang] = tree_fingerprint(stage / root)
+            note.fingerprints[lang] = database_fingerprint(stage / root)
     if CARD_FILE in manifest.files and manifest.files[CARD_FILE].sha256 != note.sha256.get(CARD_FILE):
         note.warnings.append(f"{CARD_FILE} was edited after the manifest was made. The data matches the manifest.")
 
 
 def _store_release_queries(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> None:
-    _download_release(repo, snapshot, stage)
+    download_listed(repo, snapshot, stage)
     require_sound(stage, repo)
     manifest = read_release_manifest(stage)
     if manifest.kind != "queries":
@@ -106,35 +109,6 @@ def _store_release_queries(repo: Repo, snapshot: Snapshot, stage: Path, note: Fe
     note.splits = {path: sum(1 for _ in iter_queries(stage / path)) for path in manifest.jsonl_files}
     if "sandbox" in manifest.packed_folders:
         unpack(stage / "sandbox.zip", stage / "sandbox", "sandbox")
-
-
-def _store_table_queries(repo: Repo, snapshot: Snapshot, stage: Path, note: Fetched) -> None:
-    """Each CSV split as published under `csv/`, and as one JSONL file with real lists."""
-    tables = sorted(path for path in snapshot.files if path.endswith(".csv") and not is_hub_file(path))
-    if not tables:
-        raise InputError(f"{repo} holds neither CSV tables nor a query release. Check the repository's name.")
-    _download_all(repo, snapshot, tables, stage / "csv")
-    note.sha256 |= folder_sums(stage / "csv")
-    shards: dict[str, list[str]] = {}
-    for path in tables:
-        shards.setdefault(re.sub(r"part-\d+$", "full", path.removesuffix(".csv")).replace("/", "_"), []).append(path)
-    for split, paths in shards.items():
-        file = stage / f"{split}.jsonl"
-        try:
-            write_jsonl(file, (query.record for path in paths for query in iter_queries(stage / "csv" / path)))
-            note.splits[file.name] = sum(1 for _ in iter_queries(file))  # also finds a uid that two shards share
-        except InputError as error:
-            reason = str(error).replace(f"{stage}/", "")
-            raise TripforgeError(f"The split {split} of {repo} is faulty: {reason}") from error
-
-
-def _check_row_counts(repo: Repo, note: Fetched) -> None:
-    for split, expected in _OFFICIAL_ROWS.items():
-        if (found := note.splits.get(f"{split}.jsonl", 0)) != expected:
-            raise TripforgeError(
-                f"The split {split} of {repo} has {found:,} queries, not the official {expected:,}. "
-                f"Try the other hub or, to take it as it is, `tripforge fetch queries --revision {repo.branch}`."
-            )
 
 
 def _resolve(repo: Repo, revision: str | None) -> tuple[Snapshot, Fetched]:
@@ -151,10 +125,32 @@ def _resolve(repo: Repo, revision: str | None) -> tuple[Snapshot, Fetched]:
     return snapshot, Fetched(repo.hub, repo.id, snapshot.revision, pinned=False, warnings=warnings)
 
 
-def _refuse_users_files(folder: Path) -> None:
-    stored = note.files if (note := read_note(folder)) else []
-    if others := sorted(set(tree_files(folder)) - {*stored, SOURCE_FILE}):
-        raise InputError(f"{folder} holds {others[0]}, which `fetch` did not put there. Move it away first.")
+def _stored_without_ledger(folder: Path) -> Earlier | None:
+    """What version 0.1.0 fetched. Its note has the digests of the downloads, and the rest follows from those."""
+    if not (note := read_note(folder)):
+        return None
+    sums = {path: note.sha256.get(path.removeprefix(f"{TABLES_FOLDER}/"), "") for path in note.files}
+    for lang, root in DATABASE_FOLDERS.items():
+        if lang in note.fingerprints and note.fingerprints[lang] == tree_fingerprint(folder / root):
+            sums |= {f"{root}/{path}": digest for path, digest in folder_sums(folder / root).items()}
+    with suppress(TripforgeError, FileNotFoundError):  # what cannot be worked out counts as edited
+        for split, paths in shards_by_split(note.sha256).items():
+            records = split_records([folder / TABLES_FOLDER / path for path in paths])
+            sums[f"{split}.jsonl"] = sha256(b"".join(map(json_line, records)))
+        if "sandbox.zip" in sums:
+            sums |= {f"sandbox/{path}": sha for path, sha in archive_sums(folder / "sandbox.zip", "sandbox").items()}
+    return Earlier(sums | {SOURCE_FILE: file_sha256(folder / SOURCE_FILE)})
+
+
+def _require_gain(repo: Repo, folder: Path, note: Fetched) -> None:
+    """A fetch with faulty splits is stored only if it has a sound one, and costs none that was fetched before."""
+    faults = " ".join(f"The split {split} is faulty: {fault}" for split, fault in note.faults.items())
+    if not (note.splits or note.requests):
+        raise TripforgeError(f"{repo} holds no split that can be read. {faults}".strip())
+    if any((folder / f"{split}.jsonl").is_file() for split in note.faults):
+        raise TripforgeError(
+            f"{repo}: {faults} The earlier fetch in {folder} has more, so it stays. Give --output-dir to get the rest."
+        )
 
 
 def fetch(
@@ -163,17 +159,18 @@ def fetch(
     *,
     repo_id: str | None = None,
     revision: str | None = None,
-    output_dir: Path | None = None,
-) -> tuple[Path, Fetched]:
+    output_dir: StrPath | None = None,
+) -> FetchedPart:
     """Fetch ChinaTravel's sandbox or queries, or those of `repo_id`, in place of an earlier fetch.
 
-    Returns the folder, which by default lies under `data_home()`, where every command finds the sandbox.
+    By default the folder lies under `data_home()`, where every command finds the sandbox. A split that cannot be read
+    is left out, and named in the note's `faults`.
     """
     official = repository_class(hub).official.get(part)
     repo, revision = open_repo(f"{hub}:{repo_id or official}" + (f"@{revision}" if revision else ""))
-    folder = output_dir or (fetched_sandbox() if part == "sandbox" else data_home() / "queries" / repo.id)
-    with staged_folder(folder, replace=True) as stage:
-        _refuse_users_files(folder)
+    usual = fetched_sandbox() if part == "sandbox" else data_home() / "queries" / repo.id
+    folder = Path(output_dir or usual)
+    with staged_output(folder, f"fetch {part}", earlier=_stored_without_ledger) as stage:
         snapshot, note = _resolve(repo, revision)
         _keep_card(repo, snapshot, stage, note)
         if part == "sandbox":
@@ -181,9 +178,32 @@ def fetch(
         elif RELEASE_MANIFEST in snapshot.files and SUMS_FILE in snapshot.files:
             _store_release_queries(repo, snapshot, stage, note)
         else:
-            _store_table_queries(repo, snapshot, stage, note)
-            if repo.id == official and not revision:
-                _check_row_counts(repo, note)
+            store_tables(repo, snapshot, stage, note, is_official=repo.id == official and not revision)
+            _require_gain(repo, folder, note)
         note.files = tree_files(stage)
         write_json(stage / SOURCE_FILE, note)
-    return folder, note
+    return FetchedPart(folder, note)
+
+
+def fetch_data(
+    part: Part | Literal["all"] = "all",
+    output_dir: StrPath | None = None,
+    *,
+    hub: str = "huggingface",
+    repo: str | None = None,
+    revision: str | None = None,
+) -> FetchResult:
+    """Fetch each part into `output_dir/<part>`, or where commands look for it. Of both parts, either may fail alone."""
+    if part == "all" and (repo or revision):
+        raise InputError("--repo and --revision name one repository. Run `fetch sandbox` or `fetch queries`.")
+    parts: list[Part] = ["sandbox", "queries"] if part == "all" else [part]
+    result = FetchResult()
+    for name in parts:
+        folder = Path(output_dir, name) if output_dir else None
+        try:
+            result.parts[name] = fetch(name, hub, repo_id=repo, revision=revision, output_dir=folder)
+        except TripforgeError as error:
+            if part != "all" or isinstance(error, InputError):
+                raise
+            result.errors[name] = str(error)
+    return result

@@ -7,18 +7,22 @@ from functools import partial
 from http import HTTPStatus
 from pathlib import Path
 
-from sandbox_export.archives import write_zip
 from sandbox_export.about import is_word
+from sandbox_export.archives import archive_sums, write_zip
 from sandbox_export.checksums import SUMS_FILE, sums_bytes, sums_under
 from sandbox_export.hubs.repo import ATTEMPTS, HubError, Repo, Snapshot, open_repo, retrying
+from sandbox_export.integrity import is_hub_file, read_sums, require_sound, unpacked_sums
 from sandbox_export.licenses import LICENSE_IDS, license_id
 from sandbox_export.manifest import CARD_FILE, RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
+from sandbox_export.options import name_list
 from sandbox_export.scratch import scratch_folder
 from sandbox_export.sources import ReleaseSource, opened
-from sandbox_export.integrity import is_hub_file, read_sums, require_sound
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import file_sha256
+from tripforge.public import unlisted_files
 from tripforge.reading import read_text
+from tripforge.results import Result
+from tripforge.sandbox.layout import DATABASE_FOLDERS
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,13 @@ class Publication:
     error: str | None = None
 
 
+class PublishResult(Result, kw_only=True):
+    ok: bool
+    dry_run: bool
+    mirrors_agree: bool
+    repositories: list[Publication]
+
+
 def _hub_files(folder: Path, manifest: ReleaseManifest, scratch: Path) -> dict[str, Path]:
     """The release as a hub holds it: each packed folder as one ZIP, and a checksum list to match."""
     sums = read_sums(folder / SUMS_FILE)
@@ -57,7 +68,7 @@ def _hub_files(folder: Path, manifest: ReleaseManifest, scratch: Path) -> dict[s
         if paths := sums_under(name, sums):
             files[f"{name}.zip"] = archive = scratch / f"{name}.zip"
             with archive.open("wb") as stream:
-                write_zip(stream, folder / name, paths, name)
+                write_zip(stream, {path: folder / name / path for path in paths}, name)
             sums[archive.name] = file_sha256(archive)
     (scratch / SUMS_FILE).write_bytes(sums_bytes({path: sums[path] for path in files}))
     return dict(sorted((files | {SUMS_FILE: scratch / SUMS_FILE}).items()))
@@ -70,6 +81,8 @@ class _Publisher:
         self.repo, self.files, self.manifest, self.options, self.scratch = repo, files, manifest, options, scratch
         self.result = Publication(str(repo), options.tag or f"v{manifest.release_version}")
         self.head = Snapshot(repo.branch, {})
+        if not manifest.date_published:
+            self.result.warnings.append("Its Croissant file has no date. Make the release with --date-published.")
 
     def attempt(self, step: Callable[[], None]) -> None:
         """A hub that fails does not keep the others from their turn."""
@@ -142,7 +155,8 @@ class _Publisher:
         """How to cite the release without its tag. A branch can move on, so the manifest's digest goes with one."""
         if revision != self.repo.branch:
             return f"{self.repo}@{revision}"
-        return f"{self.repo}@{revision}, whose {RELEASE_MANIFEST} has the SHA-256 {file_sha256(self.files[RELEASE_MANIFEST])}"
+        digest = file_sha256(self.files[RELEASE_MANIFEST])
+        return f"{self.repo}@{revision}, whose {RELEASE_MANIFEST} has the SHA-256 {digest}"
 
     def _is_tagged(self) -> bool:
         try:
@@ -213,12 +227,23 @@ class _Publisher:
         return retrying(confirm)
 
 
+def _every_path(folder: Path, manifest: ReleaseManifest) -> list[str]:
+    """All that a hub would get, inside the ZIPs too."""
+    paths = list(unpacked_sums(folder, manifest))
+    for lang, root in DATABASE_FOLDERS.items():
+        if archive := manifest.raw_archives.get(lang):
+            paths += [f"{root}/{path}" for path in archive_sums(folder / archive, root)]
+    return paths
+
+
 def _publishable(folder: Path, name: object) -> ReleaseManifest:
     require_sound(folder, name)
     if not (folder / RELEASE_MANIFEST).is_file() or not (manifest := read_release_manifest(folder)).is_ours:
         raise InputError(f"{name} is not a hub release made by tripforge. Make one with `tripforge release sandbox`.")
     if manifest.kind == "verification" and manifest.private_splits:
         raise InputError(f"{name} holds the programs of private splits, so it is never published. Give the release.")
+    if unlisted := unlisted_files(manifest.kind, _every_path(folder, manifest)):
+        raise InputError(f"{name} holds {unlisted[0]}, which is no part of such a release. Make the release again.")
     if manifest.license not in LICENSE_IDS:
         raise InputError(
             f"The card of {name} has the licence {manifest.license!r}, which Hugging Face would refuse. "
@@ -265,3 +290,20 @@ def publish_release(
             for publisher in publishers:
                 publisher.attempt(publisher.carry_out)
     return [publisher.result for publisher in publishers]
+
+
+def publish(
+    release: ReleaseSource,
+    to: str | Sequence[str],
+    *,
+    tag: str | None = None,
+    public: bool = False,
+    delete_others: bool = False,
+    dry_run: bool = False,
+    show_plan: Callable[[Publication], None] = lambda _: None,
+) -> PublishResult:
+    """`publish_release` under the command's options, with one result for all the hubs."""
+    options = PublishOptions(tag, public, delete_others, dry_run)
+    repositories = publish_release(release, name_list(to), options, show_plan)
+    ok = not any(repository.error for repository in repositories)
+    return PublishResult(ok=ok, dry_run=dry_run, mirrors_agree=ok and not dry_run, repositories=repositories)

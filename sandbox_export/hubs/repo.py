@@ -1,6 +1,7 @@
 """A dataset repository on a hub: what each hub must provide, and the retries and checks that they share."""
 
 import hashlib
+import os
 import pkgutil
 import re
 import sys
@@ -16,6 +17,7 @@ from sandbox_export.checksums import safe_path
 from sandbox_export.hubs import sites
 from tripforge.errors import InputError, TripforgeError, did_you_mean
 from tripforge.hashing import file_sha256
+from tripforge.masking import Secrets, secrets_in_url
 
 Result = TypeVar("Result")
 
@@ -86,6 +88,7 @@ class Repo(ABC):
 
     branch: ClassVar[str]
     token_variable: ClassVar[str]
+    endpoint_variable: ClassVar[str] = ""
     official: ClassVar[Mapping[str, str]] = {}  # `sandbox` and `queries` -> ChinaTravel's own repository
     pins: ClassVar[Mapping[str, str]] = {}  # repository -> the revision that `fetch` prefers
 
@@ -136,9 +139,8 @@ class Repo(ABC):
         return f"Run the command again {f'in {retry_after} seconds' if retry_after else 'later'}."
 
     def failure(self, reason: object, status: int | None, retry_after: object = None) -> HubError:
-        text = str(reason)
-        for secret in (self.token() or "").split():
-            text = text.replace(secret, "***")
+        endpoint = os.environ.get(self.endpoint_variable, "")
+        text = Secrets([*(self.token() or "").split(), *secrets_in_url(endpoint)]).mask(str(reason))
         remedy = self._remedy(status, retry_after)
         reply = f"answered {status}" if status else "failed"
         return HubError(f"{self} {reply}: {' '.join(text.split())[:300].rstrip('.')}. {remedy}", status, retry_after)
@@ -157,7 +159,11 @@ class Repo(ABC):
             if listed.matches(target) is False:
                 raise self.failure(f"{path} arrived corrupt: it does not match the hub's own listing", None)
 
-        retrying(attempt)
+        try:
+            retrying(attempt)
+        except HubError:
+            target.unlink(missing_ok=True)
+            raise
         return target
 
     def holds(self, snapshot: Snapshot, path: str, file: Path, scratch: Path) -> bool:

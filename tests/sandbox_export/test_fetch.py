@@ -2,46 +2,21 @@ import json
 import stat
 import zipfile
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
 from sandbox_export.hubs.repo import repository_class
 from sandbox_export.provenance import inherited_license
 from tests.support.hubs import sha256
-from tests.support.releases import contents, trip, zip_bytes
+from tests.support.official import official, official_queries, official_sandbox, table
+from tests.support.releases import contents, zip_bytes
+from tripforge.outputs.ledger import LEDGER_FILE
 from tripforge.queries import read_queries
-from tripforge.sandbox import locate_databases, open_sandbox
+from tripforge.sandbox import open_sandbox
 from tripforge.sandbox.locate import data_home, fetched_sandbox
-from tripforge.writing import csv_text
 
-CARD = b"---\nlicense: cc-by-nc-sa-4.0\n---\n# Card\n"
 ZH_ZIP = "raw/ChinaTravel_sandbox_zh.zip"
-ROWS = {"easy": 300, "medium": 150, "human": 154, "preference_base50": 50, "human1000": 1000}
-ROWS |= {"phase2/part-00000": 1000, "phase2/part-00001": 1000, "phase2/competition_test": 100}
-
-
-def official_sandbox(more_entries=None):
-    """The demo sandbox as ChinaTravel publishes its own, with a card that was edited after the manifest."""
-    files = {}
-    for lang, root in locate_databases("demo").items():
-        tree = contents(root)
-        entries = {f"{root.name}/{path}": data for path, data in tree.items()}
-        files[f"raw/ChinaTravel_sandbox_{lang}.zip"] = zip_bytes(entries | (more_entries or {}))
-        files[f"manifests/SHA256SUMS.{lang}"] = "".join(f"{sha256(d)}  {p}\n" for p, d in tree.items()).encode()
-    manifest = {
-        "schema_version": 1,
-        "release_version": "2026.08.2",
-        "unknown_key": True,
-        "raw_archives": {lang: f"raw/ChinaTravel_sandbox_{lang}.zip" for lang in ("zh", "en")},
-        "files": {p: {"size": len(d), "sha256": sha256(d)} for p, d in (files | {"README.md": b"old"}).items()},
-    }
-    return files | {"release_manifest.json": json.dumps(manifest).encode(), "README.md": CARD, "notes.md": b"unlisted"}
-
-
-def table(name, count):
-    encode = json.dumps if name.startswith("phase2") else repr
-    rows = ([*trip(f"{name[-5:]}{number}").values(), encode(["result=True"])] for number in range(count))
-    return csv_text([[*trip("a"), "hard_logic_py"], *rows]).encode()
 
 
 @pytest.fixture(scope="module")
@@ -51,11 +26,7 @@ def sandbox_files():
 
 @pytest.fixture(scope="module")
 def query_files():
-    return {f"{name}.csv": table(name, count) for name, count in ROWS.items()} | {"README.md": CARD}
-
-
-def official(hub, part):
-    return repository_class(hub.name).official[part]
+    return official_queries()
 
 
 def test_fetch_needs_no_token_and_every_command_then_finds_the_sandbox(
@@ -143,17 +114,65 @@ def test_an_archive_that_the_manifest_does_not_describe_is_refused(cli, hub, san
     assert "does not match release_manifest.json" in cli("fetch", "sandbox", "--hub", hub.name).err
 
 
+def test_the_split_of_texts_alone_is_stored_as_it_is(cli, hub, query_files):
+    hub.seed(official(hub, "queries"), query_files | {"statistics.csv": b"city,count\nx,1\n"})
+    outcome = cli("fetch", "queries", "--hub", hub.name, "--json")
+    note = outcome.json["queries"]
+    assert outcome.code == 0 and note["requests"] == {"human1000.jsonl": 1000} and len(note["splits"]) == 6
+    first = Path(note["folder"], "human1000.jsonl").read_bytes().splitlines()[0]
+    assert json.loads(first) == {"uid": "n10000", "nature_language": "想去上海玩两天，\n预算不多"}
+    assert "statistics.csv" in note["warnings"][-1]
+
+
 @pytest.mark.parametrize(
-    ("files", "cause"),
+    ("files", "split", "cause"),
     [
-        ({"easy.csv": table("easy", 299)}, "299 queries, not the official 300"),
-        ({"phase2/part-00001.csv": table("phase2/part-00000", 1000)}, "twice"),
+        ({"easy.csv": table("easy", 299)}, "easy", "299 queries, not the official 300"),
+        ({"phase2/part-00001.csv": table("phase2/part-00000", 1000)}, "phase2_full", "twice"),
+        ({"human.csv": b"\x00\x89 not a table"}, "human", "human.csv"),
+        ({"medium.csv": table("medium", 150).replace(b",2,1,", b",two,1,", 1)}, "medium", "days"),
+        ({}, "human", "503"),
     ],
 )
-def test_query_splits_are_counted_and_their_uids_are_unique(cli, hubs, query_files, files, cause):
+def test_one_faulty_split_is_named_and_costs_no_other(cli, hubs, query_files, files, split, cause):
     hubs[1].seed(official(hubs[1], "queries"), query_files | files)
+    if not files:
+        hubs[1].fail("'human.csv'", 503, times=99)
+    outcome = cli("fetch", "queries", "--hub", "modelscope", "--json")
+    assert outcome.code == 1 and cause in outcome.err and list(outcome.json["queries"]["faults"]) == [split]
+    stored = {file.stem for file in Path(outcome.json["queries"]["folder"]).glob("[!.]*.jsonl")}
+    assert len(stored) == 6 and split not in stored
+
+
+def test_a_split_that_was_fetched_before_is_not_lost_to_a_faulty_one(cli, hubs, query_files):
+    repo = hubs[1].seed(official(hubs[1], "queries"), query_files)
+    assert cli("fetch", "queries", "--hub", "modelscope").code == 0
+    before = contents(data_home())
+    repo.commit({"easy.csv": b"broken"})
     outcome = cli("fetch", "queries", "--hub", "modelscope")
-    assert outcome.code == 1 and cause in outcome.err
+    assert outcome.code == 1 and "so it stays" in outcome.err and contents(data_home()) == before
+
+
+def test_a_sandbox_that_fails_does_not_cost_the_queries(cli, hubs, query_files):
+    hubs[1].seed(official(hubs[1], "queries"), query_files)
+    outcome = cli("fetch", "--hub", "modelscope", "--json")
+    assert outcome.code == 1 and outcome.json["sandbox"]["error"] and outcome.json["queries"]["splits"]
+
+
+@pytest.mark.parametrize("has_ledger", [True, False])
+@pytest.mark.parametrize("edited", ["sandbox/database/poi/beijing/poi.json", "queries/easy.jsonl"])
+def test_a_fetch_is_replaced_unless_it_was_edited(cli, hubs, sandbox_files, query_files, tmp_path, edited, has_ledger):
+    def fetch():
+        if not has_ledger:  # as version 0.1.0 left it
+            for ledger in tmp_path.glob(f"*/{LEDGER_FILE}"):
+                ledger.unlink()
+        return cli("fetch", edited.partition("/")[0], "--hub", "modelscope", "--output-dir", tmp_path)
+
+    hubs[1].seed(official(hubs[1], "sandbox"), sandbox_files)
+    hubs[1].seed(official(hubs[1], "queries"), query_files)
+    assert [fetch().code, fetch().code] == [0, 0]
+    (tmp_path / edited).write_bytes(b"[]\n")
+    assert fetch().code == 2 and (tmp_path / edited).read_bytes() == b"[]\n"
 
 
 def test_a_file_that_the_user_put_beside_a_fetch_is_never_deleted(cli, hubs, sandbox_files):
@@ -164,8 +183,9 @@ def test_a_file_that_the_user_put_beside_a_fetch_is_never_deleted(cli, hubs, san
     assert (fetched_sandbox() / "mine.txt").exists()
 
 
-def test_a_missing_repository_or_revision_is_named(cli, hub, sandbox_files):
-    assert "404" in cli("fetch", "sandbox", "--hub", hub.name).err
+def test_a_missing_repository_or_revision_is_named(cli, hub, sandbox_files, monkeypatch):
+    monkeypatch.delenv(hub.token_variable)
+    assert "Check the name" in cli("fetch", "sandbox", "--hub", hub.name).err
     hub.seed(official(hub, "sandbox"), sandbox_files)
     assert "revision" in cli("fetch", "sandbox", "--hub", hub.name, "--revision", "nope").err
 

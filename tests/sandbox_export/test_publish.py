@@ -1,8 +1,10 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 
+from sandbox_export.checksums import folder_sums, sha256, sums_bytes
 from sandbox_export.hubs.publish import publish_release
 from tests.support.releases import contents, sha256sum_accepts, small_release
 from tripforge.writing import write_bytes
@@ -72,7 +74,11 @@ def test_repeating_writes_nothing(publish, first, hub, lists_digests):
     assert not hub.writes
 
 
-def test_a_dry_run_shows_the_plan_and_writes_nothing(publish, first, hubs):
+@pytest.mark.parametrize("has_token", [True, False])
+def test_a_dry_run_shows_the_plan_and_writes_nothing(publish, first, hubs, monkeypatch, has_token):
+    if not has_token:
+        for hub in hubs:
+            monkeypatch.delenv(hub.token_variable)
     outcome = publish(first, hubs, "--dry-run")
     assert outcome.code == 0 and outcome.out.count("add README.md") == 2
     assert not any(hub.writes for hub in hubs)
@@ -198,3 +204,55 @@ def test_a_fetched_release_verifies_and_can_be_published_again(cli, publish, bui
     assert list(cli("release", "verify", copy, "--json").json["problems"]) == ["sandbox/"]
     (copy / "source.json").write_bytes(b"{}")
     assert cli("release", "verify", copy, "--json").json["problems"] == {"source.json": "extra"}
+
+
+def test_a_rate_limit_is_waited_out(publish, first, hubs, waits):
+    hubs[0].fail(STEPS["commit"], 429)
+    outcome = publish(first, hubs[:1])
+    assert outcome.code == 0 and 201 in waits and "Waiting 201 seconds" in outcome.err
+
+
+def test_a_refused_request_is_not_repeated(publish, first, hub):
+    hub.fail(STEPS["commit"], 400, times=2)
+    outcome = publish(first, [hub])
+    assert outcome.code == 1 and "refused again" in outcome.out and len(hub.faults) == 1
+
+
+def test_a_card_that_one_hub_refuses_is_written_to_neither(publish, hubs, tmp_path):
+    outcome = publish(small_release(tmp_path, licence="wtfpl"), hubs[::-1])
+    assert outcome.code == 2 and '"license" must be one of' in outcome.err
+    assert not any(hub.repos for hub in hubs) and len(hubs[0].writes) == 1
+
+
+def resealed(release, files, **facts):
+    """A release with other files or facts than this version would write, and with checksums that agree."""
+    manifest = json.loads((release / "release_manifest.json").read_bytes()) | facts
+    for path, data in files.items():
+        write_bytes(release / path, data)
+        manifest["files"][path] = {"size": len(data), "sha256": sha256(data)}
+    (release / "release_manifest.json").write_text(json.dumps(manifest), "utf-8")
+    (release / "SHA256SUMS").unlink()
+    (release / "SHA256SUMS").write_bytes(sums_bytes(folder_sums(release)))
+    return release
+
+
+@pytest.mark.parametrize(
+    ("files", "facts", "cause"),
+    [({}, {"license": "CC-BY-4.0"}, "--license cc-by-4.0"), ({"sandbox/database/.env": b"key"}, {}, "database/.env")],
+)
+def test_an_older_release_that_must_not_go_out_reaches_no_hub(publish, hubs, tmp_path, files, facts, cause):
+    outcome = publish(resealed(small_release(tmp_path), files, **facts), hubs)
+    assert outcome.code == 2 and cause in outcome.err and not any(hub.requests for hub in hubs)
+
+
+@pytest.mark.parametrize("tagging", ["refused", "ignored", "absent"])
+def test_a_hub_that_makes_no_tag_is_left_with_a_release_that_can_be_cited(cli, publish, first, hub, tagging):
+    hub.tagging = tagging
+    for _ in range(2):
+        outcome = publish(first, [hub], "--json")
+        [result] = outcome.json["repositories"]
+        assert outcome.code == 0 and result["status"] == "untagged" and len(hub.repos[REPO].commits) == 2
+    address, _, digest = result["cite"].partition(", ")
+    assert cli("release", "verify", address).code == 0
+    assert address.endswith(hub.repos[REPO].head) or sha256((first / "release_manifest.json").read_bytes()) in digest
+    assert f"Cite it as {address}" in publish(first, [hub]).out

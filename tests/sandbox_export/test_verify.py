@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sandbox_export.archives import unpack
 from sandbox_export.about import About
+from sandbox_export.archives import unpack
 from sandbox_export.card import plain
 from sandbox_export.checksums import folder_sums, parse_sums, safe_path, sums_bytes
 from sandbox_export.parquet import parquet_bytes

@@ -13,9 +13,12 @@ import threading
 from dataclasses import dataclass, field
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import MappingProxyType
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlsplit
 
+# Some of the ids that Hugging Face takes. They are lower case.
+LICENSES = {"apache-2.0", "mit", "cc0-1.0", "cc-by-4.0", "cc-by-sa-4.0", "cc-by-nc-4.0", "cc-by-nc-sa-4.0", "other"}
 REPO = r"(?P<repo>[^/]+/[^/]+)"
 
 
@@ -42,6 +45,15 @@ def sha256(data):
 
 def git_sha1(data):
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data)).hexdigest()
+
+
+def folders_of(paths):
+    return sorted({path[: slash.start()] for path in paths for slash in re.finditer("/", path)})
+
+
+def lies_in(folder, path, deep):
+    prefix = f"{folder}/" if folder else ""
+    return path.startswith(prefix) and (deep or "/" not in path.removeprefix(prefix))
 
 
 @dataclass
@@ -121,6 +133,7 @@ class Hub(ThreadingHTTPServer):
     def reset(self):
         self.repos, self.blobs, self.requests, self.faults = {}, {}, [], []
         self.lists_digests = True
+        self.tagging = "works"  # or `refused`, `ignored` (answered as if it worked), or `absent` (no listing either)
 
     def seed(self, repo, files, commit_id=None):
         """Commit files as someone else would, to a public repository."""
@@ -147,7 +160,7 @@ class Hub(ThreadingHTTPServer):
         if fault == "drop":
             return None
         if isinstance(fault, int):  # careless enough to echo the token
-            wait = {"Retry-After": 1} if fault == 429 else {}
+            wait = self.rate_limit if fault == 429 else {}
             return Refusal(fault, f"Planted fault for {request.headers.get('Authorization')}", **wait).reply
         if callable(fault):
             fault()
@@ -165,17 +178,30 @@ class Hub(ThreadingHTTPServer):
             self.blobs[match[1]] = request.body
             return 200, {}, {}
         if not signed_in and (request.method == "POST" or request.headers.get("Authorization")):
-            raise Refusal(401, "Invalid credentials")
+            raise Refusal(401, "Invalid credentials in Authorization header")
         for pattern, name in self.routes:
             if match := re.fullmatch(pattern, line):
                 parts = match.groupdict()
                 if "repo" in parts:
-                    parts["repo"] = self.repos.get(parts["repo"])
+                    parts["repo"] = self.repos.get(parts["repo"].replace(":", "/"))
                     if not parts["repo"] or (parts["repo"].private and not signed_in):
-                        raise Refusal(404, "No such repository", **{"X-Error-Code": "RepoNotFound"})
+                        raise self.no_repository(signed_in)
                 result = getattr(self, name)(request, **parts)
                 return result if isinstance(result, tuple) else (200, self.wrap(result), {})
         raise Refusal(404, f"No route for {line}")
+
+    def no_repository(self, signed_in):
+        return Refusal(404, "No such repository", **{"X-Error-Code": "RepoNotFound"})
+
+    def add_tag(self, repo, name, revision):
+        if self.tagging in ("refused", "absent"):
+            raise Refusal(400 if self.tagging == "refused" else 404, "Datasets take no tags")
+        return repo.tag(name, revision) if self.tagging == "works" else {}
+
+    def tags_of(self, repo):
+        if self.tagging == "absent":
+            raise Refusal(404, "Datasets take no tags")
+        return repo.tags
 
     def wrap(self, content):
         return content
@@ -206,6 +232,9 @@ class Hub(ThreadingHTTPServer):
 
 class HuggingFace(Hub):
     name, token_variable, token = "huggingface", "HF_TOKEN", "hf_stand_in_token"
+    rate_limit = MappingProxyType(
+        {"RateLimit": '"api";r=0;t=200', "RateLimit-Policy": '"fixed window";"api";q=9;w=300'}
+    )
     routes = (
         (r"POST /api/repos/create", "create_repo"),
         (r"POST /api/validate-yaml", "validate_card"),
@@ -229,8 +258,15 @@ class HuggingFace(Hub):
         self.create(repo, request.json.get("visibility") == "private")
         return {"url": f"{self.url}/datasets/{repo}"}
 
+    def no_repository(self, signed_in):
+        return super().no_repository(signed_in) if signed_in else Refusal(401, "Invalid username or password.")
+
     def validate_card(self, request):
-        return {}
+        licence = re.search(r"^license: (.*)$", request.json["content"], re.MULTILINE)
+        if licence and licence[1] not in LICENSES:
+            message = f'"license" must be one of {sorted(LICENSES)}'
+            return 400, {"errors": [{"message": message}], "warnings": []}, {}
+        return {"errors": [], "warnings": []}
 
     def info(self, request, repo, revision):
         siblings = [{"rfilename": path} for path in repo.at(revision)]
@@ -238,8 +274,7 @@ class HuggingFace(Hub):
         return {"id": name, "sha": repo.resolve(revision), "private": repo.private, "siblings": siblings}
 
     def entries(self, files):
-        folders = {path[: slash.start()] for path in files for slash in re.finditer("/", path)}
-        yield from ({"type": "directory", "path": path, "oid": "0" * 40} for path in sorted(folders))
+        yield from ({"type": "directory", "path": path, "oid": "0" * 40} for path in folders_of(files))
         for path, data in files.items():
             entry = {"type": "file", "path": path, "size": len(data), "oid": git_sha1(data)}
             if self.is_lfs(path):
@@ -248,17 +283,17 @@ class HuggingFace(Hub):
             yield entry
 
     def tree(self, request, repo, revision, folder):
-        prefix = f"{folder}/" if folder else ""
-        inside = (entry for entry in self.entries(repo.at(revision)) if entry["path"].startswith(prefix))
         deep = request.query.get("recursive", "").lower() == "true"
-        return [entry for entry in inside if deep or "/" not in entry["path"].removeprefix(prefix)]
+        return [entry for entry in self.entries(repo.at(revision)) if lies_in(folder, entry["path"], deep)]
 
     def paths_info(self, request, repo, revision):
         wanted = [value for name, value in parse_qsl(request.body.decode()) if name == "paths"]
         return [entry for entry in self.entries(repo.at(revision)) if entry["path"] in wanted]
 
     def refs(self, request, repo):
-        tags = [{"name": name, "ref": f"refs/tags/{name}", "targetCommit": at} for name, at in repo.tags.items()]
+        tags = [
+            {"name": name, "ref": f"refs/tags/{name}", "targetCommit": at} for name, at in self.tags_of(repo).items()
+        ]
         return {"branches": [], "converts": [], "tags": tags}
 
     def preupload(self, request, repo):
@@ -282,7 +317,7 @@ class HuggingFace(Hub):
         return {"commitOid": commit, "commitUrl": f"{self.url}/datasets/{name}/commit/{commit}"}
 
     def tag(self, request, repo, revision):
-        return repo.tag(request.json["tag"], revision)
+        return self.add_tag(repo, request.json["tag"], revision)
 
     def download(self, request, repo, revision, path):
         data = self.content(repo, revision, path)
@@ -295,15 +330,19 @@ class HuggingFace(Hub):
 
 class ModelScope(Hub):
     name, token_variable, token = "modelscope", "MODELSCOPE_API_TOKEN", "ms-stand-in-token"
+    rate_limit = MappingProxyType({"Retry-After": 1})
     routes = (
         (r"POST /api/v1/datasets", "create_repo"),
         (rf"GET /openapi/v1/datasets/{REPO}", "info"),
         (rf"GET /api/v1/datasets/{REPO}/repo/tree", "tree"),
+        # MsDataset asks for a repository's id, here `owner:name`, and lists the files by that.
+        (r"GET /api/v1/datasets/(?P<repo>[^/]+:[^/]+)/repo/tree", "tree"),
+        (rf"GET /api/v1/datasets/{REPO}", "identity"),
         (rf"GET /api/v1/datasets/{REPO}/revisions", "revisions"),
         (rf"POST /api/v1/repos/datasets/{REPO}/info/lfs/objects/batch", "lfs_batch"),
         (rf"POST /api/v1/repos/datasets/{REPO}/commit/master", "commit"),
         (rf"POST /api/v1/datasets/{REPO}/repo/tag", "tag"),
-        (rf"GET /api/v1/datasets/{REPO}/repo", "download"),
+        (rf"(GET|HEAD) /api/v1/datasets/{REPO}/repo", "download"),
     )
 
     def wrap(self, content):
@@ -320,16 +359,29 @@ class ModelScope(Hub):
     def info(self, request, repo):
         return 200, {"success": True, "data": {"private": repo.private}}, {}
 
+    def identity(self, request, repo):
+        return {"Id": ":".join(request.path.split("/")[-2:]), "Type": 4}  # 4: a repository of plain files
+
     def tree(self, request, repo):
         size, page = int(request.query["PageSize"]), int(request.query["PageNumber"])
         files = [
             {"Path": path, "Type": "blob", "Size": len(data), "Sha256": sha256(data) if self.lists_digests else ""}
             for path, data in repo.at(request.query["Revision"]).items()
         ]
-        return {"Files": [{"Path": "data", "Type": "tree", "Size": 0}, *files][size * (page - 1) : size * page]}
+        folders = [
+            {"Path": path, "Type": "tree", "Size": 0, "Sha256": ""} for path in folders_of(f["Path"] for f in files)
+        ]
+        root, deep = request.query.get("Root", "").strip("/"), request.query.get("Recursive", "").lower() == "true"
+        listed = [entry for entry in folders + files if lies_in(root, entry["Path"], deep)]
+        return {"Files": listed[size * (page - 1) : size * page]}
 
     def revisions(self, request, repo):
-        return {"RevisionMap": {"Branches": [{"Revision": "master"}], "Tags": [{"Revision": tag} for tag in repo.tags]}}
+        return {
+            "RevisionMap": {
+                "Branches": [{"Revision": "master"}],
+                "Tags": [{"Revision": tag} for tag in self.tags_of(repo)],
+            }
+        }
 
     def commit(self, request, repo):
         actions = request.json["actions"]
@@ -346,7 +398,7 @@ class ModelScope(Hub):
         return {}
 
     def tag(self, request, repo):
-        return repo.tag(request.json["TagName"], request.json["Ref"])
+        return self.add_tag(repo, request.json["TagName"], request.json["Ref"])
 
     def download(self, request, repo):
         return 200, self.content(repo, request.query["Revision"], request.query["FilePath"]), {}

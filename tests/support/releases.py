@@ -26,7 +26,7 @@ def trip(uid, days=2):
     return {"uid": uid, "start_city": "北京", "target_city": "上海", "days": days, "people_number": 1}
 
 
-def small_release(folder, version="1.0.0", split="train", uids=("a", "b", "c")):
+def small_release(folder, version="1.0.0", split="train", uids=("a", "b", "c"), licence="cc-by-4.0"):
     """A sealed query release that needs no generator."""
     rows = list(map(trip, uids))
     columns = {name: "text" if isinstance(value, str) else "integer" for name, value in rows[0].items()}
@@ -35,7 +35,7 @@ def small_release(folder, version="1.0.0", split="train", uids=("a", "b", "c")):
         release.add(f"data/zh/{split}.jsonl", b"".join(map(json_line, rows)))
         for row in rows:
             release.add(f"benchmark/{split}/{row['uid']}.json", json_line(row))
-        about = About("queries", "trips", version, "Trips.", ["zh"], "Made up.")
+        about = About("queries", "trips", version, "Trips.", ["zh"], "Made up.", licence)
         release.seal(about, {}, {"jsonl_files": [f"data/zh/{split}.jsonl"]}, packed=["benchmark"])
     return folder
 

@@ -8,9 +8,18 @@ from pathlib import Path
 from types import MappingProxyType
 
 import httpx2
-from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoFile, get_token
-from huggingface_hub.errors import HfHubHTTPError, RepositoryNotFoundError
-from huggingface_hub.utils import build_hf_headers, get_session, hf_raise_for_status, parse_ratelimit_headers
+from huggingface_hub import (
+    CommitOperation,
+    CommitOperationAdd,
+    CommitOperationDelete,
+    HfApi,
+    RepoFile,
+    get_session,
+    get_token,
+    hf_raise_for_status,
+)
+from huggingface_hub.errors import HfHubHTTPError
+from huggingface_hub.utils import build_hf_headers, parse_ratelimit_headers  # type: ignore[attr-defined]
 from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from sandbox_export.hubs.repo import RemoteFile, Repo, Snapshot
@@ -35,6 +44,7 @@ def _wait(headers: Mapping[str, str]) -> object:
 class Repository(Repo):
     branch = "main"
     token_variable = "HF_TOKEN"
+    endpoint_variable = "HF_ENDPOINT"
     official = MappingProxyType({"sandbox": "LAMDA-NeSy/ChinaTravel-Sandbox", "queries": "LAMDA-NeSy/ChinaTravel"})
     pins = MappingProxyType(
         {
@@ -68,8 +78,9 @@ class Repository(Repo):
         with self._api() as api:
             try:
                 return "private" if api.dataset_info(self.id).private else "public"
-            except RepositoryNotFoundError as error:
-                if error.response.status_code == 404 or not self.token():
+            except HfHubHTTPError as error:
+                status = error.response.status_code
+                if status == 404 or (status == 401 and not self.token()):
                     return None
                 raise
 

@@ -1,6 +1,7 @@
-"""ModelScope, through `modelscope_hub`. It reads `MODELSCOPE_ENDPOINT`, and `MODELSCOPE_API_TOKEN` or the saved login.
+"""ModelScope. Its SDK reads `MODELSCOPE_ENDPOINT`, and `MODELSCOPE_API_TOKEN` or the saved login.
 
-Its `upload_folder` makes several commits and creates public repositories, so the lower-level calls are used.
+`modelscope` looks up and creates repositories. Its `upload_folder` makes several commits, and it tags only models, so
+files and tags go through `modelscope_hub`, on which it is built.
 """
 
 import base64
@@ -9,12 +10,14 @@ import math
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any
 
 from modelscope_hub import HubApi, HubConfig, Visibility
-from modelscope_hub.errors import HubError as SdkError
 from modelscope_hub.errors import AuthenticationError, NotExistError, PermissionDeniedError
+from modelscope_hub.errors import HubError as SdkError
 
 from sandbox_export.hubs.repo import RemoteFile, Repo, Snapshot
 from tripforge.hashing import file_sha256
@@ -35,6 +38,7 @@ def _create_action(path: str, file: Path) -> dict[str, object]:
 class Repository(Repo):
     branch = "master"
     token_variable = "MODELSCOPE_API_TOKEN"
+    endpoint_variable = "MODELSCOPE_ENDPOINT"
     official = MappingProxyType({"sandbox": "Cbphcr/ChinaTravel-Sandbox", "queries": "Cbphcr/ChinaTravel"})
 
     def __init__(self, hub: str, repo_id: str) -> None:
@@ -43,6 +47,12 @@ class Repository(Repo):
             logging.getLogger("modelscope_hub").setLevel(logging.WARNING)
         self._config = HubConfig()
         self._client = HubApi(self._config)
+
+    @cached_property
+    def _repositories(self) -> Any:
+        import modelscope.hub.api  # slow to load, and only publishing needs it
+
+        return modelscope.hub.api.HubApi()
 
     @contextmanager
     def _api(self) -> Iterator[HubApi]:
@@ -59,19 +69,21 @@ class Repository(Repo):
         return token
 
     def visibility(self) -> str | None:
-        with self._api() as api:
+        with self._api():
             try:
-                return "private" if api.get_repo(self.id, "dataset").visibility == Visibility.PRIVATE else "public"
+                visibility = self._repositories.get_repo(self.id, "dataset").visibility
             except NotExistError:
                 return None
             except (AuthenticationError, PermissionDeniedError):
                 if self.token():
                     raise
                 return None
+        return "private" if visibility == Visibility.PRIVATE else "public"
 
     def create(self, *, public: bool, licence: str) -> None:
-        with self._api() as api:
-            api.create_repo(self.id, "dataset", visibility="public" if public else "private", license=licence)
+        visibility = "public" if public else "private"
+        with self._api():
+            self._repositories.create_repo(self.id, repo_type="dataset", visibility=visibility, license=licence)
 
     def snapshot(self, revision: str) -> Snapshot:
         with self._api() as api:
