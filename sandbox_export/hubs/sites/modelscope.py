@@ -50,9 +50,9 @@ class Repository(Repo):
 
     @cached_property
     def _repositories(self) -> Any:
-        import modelscope.hub.api  # slow to load, and only publishing needs it
+        from modelscope.hub.api import HubApi as RepositoryApi  # slow to load, and only publishing needs it
 
-        return modelscope.hub.api.HubApi()
+        return RepositoryApi()
 
     @contextmanager
     def _api(self) -> Iterator[HubApi]:
