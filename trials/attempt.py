@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import msgspec
+
 from trials.agents.nesy import write_programs
 from trials.agents.task import NoPlan, Task
 from trials.agents.tool_users import plan_and_refine, plan_with_tools
@@ -26,22 +28,35 @@ _MANNERS = {"act": ["act"], "react": ["react", "worked_example"], "react0": ["re
 
 
 class Attempt(NamedTuple):
+    uid: str
     plan: Any
     trajectory: dict[str, Any]
 
 
-def attempt(agent: Callable[[Task], Any], query: Query, *, show_programs: bool) -> Attempt:
+class Trajectory(msgspec.Struct):
+    """What is read back of a stored trajectory."""
+
+    status: str
+    error: str | None = None
+    usage: dict[str, int] = {}
+
+    @property
+    def was_cut_off(self) -> bool:
+        """Version 0.1.0 stored a reply that met the token limit as the agent's failure."""
+        return self.status == "bad_reply" and "cut off at the token limit" in (self.error or "")
+
+
+def attempt(agent: Callable[[Task], Any], task: Task) -> Attempt:
     """An agent's own failure is an attempt like any other. An outage is raised."""
-    task = Task.of(query, show_programs=show_programs)
-    status, error = "answered", None
+    uid, status, error = task.query.uid, "answered", None
     try:
         plan = agent(task)
     except (LimitReached, BadReply, NoPlan) as failure:
-        status = getattr(failure, "status", "no_plan" if isinstance(failure, NoPlan) else "bad_reply")
+        status = "bad_reply" if isinstance(failure, BadReply) else failure.status
         error = str(failure)
         plan = task.latest_plan or {"error": error}
     outcome = {"status": status, "error": error}
-    return Attempt(plan, {"format_version": FORMAT_VERSION, "uid": query.uid, **outcome, **task.notes})
+    return Attempt(uid, plan, {"format_version": FORMAT_VERSION, "uid": uid, **outcome, **task.notes})
 
 
 def solve_task(solver: Solver, task: Task) -> Plan:

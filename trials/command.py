@@ -1,14 +1,13 @@
 """`tripforge trial`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from trials.settings import TrialSettings, needs_model
+from catalogs.plugins import PluginOption
+from trials.settings import needs_model
 from tripforge.console import JsonOption, LangOption, OutputDirOption, QueriesOption, SandboxOption, SeedOption, finish
-from tripforge.errors import InputError
 from tripforge.llm import Model, with_model
 
 
@@ -40,12 +39,15 @@ def trial(
     pass_env: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A variable that the command may see. May be repeated.")
     ] = None,
-    uids: Annotated[Path | None, typer.Option(metavar="FILE", help="Try only these queries: one uid a line.")] = None,
+    uids: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="Try only these queries: one uid a line.")
+    ] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Try only the first N queries.")] = None,
     method: Annotated[str | None, typer.Option(help="The run's name. Default: as the benchmark names it.")] = None,
     compare: Annotated[
         list[Path] | None, typer.Option(metavar="DIR", help="Another runs/<method> folder to report beside this one.")
     ] = None,
+    plugin: PluginOption = None,
     lang: LangOption = None,
     seed: SeedOption = 0,
     workers: Annotated[
@@ -56,38 +58,36 @@ def trial(
 ) -> None:
     """Try a split on an agent and report its scores. Run it again to resume.
 
-    Exits 0 whatever the scores, and 1 if an outage or --max-calls left queries unfinished.
+    Exits 0 whatever the scores, and 1 if an outage, the token limit or --max-calls left queries unfinished.
     """
-    import msgspec
-
     from trials.report import describe_runs
-    from trials.trial import run_trial
-    from tripforge.queries import read_uids
+    from trials.trial import listed_uids, try_agent
 
-    settings = TrialSettings(
-        agent, oracle_translation, refine_steps, call_limit, time_limit, seed, command, tuple(pass_env or ()), method
+    result = try_agent(
+        queries,
+        output_dir,
+        agent=agent,
+        sandbox=sandbox,
+        model=model,
+        oracle_translation=oracle_translation,
+        refine_steps=refine_steps,
+        call_limit=call_limit,
+        time_limit=time_limit,
+        max_tokens=max_tokens,
+        seed=seed,
+        command=command,
+        pass_env=pass_env or (),
+        method=method,
+        lang=lang,
+        uids=listed_uids(uids) if uids else None,
+        limit=limit,
+        workers=workers,
+        compare=compare or (),
+        plugin=plugin,
     )
-    chosen = read_uids(uids) if uids else None
-    if chosen == []:
-        raise InputError(f"{uids} lists no uid. Write one a line.")
-    if model and max_tokens:
-        model = Model(model.settings.replace(max_tokens=max_tokens), usage=model.usage)
-    with model or nullcontext():
-        result = run_trial(
-            queries,
-            settings,
-            output_dir,
-            sandbox,
-            model=model,
-            lang=lang,
-            uids=chosen,
-            limit=limit,
-            workers=workers,
-            compare=compare or (),
-        )
     if model and model.dry_run:
         text = f"The estimate is of each query's first call. A query may take up to {call_limit}."
         finish({"usage": model.usage.as_record()}, text, as_json=as_json)
     places = {"plans": str(result.run.plans), "report": str(result.report)}
     text = f"{describe_runs([result.summary, *result.compared])}\n\nPlans: {result.run.plans}\nReport: {result.report}"
-    finish(msgspec.to_builtins(result.summary) | places, text, as_json=as_json, ok=not result.summary.unfinished)
+    finish(result.summary() | places, text, as_json=as_json, ok=result.ok)

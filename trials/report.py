@@ -1,18 +1,20 @@
 """The one report on runs of either benchmark: for the terminal, as JSON, as a page and for a release card."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from tripforge.errors import InputError
-from tripforge.pages import write_page
+from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.outputs.damage import is_damaged
+from tripforge.pages import page_chunks
 from tripforge.reading import read_json, refuse_newer, typed
-from tripforge.writing import write_json
 
 FORMAT_VERSION = 1
+_REPORT_FILE, _CARD_FILE, _PAGE_FILE = "report.json", "card.json", "report.html"
 _SHOWN = 8
 
 
@@ -33,11 +35,18 @@ class RunSummary(msgspec.Struct, frozen=True, kw_only=True):
     scored: int
     unfinished: dict[str, str] = {}  # task: why; these are in no figure
     without_programs: int = 0  # scored queries whose requirements could not be judged
+    faulty_queries: dict[str, str] = {}  # uid: why no plan could pass
+    private_left_out: int = 0  # not tried, since the agent would have been shown their programs
     metrics: dict[str, int | float] = {}
     pass_rates: dict[str, dict[str, Rate]] = {}  # what the rows are, such as "difficulty": row: rate
     failures: list[Failure] = []  # commonest first
     usage: dict[str, int] = {}
     fingerprint: str = ""  # of the data; runs can be compared when it is the same
+
+    def __call__(self) -> dict[str, Any]:
+        """`TrialResult.summary` is this object, and `summary()` of every job's result gives JSON values."""
+        values: dict[str, Any] = msgspec.to_builtins(self)
+        return values
 
 
 class _Report(msgspec.Struct):
@@ -84,24 +93,35 @@ def _tables(runs: Sequence[RunSummary]) -> list[_Table]:
 def _cell(value: Rate | float | None) -> str:
     if isinstance(value, Rate):
         return f"{value.percent:.0f}% ({value.passed}/{value.total})"
-    return "-" if value is None else f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
+    if value is None:
+        return "-"
+    return f"{value:,}" if isinstance(value, int) else f"{value:.2f}"
 
 
-def _notices(runs: Sequence[RunSummary]) -> list[str]:
-    notices = [
-        f"{run.name}: {len(run.unfinished)} unfinished and not scored; run the same command again. "
-        f"{next(iter(run.unfinished.values()))}"
-        for run in runs
-        if run.unfinished
-    ]
-    notices += [
-        f"{run.name}: {run.without_programs} queries have no hard_logic_py, as in a private split, so only format and "
-        "commonsense are scored. For the pass rates, evaluate the plans on the dataset that has the programs."
-        for run in runs
-        if run.without_programs
-    ]
-    other_data = len({run.fingerprint for run in runs}) > 1
-    return notices + ["These runs were not scored on the same data, so compare them with care."] * other_data
+def _notices(runs: Sequence[RunSummary]) -> Iterator[str]:
+    for run in runs:
+        if run.unfinished:
+            reason = next(iter(run.unfinished.values()))
+            yield f"{run.name}: {len(run.unfinished)} unfinished and not scored; the next run tries them. {reason}"
+        if run.without_programs:
+            yield (
+                f"{run.name}: {run.without_programs} queries have no hard_logic_py, as in a private split, so only "
+                "format and commonsense are scored. For the pass rates, evaluate the plans on the dataset that has "
+                "the programs."
+            )
+        if run.faulty_queries:
+            uid, reason = next(iter(run.faulty_queries.items()))
+            yield (
+                f"{run.name}: no plan could pass {len(run.faulty_queries)} faulty queries, which lower the metrics "
+                f"and are no failure of the agent. Try `audit queries`. {uid}: {reason}"
+            )
+        if run.private_left_out:
+            yield (
+                f"{run.name}: {run.private_left_out} private queries were left out, because --oracle-translation "
+                "would have given their programs to the agent."
+            )
+    if len({run.fingerprint for run in runs}) > 1:
+        yield "These runs were not scored on the same data, so compare them with care."
 
 
 def describe_runs(runs: Sequence[RunSummary]) -> str:
@@ -111,32 +131,65 @@ def describe_runs(runs: Sequence[RunSummary]) -> str:
         shown = list(rows)[: _SHOWN if heading.startswith("Pass rate") else None]
         lines += ["", f"{heading:<44}" + "".join(f"[{number + 1}]".rjust(18) for number in range(len(runs)))]
         lines += [f"  {name:<42}" + "".join(_cell(cell).rjust(18) for cell in rows[name]) for name in shown]
-        lines += [f"  and {len(rows) - len(shown)} more, in the report"] * (len(rows) > len(shown))
+        if len(rows) > len(shown):
+            lines.append(f"  and {len(rows) - len(shown)} more, in the report")
     for run in runs:
-        lines += ["", f"Commonest failures of {run.name}"] * bool(run.failures)
-        lines += [f"  {one.count:>5}  {one.code}  {one.example[:120]}" for one in run.failures[:_SHOWN]]
+        if run.failures:
+            lines += ["", f"Commonest failures of {run.name}"]
+            lines += [f"  {one.count:>5}  {one.code}  {one.example[:120]}" for one in run.failures[:_SHOWN]]
     return "\n".join(lines + [f"\n{notice}" for notice in _notices(runs)])
 
 
-def write_report(runs: Sequence[RunSummary], folder: Path) -> Path:
-    """Write report.json, card.json (for `release queries --trial-results`) and report.html, which is returned."""
-    write_json(folder / "report.json", _Report(FORMAT_VERSION, list(runs)))
-    card = {
-        run.name: {"scored": run.scored, **({"unfinished": len(run.unfinished)} if run.unfinished else {})}
-        | ({"without_programs": run.without_programs} if run.without_programs else {})
-        | {name: round(value, 2) for name, value in run.metrics.items()}
-        | {"data": run.fingerprint[:12]}
-        for run in runs
+def _card_row(run: RunSummary) -> dict[str, object]:
+    """Totals alone: a failure's example or a constraint's key would tell of a private split's programs."""
+    left_aside = {
+        "unfinished": len(run.unfinished),
+        "without_programs": run.without_programs,
+        "faulty_queries": len(run.faulty_queries),
+        "private_left_out": run.private_left_out,
     }
-    write_json(folder / "card.json", card)
-    values = {"runs": runs, "tables": _tables(runs), "notices": _notices(runs), "cell": _cell}
-    write_page(folder / "report.html", Path(__file__).with_name("report.html"), title="Trials", **values)
-    return folder / "report.html"
+    return {
+        "scored": run.scored,
+        **{name: count for name, count in left_aside.items() if count},
+        **{name: round(value, 2) for name, value in run.metrics.items()},
+        "data": run.fingerprint[:12],
+    }
+
+
+def write_report(runs: Sequence[RunSummary], folder: OutputFolder) -> Path:
+    """Write report.json, card.json (for `release queries --trial-results`) and report.html, which is returned."""
+    folder.require_free(_REPORT_FILE, _CARD_FILE, _PAGE_FILE)
+    folder.write_json(_REPORT_FILE, _Report(FORMAT_VERSION, list(runs)))
+    folder.write_json(_CARD_FILE, {run.name: _card_row(run) for run in runs})
+    values = {"runs": runs, "tables": _tables(runs), "notices": list(_notices(runs)), "cell": _cell}
+    with folder.open(_PAGE_FILE) as page:
+        page.writelines(page_chunks(Path(__file__).with_name("report.html"), title="Trials", **values))
+    return folder.path / _PAGE_FILE
+
+
+def write_comparison(runs: Sequence[RunSummary], path: Path) -> Path:
+    """The report of several runs, in the folder that holds theirs."""
+    with output_folder(path, "trial report", beside_others=True, earlier=_earlier_comparison) as folder:
+        return write_report(runs, folder)
+
+
+def _earlier_comparison(folder: Path) -> Earlier | None:
+    """Version 0.1.0 wrote the same three files, with no ledger."""
+    try:
+        read_report(folder)
+    except InputError:
+        return None
+    return Earlier(dict.fromkeys((_REPORT_FILE, _CARD_FILE, _PAGE_FILE), ""))
+
+
+def reports_under(folder: Path) -> list[Path]:
+    """The subfolders that hold a run's report."""
+    return [file.parent for file in sorted(folder.glob(f"*/{_REPORT_FILE}")) if not is_damaged(file, None)]
 
 
 def read_report(folder: Path) -> list[RunSummary]:
     """The runs of the report.json in `folder`."""
-    file = folder / "report.json"
+    file = folder / _REPORT_FILE
     if not file.is_file():
         raise InputError(f"There is no report at {file}. Give a folder that a run has written.")
     content = read_json(file)

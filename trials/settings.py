@@ -65,6 +65,11 @@ class TrialSettings:
     def uses_model(self) -> bool:
         return needs_model(self.agent)
 
+    @property
+    def shows_programs_outside(self) -> bool:
+        """Whether a model or an outside program gets the true programs. The NeSy agents give them to our solver."""
+        return self.oracle_translation and self.agent not in ("rule-nesy", "llm-nesy")
+
     def method_name(self, model: str, lang: Lang) -> str:
         """The benchmark's name for a run's folder."""
         parts = [AGENTS[self.agent], re.sub(r"[^A-Za-z0-9_.-]+", "_", model)[:150]]

@@ -1,87 +1,39 @@
 """Running an agent on a split: the folders, resuming, and the report."""
 
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from msgspec import structs
 
+from catalogs.plugins import Plugins, load_catalog
 from trials.agents.outside import OutsideAgent, command_words, sandbox_copy
+from trials.agents.task import Task
 from trials.attempt import FORMAT_VERSION, Attempt, ModelAgent, attempt, solve_task
-from trials.report import RunSummary, read_report, write_report
+from trials.report import RunSummary, read_report, reports_under, write_comparison, write_report
 from trials.runner import run_tasks
-from trials.scoring import Scored, lacks_programs, summarise_run
+from trials.scoring import Scored, summarise_run
 from trials.settings import TrialSettings
+from trials.store import Run, RunStore, open_store
 from tripforge.cities import Lang
 from tripforge.console import progress
 from tripforge.errors import InputError, did_you_mean
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import digest
-from tripforge.llm import Model
-from tripforge.plans import read_plan_file
-from tripforge.queries import Query, common_lang, read_queries
-from tripforge.reading import json_files, read_json
+from tripforge.llm import Model, ModelOptions, using_model
+from tripforge.public import is_private
+from tripforge.queries import Query, common_lang, read_queries, read_uids
 from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.solver.solver import Solver
 from tripforge.workers import default_workers, parallel_map
-from tripforge.writing import (
-    atomic_file,
-    claimed_folder,
-    is_written,
-    json_line,
-    refuse_foreign_files,
-    refuse_other_settings,
-    refuse_overlap,
-    write_json,
-)
+from tripforge.writing import json_line
 
 _MODEL_SETTINGS = ("model", "temperature", "top_p")  # not max_tokens: a reply that it cuts off is never scored
-
-
-@dataclass(frozen=True)
-class Run:
-    """Where one method's files lie. `plans` holds nothing but plans, so that any reader of plans takes it."""
-
-    output_dir: Path
-    method: str
-
-    @property
-    def plans(self) -> Path:
-        return self.output_dir / "results" / self.method
-
-    @property
-    def records(self) -> Path:
-        return self.output_dir / "runs" / self.method
-
-    def files(self, uid: str) -> tuple[Path, Path]:
-        return self.plans / f"{uid}.json", self.records / "trajectories" / f"{uid}.json"
-
-    def is_done(self, uid: str) -> bool:
-        return all(map(is_written, self.files(uid)))
-
-    def save(self, done: Attempt) -> None:
-        plan_file, trajectory_file = self.files(done.trajectory["uid"])
-        plan_file.unlink(missing_ok=True)  # a kill must not leave an old plan with a new trajectory
-        write_json(trajectory_file, done.trajectory)
-        write_json(plan_file, done.plan)
-
-    @contextmanager
-    def claimed(self, identity: Mapping[str, object]) -> Iterator[None]:
-        """Keep other runs out. Once there is a plan, the settings and the data cannot change."""
-        with claimed_folder(self.plans), claimed_folder(self.records):
-            if not (self.records / "run.json").exists():
-                refuse_foreign_files(self.plans)
-            elif json_files(self.plans):
-                stored = read_json(self.records / "run.json")
-                stored.pop("max_tokens", None)
-                refuse_other_settings(self.plans, stored, identity)
-            write_json(self.records / "run.json", identity)
-            yield
 
 
 @dataclass(frozen=True)
@@ -91,12 +43,18 @@ class TrialResult:
     compared: list[RunSummary]  # the other runs in the report
     report: Path | None  # None after a dry run
 
+    @property
+    def ok(self) -> bool:
+        return not self.summary.unfinished
+
 
 def _fingerprint(queries: Sequence[Query]) -> str:
     return digest(sorted(digest(query.uid, query.trip, query.text, query.programs) for query in queries))
 
 
-def _identity(settings: TrialSettings, model: Model | None, sandbox: Sandbox, queries: Sequence[Query]) -> Any:
+def _identity(
+    settings: TrialSettings, model: Model | None, sandbox: Sandbox, queries: Sequence[Query]
+) -> dict[str, Any]:
     """All that could change a result. A command may hold a key, so only its digest is kept."""
     return {
         "format_version": FORMAT_VERSION,
@@ -120,16 +78,27 @@ def _chosen(queries: list[Query], uids: Sequence[str] | None, limit: int | None)
 
 
 def _check(queries: Sequence[Query], settings: TrialSettings, sandbox: Sandbox) -> None:
+    evaluator = Evaluator(sandbox)
     for query in queries:
-        for city in query.trip.start_city, query.trip.target_city:
-            sandbox.city(city)
-        if settings.oracle_translation and lacks_programs(query):
+        evaluator.check_trip(query)
+        if settings.oracle_translation and query.lacks_programs:
             raise InputError(
                 f"Query {query.uid} has no hard_logic_py, as in a private split, and rule-nesy and "
                 "--oracle-translation need it. Give --queries the dataset that has the programs, such as OUT/zh."
             )
         if query.programs and not (query.text or settings.oracle_translation):
             raise InputError(f"Query {query.uid} has no nature_language. Add it, or give --oracle-translation.")
+
+
+def _allowed(queries: list[Query], settings: TrialSettings) -> list[Query]:
+    """Without the private queries, if the agent would be shown their programs."""
+    if not settings.shows_programs_outside:
+        return queries
+    if public := [query for query in queries if not is_private(query.record)]:
+        return public
+    raise InputError(
+        "These queries are private, and --oracle-translation would give their programs to the agent. Leave it out."
+    )
 
 
 def _attempt_all(
@@ -141,9 +110,12 @@ def _attempt_all(
     save: Callable[[Attempt], None],
 ) -> dict[str, str]:
     """Save each attempt as it ends, and return the unfinished uids with their reasons."""
+    if not queries:
+        return {}
     if settings.agent == "rule-nesy":
         solve = partial(solve_task, Solver(sandbox, time_limit=settings.seconds, seed=settings.seed))
-        attempts = parallel_map(partial(attempt, solve, show_programs=True), queries, workers=workers, chunk_size=4)
+        tasks = (Task.of(query, settings) for query in queries)
+        attempts = parallel_map(partial(attempt, solve), tasks, workers=workers, chunk_size=4)
         for done in progress(attempts, "Solving", len(queries)):
             save(done)
         return {}
@@ -156,25 +128,38 @@ def _attempt_all(
             agent = OutsideAgent(settings, sandbox, stack.enter_context(sandbox_copy(sandbox)), stop)
         return run_tasks(
             list(by_uid),
-            lambda uid: save(attempt(agent, by_uid[uid], show_programs=settings.oracle_translation)),
+            lambda uid: save(attempt(agent, Task.of(by_uid[uid], settings))),
             workers=min(workers or model.workers, model.workers) if model else workers or default_workers(),
             stop=stop,
         )
 
 
-def _judged(run: Run, queries: Sequence[Query], sandbox: Sandbox) -> Iterator[Scored]:
+def _judged(store: RunStore, queries: Sequence[Query], sandbox: Sandbox) -> Iterator[Scored]:
     evaluator = Evaluator(sandbox)
-    with atomic_file(run.records / "verdicts.jsonl") as verdicts:
+    with store.records.open("verdicts.jsonl") as verdicts:
         for query in queries:
-            plan_file, trajectory_file = run.files(query.uid)
-            verdict = evaluator.judge(query, read_plan_file(plan_file).plan)
+            verdict = evaluator.judge(query, store.plan(query.uid))
             verdicts.write(json_line(verdict))
-            yield Scored(query, verdict, read_json(trajectory_file))
+            yield Scored(query, verdict, store.trajectory(query.uid))
 
 
-def _runs_in(folders: Sequence[Path]) -> list[tuple[int, RunSummary]]:
-    """Each run with a number, from 2, that tells it from a run of the same name elsewhere."""
-    return list(enumerate((summary for folder in folders for summary in read_report(folder)), 2))
+def _runs_in(folders: Sequence[Path | str]) -> list[RunSummary]:
+    return [summary for folder in folders for summary in read_report(Path(folder))]
+
+
+def _model_for(settings: TrialSettings, model: Model | None) -> Model | None:
+    if settings.uses_model and model is None:
+        raise InputError(f"The agent {settings.agent} needs a model. Give --model or --api-config.")
+    if model and model.dry_run and not settings.uses_model:
+        raise InputError(f"--dry-run estimates model calls, and the agent {settings.agent} makes none. Leave it out.")
+    return model if settings.uses_model else None
+
+
+def _method(settings: TrialSettings, model: Model | None, lang: Lang) -> str:
+    if model:
+        return settings.method_name(model.settings.model, lang)
+    program = Path(command_words(settings.command)[0]).stem if settings.agent == "command" else "rule"
+    return settings.method_name(program, lang)
 
 
 def run_trial(
@@ -188,40 +173,95 @@ def run_trial(
     uids: Sequence[str] | None = None,
     limit: int | None = None,
     workers: int | None = None,
-    compare: Sequence[Path] = (),
+    compare: Sequence[Path | str] = (),
+    plugin: Plugins = None,
 ) -> TrialResult:
     """Try the queries that have no plan yet, judge all, and report beside the other runs of `output_dir`.
 
     `uids` and `limit` choose some of the queries. `compare` names more folders that hold a report.
     """
-    if settings.uses_model and model is None:
-        raise InputError(f"The agent {settings.agent} needs a model. Give --model or --api-config.")
-    if model and model.dry_run and not settings.uses_model:
-        raise InputError(f"--dry-run estimates model calls, and the agent {settings.agent} makes none. Leave it out.")
-    model = model if settings.uses_model else None
+    model, catalog = _model_for(settings, model), load_catalog(plugin)
     everything = read_queries(queries)
     opened = open_sandbox(sandbox, common_lang(everything, lang), data=queries)
     chosen = _chosen(everything, uids, limit)
-    _check(chosen, settings, opened)
-    others = [structs.replace(other, name=f"{other.name} ({number})") for number, other in _runs_in(compare)]
-    program = Path(command_words(settings.command)[0]).stem if settings.agent == "command" else "rule"
-    run = Run(Path(output_dir), settings.method_name(model.settings.model if model else program, opened.lang))
-    for folder in run.plans, run.records:
-        refuse_overlap(folder, Path(queries), opened.root)
-
-    def attempt_rest(save: Callable[[Attempt], None]) -> dict[str, str]:
-        rest = [query for query in chosen if not run.is_done(query.uid)]
-        return _attempt_all(rest, settings, opened, model, workers, save) if rest else {}
-
+    allowed = _allowed(chosen, settings)
+    _check(allowed, settings, opened)
+    # A number tells each from a run of the same name in this folder.
+    elsewhere = [structs.replace(other, name=f"{other.name} ({n})") for n, other in enumerate(_runs_in(compare), 2)]
+    run = Run(Path(output_dir), _method(settings, model, opened.lang))
     if model and model.dry_run:
-        attempt_rest(lambda _: None)
+        due = [query for query in allowed if not run.has_plan(query.uid)]
+        _attempt_all(due, settings, opened, model, workers, save=lambda _: None)
         return TrialResult(run, RunSummary(name=run.method, scored=0), [], None)
-    with run.claimed(_identity(settings, model, opened, everything)):
-        unfinished = attempt_rest(run.save)
-        done = [query for query in chosen if query.uid not in unfinished]
-        fingerprint = digest(opened.fingerprint, _fingerprint(done))
-        summary = summarise_run(run.method, _judged(run, done, opened), unfinished, fingerprint)
-        write_report([summary], run.records)
-    siblings = [file.parent for file in sorted(run.records.parent.glob("*/report.json")) if file.parent != run.records]
-    others = [*(sibling for _, sibling in _runs_in(siblings)), *others]
-    return TrialResult(run, summary, others, write_report([summary, *others], run.records.parent))
+    with open_store(run, _identity(settings, model, opened, everything), [Path(queries), opened.root]) as store:
+        due = [query for query in allowed if not store.is_done(query.uid)]
+        for query in due:
+            store.require_free(query.uid)
+        unfinished = _attempt_all(due, settings, opened, model, workers, store.save)
+        done = [query for query in allowed if query.uid not in unfinished]
+        summary = structs.replace(
+            summarise_run(run.method, _judged(store, done, opened), opened, catalog),
+            unfinished=unfinished,
+            private_left_out=len(chosen) - len(allowed),
+            fingerprint=digest(opened.fingerprint, _fingerprint(done)),
+        )
+        write_report([summary], store.records)
+    siblings = [folder for folder in reports_under(run.records.parent) if folder != run.records]
+    others = [*_runs_in(siblings), *elsewhere]
+    return TrialResult(run, summary, others, write_comparison([summary, *others], run.records.parent))
+
+
+def listed_uids(files: Sequence[Path]) -> list[str]:
+    uids = [uid for file in files for uid in read_uids(file)]
+    if not uids:
+        raise InputError(f"{files[0]} lists no uid. Write one a line.")
+    return uids
+
+
+def try_agent(
+    queries: Path | str,
+    output_dir: Path | str,
+    *,
+    agent: str,
+    sandbox: SandboxSource = None,
+    model: Model | str | None = None,
+    oracle_translation: bool = False,
+    refine_steps: int = TrialSettings.refine_steps,
+    call_limit: int = TrialSettings.call_limit,
+    time_limit: float | None = None,
+    max_tokens: int | None = None,
+    seed: int = 0,
+    command: str = "",
+    pass_env: Sequence[str] = (),
+    method: str | None = None,
+    lang: Lang | None = None,
+    uids: Sequence[str] | Path | str | None = None,
+    limit: int | None = None,
+    workers: int | None = None,
+    compare: Sequence[Path | str] = (),
+    plugin: Plugins = None,
+    **model_options: Unpack[ModelOptions],
+) -> TrialResult:
+    """`run_trial` with the command's options as keywords. `uids` is a list, or a file of one a line."""
+    settings = TrialSettings(
+        agent, oracle_translation, refine_steps, call_limit, time_limit, seed, command, tuple(pass_env), method
+    )
+    if isinstance(uids, Path | str):
+        uids = listed_uids([Path(uids)])
+    with ExitStack() as stack:
+        model = stack.enter_context(using_model(model, workers=workers, needed=settings.uses_model, **model_options))
+        if model and max_tokens:
+            model = stack.enter_context(Model(model.settings.replace(max_tokens=max_tokens), usage=model.usage))
+        return run_trial(
+            queries,
+            settings,
+            output_dir,
+            sandbox,
+            model=model,
+            lang=lang,
+            uids=uids,
+            limit=limit,
+            workers=workers,
+            compare=compare,
+            plugin=plugin,
+        )

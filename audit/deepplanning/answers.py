@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import date
 from typing import Any, NamedTuple
 
-from audit.findings import Code, Finding
+from audit.findings import Code, FieldRef, Finding
 from tripforge.cities import han_pattern
 from tripforge.deepplanning.database import MODES, PRICE_COLUMNS, Cells, Database, name_column, number, point, point_of
 from tripforge.deepplanning.scoring import ANSWER_FIELDS, BUDGET, DIRECTIONS, family_of
@@ -81,7 +81,7 @@ class Option(NamedTuple):
 class _Question(NamedTuple):
     key: str
     family: str
-    field: str  # of the stored answer
+    field: FieldRef  # of the stored answer
     stored: list[str]
     options: list[Option]
     day: date | None = None
@@ -173,6 +173,37 @@ def _rank(option: Option, question: _Question, params: Params, tables: Database)
     return next((measure() for word, measure in measures.items() if question.has(word)), 0)
 
 
+class _Truth(NamedTuple):
+    """What the tables give as a question's answer."""
+
+    size: int  # how many names it has
+    right: list[str]  # may be among the answer, ties included
+    certain: list[str]  # must be among it
+
+    def accepts(self, answer: set[str]) -> bool:
+        return len(answer) == self.size and set(self.certain) <= answer <= set(self.right)
+
+
+def _ranks(question: _Question, wanted: Params, params: Params, task: Task, tables: Database) -> dict[str, float]:
+    """The best rank of each name that qualifies. A route goes by the leg that is stored, if it has that one."""
+    ranks: dict[str, float] = {}
+    for option in question.options:
+        if _qualifies(option, question, wanted, task):
+            name = next((name for name in option.names if name in question.stored), "+".join(option.names))
+            ranks[name] = min(ranks.get(name, math.inf), _rank(option, question, params, tables))
+    return ranks
+
+
+def _truth(question: _Question, ranks: Mapping[str, float]) -> _Truth:
+    best = sorted(ranks, key=ranks.__getitem__)
+    if not (question.has("all") or question.has("named")):
+        best = best[: 3 if question.has("top_rated") else 1]
+    right = [name for name in ranks if ranks[name] <= ranks[best[-1]]]
+    last_place_is_tied = len(right) > len(best)
+    certain = [name for name in best if ranks[name] < ranks[best[-1]]] if last_place_is_tied else best
+    return _Truth(len(best), right, certain)
+
+
 def _recompute(question: _Question, params: Params, task: Task, tables: Database) -> Iterator[Finding]:
     field, stored = question.field, set(question.stored)
     needed = [name for words, names in _NEEDS.items() if question.has(words) for name in names]
@@ -181,19 +212,12 @@ def _recompute(question: _Question, params: Params, task: Task, tables: Database
         hint = " The Chinese task has it: give --source." if task.lang == "en" else ""
         yield ANSWER_UNCHECKED.at(task.id, field, f"There is no {' or '.join(absent)} to recompute this from.{hint}")
         return
-    fitting = [option for option in question.options if _qualifies(option, question, wanted, task)]
-    ranks: dict[str, float] = {}
-    for option in fitting:
-        name = next((name for name in option.names if name in stored), "+".join(option.names))
-        ranks[name] = min(ranks.get(name, math.inf), _rank(option, question, params, tables))
-    count = len(ranks) if question.has("all") or question.has("named") else 3 if question.has("top_rated") else 1
-    best = sorted(ranks, key=ranks.__getitem__)[:count]
-    right = [name for name in ranks if ranks[name] <= ranks[best[-1]]]
-    must = [name for name in best if len(right) == len(best) or ranks[name] < ranks[best[-1]]]
-    if not stored.issubset(right) or not stored.issuperset(must) or len(stored) != len(best):
-        truth = f"the tables give {some(right)}" if right else "nothing in the tables meets the requirement"
+    truth = _truth(question, _ranks(question, wanted, params, task, tables))
+    right = truth.right
+    if not truth.accepts(stored):
+        given = f"the tables give {some(right)}" if right else "nothing in the tables meets the requirement"
         fix = right[0] if len(right) == 1 and question.family != "attraction" else None
-        yield ANSWER_WRONG.at(task.id, field, f"The answer is {some(question.stored)}, but {truth}.", suggestion=fix)
+        yield ANSWER_WRONG.at(task.id, field, f"The answer is {some(question.stored)}, but {given}.", suggestion=fix)
     elif others := [name for name in right if name not in stored]:
         message = f"Only {some(question.stored)} is accepted, but {some(others)} is as right."
         yield ANSWER_TIED.at(task.id, field, message)
@@ -217,7 +241,8 @@ def _absent(question: _Question, name: str, tables: Database) -> str:
     if question.day is None:
         return f"No {question.family} is named {name!r}.{did_you_mean(name, tables.by_name(question.family))}"
     runs = ["{origin_city} to {destination_city} on {dep_date}".format_map(leg) for leg in tables.legs(name)]
-    return f"The timetable has no {name} for this journey on {question.day}." + f" It runs {some(runs)}." * bool(runs)
+    elsewhere = f" It runs {some(runs)}." if runs else ""
+    return f"The timetable has no {name} for this journey on {question.day}.{elsewhere}"
 
 
 def _check(question: _Question, params: Params, task: Task, tables: Database) -> Iterator[Finding]:
@@ -226,7 +251,12 @@ def _check(question: _Question, params: Params, task: Task, tables: Database) ->
         yield from (ANSWER_MISSING.at(task.id, question.field, _absent(question, name, tables)) for name in absent)
         return
     yield from _recompute(question, params, task, tables)
-    for name in () if question.day else question.stored:
+    if question.family not in MODES:
+        yield from _check_places(question, params, task, tables)
+
+
+def _check_places(question: _Question, params: Params, task: Task, tables: Database) -> Iterator[Finding]:
+    for name in question.stored:
         if not tables.find("location", name):
             yield ANSWER_UNLOCATED.at(task.id, question.field, f"{name} has no row in the locations table.")
         for fact, column in _STORED_FACTS.items():

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from audit.reporting import FindingsOption, finish_audit
+from audit.reporting import FindingsOption, audit_output
 from tripforge.console import JsonOption, OutputDirOption, WorkersOption
-from tripforge.deepplanning.commands import ARTIFACTS, DATABASE_HELP, IdsOption, TasksOption
+from tripforge.deepplanning.commands import ARTIFACTS, DATABASE_HELP, TaskIdsOption, TasksOption
 
 
 def audit(
@@ -18,7 +18,7 @@ def audit(
     database: Annotated[
         Path | None, typer.Option("--database", help=f"{DATABASE_HELP} Without it, no answer is recomputed.")
     ] = None,
-    ids: IdsOption = None,
+    ids: TaskIdsOption = None,
     findings: FindingsOption = None,
     output_dir: OutputDirOption = ARTIFACTS / "audit",
     workers: WorkersOption = None,
@@ -27,5 +27,7 @@ def audit(
     """Recompute each stored answer, check dates and cities, and compare an English task with its original."""
     from .run import audit_tasks
 
-    report = audit_tasks(queries, source=source, database=database, ids=ids, workers=workers)
-    finish_audit(report, output_dir, findings, as_json=as_json, sources=(queries, source, database))
+    with audit_output(output_dir, findings, sources=(queries, source, database)) as output:
+        report = audit_tasks(queries, source=source, database=database, ids=ids, workers=workers)
+        output.write(report)
+    output.announce(report, as_json=as_json)

@@ -9,7 +9,7 @@ from tripforge.deepplanning.hours import CHINESE_WEEKDAYS, WEEKDAYS
 from tripforge.deepplanning.scoring import DIRECTIONS
 from tripforge.deepplanning.tasks import Task
 
-from .records import TEXT_FIELDS, constraint_field
+from .records import TEXT_FIELDS, constraint_field, meta_field
 
 DATE_MISMATCH = Code("date_mismatch", "error", "A date, weekday or length disagrees with the trip's dates.", "source")
 
@@ -87,7 +87,7 @@ def check_dates(task: Task) -> Iterator[Finding]:
     for name, right in derived.items():
         if getattr(meta, name) not in (None, right):
             message = f"{name} is {getattr(meta, name)}, but {meta.depart_date} to {meta.return_date} makes it {right}."
-            yield DATE_MISMATCH.at(task.id, f"meta_info.{name}", message, suggestion=str(right))
+            yield DATE_MISMATCH.at(task.id, meta_field(name), message, suggestion=str(right))
     for field in TEXT_FIELDS:
         yield from _text_dates(task, field, task.record.get(field, ""))
     for key, params in meta.hard_constraints.items():
@@ -99,8 +99,8 @@ def check_dates(task: Task) -> Iterator[Finding]:
             for end, right_day in wrong.items():
                 if not (stamp := str(params[name := f"{way}_{end}_time"])).startswith(str(right_day)):
                     message = f"The stored time is {stamp}, but this journey is on {day}."
-                    field = constraint_field(key, name)
-                    yield DATE_MISMATCH.at(task.id, field, message, span=(0, 10), suggestion=str(right_day))
+                    stored = constraint_field(key, name)
+                    yield DATE_MISMATCH.at(task.id, stored, message, span=(0, 10), suggestion=str(right_day))
 
 
 def confirms_dates(task: Task) -> bool:

@@ -1,10 +1,10 @@
 """The figures of a request: people, rooms, days, stars, amounts and times."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from audit.findings import Finding
+from audit.findings import FieldRef, Finding
 from audit.text import ADDED, DROPPED, NUMBER, PEOPLE, TIME, Span, numbers_in, tokenize
 from tripforge.clock import to_clock
 from tripforge.deepplanning.database import number
@@ -73,26 +73,34 @@ def _same(unit: str, one: float, other: float) -> bool:
     return one % 720 == other % 720 if unit == "clock" else one == other  # 7 may mean 19:00
 
 
-def figures_against_record(task: Task, field: str, text: str, parameters: Parameters) -> Iterator[Finding]:
-    """Only the request itself has to give the party's size, and no text has to give the trip's length."""
+def _contradiction(task: Task, field: FieldRef, figure: _Figure, candidates: Iterable[float]) -> Finding:
+    right = min(candidates, key=lambda value: abs(value - figure.value))
+    message = f"The text says {_shown(figure.unit, figure.value)} and the record {_shown(figure.unit, right)}."
+    code = {"people": PEOPLE, "clock": TIME}.get(figure.unit, NUMBER)
+    fix = None if figure.unit == "clock" else f"{right:g}"
+    return code.at(task.id, field, message, span=figure.span, suggestion=fix)
+
+
+def _must_be_stated(unit: str, value: float, field: FieldRef) -> bool:
+    """Only the request itself has to give the party's size, and no text has to give a 1 or the trip's length."""
+    if unit in _PARTY and field.name != "query":
+        return False
+    return value > 1 and unit != "days"
+
+
+def figures_against_record(task: Task, field: FieldRef, text: str, parameters: Parameters) -> Iterator[Finding]:
     nights = "days", task.meta.days - 1  # travellers count a stay's days so, too
-    figures = [figure for figure in _figures(text) if figure[:2] != nights]
+    figures = [figure for figure in _figures(text) if (figure.unit, figure.value) != nights]
     for unit, values in _expected(task, parameters).items():
         stated = [figure for figure in figures if figure.unit == unit]
         unstated = sorted(value for value in values if not any(_same(unit, value, one.value) for one in stated))
         wrong = [one for one in stated if not one.weak and not any(_same(unit, value, one.value) for value in values)]
-        for figure in wrong if unstated or unit in _PARTY else ():
-            right = min(unstated or values, key=lambda value: abs(value - figure.value))
-            message = f"The text says {_shown(unit, figure.value)} and the record {_shown(unit, right)}."
-            fix = None if unit == "clock" else f"{right:g}"
-            yield {"people": PEOPLE, "clock": TIME}.get(unit, NUMBER).at(
-                task.id, field, message, span=figure.span, suggestion=fix
-            )
+        if unstated or unit in _PARTY:
+            yield from (_contradiction(task, field, figure, unstated or values) for figure in wrong)
         for value in unstated[len(wrong) :]:
-            if value > 1 and unit != "days" and (field == "query" or unit not in _PARTY):
-                yield DROPPED.at(
-                    task.id, field, f"The record has {_shown(unit, value)}, which the text does not state."
-                )
+            if _must_be_stated(unit, value, field):
+                message = f"The record has {_shown(unit, value)}, which the text does not state."
+                yield DROPPED.at(task.id, field, message)
 
 
 def figures_against_source(task: Task, text: str, source: Task, source_text: str) -> Iterator[Finding]:

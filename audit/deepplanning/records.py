@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from audit.findings import Code, Finding
+from audit.findings import Code, FieldRef, Finding
 from tripforge.deepplanning.database import MODES, number
 from tripforge.deepplanning.scoring import ANSWER_FIELDS, BUDGET, DIRECTIONS, family_of
 from tripforge.deepplanning.tasks import Task
@@ -29,8 +29,12 @@ _ENDS = {
 }
 
 
-def constraint_field(key: str, name: str = "") -> str:
-    return f"meta_info.hard_constraints.{key}{f'.{name}' if name else ''}"
+def meta_field(*keys: str) -> FieldRef:
+    return FieldRef("meta_info", keys=keys)
+
+
+def constraint_field(*keys: str) -> FieldRef:
+    return meta_field("hard_constraints", *keys)
 
 
 def timed_end(key: str, params: Mapping[str, Any]) -> str:
@@ -42,11 +46,13 @@ def timed_end(key: str, params: Mapping[str, Any]) -> str:
 def check_constraints(task: Task) -> Iterator[Finding]:
     meta = task.meta
     for key in filter(family_of, task.record["meta_info"]):
-        yield UNSCORED.at(task.id, f"meta_info.{key}", f"{key} lies outside hard_constraints. Move it inside.")
+        yield UNSCORED.at(task.id, meta_field(key), f"{key} lies outside hard_constraints. Move it inside.")
     if not any(map(family_of, meta.hard_constraints)):
-        yield UNSCORED.at(task.id, "meta_info.hard_constraints", "With no hard constraint, every plan scores 0.")
+        yield UNSCORED.at(task.id, constraint_field(), "With no hard constraint, every plan scores 0.")
     if meta.room_number > meta.people_number:
-        yield PARTY_MISMATCH.at(task.id, "meta_info.room_number", f"{meta.room_number} rooms for {meta.people_number}.")
+        yield PARTY_MISMATCH.at(
+            task.id, meta_field("room_number"), f"{meta.room_number} rooms for {meta.people_number}."
+        )
     for key, params in meta.hard_constraints.items():
         if not (family := family_of(key)):
             yield UNSCORED.at(task.id, constraint_field(key), f"{key} begins with no prefix that the scorer knows.")

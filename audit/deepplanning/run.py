@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from audit.findings import Code, Finding
+from audit.findings import Code, FieldRef, Finding
 from audit.reporting import AuditReport
 from tripforge.console import progress
-from tripforge.deepplanning.database import Database, language_folder, open_database
-from tripforge.deepplanning.tasks import Task, lang_of_tasks, read_tasks, select_tasks
+from tripforge.deepplanning.database import TABLES, Database, language_folder, open_database
+from tripforge.deepplanning.tasks import Ids, Task, lang_of_tasks, read_tasks, select_tasks
 from tripforge.errors import InputError
 from tripforge.workers import parallel_map
 
@@ -23,6 +23,7 @@ from .twins import VALUE_DIFFERS, compare_records, compare_tables
 from .wording import check_wording
 
 TASK_UNPAIRED = Code("task_unpaired", "error", "A task is in only one of the two languages' files.")
+_TABLE_FILES = frozenset(table.file for table in TABLES.values())
 
 
 class Side(NamedTuple):
@@ -53,9 +54,9 @@ def _faults(side: Side, source: Task | None = None) -> Iterator[Finding]:
         yield from check_tables(task, tables)
 
 
-def _kind(finding: Finding) -> tuple[str, str, str]:
+def _kind(finding: Finding) -> tuple[str, FieldRef, str]:
     """What a fault has in common with itself in the other language. A missing requirement is named in English."""
-    return finding.code, finding.field, finding.message if finding.code == "dropped_requirement" else ""
+    return finding.code, finding.ref, finding.message if finding.code == "dropped_requirement" else ""
 
 
 def audit_task(side: Side, source: Side | None = None) -> list[Finding]:
@@ -64,7 +65,7 @@ def audit_task(side: Side, source: Side | None = None) -> list[Finding]:
     if source is None:
         return [replace(finding, origin="source") for finding in findings] if side.task.lang == "zh" else findings
     inherited = set(map(_kind, _faults(source)))
-    mended = {field.partition(":")[0] for _, field, _ in inherited - set(map(_kind, findings))}
+    mended = {field.name for _, field, _ in inherited - set(map(_kind, findings))}
     if side.tables and not source.tables:  # nothing shows that the original's tables are any better
         without_tables = set(_faults(Side(side.task), source.task))
         inherited |= {_kind(found) for found in findings if found not in without_tables and found.origin == "source"}
@@ -73,9 +74,8 @@ def audit_task(side: Side, source: Side | None = None) -> list[Finding]:
     if side.tables and source.tables:
         for found in compare_tables(side.task, side.tables, source.task, source.tables):
             # Where only the Chinese table is at fault, the English one is right to differ.
-            is_mended = (
-                found.code == VALUE_DIFFERS.name and found.field.partition(":")[0] in mended and "/" in found.field
-            )
+            is_in_a_table = found.ref.name in _TABLE_FILES
+            is_mended = found.code == VALUE_DIFFERS.name and is_in_a_table and found.ref.name in mended
             findings.append(replace(found, origin="source", severity="warning") if is_mended else found)
     return findings
 
@@ -105,22 +105,22 @@ def _source_folder(folder: Path | None) -> Path | None:
 
 
 def audit_tasks(
-    queries: Path,
+    queries: Path | str,
     *,
-    source: Path | None = None,
-    database: Path | None = None,
-    ids: str | None = None,
+    source: Path | str | None = None,
+    database: Path | str | None = None,
+    ids: Ids = None,
     workers: int | None = None,
 ) -> AuditReport:
     """Audit a query file; `source` is the Chinese file, whose tables are looked for beside the English ones."""
-    every_task = read_tasks(queries)
+    every_task = read_tasks(Path(queries))
     tasks, lang = select_tasks(every_task, ids), lang_of_tasks(every_task)
-    originals = {task.id: task for task in read_tasks(source)} if source else {}
+    originals = {task.id: task for task in read_tasks(Path(source))} if source else {}
     if source and (lang, lang_of_tasks(originals.values())) != ("en", "zh"):
         raise InputError(
             f"{queries} must be the English file and {source} the Chinese one. Check --queries and --source."
         )
-    folder = language_folder(database, lang) if database else None
+    folder = language_folder(Path(database), lang) if database else None
     job = partial(_audit_pair, folder, _source_folder(folder))
     results = parallel_map(job, [(task, originals.get(task.id)) for task in tasks], workers=workers)
     findings = [finding for found in progress(results, "Auditing", len(tasks)) for finding in found]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from audit.findings import Code, Finding, Severity
+from audit.findings import Code, FieldRef, Finding, Severity
 from audit.text import LEFTOVER_CHINESE
 from tripforge.cities import han_pattern
 from tripforge.deepplanning.database import (
@@ -46,8 +46,8 @@ _SCORED_COLUMNS = {
 }
 
 
-def row_field(table: str, row: Row) -> str:
-    return f"{TABLES[table].file}:{row.line}"
+def row_field(table: str, row: Row) -> FieldRef:
+    return FieldRef(TABLES[table].file, line=row.line)
 
 
 def _presence(task: Task, tables: Database) -> Iterator[Finding]:
@@ -151,5 +151,6 @@ def check_tables(task: Task, tables: Database) -> Iterator[Finding]:
         yield from _places(task, tables, table)
     for table in _SCORED_COLUMNS:
         yield from _duplicates(task, tables, table)
-    for table in TABLES if task.lang == "en" else ():
-        yield from _leftovers(task, tables, table)
+    if task.lang == "en":
+        for table in TABLES:
+            yield from _leftovers(task, tables, table)

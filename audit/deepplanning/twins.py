@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from audit.findings import Code, Finding
+from audit.findings import Code, FieldRef, Finding
 from tripforge.cities import han_pattern
 from tripforge.deepplanning.database import MODES, PRICE_COLUMNS, TABLES, Database, name_column, point_of
 from tripforge.deepplanning.scoring import ANSWER_FIELDS, family_of
 from tripforge.deepplanning.tasks import Task, some
 from tripforge.tables import Row
 
-from .records import constraint_field
+from .records import constraint_field, meta_field
 from .tables import cell_value, row_field
 from .vocabulary import LABELS
 
@@ -34,7 +34,7 @@ def _differs(english: object, chinese: object) -> bool:
     return cell_value(str(english)) != cell_value(str(chinese))
 
 
-def _unequal(task: Task, field: str, english: object, chinese: object) -> Finding:
+def _unequal(task: Task, field: FieldRef, english: object, chinese: object) -> Finding:
     fix = LABELS[chinese].english if isinstance(chinese, str) and chinese in LABELS else str(chinese)
     message = f"It is {english} here and {chinese} in the Chinese task."
     return VALUE_DIFFERS.at(task.id, field, message, suggestion=None if isinstance(chinese, list) else fix)
@@ -43,7 +43,7 @@ def _unequal(task: Task, field: str, english: object, chinese: object) -> Findin
 def compare_records(task: Task, source: Task) -> Iterator[Finding]:
     for name in _TRIP_FIELDS:
         if (english := getattr(task.meta, name)) != (chinese := getattr(source.meta, name)):
-            yield _unequal(task, f"meta_info.{name}", english, chinese)
+            yield _unequal(task, meta_field(name), english, chinese)
     ours, theirs = task.meta.hard_constraints, source.meta.hard_constraints
     for key in sorted(ours.keys() ^ theirs.keys()):
         only = "English" if key in ours else "Chinese"
@@ -95,8 +95,8 @@ def _same_rows(task: Task, tables: Database, originals: Database, table: str) ->
             f"{column} is {row.cells[column]!r} here and {original!r} in Chinese; {len(more) + 1} rows differ in it."
         )
         yield VALUE_DIFFERS.at(task.id, row_field(table, row), message)
-    for name, places in meanings.items() if table in PRICE_COLUMNS else ():
-        if len(places) > 1:
+    for name, places in meanings.items():
+        if table in PRICE_COLUMNS and len(places) > 1:
             field = row_field(table, list(places.values())[-1])
             yield PLACES_MERGED.at(task.id, field, f"{name} stands for {len(places)} places: {some(list(places))}.")
 

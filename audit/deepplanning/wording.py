@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from audit.findings import Finding
+from audit.findings import FieldRef, Finding
 from audit.text import (
     ADDED,
     CITY,
@@ -48,42 +48,56 @@ _LABEL_PARAMETERS = (
     "manufacturer",
     "airline",
 )
+_REQUEST = FieldRef("query")
 
 
 class _Passage(NamedTuple):
     """A text of a task, with the constraints that it must state."""
 
-    field: str
+    field: FieldRef
     text: str
     parameters: Parameters
 
 
-def strings_in(value: object, path: str = "") -> Iterator[tuple[str, str]]:
-    """Every string of a record, with its dotted path."""
+def _strings_in(value: object, field: FieldRef) -> Iterator[tuple[FieldRef, str]]:
     if isinstance(value, str):
-        yield path, value
+        yield field, value
     elif isinstance(value, dict):
         for key, inner in value.items():
-            yield from strings_in(inner, f"{path}.{key}" if path else key)
+            yield from _strings_in(inner, replace(field, keys=(*field.keys, key)))
     elif isinstance(value, list):
         for index, inner in enumerate(value):
-            yield from strings_in(inner, f"{path}[{index}]")
+            yield from _strings_in(inner, _item(field, index))
+
+
+def _item(field: FieldRef, index: int) -> FieldRef:
+    if not field.keys:
+        return field.item(index)
+    *outer, last = field.keys
+    return replace(field, keys=(*outer, f"{last}[{index}]"))
+
+
+def _strings_of(task: Task) -> Iterator[tuple[FieldRef, str]]:
+    for name, value in task.record.items():
+        yield from _strings_in(value, FieldRef(name))
 
 
 def _leftovers(task: Task) -> Iterator[Finding]:
-    for field, text in strings_in(task.record):
-        for found in () if field.endswith("_cn") else han_pattern().finditer(text):
+    for field, text in _strings_of(task):
+        if str(field).endswith("_cn"):  # Chinese on purpose
+            continue
+        for found in han_pattern().finditer(text):
             label, around = LABELS.get(found[0]), text[max(found.start() - 20, 0) : found.end() + 20]
             message = f"{found[0]} is left in Chinese: {around!r}."
             yield LEFTOVER_CHINESE.at(task.id, field, message, span=found.span(), suggestion=label and label.english)
 
 
 def _passages(task: Task, parameters: Parameters) -> Iterator[_Passage]:
-    yield _Passage("query", task.query, parameters)
+    yield _Passage(_REQUEST, task.query, parameters)
     # The restatements leave out the budget, and their words for enough seats are a note to the request's writer.
     stated = {key: params for key, params in parameters.items() if key != BUDGET and "seat_status" not in key}
     if restated := task.record.get(TEXT_FIELDS[1]):
-        yield _Passage(TEXT_FIELDS[1], restated, stated)
+        yield _Passage(FieldRef(TEXT_FIELDS[1]), restated, stated)
     for key, params in stated.items():
         if isinstance(sentence := task.meta.hard_constraints[key].get("constraint_context"), str):
             yield _Passage(constraint_field(key, "constraint_context"), sentence, {key: params})
@@ -95,8 +109,9 @@ def _asked_names(parameters: Parameters) -> list[str]:
     for key, params in parameters.items():
         names.append(params.get("attraction_name"))
         if key.endswith("_named"):
-            listed = params.get("attraction_names")
-            names += [params.get("restaurant_name"), *(listed if isinstance(listed, list) else ())]
+            names.append(params.get("restaurant_name"))
+            if isinstance(listed := params.get("attraction_names"), list):
+                names += listed
     return [name for name in dict.fromkeys(names) if isinstance(name, str) and name.strip()]
 
 
@@ -128,7 +143,9 @@ def _cities(task: Task) -> Iterator[Finding]:
     origin, destination = task.meta.org, task.meta.dest[0]
     for field in TEXT_FIELDS:
         text = task.record.get(field, "").replace("’", "'")
-        for city in (origin, destination) if text else ():
+        if not text:
+            continue
+        for city in (origin, destination):
             if _unaccented(city) not in _unaccented(text):
                 yield CITY.at(task.id, field, f"The text does not name {city}.")
         journey = _JOURNEY.search(_plain(text, {}))
@@ -148,7 +165,7 @@ def _plain(text: str, names: Mapping[Span, str]) -> str:
     return "".join(letters)
 
 
-def _cues(task: Task, field: str, text: str, parameters: Parameters) -> Iterator[Finding]:
+def _cues(task: Task, field: FieldRef, text: str, parameters: Parameters) -> Iterator[Finding]:
     askers: dict[tuple[str, Cue], list[str]] = defaultdict(list)
     for key, params in parameters.items():
         cues = {words.replace("_", " "): cue for words, cue in KEY_CUES.items() if f"_{words}_" in f"_{key}_"}
@@ -178,7 +195,7 @@ def _check_passage(task: Task, passage: _Passage, source: Task | None) -> Iterat
     yield from _names(task, passage, names)
     yield from _cues(task, field, plain, parameters)
     yield from (mismatches := list(figures_against_record(task, field, plain, parameters)))
-    if source and field == "query":
+    if source and field == _REQUEST:
         original = _plain(source.query, find_names(source.query, _asked_names(source.meta.hard_constraints)))
         reported = {finding.span for finding in mismatches if finding.span}
         added = figures_against_source(task, plain, source, original)
@@ -187,14 +204,15 @@ def _check_passage(task: Task, passage: _Passage, source: Task | None) -> Iterat
 
 
 def check_wording(task: Task, parameters: Parameters, source: Task | None = None) -> Iterator[Finding]:
-    length = max(len(text) for side in (task, source or task) for _, text in strings_in(side.record))
+    length = max(len(text) for side in (task, source or task) for _, text in _strings_of(side))
     if length > MAX_TEXT_CHARACTERS:
         yield TOO_LARGE.at(task.id, "query", f"A text of {length:,} characters is over the limit.")
         return
     if source and _FINISHED.search(source.query[-40:]) and not _FINISHED.search(task.query[-40:]):
         yield TRUNCATED.at(task.id, "query", f"The text stops at {task.query[-30:]!r}.")
-    yield from _leftovers(task) if task.lang == "en" else ()
+    if task.lang == "en":
+        yield from _leftovers(task)
     yield from _cities(task)
     for passage in _passages(task, parameters):
         for found in _check_passage(task, passage, source):
-            yield found if passage.field == "query" else replace(found, severity="warning")  # no agent sees the rest
+            yield found if passage.field == _REQUEST else replace(found, severity="warning")  # no agent sees the rest

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from audit.findings import Code, Finding
+from audit.findings import TEXT, Code, Finding
 from tripforge.llm import Model, strict_object
+from tripforge.public import for_model, is_private
 from tripforge.queries import Query
 from tripforge.writing import json_bytes
 
@@ -57,7 +58,7 @@ class Evidence:
     span: tuple[int, int] | None  # where the text has the quote; None if it is from the source or a program
 
     def as_finding(self, uid: str) -> Finding:
-        return _KINDS[self.kind].at(uid, "nature_language", f"“{self.quote}”: {self.explanation}", span=self.span)
+        return _KINDS[self.kind].at(uid, TEXT, f"“{self.quote}”: {self.explanation}", span=self.span)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,14 +83,24 @@ def ask_opinion(query: Query, source: Query | None, model: Model) -> Opinion:
     return Opinion(verdict, evidence, answer["explanation"], answer["confidence"], discarded)
 
 
+def shown_programs(query: Query, twin: Query | None) -> list[str]:
+    """The programs that a model may see. A record's twin in the other language has the same ones, so both count."""
+    if twin and is_private(twin.record):
+        return []
+    return list(query.programs) if "hard_logic_py" in for_model(query.record) else []
+
+
 def record_prompt(query: Query, source: Query | None, **more: object) -> str:
     record: dict[str, object] = {"source": source.text} if source else {}
-    return json_bytes(record | {"text": query.text, "trip": query.trip, "programs": query.programs} | more).decode()
+    record |= {"text": query.text, "trip": query.trip, "programs": shown_programs(query, source)}
+    return json_bytes(record | more).decode()
 
 
 def verified(faults: Iterable[Mapping[str, Any]], query: Query, source: Query | None) -> tuple[Evidence, ...]:
-    """The faults whose quote occurs in the record, give or take spacing."""
-    elsewhere = [*query.programs, *([source.text, *source.programs] if source else [])]
+    """The faults whose quote occurs in what the model was shown, give or take spacing."""
+    elsewhere = shown_programs(query, source)
+    if source:
+        elsewhere += [source.text, *shown_programs(source, query)]
     evidence = []
     for fault in faults:
         if not re.search(r"\w", fault["quote"]):

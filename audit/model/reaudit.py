@@ -11,6 +11,7 @@ from audit.model.opinion import (
     TEXT_SCHEMA,
     Opinion,
     record_prompt,
+    shown_programs,
     verified,
 )
 from audit.text import check_text
@@ -64,7 +65,8 @@ def reaudit(
     """Two calls. Raises `ModelError` when either has no usable answer."""
 
     def ask(properties: dict[str, Any], task: str, **opinions: object) -> dict[str, Any]:
-        prompt = record_prompt(query, source, source_programs=source.programs if source else [], **opinions)
+        source_programs = shown_programs(source, query) if source else []
+        prompt = record_prompt(query, source, source_programs=source_programs, **opinions)
         answer: dict[str, Any] = model.json(prompt, strict_object(properties), system=f"{GROUND_RULES}\n{task}")
         return answer | {"faults": verified(answer["faults"], query, source)}
 

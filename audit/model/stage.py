@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from audit.findings import Code, Finding
+from audit.findings import TEXT, Code, Finding
 from audit.model.opinion import Opinion, ask_opinion
 from audit.model.reaudit import reaudit
 from tripforge.llm import Model, ModelError
@@ -26,7 +26,6 @@ _FOR_A_PERSON = {
     "source_ambiguous": MODEL_SOURCE_AMBIGUOUS,
     "manual_review": MODEL_UNCERTAIN,
 }
-_FIELD = "nature_language"
 
 Scope = Literal["all", "doubtful"]
 ModelScopeOption = Annotated[
@@ -66,7 +65,7 @@ class ModelAudit:
                 return self._confirmed(query, source, opinion)
         except ModelError as error:
             self._count(unchecked=1)
-            return [] if self.model.dry_run else [MODEL_UNCHECKED.at(query.uid, _FIELD, str(error))]
+            return [] if self.model.dry_run else [MODEL_UNCHECKED.at(query.uid, TEXT, str(error))]
         return opinion_findings(query.uid, opinion)
 
     def _confirmed(self, query: Query, source: Query | None, opinion: Opinion) -> list[Finding]:
@@ -76,10 +75,10 @@ class ModelAudit:
             return []
         why = second.adjudication["explanation"]
         if second.recommended_text:
-            rewrite = MODEL_REWRITE.at(query.uid, _FIELD, why, suggestion=second.recommended_text)
+            rewrite = MODEL_REWRITE.at(query.uid, TEXT, why, suggestion=second.recommended_text)
             return [*(evidence.as_finding(query.uid) for evidence in second.adjudication["faults"]), rewrite]
         doubts = opinion_findings(query.uid, replace(opinion, verdict="review"))[1:]
-        return [_FOR_A_PERSON[second.outcome].at(query.uid, _FIELD, why), *doubts]
+        return [_FOR_A_PERSON[second.outcome].at(query.uid, TEXT, why), *doubts]
 
     def _count(self, **counts: int) -> None:
         with self._lock:
@@ -91,4 +90,4 @@ def opinion_findings(uid: str, opinion: Opinion) -> list[Finding]:
     if opinion.verdict != "review":
         return quoted
     doubts = [replace(finding, severity="warning") for finding in quoted]
-    return [MODEL_UNCERTAIN.at(uid, _FIELD, opinion.explanation), *doubts]
+    return [MODEL_UNCERTAIN.at(uid, TEXT, opinion.explanation), *doubts]

@@ -8,7 +8,7 @@ import re
 import subprocess
 import sys
 
-TRIP = re.compile(r"(?:From |从)(\w+?)(?: to |到)(\w+)[.。] ?(?:Days: |天数：)\d+[.。] ?(?:People: |人数：)(\d+)")
+TRIP = re.compile(r"(?:From |从)(\w+?)(?: to |到)([\w']+)[.。] ?(?:Days: |天数：)\d+[.。] ?(?:People: |人数：)(\d+)")
 
 
 def planning(prompt):

@@ -12,13 +12,16 @@ from pathlib import Path
 import pytest
 
 from catalogs.constraints import KINDS
+from catalogs.plugins import load_catalog
 from sandbox_export.query_card import read_trial_results
 from tests.support import traveller
+from tests.support.eleventh_city import write_sandbox_with_xian
 from tests.support.model_server import ModelServer, Raw, Say, call_tool
 from trials.keys import constraint_keys
 from trials.settings import TrialSettings
-from trials.trial import run_trial
-from tripforge.queries import read_queries
+from trials.trial import run_trial, try_agent
+from tripforge.planner import Planner
+from tripforge.queries import Trip, read_queries
 from tripforge.reading import read_json, read_text
 from tripforge.writing import write_json, write_jsonl
 
@@ -141,7 +144,7 @@ def test_an_outage_is_not_scored_and_is_retried_on_resume(tmp_path):
 
     first, _ = run(lambda r: Raw(503) if "(b)" in r.text and r.tool_results else traveller.as_model(r))
     assert (first.summary.scored, first.summary.metrics["FPR"], list(first.summary.unfinished)) == (1, 100, ["b"])
-    assert [file.name for file in first.run.plans.iterdir()] == ["a.json"]
+    assert [file.name for file in first.run.plans.glob("[!.]*")] == ["a.json"]
     second, requests = run(traveller.as_model)
     assert (second.summary.scored, second.summary.metrics["FPR"], len(requests)) == (2, 100, 6)
     assert run(traveller.as_model)[1] == []
@@ -197,7 +200,9 @@ def test_other_settings_other_data_and_foreign_files_are_never_mixed_in(trial):
 
 def test_real_programs_are_counted_under_what_they_ask_for(shared_data):
     keys = Counter(
-        key for query in read_queries(shared_data / "queries/phase1_zh.jsonl") for key in constraint_keys(query)
+        key
+        for query in read_queries(shared_data / "queries/phase1_zh.jsonl")
+        for key in constraint_keys(query, load_catalog())
     )
     assert keys["tickets_match_people"] == keys["taxi_cars"] == keys["trip_days"] and "other" not in keys
     assert {"intercity_budget", "restaurant_budget", "either_requirement"} < keys.keys()
@@ -270,7 +275,7 @@ def test_a_failure_midway_is_scored_only_if_it_is_surely_the_agents(tmp_path, an
     write_jsonl(tmp_path / "queries.jsonl", [record("a")])
     with ModelServer([call_tool("next_page"), answer]) as server, server.model() as model:
         result = run_trial(tmp_path / "queries.jsonl", TrialSettings("act"), tmp_path, "demo", model=model)
-    assert (result.summary.scored, result.run.is_done("a")) == (scored, bool(scored))
+    assert (result.summary.scored, result.run.has_plan("a")) == (scored, bool(scored))
 
 
 def test_a_crashed_program_is_retried_not_scored(trial):
@@ -296,6 +301,108 @@ def test_a_programs_children_end_with_it(tmp_path, ending):
         assert child.read() == b""  # the pipe ends only when the sleeping child has died
         assert (b'"time_limit"' in run.communicate()[0]) == (ending == "time limit")
     assert len(list(tmp_path.glob("artifacts/trials/results/*/a.json"))) == (ending == "time limit")
+
+
+def test_a_reply_cut_off_by_the_token_limit_is_unfinished_and_a_higher_limit_resumes(trial):
+    def short_of_tokens(request):
+        is_cut = request.body["max_tokens"] < 100 and "(b)" in request.text
+        return Say(None, "length", reasoning="First") if is_cut else traveller.as_model(request)
+
+    records = [record("a"), record("b")]
+    with ModelServer(short_of_tokens) as server:
+        first = trial("act", *server.flags, "--max-tokens", 50, records=records)
+        second = trial("act", *server.flags, "--max-tokens", 500, records=records)
+    assert (first.code, first.json["scored"], first.json["failures"]) == (1, 1, [])
+    assert "--max-tokens" in first.json["unfinished"]["b"]
+    assert (second.code, second.json["scored"], second.json["metrics"]["FPR"]) == (0, 2, 100)
+
+
+def test_the_environment_names_a_model_only_for_an_agent_that_needs_one(trial, monkeypatch):
+    with ModelServer(traveller.as_model) as server:
+        monkeypatch.setenv("OPENAI_MODEL", "ambient")
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        assert "Model:" not in trial("rule-nesy").err
+        assert trial("act").json["name"] == "Act_ambient_en"
+
+
+def test_a_draft_in_a_programs_thinking_is_no_plan(trial):
+    command = python("print('<think><output>{\"itinerary\": []}</output></think>I found none.')")
+    assert trajectory(trial("command", "--command", command).json)["status"] == "no_plan"
+
+
+def test_a_short_variable_is_masked_everywhere_and_spoils_no_plan(trial, monkeypatch, demo_en):
+    plan = Planner(demo_en).default_plan(Trip("Shanghai", "Suzhou", 2, 2))
+    minutes = plan["itinerary"][0]["activities"][0]["end_time"][-2:]
+    for name, value in {"KEY": "z9q", "PORT": minutes, "URL": "http://ann:w7w@127.0.0.1"}.items():
+        monkeypatch.setenv(name, value)
+    write_json(Path("plan.json"), plan | {"note": "z9q w7w"})
+    passed = ["--pass-env", "KEY", "--pass-env", "PORT", "--pass-env", "URL"]
+    assert trial("command", "--command", "cat plan.json", *passed).json["metrics"]["FPR"] == 100
+    stored = b"".join(file.read_bytes() for file in Path("out").rglob("*") if file.is_file())
+    assert b"z9q" not in stored and b"w7w" not in stored
+
+
+def test_a_releases_rows_have_their_difficulty_and_keys(trial):
+    rates = trial("rule-nesy", records=[record("a", difficulty="hard", constraint_keys=["mine"])]).json["pass_rates"]
+    assert (list(rates["difficulty"]), list(rates["constraint key"])) == (["hard"], ["mine"])
+
+
+def test_no_agent_is_blamed_for_a_faulty_query(trial):
+    misspelt = trial("rule-nesy", records=[record("a", target_city="Suzou")])
+    assert misspelt.code == 2 and "'Suzhou'" in misspelt.err and not Path("out").exists()
+    with ModelServer(traveller.as_model) as server:
+        summary = trial("act", *server.flags, records=[record("a"), record("b", "result=(")]).json
+    assert (list(summary["faulty_queries"]), summary["failures"]) == (["b"], [])
+    assert summary["pass_rates"]["days"]["2"]["total"] == 1
+
+
+def test_a_private_querys_programs_reach_no_agent_and_no_card(trial):
+    records = [record("a"), record("b", KINDS["total_budget"].of(limit=4321).program, private=True)]
+    with ModelServer(traveller.as_model) as server:
+        summary = trial("act", *server.flags, "--oracle-translation", records=records).json
+    assert (summary["scored"], summary["private_left_out"]) == (1, 1)
+    assert not any("4321" in request.text for request in server.requests)
+    assert trial("rule-nesy", records=records).json["scored"] == 2
+    assert "budget" not in read_text(Path("out/runs/card.json"))
+
+
+def test_a_damaged_plan_is_made_again_and_an_edited_one_stops_the_run(trial):
+    plan = Path(trial("rule-nesy").json["plans"], "a.json")
+    made = plan.read_bytes()
+    plan.write_bytes(made[:40])
+    assert trial("rule-nesy").code == 0 and plan.read_bytes() == made
+    plan.write_bytes(b"{}")
+    assert "a.json has been edited" in trial("rule-nesy").err and plan.read_bytes() == b"{}"
+
+
+def test_a_folder_without_ledgers_resumes_and_its_cut_off_replies_are_tried_again(trial):
+    records = [record("a"), record("b")]
+    with ModelServer(traveller.as_model) as server:
+        folder = Path("out/runs", trial("act", *server.flags, records=records).json["name"])
+        for ledger in Path("out").rglob(".tripforge*"):
+            ledger.unlink()
+        write_json(folder / "run.json", read_json(folder / "run.json") | {"max_tokens": 4096})
+        error = "scripted gave no usable reply: the reply was cut off at the token limit; raise max_tokens."
+        write_json(folder / "trajectories/b.json", {"status": "bad_reply", "error": error})
+        server.requests.clear()
+        assert "seed was 0" in trial("act", *server.flags, "--seed", 1, records=records).err
+        assert trial("act", *server.flags, records=records).json["metrics"]["FPR"] == 100
+    assert {"(b)" in request.text for request in server.requests} == {True}
+
+
+def test_an_added_city_is_planned_from_python_with_a_models_name(tmp_path):
+    sandbox = write_sandbox_with_xian(tmp_path, english=True)
+    write_jsonl(queries := tmp_path / "queries.jsonl", [record("a", target_city="Xi'an")])
+    with ModelServer(traveller.as_model) as server:
+        result = try_agent(
+            str(queries), str(tmp_path / "out"), agent="act", sandbox=str(sandbox), model="m", base_url=server.url
+        )
+    assert result.ok and result.summary()["metrics"]["FPR"] == 100
+    command = shlex.join([sys.executable, traveller.__file__])
+    assert (
+        try_agent(queries, tmp_path / "out", agent="command", sandbox=sandbox, command=command).summary.metrics["FPR"]
+        == 100
+    )
 
 
 def test_queries_without_programs_get_no_pass_rate(trial):

@@ -27,6 +27,7 @@ from tripforge.masking import Secrets, secrets_in_url
 from tripforge.queries import Trip
 from tripforge.replies import plan_in
 from tripforge.sandbox import Sandbox
+from tripforge.sandbox.contents import copy_database
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 
 _MAX_OUTPUT_BYTES = 64 * 2**20
@@ -58,7 +59,7 @@ def command_words(command: str) -> list[str]:
 def sandbox_copy(sandbox: Sandbox) -> Iterator[Path]:
     """The sandbox in a temporary folder: the original often lies beside the queries, and the judge reads it."""
     with tempfile.TemporaryDirectory(prefix="tripforge-sandbox-") as folder:
-        shutil.copytree(sandbox.root, Path(folder, DATABASE_FOLDERS[sandbox.lang]))
+        copy_database(sandbox.root, Path(folder, DATABASE_FOLDERS[sandbox.lang]))
         yield Path(folder)
 
 

@@ -7,13 +7,17 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from trials.settings import TrialSettings
 from trials.tools.splits import public_record
+from tripforge.public import for_model
 from tripforge.queries import Query
 from tripforge.reading import read_text
 
 
 class NoPlan(Exception):
     """The agent finished without a plan."""
+
+    status = "no_plan"
 
 
 @cache
@@ -28,9 +32,12 @@ class Task:
     latest_plan: Any = None  # counts if the agent is cut short
 
     @classmethod
-    def of(cls, query: Query, *, show_programs: bool) -> "Task":
-        programs = {"hard_logic_py": list(query.programs)} if show_programs else {}
-        return cls(Query.from_record(public_record(query) | programs))
+    def of(cls, query: Query, settings: TrialSettings) -> "Task":
+        shown = public_record(query)
+        if settings.oracle_translation:
+            fields = for_model(query.record) if settings.shows_programs_outside else query.record
+            shown["hard_logic_py"] = fields["hard_logic_py"]
+        return cls(Query.from_record(shown))
 
     def words(self, key: str, **values: object) -> str:
         """A prompt in the query's language."""

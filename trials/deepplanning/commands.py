@@ -12,7 +12,7 @@ import typer
 
 from tripforge.cities import LANGS
 from tripforge.console import JsonOption, finish, printable
-from tripforge.deepplanning.commands import DATABASE_HELP, IdsOption
+from tripforge.deepplanning.commands import DATABASE_HELP, TaskIdsOption
 from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError
 
@@ -77,9 +77,10 @@ def run(
     output_dir: Annotated[Path | None, typer.Option(help="Holds <model>_<lang>/. Default: results/.")] = None,
     start_from: Annotated[Stage | None, typer.Option(help="The first stage. Default: inference.")] = None,
     rerun_ids: Annotated[
-        str | None, typer.Option(metavar="LIST", help="Ask the model again for these tasks alone, such as 0-10,15.")
+        list[str] | None,
+        typer.Option(metavar="LIST", help="Ask the model again for these tasks alone, such as 0-10,15."),
     ] = None,
-    ids: IdsOption = None,
+    ids: TaskIdsOption = None,
     workers: Annotated[int | None, typer.Option(min=1, help="Tasks at once for each model. Default: 10.")] = None,
     max_llm_calls: Annotated[int | None, typer.Option(min=1, help="Model calls for each task. Default: 150.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Print how each task ended.")] = False,

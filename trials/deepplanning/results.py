@@ -1,7 +1,8 @@
 """One model's results in one language, in the benchmark's layout."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,19 @@ from typing import Any
 import msgspec
 
 from trials.report import Failure, RunSummary, pass_rates, usage_sum
-from tripforge.deepplanning.conversion import convert_files, is_converted, outage_of, plan_file, sources_file
-from tripforge.deepplanning.evaluation import Evaluation, score_files
+from tripforge.deepplanning.conversion import convert_files
+from tripforge.deepplanning.evaluation import Evaluation, score_files, score_folder
+from tripforge.deepplanning.plan_folder import PlanFolder, is_whole, plan_folder
 from tripforge.deepplanning.scoring import family_of
 from tripforge.deepplanning.tasks import Task, files_by_id
 from tripforge.hashing import digest
 from tripforge.llm import Model
+from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.reading import read_json, refuse_newer, typed
-from tripforge.writing import write_json, write_text
 
 FORMAT_VERSION = 1
+REPORTS, PLANS = "reports", "converted_plans"
+_UNFINISHED = "unfinished.json"
 
 
 class Trajectory(msgspec.Struct):
@@ -30,62 +34,78 @@ class Trajectory(msgspec.Struct):
     usage: dict[str, int] = {}
 
 
+def _report_name(task_id: str) -> str:
+    return f"{REPORTS}/id_{task_id}.txt"
+
+
+def _trajectory_name(task_id: str) -> str:
+    return f"trajectories/id_{task_id}.json"
+
+
 @dataclass(frozen=True, slots=True)
 class Results:
-    folder: Path
+    answers: OutputFolder  # the run's own folder, which holds the other two
+    plans: PlanFolder
+    scores: OutputFolder
 
-    @property
-    def plans(self) -> Path:
-        return self.folder / "converted_plans"
+    def _whole_file(self, name: str) -> Path | None:
+        file = self.answers.path / name
+        return file if is_whole(file) else None
 
-    @property
-    def _unfinished_file(self) -> Path:
-        return self.folder / "unfinished.json"
-
-    def report_file(self, task_id: str) -> Path:
-        return self.folder / "reports" / f"id_{task_id}.txt"
-
-    def trajectory_file(self, task_id: str) -> Path:
-        return self.folder / "trajectories" / f"id_{task_id}.json"
+    def report(self, task_id: str) -> Path | None:
+        return self._whole_file(_report_name(task_id))
 
     def trajectory(self, task_id: str) -> Trajectory:
-        file = self.trajectory_file(task_id)
-        stored = typed(read_json(file), Trajectory, file) if file.is_file() else Trajectory()
+        file = self._whole_file(_trajectory_name(task_id))
+        stored = typed(read_json(file), Trajectory, file) if file else Trajectory()
         refuse_newer(stored.format_version, FORMAT_VERSION, file)
         return stored
 
+    def is_answered(self, task_id: str) -> bool:
+        """A task that reached the call limit is not asked again. One whose trajectory was damaged is."""
+        name = _trajectory_name(task_id)
+        if (self.answers.path / name).exists() and not self._whole_file(name):
+            return False
+        return bool(self.report(task_id)) or self.trajectory(task_id).status == "call_limit"
+
+    def require_free(self, task_id: str) -> None:
+        self.answers.require_free(_report_name(task_id), _trajectory_name(task_id))
+        self.plans.require_free(task_id)
+
     def store(self, task_id: str, trajectory: Mapping[str, Any], report: str) -> None:
         """Replace all that an earlier answer left. The report comes last, because it marks the task as done."""
-        for earlier in (plan_file(self.plans, task_id), sources_file(self.plans, task_id), self.report_file(task_id)):
-            earlier.unlink(missing_ok=True)
-        write_json(self.trajectory_file(task_id), {"format_version": FORMAT_VERSION, **trajectory})
+        self.plans.remove(task_id)
+        self.answers.remove(_report_name(task_id))
+        self.answers.write_json(_trajectory_name(task_id), {"format_version": FORMAT_VERSION, **trajectory})
         if report:
-            write_text(self.report_file(task_id), report)
+            self.answers.write_text(_report_name(task_id), report)
 
     def unfinished(self) -> dict[str, str]:
         """The tasks that an outage kept from an answer, each with its reason."""
-        file = self._unfinished_file
-        return typed(read_json(file), dict[str, str], file) if file.is_file() else {}
+        file = self._whole_file(_UNFINISHED)
+        return typed(read_json(file), dict[str, str], file) if file else {}
 
     def set_unfinished(self, reasons: Mapping[str, str]) -> None:
         if reasons:
-            write_json(self._unfinished_file, reasons)
+            self.answers.write_json(_UNFINISHED, reasons)
         else:
-            self._unfinished_file.unlink(missing_ok=True)
+            self.answers.remove(_UNFINISHED)
 
     def convert(self, tasks: Sequence[Task], database: Path, model: Model | None) -> None:
-        files = {task.id: file for task in tasks if (file := self.report_file(task.id)).is_file()}
-        done = [key for key, file in files.items() if is_converted(file, self.plans, key, with_model=bool(model))]
-        convert_files({key: file for key, file in files.items() if key not in done}, self.plans, database, model)
+        files = {task.id: file for task in tasks if (file := self.report(task.id))}
+        due = {
+            key: file for key, file in files.items() if not self.plans.is_converted(file, key, with_model=bool(model))
+        }
+        convert_files(due, self.plans, database, model)
 
     def evaluate(self, tasks: Sequence[Task], database: Path) -> RunSummary:
         """Score every task but those that an outage kept from an answer or a conversion."""
         reasons = self.unfinished()
-        unfinished = {task.id: why for task in tasks if (why := reasons.get(task.id) or outage_of(self.plans, task.id))}
+        unfinished = {task.id: why for task in tasks if (why := reasons.get(task.id) or self.plans.outage_of(task.id))}
         scored = [task for task in tasks if task.id not in unfinished]
-        files = files_by_id(self.plans, ".json")
+        files = files_by_id(self.plans.folder.path, ".json")
         plans = {task.id: files[task.id] for task in scored if task.id in files}
-        evaluation = score_files(scored, database, plans, self.folder / "evaluation", keep=reasons)
+        evaluation = score_files(scored, database, plans, self.scores, keep=reasons)
         return msgspec.structs.replace(
             self._summary(evaluation), unfinished=unfinished, fingerprint=digest([task.record for task in tasks])
         )
@@ -108,7 +128,7 @@ class Results:
         )
         solved = {key for key, verdict in verdicts.items() if verdict.scores["case_acc"]}
         return RunSummary(
-            name=self.folder.name,
+            name=self.answers.path.name,
             scored=len(tasks),
             metrics={name: value for name, value in evaluation.metrics.items() if isinstance(value, float)},
             pass_rates={
@@ -118,3 +138,25 @@ class Results:
             failures=sorted(failures, key=lambda failure: -failure.count),
             usage=usage_sum(trajectory.usage for trajectory in trajectories.values()),
         )
+
+
+def _names_like(pattern: str, folder: Path) -> list[str]:
+    return [file.relative_to(folder).as_posix() for file in folder.glob(pattern)]
+
+
+def _earlier(folder: Path) -> Earlier:
+    """What the benchmark's own scripts or version 0.1.0 left, with no ledger."""
+    patterns = _report_name("*"), _trajectory_name("*"), _UNFINISHED
+    return Earlier({name: "" for pattern in patterns for name in _names_like(pattern, folder)})
+
+
+@contextmanager
+def open_results(folder: Path) -> Iterator[Results]:
+    """Claim one run's folder. Its reports may be edited by hand, and are then converted again."""
+    reports = _names_like(_report_name("*"), folder)
+    with (
+        output_folder(folder, "deepplanning run", beside_others=True, editable=reports, earlier=_earlier) as answers,
+        plan_folder(folder / PLANS, in_run=True) as plans,
+        score_folder(folder / "evaluation", in_run=True) as scores,
+    ):
+        yield Results(answers, plans, scores)

@@ -10,19 +10,19 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from trials.conversation import Conversation, LimitReached
-from trials.report import RunSummary, write_report
+from trials.report import RunSummary, write_comparison
 from trials.runner import run_tasks
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.deepplanning.database import Database, language_folder, open_database
 from tripforge.deepplanning.reports import plan_blocks
-from tripforge.deepplanning.tasks import Task, lang_of_tasks, read_tasks, select_tasks
+from tripforge.deepplanning.tasks import Ids, Task, lang_of_tasks, read_tasks, select_tasks
 from tripforge.errors import InputError
 from tripforge.hashing import digest, tree_fingerprint
 from tripforge.llm import BadReply, Model, ModelSettings
-from tripforge.writing import claimed_folder, refuse_overlap
+from tripforge.writing import refuse_overlap
 
 from .prompt import SYSTEM_MESSAGES
-from .results import Results
+from .results import PLANS, REPORTS, Results, open_results
 from .settings import Stage
 from .tools import task_tools
 
@@ -30,8 +30,8 @@ from .tools import task_tools
 @dataclass(frozen=True)
 class RunOptions:
     start_from: Stage = "inference"
-    ids: str | None = None  # narrows the split
-    rerun_ids: str | None = None  # inference is for these tasks alone, done or not
+    ids: Ids = None  # narrows the split
+    rerun_ids: Ids = None  # inference is for these tasks alone, done or not
     workers: int = 10  # for each model
     max_llm_calls: int = 150  # for each task
     converter: ModelSettings | None = None  # respells the lines that the parser cannot read
@@ -60,14 +60,13 @@ def _due(run: _Run, options: RunOptions) -> list[Task]:
         return select_tasks(run.tasks, options.rerun_ids)
     due, changed, unfinished = [], [], run.results.unfinished()
     for task in run.tasks:
-        earlier = run.results.trajectory(task.id)
-        if task.id in unfinished or not (run.results.report_file(task.id).is_file() or earlier.status == "call_limit"):
+        if task.id in unfinished or not run.results.is_answered(task.id):
             due.append(task)
-        elif earlier.fingerprint and earlier.fingerprint != run.fingerprint(task):
+        elif (answered := run.results.trajectory(task.id).fingerprint) and answered != run.fingerprint(task):
             changed.append(task.id)
     if changed:
         raise InputError(
-            f"{run.results.folder} answers other requests or tables than today's. "
+            f"{run.results.answers.path} answers other requests or tables than today's. "
             f"Give --rerun-ids {','.join(changed)}, or another --output-dir."
         )
     return due
@@ -106,7 +105,8 @@ def _infer(runs: Sequence[_Run], models: Mapping[str, Model], options: RunOption
     due = [{task.id: task for task in _due(run, options)} for run in runs]
     for run, tasks in zip(runs, due, strict=True):
         for task in tasks.values():
-            run.tables(task)  # a missing folder ends the run before any call is paid for
+            run.tables(task)  # a missing folder or an edited file ends the run before any call is paid for
+            run.results.require_free(task.id)
     # The runs take turns, so that all the models work at once.
     turns = sorted((turn, index, key) for index, tasks in enumerate(due) for turn, key in enumerate(tasks))
     stop, answered = threading.Event(), set()
@@ -126,10 +126,17 @@ def _infer(runs: Sequence[_Run], models: Mapping[str, Model], options: RunOption
             run.results.set_unfinished(earlier | {turn[2]: reasons.get(turn, "The run was stopped.") for turn in left})
 
 
-def _runs(
-    names: Sequence[str], queries: Sequence[Path], database: Path, output_dir: Path, ids: str | None
-) -> list[_Run]:
-    runs: dict[Path, _Run] = {}
+class _Split(NamedTuple):
+    lang: Lang
+    tasks: Sequence[Task]
+    database: Path
+
+
+def _folders(
+    names: Sequence[str], queries: Sequence[Path], database: Path, output_dir: Path, ids: Ids
+) -> dict[Path, tuple[str, _Split]]:
+    """Each run's folder, with its model's name and its tasks."""
+    folders: dict[Path, tuple[str, _Split]] = {}
     for file in queries:
         tasks = select_tasks(read_tasks(file), ids)
         lang = lang_of_tasks(tasks)
@@ -137,34 +144,37 @@ def _runs(
         refuse_overlap(output_dir, file, tables)
         for name in names:
             folder = output_dir / (re.sub(r"[^\w.+@-]", "_", name) + f"_{lang}")
-            if folder in runs:
+            if folder in folders:
                 raise InputError(
                     f"Two runs in {LANGUAGE_NAMES[lang]} would share {folder}. Name each model and file once."
                 )
-            runs[folder] = _Run(name, lang, tasks, tables, Results(folder))
-    return list(runs.values())
+            folders[folder] = name, _Split(lang, tasks, tables)
+    return folders
+
+
+def _require_earlier_stages(folder: Path, start_from: Stage) -> None:
+    needed = folder / (REPORTS if start_from == "conversion" else PLANS)
+    if start_from != "inference" and not any(needed.glob("id_*")):
+        raise InputError(f"{needed} has nothing for {start_from}. Check --model, --language and --output-dir.")
 
 
 def run_benchmark(
     models: Mapping[str, ModelSettings | None],
-    queries: Sequence[Path],
-    database: Path,
-    output_dir: Path,
+    queries: Sequence[Path | str] | Path | str,
+    database: Path | str,
+    output_dir: Path | str,
     options: RunOptions | None = None,
 ) -> list[RunSummary]:
     """Run each model, by name, on each query file, and write the report. Only inference needs a model's settings."""
-    options = options or RunOptions()
-    runs = _runs(list(models), queries, database, output_dir, options.ids)
-    if options.start_from != "inference":
-        for run in runs:
-            needed = run.results.folder / "reports" if options.start_from == "conversion" else run.results.plans
-            if not any(needed.glob("id_*")):
-                raise InputError(
-                    f"{needed} has nothing for {options.start_from}. Check --model, --language and --output-dir."
-                )
+    options, output_dir = options or RunOptions(), Path(output_dir)
+    files = [Path(queries)] if isinstance(queries, Path | str) else list(map(Path, queries))
+    folders = _folders(list(models), files, Path(database), output_dir, options.ids)
+    for folder in folders:
+        _require_earlier_stages(folder, options.start_from)
     with ExitStack() as stack:
-        for run in runs:
-            stack.enter_context(claimed_folder(run.results.folder))
+        runs = [
+            _Run(name, *split, stack.enter_context(open_results(folder))) for folder, (name, split) in folders.items()
+        ]
         if options.start_from == "inference":
             opened = {}
             for name, settings in models.items():
@@ -177,5 +187,5 @@ def run_benchmark(
             for run in runs:
                 run.results.convert(run.tasks, run.database, converter)
         summaries = [run.results.evaluate(run.tasks, run.database) for run in runs]
-        write_report(summaries, output_dir)
+    write_comparison(summaries, output_dir)
     return summaries

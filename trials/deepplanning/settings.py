@@ -20,7 +20,7 @@ _WITHOUT_TEMPERATURE = ("o1", "o3", "o4-mini", "reasoner")
 _REPLY_SECONDS = 600  # a report is long, and reasoning comes before it
 
 
-class _Entry(msgspec.Struct):
+class _ConfiguredModel(msgspec.Struct):
     base_url: Annotated[str, msgspec.Meta(pattern=r"^https?://[^/\s]")]
     model_name: str | None = None
     model_type: Literal["openai"] = "openai"
@@ -62,7 +62,7 @@ def _configured(name: str, config: Path) -> ModelSettings:
         raise InputError(f'{config} has no "models" object. Write {{"models": {{"<name>": {{"base_url": ...}}}}}}.')
     if name not in models:
         raise InputError(f"{config} has no model {name!r}. Add it, or give --base-url.{did_you_mean(name, models)}")
-    entry = typed(models[name], _Entry, f"{config}, model {name},", strict=False)
+    entry = typed(models[name], _ConfiguredModel, f"{config}, model {name},", strict=False)
     model = entry.model_name or name
     return ModelSettings(
         model=model,

@@ -5,9 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from trials.profiles import split_of
 from trials.toolbox import ToolError
 from tripforge.cities import Lang
 from tripforge.errors import did_you_mean
+from tripforge.public import for_model
 from tripforge.queries import Query, Record, common_lang, iter_queries, read_query_file, read_uids
 
 _CHECKOUT = Path("chinatravel")
@@ -15,7 +17,7 @@ _CHECKOUT = Path("chinatravel")
 
 def public_record(query: Query) -> Record:
     """All that an agent may see of a query. Naming what is shown keeps any new field hidden."""
-    return {"uid": query.uid, **query.trip.as_fields(), "nature_language": query.text}
+    return for_model({"uid": query.uid, **query.trip.as_fields(), "nature_language": query.text})
 
 
 class Splits:
@@ -27,11 +29,8 @@ class Splits:
         for source in sources:
             for query in iter_queries(source):
                 common_lang([query], lang)
-                profile = query.record.get("generation_profile")
-                split = isinstance(profile, dict) and profile.get("split")
-                self._given.setdefault(str(split or source.name.partition(".")[0]), {})[query.uid] = public_record(
-                    query
-                )
+                split = split_of(query) or source.name.partition(".")[0]
+                self._given.setdefault(split, {})[query.uid] = public_record(query)
 
     @cached_property
     def _lists(self) -> dict[str, Path]:

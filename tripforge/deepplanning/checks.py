@@ -19,34 +19,34 @@ _TABLE_OF = {"attraction": "attraction", "meal": "restaurant"}
 COST_TOLERANCE = 0.10
 
 
-class Case(NamedTuple):
+class Submission(NamedTuple):
     plan: Plan
     meta: Meta
     tables: Database
 
 
-Check = Callable[[Case], Faults]
+Check = Callable[[Submission], Faults]
 
 
-def valid_trip_duration(case: Case) -> Faults:
-    if len(case.plan.days) != case.meta.days:
-        yield f"The plan has {len(case.plan.days)} days and the trip has {case.meta.days}"
+def valid_trip_duration(submission: Submission) -> Faults:
+    if len(submission.plan.days) != submission.meta.days:
+        yield f"The plan has {len(submission.plan.days)} days and the trip has {submission.meta.days}"
 
 
-def closed_loop_route_structure(case: Case) -> Faults:
-    home = city_name(case.meta.org)
-    if (first := case.plan.days[0].journey) and first[0] != home:
+def closed_loop_route_structure(submission: Submission) -> Faults:
+    home = city_name(submission.meta.org)
+    if (first := submission.plan.days[0].journey) and first[0] != home:
         yield f"The first day leaves {first[0]}, not {home}"
-    if (last := case.plan.days[-1].journey) and last[1] != home:
+    if (last := submission.plan.days[-1].journey) and last[1] != home:
         yield f"The last day ends in {last[1]}, not {home}"
 
 
-def seamless_intercity_transfers(case: Case) -> Faults:
+def seamless_intercity_transfers(submission: Submission) -> Faults:
     def city_of(station: str) -> str:
-        return city_name(case.tables.station_cities.get(station) or "".join(han_pattern().findall(station))[:2])
+        return city_name(submission.tables.station_cities.get(station) or "".join(han_pattern().findall(station))[:2])
 
-    here = city_name(case.meta.org)
-    for day in case.plan.days:
+    here = city_name(submission.meta.org)
+    for day in submission.plan.days:
         start, end = day.journey or (city_name(day.heading),) * 2
         if start != here:
             yield f"Day {day.position} begins in {start!r} but the traveller is in {here}"
@@ -56,13 +56,13 @@ def seamless_intercity_transfers(case: Case) -> Faults:
         here = end
 
 
-def _has_table(case: Case, table: str) -> Faults:
-    if not case.tables.by_name(table):
+def _has_table(submission: Submission, table: str) -> Faults:
+    if not submission.tables.by_name(table):
         yield f"The task's {table} table is missing or empty"
 
 
-def _listed_at_price(case: Case, table: str, where: object, name: str, price: object) -> Faults:
-    row = case.tables.find(table, name)
+def _listed_at_price(submission: Submission, table: str, where: object, name: str, price: object) -> Faults:
+    row = submission.tables.find(table, name)
     if row is None:
         yield f"{where}: no {table} is named {name!r}"
     elif (listed := number(row[PRICE_COLUMNS[table]])) is not None:
@@ -71,47 +71,49 @@ def _listed_at_price(case: Case, table: str, where: object, name: str, price: ob
             yield f"{where}: the price is {listed:g}, not {price!r}"
 
 
-def validated_accommodation(case: Case) -> Faults:
-    yield from _has_table(case, "hotel")
-    for day in case.plan.days:
-        is_last = day is case.plan.days[-1]
+def validated_accommodation(submission: Submission) -> Faults:
+    yield from _has_table(submission, "hotel")
+    for day in submission.plan.days:
+        is_last = day is submission.plan.days[-1]
         if day.hotel and not (is_last and day.hotel == "-"):
-            yield from _listed_at_price(case, "hotel", f"Day {day.position}, {day.hotel}", day.hotel, day.nightly_price)
+            yield from _listed_at_price(
+                submission, "hotel", f"Day {day.position}, {day.hotel}", day.hotel, day.nightly_price
+            )
         for stop in [] if is_last else day.of_kind("hotel"):
-            if stop.name and not case.tables.find("hotel", stop.name):
+            if stop.name and not submission.tables.find("hotel", stop.name):
                 yield f"{stop}: no hotel has this name"
 
 
-def _validated(case: Case, kind: str) -> Faults:
-    yield from _has_table(case, table := _TABLE_OF[kind])
-    for stop in case.plan.of_kind(kind):
-        yield from _listed_at_price(case, table, stop, stop.name, stop.details.get("cost"))
+def _validated(submission: Submission, kind: str) -> Faults:
+    yield from _has_table(submission, table := _TABLE_OF[kind])
+    for stop in submission.plan.of_kind(kind):
+        yield from _listed_at_price(submission, table, stop, stop.name, stop.details.get("cost"))
 
 
-def validated_attractions(case: Case) -> Faults:
-    return _validated(case, "attraction")
+def validated_attractions(submission: Submission) -> Faults:
+    return _validated(submission, "attraction")
 
 
-def validated_meals(case: Case) -> Faults:
-    return _validated(case, "meal")
+def validated_meals(submission: Submission) -> Faults:
+    return _validated(submission, "meal")
 
 
 def fares_of(legs: list[Cells]) -> set[int]:
     return {round(fare) for leg in legs if (fare := number(leg["price"])) is not None}
 
 
-def validated_transportation(case: Case) -> Faults:
-    for leg in case.plan.of_kind(INTERCITY):
+def validated_transportation(submission: Submission) -> Faults:
+    for leg in submission.plan.of_kind(INTERCITY):
         if missing := [key for key in ("number", "from", "to", "cost") if not leg.text(key)]:
             yield f"{leg}: no {', '.join(missing)} is given"
-        elif not (rows := case.tables.legs(leg.text("number"))):
+        elif not (rows := submission.tables.legs(leg.text("number"))):
             yield f"{leg}: no timetable has this number"
         elif number(leg.details["cost"]) is None or round(leg.cost) not in fares_of(rows):
             yield f"{leg}: the fare is {' or '.join(map(str, sorted(fares_of(rows))))}, not {leg.details['cost']!r}"
 
 
-def traceable_accommodation(case: Case) -> Faults:
-    *nights, last = case.plan.days
+def traceable_accommodation(submission: Submission) -> Faults:
+    *nights, last = submission.plan.days
     for day in nights:
         if not day.accommodation:
             yield f"Day {day.position} names no accommodation"
@@ -121,8 +123,8 @@ def traceable_accommodation(case: Case) -> Faults:
         yield "The last day names an accommodation"
 
 
-def ends_with_accommodation(case: Case) -> Faults:
-    for day in case.plan.days[:-1]:
+def ends_with_accommodation(submission: Submission) -> Faults:
+    for day in submission.plan.days[:-1]:
         if not day.activities or day.activities[-1].kind != "hotel":
             yield f"Day {day.position} does not end at the hotel"
 
@@ -152,10 +154,10 @@ def _whole_slots(activities: list[Activity]) -> list[Slot]:
     return sorted(slot for activity in activities if (slot := read_slot(activity.time, DAY)))
 
 
-def essential_meal_coverage(case: Case) -> Faults:
-    for day in case.plan.days:
+def essential_meal_coverage(submission: Submission) -> Faults:
+    for day in submission.plan.days:
         meals = _whole_slots(day.of_kind("meal"))
-        for occasion, allowed, _ in _needs(day, case.meta):
+        for occasion, allowed, _ in _needs(day, submission.meta):
             if len(meals) not in allowed:
                 bound = f"at least {allowed[0]}" if len(meals) < allowed[0] else f"at most {allowed[-1]}"
                 yield f"{occasion} takes {bound} meals and has {len(meals)}"
@@ -163,13 +165,13 @@ def essential_meal_coverage(case: Case) -> Faults:
                 yield f"{occasion} has {gap} minutes between its first two meals, under 120"
 
 
-def essential_attraction_coverage(case: Case) -> Faults:
-    for day in case.plan.days:
+def essential_attraction_coverage(submission: Submission) -> Faults:
+    for day in submission.plan.days:
         visits = day.of_kind("attraction")
         names = {visit.name for visit in visits} - {""}
         rides = [ride for ride in day.of_kind(RIDE) if names & {ride.begins_at, ride.ends_at}]
         minutes = sum(slot.minutes for slot in _whole_slots(visits + rides))
-        for occasion, _, needed in _needs(day, case.meta):
+        for occasion, _, needed in _needs(day, submission.meta):
             if len(visits) < needed and minutes < 240:
                 wanted = "a visit" if day.journey else "2 visits or 240 minutes of sightseeing"
                 yield f"{occasion} needs {wanted} and has {len(visits)} ({minutes} minutes)"
@@ -179,28 +181,32 @@ def _timed(activities: list[Activity]) -> list[tuple[Slot, Activity]]:
     return [(activity.slot, activity) for activity in activities if activity.slot]
 
 
-def no_time_overlaps(case: Case) -> Faults:
-    for day in case.plan.days:
+def no_time_overlaps(submission: Submission) -> Faults:
+    for day in submission.plan.days:
         for (earlier, before), (later, after) in pairwise(sorted(_timed(day.activities), key=lambda pair: pair[0][0])):
             if later.start < earlier.end:
                 yield f"{after}: starts before {before.time} ends"
 
 
-def reasonable_transfer_time(case: Case) -> Faults:
-    for day in case.plan.days:
+def reasonable_transfer_time(submission: Submission) -> Faults:
+    for day in submission.plan.days:
         buffers = [slot for slot, _ in _timed(day.of_kind("buffer"))]
         for (earlier, before), (later, after) in pairwise(_timed(day.of_kind(*ANCHORS))):
             if later.start < earlier.end or before.ends_at == after.begins_at:
                 continue
-            if ride := case.tables.ride_between(before.ends_at, after.begins_at):
+            if ride := submission.tables.ride_between(before.ends_at, after.begins_at):
                 waited = sum(slot.minutes for slot in buffers if earlier.end <= slot.start and slot.end <= later.start)
                 low, high = transfer_window(ride.minutes)
                 if not low <= (taken := later.start - earlier.end - waited) <= high:
                     yield f"{after}: {taken} minutes from {before.ends_at}, outside {low:g} to {high:g}"
 
 
-def _known(case: Case, kind: str) -> Iterator[tuple[Activity, Cells]]:
-    return ((stop, row) for stop in case.plan.of_kind(kind) if (row := case.tables.find(_TABLE_OF[kind], stop.name)))
+def _known(submission: Submission, kind: str) -> Iterator[tuple[Activity, Cells]]:
+    return (
+        (stop, row)
+        for stop in submission.plan.of_kind(kind)
+        if (row := submission.tables.find(_TABLE_OF[kind], stop.name))
+    )
 
 
 def _within_hours(stop: Activity, row: Cells) -> Faults:
@@ -211,25 +217,25 @@ def _within_hours(stop: Activity, row: Cells) -> Faults:
         yield f"{stop}: outside the hours {row['opening_time']}-{row['closing_time']}"
 
 
-def attraction_visit_within_opening_hours(case: Case) -> Faults:
-    yield from _has_table(case, "attraction")
-    for stop, row in _known(case, "attraction"):
+def attraction_visit_within_opening_hours(submission: Submission) -> Faults:
+    yield from _has_table(submission, "attraction")
+    for stop, row in _known(submission, "attraction"):
         if opening_hours(row):
             yield from _within_hours(stop, row)
         elif not is_always_open(row):
             yield f"{stop}: the table's hours cannot be read"
 
 
-def dining_within_service_hours(case: Case) -> Faults:
-    yield from _has_table(case, "restaurant")
-    for stop, row in _known(case, "meal"):
+def dining_within_service_hours(submission: Submission) -> Faults:
+    yield from _has_table(submission, "restaurant")
+    for stop, row in _known(submission, "meal"):
         yield from _within_hours(stop, row)
 
 
-def avoidance_of_closure_days(case: Case) -> Faults:
-    yield from _has_table(case, "attraction")
-    first = case.meta.depart_weekday or case.meta.depart_date.isoweekday()
-    for stop, row in _known(case, "attraction"):
+def avoidance_of_closure_days(submission: Submission) -> Faults:
+    yield from _has_table(submission, "attraction")
+    first = submission.meta.depart_weekday or submission.meta.depart_date.isoweekday()
+    for stop, row in _known(submission, "attraction"):
         if closed_on(row, weekday := (first + stop.day - 2) % 7):
             yield f"{stop}: closed on {WEEKDAYS[weekday].capitalize()}s"
 
@@ -241,21 +247,21 @@ def _lasts(stop: Activity, shortest: float, longest: float) -> Faults:
         yield f"{stop}: lasts {stop.slot.minutes} minutes, outside {shortest:g} to {longest:g}"
 
 
-def reasonable_duration_at_attractions(case: Case) -> Faults:
-    yield from _has_table(case, "attraction")
-    for stop, row in _known(case, "attraction"):
+def reasonable_duration_at_attractions(submission: Submission) -> Faults:
+    yield from _has_table(submission, "attraction")
+    for stop, row in _known(submission, "attraction"):
         shortest, longest = number(row["min_visit_hours"]), number(row["max_visit_hours"])
         if shortest is not None and longest is not None:
             yield from _lasts(stop, round(60 * shortest, 6), round(60 * longest, 6))
 
 
-def reasonable_meal_duration(case: Case) -> Faults:
-    for meal in case.plan.of_kind("meal"):
+def reasonable_meal_duration(submission: Submission) -> Faults:
+    for meal in submission.plan.of_kind("meal"):
         yield from _lasts(meal, 30, 150)
 
 
-def cost_calculation_correctness(case: Case) -> Faults:
-    costs, stated = case.plan.costs(case.meta), number(case.plan.budget.get(TOTAL))
+def cost_calculation_correctness(submission: Submission) -> Faults:
+    costs, stated = submission.plan.costs(submission.meta), number(submission.plan.budget.get(TOTAL))
     total = sum(costs.values())
     if stated is None:
         yield "The plan states no total"
@@ -264,17 +270,17 @@ def cost_calculation_correctness(case: Case) -> Faults:
         yield f"The stated total {stated:g} is over 10% away from {total:g} ({parts})"
 
 
-def _repeats(case: Case, kind: str) -> Faults:
-    counts = Counter(stop.name for stop in case.plan.of_kind(kind) if stop.name)
+def _repeats(submission: Submission, kind: str) -> Faults:
+    counts = Counter(stop.name for stop in submission.plan.of_kind(kind) if stop.name)
     return (f"{name} occurs {count} times" for name, count in counts.items() if count > 1)
 
 
-def diverse_meal_options(case: Case) -> Faults:
-    return _repeats(case, "meal")
+def diverse_meal_options(submission: Submission) -> Faults:
+    return _repeats(submission, "meal")
 
 
-def diverse_attraction_options(case: Case) -> Faults:
-    return _repeats(case, "attraction")
+def diverse_attraction_options(submission: Submission) -> Faults:
+    return _repeats(submission, "attraction")
 
 
 DIMENSIONS: dict[str, tuple[Check, ...]] = {
@@ -294,8 +300,8 @@ DIMENSIONS: dict[str, tuple[Check, ...]] = {
 }
 
 
-def run_check(check: Check, case: Case) -> list[str]:
+def run_check(check: Check, submission: Submission) -> list[str]:
     # The benchmark fails a plan without days in every check but one.
-    if not case.plan.days and check is not avoidance_of_closure_days:
+    if not submission.plan.days and check is not avoidance_of_closure_days:
         return ["The plan has no days"]
-    return list(check(case))
+    return list(check(submission))

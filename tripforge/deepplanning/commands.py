@@ -13,6 +13,9 @@ TasksOption = Annotated[Path, typer.Option("--queries", help="A travelplanning_q
 TaskFilesOption = Annotated[list[Path], typer.Option("--queries", help="A query file. Repeat for the other language.")]
 DatabaseOption = Annotated[Path, typer.Option("--database", help=DATABASE_HELP)]
 IdsOption = Annotated[str | None, typer.Option("--ids", metavar="LIST", help="Only these tasks, such as 0-10,15.")]
+TaskIdsOption = Annotated[
+    list[str] | None, typer.Option("--ids", metavar="LIST", help="Only these tasks, such as 0-10,15. May be repeated.")
+]
 ARTIFACTS = Path("artifacts/deepplanning")
 
 
@@ -45,7 +48,7 @@ def evaluate(
     database: DatabaseOption,
     plans: Annotated[Path, typer.Option("--plans", help="A folder of id_<n>_converted.json, or a run's folder.")],
     output_dir: OutputDirOption = ARTIFACTS / "evaluation",
-    ids: IdsOption = None,
+    ids: TaskIdsOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:

@@ -1,7 +1,8 @@
 """Scoring a folder of converted plans, and the summary of a split."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,15 +11,15 @@ from typing import Any
 from tripforge.cities import LANGUAGE_NAMES, han_pattern
 from tripforge.console import progress
 from tripforge.errors import InputError
+from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.reading import read_json
 from tripforge.workers import parallel_map
-from tripforge.writing import claimed_folder, refuse_overlap, write_json
 
 from .checks import DIMENSIONS
 from .database import language_folder, open_database
 from .plans import MalformedPlan, plan_of
 from .scoring import FORMAT_VERSION, WEIGHT, Verdict, failed_verdict, score_plan
-from .tasks import Task, files_by_id, lang_of_tasks, read_tasks, select_tasks, some
+from .tasks import Ids, Task, files_by_id, lang_of_tasks, read_tasks, select_tasks, some
 
 SUMMARY_FILE = "evaluation_summary.json"
 
@@ -126,11 +127,28 @@ def _in_other_language(task: Task, path: Path) -> bool:
     return bool(names) and all(bool(han_pattern().search(name)) != (task.lang == "zh") for name in names)
 
 
+def _score_name(task_id: str) -> str:
+    return f"id_{task_id}_score.json"
+
+
+def score_folder(
+    path: Path, *, sources: Iterable[Path] = (), in_run: bool = False
+) -> AbstractContextManager[OutputFolder]:
+    """Claim a folder for scores. `in_run`: it is part of a run's, so the benchmark's own scorer may have filled it."""
+
+    def earlier(folder: Path) -> Earlier:
+        files = [*folder.glob(SUMMARY_FILE), *folder.glob(_score_name("*"))]
+        # Version 0.1.0 kept no ledger, but put a version in each file.
+        return Earlier({file.name: "" for file in files if in_run or b'"format_version"' in file.read_bytes()})
+
+    return output_folder(path, "deepplanning evaluate", sources=sources, beside_others=True, earlier=earlier)
+
+
 def score_files(
     tasks: Sequence[Task],
     folder: Path,
     plans: dict[str, Path],
-    output_dir: Path,
+    output: OutputFolder,
     workers: int | None = None,
     *,
     keep: Collection[str] = (),
@@ -144,26 +162,32 @@ def score_files(
     unchecked = [task.id for task, _ in jobs if (tables := open_database(folder, task.id)) and not tables.has_matrix]
     stray = sorted(plans.keys() - {task.id for task in tasks})
     evaluation = Evaluation(tasks, list(progress(scored, "Scoring", len(jobs))), stray, unchecked)
-    with claimed_folder(output_dir):
-        for earlier in (output_dir / SUMMARY_FILE, *output_dir.glob("id_*_score.json")):
-            if earlier.name.removeprefix("id_").removesuffix("_score.json") not in keep:
-                earlier.unlink(missing_ok=True)
-        for verdict in evaluation.verdicts:
-            write_json(output_dir / f"id_{verdict.task_id}_score.json", verdict.as_record())
-        write_json(output_dir / SUMMARY_FILE, evaluation.as_record())
+    scores = {_score_name(verdict.task_id): verdict for verdict in evaluation.verdicts}
+    output.require_free(SUMMARY_FILE, *scores)
+    kept = {*scores, *map(_score_name, keep)}
+    output.remove(*(name for name in output.names if name not in kept))
+    for name, verdict in scores.items():
+        output.write_json(name, verdict.as_record())
+    output.write_json(SUMMARY_FILE, evaluation.as_record())
     return evaluation
 
 
 def evaluate_plans(
-    queries: Path, database: Path, plans: Path, output_dir: Path, *, ids: str | None = None, workers: int | None = None
+    queries: Path | str,
+    database: Path | str,
+    plans: Path | str,
+    output_dir: Path | str,
+    *,
+    ids: Ids = None,
+    workers: int | None = None,
 ) -> Evaluation:
     """Score a folder of converted plans; `ids`, such as `0-10,15`, narrows the split to those tasks."""
+    queries, database, plans = Path(queries), Path(database), Path(plans)
     every_task = read_tasks(queries)
     tasks, lang = select_tasks(every_task, ids), lang_of_tasks(every_task)
     folder = language_folder(database, lang)
     if (plans / "converted_plans").is_dir():
         plans /= "converted_plans"
-    refuse_overlap(output_dir, plans, folder)
     files = files_by_id(plans, ".json")
     delivered = [task for task in tasks if task.id in files]
     if not delivered:
@@ -173,7 +197,8 @@ def evaluate_plans(
     if all(_in_other_language(task, files[task.id]) for task in delivered):
         raise InputError(f"{queries} is in {LANGUAGE_NAMES[lang]} but {plans} is not. Name the other query file.")
     left_out = {task.id for task in every_task} - {task.id for task in tasks}
-    return score_files(tasks, folder, {key: files[key] for key in files if key not in left_out}, output_dir, workers)
+    with score_folder(Path(output_dir), sources=[plans, folder]) as output:
+        return score_files(tasks, folder, {key: files[key] for key in files if key not in left_out}, output, workers)
 
 
 def describe(evaluation: Evaluation) -> str:

@@ -7,8 +7,8 @@ from tripforge.clock import DAY, to_clock
 from .checks import (
     ANCHORS,
     COST_TOLERANCE,
-    Case,
     Faults,
+    Submission,
     essential_attraction_coverage,
     essential_meal_coverage,
     fares_of,
@@ -18,23 +18,23 @@ from .hours import transfer_window
 from .plans import INTERCITY, KINDS, RIDE, Activity, city_name
 
 
-def _scheduled(case: Case, leg: Activity) -> list[Cells]:
+def _scheduled(submission: Submission, leg: Activity) -> list[Cells]:
     """The timetable rows that have this line's number, stations, date and times."""
     if leg.slot is None:
         return []
-    day = case.meta.date_of(leg.day)
+    day = submission.meta.date_of(leg.day)
     return [
         row
-        for row in case.tables.legs(leg.text("number"))
+        for row in submission.tables.legs(leg.text("number"))
         if (row["dep_station_name"], row["arr_station_name"]) == (leg.begins_at, leg.ends_at)
         and row["dep_datetime"][:16] == f"{day} {to_clock(leg.slot.start)}"
         and row["arr_datetime"][11:16] == to_clock(leg.slot.end % DAY)
     ]
 
 
-def timetable(case: Case) -> Faults:
-    for leg in case.plan.of_kind(INTERCITY):
-        rows, scheduled = case.tables.legs(leg.text("number")), _scheduled(case, leg)
+def timetable(submission: Submission) -> Faults:
+    for leg in submission.plan.of_kind(INTERCITY):
+        rows, scheduled = submission.tables.legs(leg.text("number")), _scheduled(submission, leg)
         if rows and not scheduled:
             runs = "{dep_station_name} {dep_datetime} to {arr_station_name} {arr_datetime}".format_map(rows[0])
             yield f"{leg}: shown from {leg.begins_at} to {leg.ends_at}, but it runs from {runs}"
@@ -42,39 +42,39 @@ def timetable(case: Case) -> Faults:
             yield f"{leg}: {leg.cost:g} is not this departure's fare"
 
 
-def connections(case: Case) -> Faults:
-    for index, day in enumerate(case.plan.days):
+def connections(submission: Submission) -> Faults:
+    for index, day in enumerate(submission.plan.days):
         if len(legs := day.of_kind(INTERCITY)) < 2:
             continue
         if not set.intersection(
-            *({row["route_index"] for row in case.tables.legs(leg.text("number"))} for leg in legs)
+            *({row["route_index"] for row in submission.tables.legs(leg.text("number"))} for leg in legs)
         ):
             yield f"Day {day.position}: its flights and trains are not one route, yet only the first fare is counted"
         if index == 0:
             arrival = replace(day, activities=[line for line in day.activities if line not in legs[:-1]])
-            by_last_leg = case._replace(plan=replace(case.plan, days=[arrival]))
+            by_last_leg = submission._replace(plan=replace(submission.plan, days=[arrival]))
             yield from essential_meal_coverage(by_last_leg)
             yield from essential_attraction_coverage(by_last_leg)
 
 
-def round_trip(case: Case) -> Faults:
-    home, away = city_name(case.meta.org), city_name(case.meta.dest[0])
-    for day, journey in ((case.plan.days[0], (home, away)), (case.plan.days[-1], (away, home))):
+def round_trip(submission: Submission) -> Faults:
+    home, away = city_name(submission.meta.org), city_name(submission.meta.dest[0])
+    for day, journey in ((submission.plan.days[0], (home, away)), (submission.plan.days[-1], (away, home))):
         if day.journey != journey or not day.of_kind(INTERCITY):
             yield f"Day {day.position} does not travel from {journey[0]} to {journey[1]}"
 
 
-def city_rides(case: Case) -> Faults:
+def city_rides(submission: Submission) -> Faults:
     here = ""
-    for line in case.plan.of_kind(RIDE, *ANCHORS):
+    for line in submission.plan.of_kind(RIDE, *ANCHORS):
         if here and line.begins_at and line.begins_at != here:
             yield f"{line}: no ride leads from {here} to {line.begins_at}"
         here = line.ends_at or here
-    for line in case.plan.of_kind(RIDE):
-        ride = case.tables.ride_between(line.begins_at, line.ends_at)
+    for line in submission.plan.of_kind(RIDE):
+        ride = submission.tables.ride_between(line.begins_at, line.ends_at)
         if line.cost < 0:
             yield f"{line}: the fare is {line.cost:g}"
-        elif ride is None and line.begins_at != line.ends_at and case.tables.has_matrix:
+        elif ride is None and line.begins_at != line.ends_at and submission.tables.has_matrix:
             yield f"{line}: the tables have no ride from {line.begins_at!r} to {line.ends_at!r}, so it is unchecked"
         elif ride and round(line.cost) != round(ride.cost):
             yield f"{line}: the fare is {ride.cost:g}, not {line.cost:g}"
@@ -82,10 +82,10 @@ def city_rides(case: Case) -> Faults:
             yield f"{line}: the ride takes {ride.minutes:g} minutes, not {line.slot.minutes}"
 
 
-def nights(case: Case) -> Faults:
-    constraints = case.meta.hard_constraints
+def nights(submission: Submission) -> Faults:
+    constraints = submission.meta.hard_constraints
     required = [constraints[key].get("hotel_name") for key in constraints if key.startswith("hotel_")]
-    for day in case.plan.days[:-1]:
+    for day in submission.plan.days[:-1]:
         stops = day.of_kind("hotel")
         if not day.hotel:
             yield f"Day {day.position} names no hotel for the night"
@@ -95,13 +95,13 @@ def nights(case: Case) -> Faults:
             yield f"Day {day.position} is spent at {day.hotel}, not at the required {required[0]}"
 
 
-def bookkeeping(case: Case) -> Faults:
-    for day in case.plan.days:
+def bookkeeping(submission: Submission) -> Faults:
+    for day in submission.plan.days:
         if number(day.stated_number) != day.position:
             yield f"Day {day.position} is numbered {day.stated_number!r}"
         yield from (f"{line}: the type {line.kind!r} is unknown" for line in day.activities if line.kind not in KINDS)
-    for part, cost in case.plan.costs(case.meta).items():
-        stated = number(case.plan.budget.get(part))
+    for part, cost in submission.plan.costs(submission.meta).items():
+        stated = number(submission.plan.budget.get(part))
         if stated is not None and abs(stated - cost) > COST_TOLERANCE * abs(stated):
             yield f"The subtotal for {part} is {stated:g} but its lines add up to {cost:g}"
 
@@ -109,6 +109,6 @@ def bookkeeping(case: Case) -> Faults:
 RULES = (timetable, connections, round_trip, city_rides, nights, bookkeeping)
 
 
-def realism_faults(case: Case) -> dict[str, list[str]]:
+def realism_faults(submission: Submission) -> dict[str, list[str]]:
     """The broken rules, each with its reasons."""
-    return {rule.__name__: faults for rule in RULES if case.plan.days and (faults := list(rule(case)))}
+    return {rule.__name__: faults for rule in RULES if submission.plan.days and (faults := list(rule(submission)))}

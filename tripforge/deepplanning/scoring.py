@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from .checks import DIMENSIONS, Case, Faults, run_check
+from .checks import DIMENSIONS, Faults, Submission, run_check
 from .database import Database, number
 from .plans import INTERCITY, MODE_WORDS, MalformedPlan, plan_of
 from .realism import realism_faults
@@ -22,10 +22,10 @@ def family_of(key: str) -> str | None:
     return prefix if key == BUDGET or (separator and prefix in (*MODE_WORDS, *ANSWER_FIELDS)) else None
 
 
-def _unmet(family: str, answer: dict[str, Any], case: Case) -> Faults:
-    plan = case.plan
+def _unmet(family: str, answer: dict[str, Any], submission: Submission) -> Faults:
+    plan = submission.plan
     if family == "budget":
-        cap, total = number(answer.get("max_budget")), sum(plan.costs(case.meta).values())
+        cap, total = number(answer.get("max_budget")), sum(plan.costs(submission.meta).values())
         if cap is None or not total <= cap:
             yield f"The trip costs {total:g} and the budget is {answer.get('max_budget')}"
         return
@@ -111,10 +111,10 @@ def failed_verdict(task: Task, error: str) -> Verdict:
 def score_plan(task: Task, plan: Any, tables: Database) -> Verdict:
     """Judge a converted plan, given as parsed JSON of any shape."""
     try:
-        case = Case(plan_of(plan), task.meta, tables)
+        submission = Submission(plan_of(plan), task.meta, tables)
     except MalformedPlan as error:
         return failed_verdict(task, f"Malformed plan: {error}")
-    commonsense = {check.__name__: run_check(check, case) for checks in DIMENSIONS.values() for check in checks}
+    commonsense = {check.__name__: run_check(check, submission) for checks in DIMENSIONS.values() for check in checks}
     constraints = task.meta.hard_constraints.items()
-    hard = {key: list(_unmet(family, answer, case)) for key, answer in constraints if (family := family_of(key))}
-    return Verdict(task.id, commonsense, hard, realism_faults(case))
+    hard = {key: list(_unmet(family, answer, submission)) for key, answer in constraints if (family := family_of(key))}
+    return Verdict(task.id, commonsense, hard, realism_faults(submission))

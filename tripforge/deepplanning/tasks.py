@@ -104,11 +104,15 @@ def query_file_name(lang: Lang) -> str:
     return f"travelplanning_query_{lang}.json"
 
 
-def select_tasks(tasks: Sequence[Task], ids: str | None) -> list[Task]:
-    """The tasks that a list such as `0-10,15` names; all of them for None."""
+Ids = str | Sequence[str] | None
+
+
+def select_tasks(tasks: Sequence[Task], ids: Ids) -> list[Task]:
+    """The tasks that a list such as `0-10,15` names, or several such lists; all of them for None."""
     if ids is None:
         return list(tasks)
     wanted: set[str] = set()
+    ids = ids if isinstance(ids, str) else ",".join(ids)
     for part in re.split(r"[,，;\s]+", re.sub(r"\s*-\s*", "-", ids).strip(",，; \t\n")):
         if span := re.fullmatch(r"(\d{1,9})-(\d{1,9})", part):
             found = {task.id for task in tasks if task.id.isdigit() and int(span[1]) <= int(task.id) <= int(span[2])}
@@ -123,7 +127,8 @@ def select_tasks(tasks: Sequence[Task], ids: str | None) -> list[Task]:
 def some(names: Sequence[str]) -> str:
     """The first few of a list, for a message."""
     distinct = list(dict.fromkeys(names))
-    return ", ".join(distinct[:5]) + f" and {len(distinct) - 5} more" * (len(distinct) > 5)
+    more = f" and {len(distinct) - 5} more" if len(distinct) > 5 else ""
+    return ", ".join(distinct[:5]) + more
 
 
 def task_id_of(path: Path) -> str:

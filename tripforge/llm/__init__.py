@@ -1,6 +1,6 @@
 """The one LLM client, for any OpenAI-compatible endpoint."""
 
-from tripforge.llm.client import Model, open_model, strict_object
+from tripforge.llm.client import Model, ModelOptions, open_model, strict_object, using_model
 from tripforge.llm.config import ApiConfig
 from tripforge.llm.errors import BadReply, CutOff, ModelError, NotCalled, Outage, Rejected
 from tripforge.llm.options import with_model
@@ -15,6 +15,7 @@ __all__ = [
     "Message",
     "Model",
     "ModelError",
+    "ModelOptions",
     "ModelSettings",
     "NotCalled",
     "Outage",
@@ -27,5 +28,6 @@ __all__ = [
     "resolve_settings",
     "strict_object",
     "tool_definition",
+    "using_model",
     "with_model",
 ]

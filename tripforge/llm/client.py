@@ -3,12 +3,14 @@
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self, TypedDict, TypeVar
 
 import msgspec
 
+from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.llm.cache import ReplyCache, default_cache_file
 from tripforge.llm.config import ApiConfig, Role
@@ -188,3 +190,47 @@ def open_model(
     if settings := settings_for(role):
         return Model(settings, usage=Usage(max_calls, dry_run), cache=cache, settings_for=settings_for)
     return None
+
+
+class ModelOptions(TypedDict, total=False):
+    """The commands' model options besides `--model`, for a job to take as `**options: Unpack[ModelOptions]`."""
+
+    api_config: Path | str | None
+    base_url: str | None
+    dry_run: bool
+    max_calls: int | None
+    no_cache: bool
+
+
+@contextmanager
+def using_model(
+    model: Model | str | None,
+    *,
+    api_config: Path | str | None = None,
+    base_url: str | None = None,
+    role: Role = "api",
+    workers: int | None = None,
+    dry_run: bool = False,
+    max_calls: int | None = None,
+    no_cache: bool = False,
+    needed: bool = False,
+) -> Iterator[Model | None]:
+    """A job's `model` argument, with the commands' model options. A name is opened for the block; a `Model` is lent."""
+    if isinstance(model, Model):
+        yield model
+        return
+    opened = open_model(
+        model,
+        config=api_config,
+        base_url=base_url,
+        role=role,
+        workers=workers,
+        dry_run=dry_run,
+        max_calls=max_calls,
+        cache=not no_cache,
+        needed=needed,
+    )
+    if dry_run and not opened:
+        raise InputError("--dry-run estimates model calls, but no model is named. Give --model or --api-config.")
+    with opened or nullcontext():
+        yield opened

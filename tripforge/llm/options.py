@@ -10,8 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from tripforge.console import printable
-from tripforge.errors import InputError
-from tripforge.llm.client import Model, open_model
+from tripforge.llm.client import using_model
 from tripforge.llm.config import Role
 
 Command = Callable[..., Any]
@@ -60,13 +59,12 @@ def with_model(
         def wrapper(**arguments: Any) -> Any:
             chosen = {name: arguments.pop(name, option.default) for name, option in shared.items()}
             is_needed = needed(arguments) if callable(needed) else needed
-            model = _open(role, arguments.get("workers"), needed=is_needed, **chosen)
-            try:
-                return command(model=model, **arguments)
-            finally:
-                if model:
-                    model.close()
-                    print(printable(model.usage.describe()), file=sys.stderr)
+            with using_model(role=role, workers=arguments.get("workers"), needed=is_needed, **chosen) as model:
+                try:
+                    return command(model=model, **arguments)
+                finally:
+                    if model:
+                        print(printable(model.usage.describe()), file=sys.stderr)
 
         own = inspect.signature(command, eval_str=True).parameters.values()
         options = [option.replace(kind=option.KEYWORD_ONLY) for option in own if option.name != "model"]
@@ -76,10 +74,3 @@ def with_model(
         return wrapper
 
     return decorate
-
-
-def _open(role: Role, workers: int | None, *, api_config: Path | None, no_cache: bool, **chosen: Any) -> Model | None:
-    model = open_model(config=api_config, role=role, workers=workers, cache=not no_cache, **chosen)
-    if chosen["dry_run"] and not model:
-        raise InputError("--dry-run estimates model calls, but no model is named. Give --model or --api-config.")
-    return model

@@ -72,3 +72,12 @@ def test_anything_less_than_a_confirmed_and_checked_change_is_no_error(answers, 
     findings, _, _ = audit(auditor("want to", **{"new_text": BETTER} | answers))
     assert (findings[0].code if findings else None) == code
     assert all(finding.severity == "warning" for finding in findings)
+
+
+@pytest.mark.parametrize("private_side", ["query", "source"])
+def test_the_programs_of_a_private_record_reach_the_model_in_neither_language(private_side):
+    sides = {"query": QUERY, "source": SOURCE}
+    sides[private_side] = Query.from_record(sides[private_side].record | {"private": True})
+    with ModelServer([opinion("invalid", "want to")]) as server, server.model(retries=1) as model:
+        ModelAudit(model).findings(**sides)
+    assert len(server.requests) > 1 and not any("result" in request.prompt for request in server.requests)

@@ -180,3 +180,27 @@ def test_a_miss_is_an_answer_and_a_bad_call_an_error(tmp_path):
     assert "Closed on: none" in tools.answer("query_attraction_details", {"attraction_name": "Reed Park"})
     ride = tools.answer("query_road_route_info", {"origin": "30.1, 120.1", "destination": "30.11,120.11"})
     assert json.loads(ride)["duration_in_minutes"] == 10
+
+
+def test_a_folder_without_ledgers_is_taken_up_and_nothing_in_it_is_lost(run, project):
+    run(planner)
+    folder = project / "results/scripted_en"
+    for ledger in (project / "results").rglob(".tripforge*"):
+        ledger.unlink()
+    (folder / "evaluation/evaluation_summary.json").write_bytes(b'{"by": "another scorer"}')
+    (folder / "reports/id_1.txt").write_bytes(b"")
+    outcome, requests = run(planner)
+    assert (outcome.json["runs"][0]["metrics"]["case_acc"], len(requests)) == (1, 6)
+    assert any(b"another scorer" in file.read_bytes() for file in folder.rglob("evaluation_summary.json"))
+
+
+def test_an_edited_report_is_not_asked_for_again_and_repeated_ids_add_up(run, project):
+    assert run(planner, "--ids", "0", "--ids", "1")[0].json["runs"][0]["scored"] == 2
+    (project / "results/scripted_en/reports/id_0.txt").write_text("Mine", encoding="utf-8")
+    outcome, requests = run(planner, "--rerun-ids", "0")
+    assert (outcome.code, requests) == (2, []) and "id_0.txt has been edited" in outcome.err
+
+
+def test_a_reply_that_the_token_limit_cut_off_is_not_scored(run):
+    outcome, _ = run([Say("<plan>Day 1:", "length")], "--ids", "0")
+    assert (outcome.code, outcome.json["runs"][0]["scored"]) == (1, 0)

@@ -274,9 +274,79 @@ def test_the_command_writes_plans_with_their_lines_and_removes_a_stale_plan(cli,
     assert (outcome.code, outcome.json["converted"], outcome.json["incomplete"]) == (1, 2, ["1"])
     assert outcome.json["problem_counts"] == {"model_not_reached": 1, "unread_line": 1}
     assert json.loads((out / "sources/id_0.json").read_bytes())["lines"]["/budget_summary/meals"] == 23
-    (reports / "id_1_report.txt").write_bytes(report("zh").encode("gbk", "ignore"))
-    assert "not UTF-8" in cli(*command).json["problems"]["1"][0]["message"]
+    (reports / "id_1_report.txt").write_bytes(b"Day 1: \xff\x80")
+    assert "UTF-8" in cli(*command).json["problems"]["1"][0]["message"]
     assert [path.name for path in out.glob("*.json")] == ["id_0_converted.json"]
+
+
+@pytest.mark.parametrize(
+    ("written", "total"),
+    [
+        *(
+            (form, 12500)
+            for form in ("￥1.25万", "1.25 万元", "约1.25万", "¥12.5k", "RMB 12.5K", "1.25w", "12.5 thousand yuan")
+        ),
+        *(
+            (form, 12500)
+            for form in ("1万2千5", "¥1万2500", "一万二千五百元", "人民币壹万贰仟伍佰元整", "**￥１．２５万**")
+        ),
+        *(
+            (form, 12480)
+            for form in ("￥12，480", "¥12 480", "12\u202f480 CNY", "¥12'480", "1,2480元", "￥１２，４８０")
+        ),
+        *(
+            (form, 12480)
+            for form in ("12，480元（2人）", "约 12 480", "¥12，480，人均6，240元", "¥270 + ¥12 210 = ¥12 480")
+        ),
+        *((form, 12480.5) for form in ("¥12.480,50", "¥12 480.50", "12480,50元", "¥12,480.50")),
+        ("¥1.1万", 11000),
+        ("¥570，2人", 570),
+        *((form, None) for form in ("¥1.2万-1.3万", "¥1.2~1.3万", "12000至13000元", "¥12,000 to ¥13,000", "¥12k–13k")),
+        *((form, None) for form in ("¥1万多", "三四千元", "¥12.480", "¥1.2M")),
+    ],
+)
+@pytest.mark.parametrize("line", ["总估算预算：{}", "**Total Estimated Budget: {}**", "| Total cost | {} |"])
+def test_a_total_is_read_as_people_write_it_or_not_at_all(line, written, total):
+    conversion = convert_report(f"{DAYS}**Budget Summary**:\n{line.format(written)}")
+    assert conversion.plan.get("budget_summary", {}).get("total_estimated_budget") == total
+    assert codes(conversion) == (set() if total else {"missing_total"})
+
+
+@pytest.mark.parametrize(
+    ("written", "name", "cost"),
+    [
+        ("Moon Pagoda，￥1，280/人", "Moon Pagoda", 1280),
+        ("Moon Pagoda, 1 280 yuan", "Moon Pagoda", 1280),
+        ("Moon Pagoda, ¥1.2k/person", "Moon Pagoda", 1200),
+        ("Moon Pagoda，二十元/人", "Moon Pagoda", 20),
+        ("Pier 3，480元", "Pier 3", 480),
+        ("8K Cinema, ¥20，120分钟", "8K Cinema", 20),
+        ("十万元宝山，¥20", "十万元宝山", 20),
+    ],
+)
+def test_a_price_is_respelled_and_a_name_is_not(written, name, cost):
+    plan = convert_report(report().replace("Moon Pagoda, ¥20/person", written)).plan
+    assert plan["daily_plans"][0]["activities"][3]["details"] == {"name": name, "cost": cost}
+
+
+def test_a_report_that_is_only_thought_has_no_plan():
+    assert codes(convert_report(f"<think>{report()}")) == codes(convert_report(f"{report()}</think>No.")) == {"no_plan"}
+
+
+def test_another_report_an_edit_and_a_strangers_plan_are_never_replaced(cli, tmp_path):
+    def convert(text, name="id_0.txt"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return cli("deepplanning", "convert", "--reports", tmp_path / name, "--output-dir", tmp_path / "out")
+
+    plan = tmp_path / "out/id_0_converted.json"
+    assert convert(report()).code == 0
+    assert "of another report" in convert(report("zh")).err
+    plan.write_bytes(b"")
+    assert convert(report()).code == 0 and json.loads(plan.read_bytes()) == CLEAN
+    plan.write_bytes(b"{}")
+    assert "has been edited" in convert(report()).err
+    plan.with_name("id_1_converted.json").write_bytes(b"{}")
+    assert "was not written by" in convert(report(), "id_1.txt").err
 
 
 def test_of_two_bare_factors_neither_is_taken_for_the_price():

@@ -1,5 +1,6 @@
 """The budget summary: the amounts that a report states. A sum without its result is never worked out."""
 
+import math
 import re
 from collections.abc import Sequence
 from itertools import zip_longest
@@ -7,7 +8,8 @@ from typing import NamedTuple
 
 from tripforge.deepplanning.plans import TOTAL
 
-from .details import FREE, NUMBER, PER, SIGN, UNIT, amount_of
+from .amounts import HEDGE, NUMBER, SIGN, UNIT, amount_of, with_plain_amounts
+from .details import FREE, PER
 from .result import Conversion, Line
 
 HEADING = re.compile(
@@ -41,10 +43,18 @@ _LABEL = re.compile(
 _BRACKETS = re.compile(r"[(（][^(（)）]*[)）]")
 _CLAUSE_END = re.compile(r"[。；;，]|[,.] |其中|including")
 _OPERATOR = re.compile(r"[+＋×*÷] ?[¥￥]?\d|\+|(?:\d ?[x-]| x) ?[¥￥]?\d")
-_MONEY = re.compile(rf"{SIGN} ?({NUMBER})|({NUMBER}) ?{UNIT}|^\W*({NUMBER})\W*$|^\W*(?:{FREE})\W*$", re.I)
+_MONEY = re.compile(
+    rf"{SIGN} ?({NUMBER})|({NUMBER}) ?{UNIT}|^\W*{HEDGE}? ?({NUMBER})(?:左右)?\W*$|^\W*(?:{FREE})\W*$", re.I
+)
+# A figure that is not one plain amount: a range, `1万多`, or `12.480`, which may be twelve or twelve thousand.
+_UNSURE = re.compile(
+    rf"\d ?(?:{UNIT})? ?(?:[-–—－~～〜至到]|to) ?{SIGN}? ?\d|\d ?(?:[万萬千亿多余]|[kwm]\b)"
+    r"|(?<![\d,])[1-9]\d{0,2}\.\d{3}(?!\d)",
+    re.IGNORECASE,
+)
 
 
-class _Entry(NamedTuple):
+class _BudgetLine(NamedTuple):
     line: Line
     label: str
     amount: float | None
@@ -55,12 +65,17 @@ class _Entry(NamedTuple):
         return len(self.line.raw) - len(self.line.raw.lstrip()), "**" not in self.line.raw
 
 
+def _is_sure(money: re.Match[str]) -> bool:
+    doubts = _UNSURE.finditer(money.string)
+    return not any(doubt.start() < money.end() and money.start() < doubt.end() for doubt in doubts)
+
+
 def _stated(text: str) -> float | None:
     """The first amount that stands alone or is called a sum. An item's, and then one for each person, come last."""
     amounts = []
     for clause in _CLAUSE_END.split(_BRACKETS.sub("", text)):
         for side in re.split("[=＝≈]", clause):
-            if not _OPERATOR.search(side) and (money := _MONEY.search(side)):
+            if not _OPERATOR.search(side) and (money := _MONEY.search(side)) and _is_sure(money):
                 before, after = side[: money.start()], side[money.end() :]
                 is_share = bool(_PER_HEAD.search(before) or re.match(PER, after))
                 is_item = bool(re.search(r"\w{2}", before)) and not _SUM_WORD.search(before)
@@ -68,16 +83,16 @@ def _stated(text: str) -> float | None:
     return min(amounts, key=lambda ranked: ranked[0])[1] if amounts else None
 
 
-def _entry(line: Line) -> _Entry:
+def _budget_line(line: Line) -> _BudgetLine:
     label = _LABEL.match(line.text)
     bold = re.search(r"\*\*[^*:：]+[:：]([^*]*\d[^*]*)\*\*", line.raw)
-    amount = _stated(bold[1]) if bold else None
+    amount = _stated(with_plain_amounts(bold[1])) if bold else None
     if amount is None:
         amount = _stated(line.text[label.end() :] if label else line.text)
-    return _Entry(line, label[1].strip() if label else "", amount)
+    return _BudgetLine(line, label[1].strip() if label else "", amount)
 
 
-def _part_of(entry: _Entry) -> str | None:
+def _part_of(entry: _BudgetLine) -> str | None:
     label = entry.label.lower().removeprefix("total ")
     return next((part for part, pattern in _PARTS.items() if pattern.match(label)), None)
 
@@ -91,7 +106,7 @@ def names_total(line: Line) -> bool:
     return label is not None and _total_rank(label[1].strip()) is not None
 
 
-def _totals(entries: Sequence[_Entry], top: tuple[int, bool]) -> list[tuple[int, _Entry]]:
+def _totals(entries: Sequence[_BudgetLine], top: tuple[int, bool]) -> list[tuple[int, _BudgetLine]]:
     """The lines that state a total, each with how sure its label is."""
     found = []
     for entry, following in zip_longest(entries, entries[1:]):
@@ -106,37 +121,51 @@ def _totals(entries: Sequence[_Entry], top: tuple[int, bool]) -> list[tuple[int,
     return found
 
 
-def _subtotal(heading: _Entry, items: Sequence[_Entry]) -> _Entry | None:
+def _subtotal(heading: _BudgetLine, items: Sequence[_BudgetLine]) -> _BudgetLine | None:
     sums = [item for item in items if _SUM_WORD.search(item.label)]
-    candidates = (heading, *reversed(sums), *(items if len(items) == 1 else ()))
+    candidates = [heading, *reversed(sums)]
+    if len(items) == 1:
+        candidates += items
     return next((entry for entry in candidates if entry.amount is not None), None)
 
 
-def read_budget(lines: Sequence[Line], conversion: Conversion) -> dict[str, object]:
-    entries = [_entry(line) for line in lines]
-    top = min((entry.depth for entry in entries if _part_of(entry)), default=(len(lines), True))
-    totals = _totals(entries, top)
-    headings: dict[str, _Entry] = {}
+def _subtotals(
+    entries: Sequence[_BudgetLine], top: tuple[int, bool], totals: Sequence[_BudgetLine]
+) -> dict[str, _BudgetLine]:
+    """The line that states each part's amount. A part runs from its heading to the next heading or total."""
+    headings: dict[str, _BudgetLine] = {}
     for entry in entries:
         if (part := _part_of(entry)) and entry.depth <= top:
             headings.setdefault(part, entry)
-    stops = sorted(entry.line.number for entry in (*headings.values(), *(entry for _, entry in totals)))
+    stops = sorted(entry.line.number for entry in (*headings.values(), *totals))
     stated = {}
     for part, heading in headings.items():
-        end = next((stop for stop in stops if stop > heading.line.number), lines[-1].number + 1)
+        end = next((stop for stop in stops if stop > heading.line.number), math.inf)
         items = [entry for entry in entries if heading.line.number < entry.line.number < end]
         if subtotal := _subtotal(heading, [item for item in items if _total_rank(item.label) is None]):
             stated[part] = subtotal
+    return stated
+
+
+def _chosen_total(totals: Sequence[tuple[int, _BudgetLine]], conversion: Conversion) -> _BudgetLine:
+    """The last total under the surest label. Any that differs from it is reported."""
+    _, chosen = min(reversed(totals), key=lambda total: total[0])
+    for rank, other in totals:
+        if rank < len(_TOTALS) and other.amount != chosen.amount:
+            message = f"The total is {other.amount} here; the plan has {chosen.amount}, from line {chosen.line.number}"
+            conversion.report(other.line, "restated_total", message)
+    return chosen
+
+
+def read_budget(lines: Sequence[Line], conversion: Conversion) -> dict[str, object]:
+    entries = [_budget_line(line) for line in lines]
+    top = min((entry.depth for entry in entries if _part_of(entry)), default=(len(lines), True))
+    totals = _totals(entries, top)
+    stated = _subtotals(entries, top, [entry for _, entry in totals])
     if totals:
-        stated[TOTAL] = chosen = min(reversed(totals), key=lambda total: total[0])[1]
-        for rank, other in totals:
-            if rank < len(_TOTALS) and other.amount != chosen.amount:
-                message = (
-                    f"The total is {other.amount} here; the plan has {chosen.amount}, from line {chosen.line.number}"
-                )
-                conversion.report(other.line, "restated_total", message)
+        stated[TOTAL] = _chosen_total(totals, conversion)
     else:
-        conversion.report(None, "missing_total", "The report states no total, so the plan has none")
+        conversion.report(None, "missing_total", "The report states no one amount as its total, so the plan has none")
     summary: dict[str, object] = {key: entry.amount for key, entry in stated.items()}
     conversion.lines |= {f"/budget_summary/{key}": entry.line.number for key, entry in stated.items()}
     marked = [entry.line for entry in stated.values() if re.search(f"{SIGN}|{UNIT}", entry.line.text)]

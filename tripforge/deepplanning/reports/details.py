@@ -6,11 +6,11 @@ from typing import Any
 
 from tripforge.deepplanning.plans import MODE_WORDS
 
+from .amounts import NUMBER, SIGN, UNIT, amount_of
+
 Details = dict[str, Any]
 Complain = Callable[[str, str], None]
 
-NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,3}(?!\d)|\d{1,12})(?:\.\d{1,6})?"
-SIGN, UNIT = r"(?:(?:CN)?[¥￥]|RMB|CNY)", r"(?:元|块|RMB|CNY|yuan|[¥￥])"
 FREE = r"免费(?:开放|参观|入园)?|免门?票|free(?: (?:entry|admission|of charge))?"
 PER = r" ?(?:[/·每]|per |a ) ?(?:[a-z]{1,10}|[人间晚车辆位张次夜房]{1,2})| each| pp"
 _PRICE_WORD = (
@@ -26,7 +26,7 @@ _PRICE = re.compile(
     rf"| {_TIMES})|(?<=\d)(?= {SIGN})) ?(?:(?:{_PRICE_WORD})[:： ]{{0,2}}){{0,3}}(?:{_TIMES})?"
     rf"(?:(?P<minus>-)?(?P<sign>{SIGN})? ?(?P<amount>(?>-?{NUMBER}))(?: ?(?P<unit>{UNIT}))?|{FREE})"
     rf"(?P<range>(?:{_UP_TO}|(?:{PER}){{1,3}}{_UP_TO}(?= ?{UNIT}|{PER}))(?: ?{UNIT})?)?"
-    rf"(?P<per>{PER}){{0,3}}[)）]?(?(sign)(?!\d| ?[-–~～+] ?[¥￥]?\d)"
+    rf"(?P<per>{PER}){{0,3}}[)）]?(?(sign)(?![\d万千多]| ?[-–~～+] ?[¥￥]?\d)"
     r"|(?= ?(?:$|[(（,，;；。|｜×]|x ?\d|\.$|(?(unit)=|(?!)))))",
     re.IGNORECASE,
 )
@@ -66,11 +66,6 @@ _LABELS = {
 }
 _AT_THE_HOTEL = re.compile(r"入住|退房|休息|行李|活动|\b(?:check|rest\b|luggage|free time|relax|pack)", re.I)
 _PADDING = " ,，;；|｜。"
-
-
-def amount_of(digits: str) -> float:
-    value = float(digits.replace(",", ""))
-    return int(value) if value.is_integer() else value
 
 
 def _depth(text: str) -> int:

@@ -10,7 +10,8 @@ from typing import Any
 from tripforge.deepplanning.plans import TOTAL
 from tripforge.llm import BadReply, CutOff, Model, strict_object
 
-from .details import FREE, NUMBER, amount_of
+from .amounts import NUMBER, amount_of
+from .details import FREE
 from .grammar import GRAMMAR
 from .parser import CLOCK, MAX_REPORT_CHARS, convert_lines, convert_report, lines_of
 from .result import Conversion, Line

@@ -11,6 +11,7 @@ from tripforge.deepplanning.plans import INTERCITY, KINDS, RIDE
 from tripforge.replies import answer_spans
 
 from . import budget, details
+from .amounts import NUMBER, SIGN, UNIT, with_plain_amounts
 from .result import Conversion, Line, Problem
 
 MAX_REPORT_CHARS, MAX_LINE_CHARS = 500_000, 2_000
@@ -24,12 +25,13 @@ CLOCK = r"(?<!\d)(\d{1,2})[:：](\d{2})(?!\d)"
 _NEXT_DAY = r"(?: ?[(（]?(?:\+1|次日|next day)[)）]?)?"
 _SLOT = re.compile(rf"{CLOCK}(?::00)? ?(?:[-‐‑–—−－~～至到→]|to){_NEXT_DAY} ?{CLOCK}(?::00)?{_NEXT_DAY}")
 _TIMELINE = re.compile(rf"{_SLOT.pattern}\]? ?[|｜]([^|｜]*)[|｜]?(.*)")
+_TIMELINE_WITHOUT_SLOT = re.compile(rf"{CLOCK}|[^|｜]*[|｜] ?(?:{'|'.join(KINDS)}) ?[|｜]")
 _NO_HOTEL = re.compile(
     r"(?:[-–—－/]+|无|(?:无需|不)住宿|none|n/?a|(?:not|no accommodation|no hotel)(?: needed| required)?)?"
     r" ?(?:[(（].*[)）])?",
     re.IGNORECASE,
 )
-_MONEY = re.compile(rf"{details.SIGN} ?\d|{details.NUMBER} ?{details.UNIT}")
+_MONEY = re.compile(rf"{SIGN} ?\d|{NUMBER} ?{UNIT}")
 _STOPS = {"attraction": details.attraction, "meal": details.meal, "hotel": details.hotel}
 _MOVES = {INTERCITY: details.intercity, RIDE: details.ride}
 
@@ -62,7 +64,7 @@ def lines_of(report: str) -> list[Line]:
     for number, raw in enumerate("".join(kept).split("\n"), 1):
         text = _LEADING_MARKS.sub("", " ".join(_EMPHASIS.sub("", raw).split()))
         if re.search(r"\w", text):
-            lines.append(Line(number, raw, text))
+            lines.append(Line(number, raw, with_plain_amounts(text) if len(raw) <= MAX_LINE_CHARS else text))
     return lines
 
 
@@ -89,6 +91,35 @@ def _take(day: _Day, line: Line) -> bool:
     return False
 
 
+def _opened_day(number: int, heading: Line) -> _Day:
+    day = _Day(number, heading)
+    if (header := _HEADER.search(heading.text)) and header[1]:  # as in `Day 1: Current City: Eastbank`
+        day.headers["current_city"] = heading, header[2]
+    return day
+
+
+def _why_unread(line: Line, in_budget: bool) -> str | None:
+    """For a line that no day took: what is wrong with it, if it was meant for a timeline."""
+    has_slot = _TIMELINE.match(line.text) if in_budget else _SLOT.search(line.text)
+    if has_slot:
+        return f"{line.text!r} is not `HH:MM-HH:MM | type | details` under a day"
+    if not in_budget and _TIMELINE_WITHOUT_SLOT.match(line.text):
+        return f"{line.text!r} has no readable HH:MM-HH:MM"
+    return None
+
+
+def _budget_without_heading(last_day: _Day, loose: list[Line]) -> list[Line]:
+    """The lines after the last day, if they speak of money."""
+    taken = [
+        last_day.heading,
+        *(line for line, _ in last_day.timeline),
+        *(line for line, _ in last_day.headers.values()),
+    ]
+    end = max(line.number for line in taken)
+    after = [line for line in loose if line.number > end]
+    return after if any(budget.names_total(line) or _MONEY.search(line.text) for line in after) else []
+
+
 def _layout(lines: list[Line], conversion: Conversion) -> tuple[list[_Day], list[list[Line]]]:
     """Sort the lines into days and budget sections, and report the rest."""
     days: list[_Day] = []
@@ -99,16 +130,12 @@ def _layout(lines: list[Line], conversion: Conversion) -> tuple[list[_Day], list
         if len(line.raw) > MAX_LINE_CHARS:
             conversion.report(line, "unread_line", f"The line is over the limit of {MAX_LINE_CHARS:,} characters")
         elif (number := _day_number(line, following, in_budget)) is not None:
-            days.append(_Day(number, line))
-            if (header := _HEADER.search(line.text)) and header[1]:
-                days[-1].headers["current_city"] = line, header[2]
+            days.append(_opened_day(number, line))
             in_budget = False
         elif days and not in_budget and _take(days[-1], line):
             continue
-        elif _SLOT.search(line.text) if not in_budget else _TIMELINE.match(line.text):
-            conversion.report(line, "unread_line", f"{line.text!r} is not `HH:MM-HH:MM | type | details` under a day")
-        elif not in_budget and re.match(rf"{CLOCK}|[^|｜]*[|｜] ?(?:{'|'.join(KINDS)}) ?[|｜]", line.text):
-            conversion.report(line, "unread_line", f"{line.text!r} has no readable HH:MM-HH:MM")
+        elif why := _why_unread(line, in_budget):
+            conversion.report(line, "unread_line", why)
         elif in_budget:
             budgets[-1].append(line)
         elif budget.HEADING.match(line.text):
@@ -116,11 +143,9 @@ def _layout(lines: list[Line], conversion: Conversion) -> tuple[list[_Day], list
             in_budget = True
         else:
             loose.append(line)
-    if days and not in_budget:  # a budget without its heading
-        end = max(line.number for line, _ in (*days[-1].timeline, *days[-1].headers.values(), (days[-1].heading, "")))
-        if any(budget.names_total(line) or _MONEY.search(line.text) for line in loose if line.number > end):
-            budgets.append([line for line in loose if line.number > end])
-            loose = [line for line in loose if line.number < end]
+    if days and not in_budget and (closing := _budget_without_heading(days[-1], loose)):
+        budgets.append(closing)
+        loose = loose[: -len(closing)]
     for line in loose:
         conversion.report(line, "remark", f"The text {line.text[:80]!r} is not part of the plan")
     return days, budgets
@@ -166,7 +191,9 @@ def _timelines(days: list[_Day], plan_days: list[dict[str, Any]]) -> Iterator[tu
 
 def _report_glued(mentions: list[tuple[Line, str]], known: Set[str], conversion: Conversion) -> None:
     for line, name in mentions:
-        starts = () if name in known else (name[:length] for length in range(len(name) - 1, 1, -1))
+        if name in known:
+            continue
+        starts = (name[:length] for length in range(len(name) - 1, 1, -1))
         if place := next((start for start in starts if start in known), None):
             conversion.report(line, "glued_remark", f"{name!r} is kept as written; the place may be {place!r}")
 

@@ -10,7 +10,7 @@ SERIOUS = ("no_plan", "several_drafts", "unread_line")
 class Line(NamedTuple):
     number: int  # from 1
     raw: str
-    text: str  # without list marks, bold marks and outer space
+    text: str  # without list marks, bold marks and outer space, and with its amounts in plain digits
 
 
 class Problem(NamedTuple):
