@@ -1,7 +1,5 @@
 """Checking a release: every file against its checksum, and the manifest against the files."""
 
-# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
-
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path

@@ -1,7 +1,5 @@
 """`release_manifest.json`: what a release is, and the digest of everything in it."""
 
-# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
-
 from pathlib import Path
 from typing import Any
 

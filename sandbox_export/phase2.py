@@ -1,7 +1,5 @@
 """The flat CSV or JSONL tables of ChinaTravel's Phase 2, with the official test subset and a report."""
 
-# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
-
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack

@@ -12,7 +12,14 @@ from tripforge.version import VERSION as __version__
 if TYPE_CHECKING:
     from audit.dataset.run import audit_dataset
     from audit.queries.run import audit_queries
+    from audit.sandbox.run import sandbox_report as audit_sandbox
     from catalogs.constraints import Kind
+    from sandbox_export.diff import diff_releases
+    from sandbox_export.hubs.fetch import fetch_data as fetch
+    from sandbox_export.hubs.publish import publish
+    from sandbox_export.queries import release_queries
+    from sandbox_export.sandbox import release_sandbox
+    from sandbox_export.verify import verify_release
     from tripforge.errors import InputError, TripforgeError
     from tripforge.evaluator.batch import evaluate_plans as evaluate
     from tripforge.solver.batch import solve_queries as solve
@@ -24,9 +31,16 @@ _TARGETS = {
     "TripforgeError": "tripforge.errors:TripforgeError",
     "audit_dataset": "audit.dataset.run:audit_dataset",
     "audit_queries": "audit.queries.run:audit_queries",
+    "audit_sandbox": "audit.sandbox.run:sandbox_report",
     "build": "tripforge_cli.build:build",
+    "diff_releases": "sandbox_export.diff:diff_releases",
     "evaluate": "tripforge.evaluator.batch:evaluate_plans",
+    "fetch": "sandbox_export.hubs.fetch:fetch_data",
+    "publish": "sandbox_export.hubs.publish:publish",
+    "release_queries": "sandbox_export.queries:release_queries",
+    "release_sandbox": "sandbox_export.sandbox:release_sandbox",
     "solve": "tripforge.solver.batch:solve_queries",
+    "verify_release": "sandbox_export.verify:verify_release",
 }
 __all__ = [
     "InputError",
@@ -35,9 +49,16 @@ __all__ = [
     "__version__",
     "audit_dataset",
     "audit_queries",
+    "audit_sandbox",
     "build",
+    "diff_releases",
     "evaluate",
+    "fetch",
+    "publish",
+    "release_queries",
+    "release_sandbox",
     "solve",
+    "verify_release",
 ]
 
 if not TYPE_CHECKING:  # so that a type checker still reports a misspelt name

@@ -19,7 +19,7 @@ SandboxOption = Annotated[
     ),
 ]
 QueriesOption = Annotated[
-    Path, typer.Option("--queries", help="A folder of <uid>.json, or a JSON, JSONL, CSV or Parquet file.")
+    Path, typer.Option("--queries", help="A folder of <uid>.json, or a JSON, JSONL, CSV, xlsx or Parquet file.")
 ]
 PlansOption = Annotated[Path, typer.Option("--plans", help='A folder of <uid>.json, or JSONL of {"uid", "plan"}.')]
 OutputDirOption = Annotated[Path, typer.Option("--output-dir", help="The folder to write.")]

@@ -165,7 +165,14 @@ def _audit_and_release(
         write_report(page := Path(scratch, _REPORT), audits)
         folder.write(_REPORT, page.read_bytes())
     if all(audit.passed for audit in audits):
-        options = QueryReleaseOptions(ship_sandbox=result.derived_sandbox, bundle_dir=config.bundle_dir, replace=True)
+        options = QueryReleaseOptions(
+            ship_sandbox=result.derived_sandbox,
+            bundle_dir=config.bundle_dir,
+            creator=config.creator,
+            url=config.url,
+            date_published=config.date_published,
+            replace=True,
+        )
         released = [out / sandbox.lang for sandbox in sandboxes if config.lang in (sandbox.lang, "both")]
         release_queries(released, out / _RELEASE, options)
         result.release = out / _RELEASE

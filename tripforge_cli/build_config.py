@@ -21,3 +21,6 @@ class BuildConfig(SplitConfig):
     bundle_dir: Path | None = setting(
         "Also write the plans and counter-plans here, as a verification bundle.", None, changes_records=False
     )
+    creator: str | None = setting("The group or person that made the data, for the card.", None, changes_records=False)
+    url: str | None = setting("The dataset's own page, for the card.", None, changes_records=False)
+    date_published: str | None = setting("The release's date, as 2027-01-31.", None, changes_records=False)

@@ -1,7 +1,5 @@
 """Fetching a sandbox or queries from a hub: one revision, checked, unpacked safely, then moved into place."""
 
-# ruff: noqa: RUF012 (msgspec copies a struct's empty defaults)
-
 import re
 from contextlib import suppress
 from functools import partial

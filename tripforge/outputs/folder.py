@@ -1,6 +1,8 @@
 """An output folder that is filled file by file, over one run or several."""
 
+import fnmatch
 import hashlib
+import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -106,22 +108,23 @@ def output_folder(
     beside_others: bool = False,
     editable: Collection[str] = (),
     earlier: ReadEarlier | None = None,
+    wait_seconds: float = 0,
 ) -> Iterator[OutputFolder]:
     """Claim a folder for a `job`, such as "solve". A run that is refused changes nothing.
 
     `inputs` are the JSON values that tell one use of the job from another; a folder made from others is refused. They
     are stored, so they hold no key, clock time or absolute path. `sources` must not overlap the folder. With
     `beside_others` the folder may hold the user's files too. A hand edit stops the run at once, or for the `editable`
-    names only when they are to be written. `earlier` reads a folder that has no ledger.
+    names only when they are to be written. `earlier` reads a folder that has no ledger. Another run at work there is
+    waited for, for `wait_seconds`.
     """
     path = Path(path)
     refuse_overlap(path, *sources)
-    with _existing(path), locked(path / LOCK_FILE, path):
+    with _existing(path), locked(path / LOCK_FILE, path, wait_seconds):
         ledger = Ledger(path / LEDGER_FILE, job, inputs or {})
         folder = OutputFolder(ledger, resumed=_take_up(ledger, earlier, beside_others=beside_others))
         folder.require_free(*(name for name in folder.names if name not in editable))
-        for leftover in path.rglob(PARTIAL_FILES):
-            leftover.unlink()
+        _clear_half_written(path)
         with kept_ledger(ledger):
             yield folder
 
@@ -164,6 +167,16 @@ def _existing(folder: Path) -> Iterator[None]:
         if is_new:
             with suppress(OSError):
                 folder.rmdir()
+
+
+def _clear_half_written(root: Path) -> None:
+    """Remove what a killed run left. A folder inside that has a ledger of its own may belong to a live run."""
+    for folder, inner_folders, names in os.walk(root):
+        if LEDGER_FILE in names and Path(folder) != root:
+            inner_folders.clear()
+            continue
+        for name in fnmatch.filter(names, PARTIAL_FILES):
+            Path(folder, name).unlink()
 
 
 def _take_up(ledger: Ledger, earlier: ReadEarlier | None, *, beside_others: bool) -> bool:

@@ -15,7 +15,7 @@ from tripforge.outputs.earlier import Earlier
 from tripforge.reading import refuse_newer
 from tripforge.writing import append_bytes, json_line, whole_lines, write_bytes
 
-LEDGER_FILE = f"{OWN_PREFIX}-ledger.jsonl"
+LEDGER_FILE = f"{OWN_PREFIX}-ledger"
 FORMAT_VERSION = 1
 
 

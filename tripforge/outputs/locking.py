@@ -13,10 +13,10 @@ LOCK_FILE = f"{OWN_PREFIX}-lock"
 
 
 @contextmanager
-def locked(lock_file: Path, output: Path) -> Iterator[None]:
+def locked(lock_file: Path, output: Path, wait_seconds: float = 0) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
-    lock = FileLock(lock_file, timeout=0)
+    lock = FileLock(lock_file, timeout=wait_seconds)
     try:
         lock.acquire()
     except Timeout:
