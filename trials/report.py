@@ -168,8 +168,10 @@ def write_report(runs: Sequence[RunSummary], folder: OutputFolder) -> Path:
 
 
 def write_comparison(runs: Sequence[RunSummary], path: Path) -> Path:
-    """The report of several runs, in the folder that holds theirs."""
-    with output_folder(path, "trial report", beside_others=True, earlier=_earlier_comparison) as folder:
+    """The report of several runs, in the folder that holds theirs. Runs that end together take turns."""
+    with output_folder(
+        path, "trial report", beside_others=True, earlier=_earlier_comparison, wait_seconds=30
+    ) as folder:
         return write_report(runs, folder)
 
 

@@ -48,8 +48,10 @@ def _set_on_signal(stop: threading.Event) -> Iterator[None]:
         stop.set()
         raise KeyboardInterrupt
 
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    earlier = {number: signal.signal(number, interrupt) for number in signals}
+    if threading.current_thread() is not threading.main_thread():  # only that one can take signals
+        yield
+        return
+    earlier = {number: signal.signal(number, interrupt) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
     finally:

@@ -59,13 +59,18 @@ def _kind(finding: Finding) -> tuple[str, FieldRef, str]:
     return finding.code, finding.ref, finding.message if finding.code == "dropped_requirement" else ""
 
 
+def _table_of(field: FieldRef) -> str | None:
+    file = str(replace(field, line=None))
+    return file if file in _TABLE_FILES else None
+
+
 def audit_task(side: Side, source: Side | None = None) -> list[Finding]:
     """The faults of a task. With its Chinese `source`, the two are compared and each fault gets its origin."""
     findings = list(dict.fromkeys(_faults(side, source.task if source else None)))
     if source is None:
         return [replace(finding, origin="source") for finding in findings] if side.task.lang == "zh" else findings
     inherited = set(map(_kind, _faults(source)))
-    mended = {field.name for _, field, _ in inherited - set(map(_kind, findings))}
+    mended = {_table_of(field) for _, field, _ in inherited - set(map(_kind, findings))} - {None}
     if side.tables and not source.tables:  # nothing shows that the original's tables are any better
         without_tables = set(_faults(Side(side.task), source.task))
         inherited |= {_kind(found) for found in findings if found not in without_tables and found.origin == "source"}
@@ -74,8 +79,7 @@ def audit_task(side: Side, source: Side | None = None) -> list[Finding]:
     if side.tables and source.tables:
         for found in compare_tables(side.task, side.tables, source.task, source.tables):
             # Where only the Chinese table is at fault, the English one is right to differ.
-            is_in_a_table = found.ref.name in _TABLE_FILES
-            is_mended = found.code == VALUE_DIFFERS.name and is_in_a_table and found.ref.name in mended
+            is_mended = found.code == VALUE_DIFFERS.name and _table_of(found.ref) in mended
             findings.append(replace(found, origin="source", severity="warning") if is_mended else found)
     return findings
 

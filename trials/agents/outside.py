@@ -32,6 +32,7 @@ from tripforge.sandbox.layout import DATABASE_FOLDERS
 
 _MAX_OUTPUT_BYTES = 64 * 2**20
 _KEPT_CHARACTERS = 2 * 2**20  # in the trajectory, from the end of each stream
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _CLOCK = re.compile(r"\d\d:\d\d")
 _ORDINARY_VARIABLES = ("HOME", "USER", "LOGNAME", "SHELL", "TERM", "TZ", "LANG", "LC_ALL", "LC_CTYPE")
 
@@ -77,7 +78,7 @@ def _process_group() -> Iterator[int]:
 
 def _text_of(log: Path) -> str:
     with log.open("rb") as stream:
-        return stream.read(_MAX_OUTPUT_BYTES).decode(errors="replace")
+        return _COLOUR_CODE.sub("", stream.read(_MAX_OUTPUT_BYTES).decode(errors="replace"))
 
 
 class OutsideAgent:

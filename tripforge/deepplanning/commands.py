@@ -40,7 +40,7 @@ def convert(
     dry_run = bool(model and model.dry_run)
     summary = converted.summary() | ({"usage": model.usage.as_record()} if model else {})
     places = "" if dry_run else f"\nPlans: {output_dir}\nLines and problems: {output_dir / 'sources'}"
-    finish(summary, converted.text() + places, as_json=as_json, ok=dry_run or not converted.incomplete)
+    finish(summary, converted.text() + places, as_json=as_json, ok=dry_run or converted.ok)
 
 
 def evaluate(
@@ -56,4 +56,4 @@ def evaluate(
     from .evaluation import SUMMARY_FILE, describe, evaluate_plans
 
     evaluation = evaluate_plans(queries, database, plans, output_dir, ids=ids, workers=workers)
-    finish(evaluation.as_record(), f"{describe(evaluation)}\nSummary: {output_dir / SUMMARY_FILE}", as_json=as_json)
+    finish(evaluation.summary(), f"{describe(evaluation)}\nSummary: {output_dir / SUMMARY_FILE}", as_json=as_json)

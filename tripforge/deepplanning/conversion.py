@@ -35,6 +35,10 @@ class Converted:
     def incomplete(self) -> list[str]:
         return self.with_problem(*SERIOUS)
 
+    @property
+    def ok(self) -> bool:
+        return not self.incomplete
+
     def summary(self) -> dict[str, Any]:
         counts = Counter(problem.code for found in self.problems.values() for problem in found)
         return {

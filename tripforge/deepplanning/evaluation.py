@@ -69,7 +69,7 @@ class Evaluation:
             for rank, (kind, messages) in enumerate(ranked, 1)
         ]
 
-    def as_record(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, Any]:
         delivered = {verdict.task_id for verdict in self.verdicts}
         failed = sum(verdict.error is not None for verdict in self.verdicts)
         return {
@@ -168,7 +168,7 @@ def score_files(
     output.remove(*(name for name in output.names if name not in kept))
     for name, verdict in scores.items():
         output.write_json(name, verdict.as_record())
-    output.write_json(SUMMARY_FILE, evaluation.as_record())
+    output.write_json(SUMMARY_FILE, evaluation.summary())
     return evaluation
 
 
@@ -203,7 +203,7 @@ def evaluate_plans(
 
 def describe(evaluation: Evaluation) -> str:
     """The summary for a terminal, with every component of the scores."""
-    record = evaluation.as_record()
+    record = evaluation.summary()
     lines = [f"{record['plan_files_found']} plans for {record['total_test_samples']} tasks"]
     for name, value in record["metrics"].items():
         if isinstance(value, dict):
