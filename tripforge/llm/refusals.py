@@ -56,6 +56,8 @@ def cause_of(status: int, said: str) -> Cause:
         return Cause.THROTTLED
     if status == 402 or _NO_CREDIT.search(said):
         return Cause.NO_CREDIT
+    if status in (400, 413, 422) and _CONVERSATION.search(said):
+        return Cause.CONVERSATION
     if status in (400, 403, 404, 410, 422) and _UNKNOWN_MODEL.search(said):
         return Cause.UNKNOWN_MODEL
     if status in (401, 403):
@@ -64,8 +66,6 @@ def cause_of(status: int, said: str) -> Cause:
         return Cause.WRONG_ADDRESS
     if status >= 500 or status in (408, 409):
         return Cause.PASSING
-    if _CONVERSATION.search(said):
-        return Cause.CONVERSATION
     return Cause.WRONG_SETTING if _WRONG_SETTING.search(said) else Cause.UNEXPLAINED
 
 

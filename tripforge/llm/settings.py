@@ -50,6 +50,9 @@ class ModelSettings(msgspec.Struct, frozen=True, kw_only=True):
     backoff_seconds: Annotated[float, Meta(ge=0)] = 1
     workers: _Count = 32
 
+    def __post_init__(self) -> None:
+        _origin(self.base_url)
+
     def __repr__(self) -> str:
         """Without the base URL and the headers, which may hold a password."""
         return f"ModelSettings(model={self.model!r}, host={self.host!r}, ...)"
@@ -225,5 +228,4 @@ def _checked(fields: dict[str, Any], where: object) -> ModelSettings:
     for header in (settings.auth_header, *settings.extra_headers):
         if not re.fullmatch(r"[A-Za-z0-9_-]+", header):
             raise InputError(f"{where}: {header!r} in auth_header or extra_headers is not a header's name.")
-    _origin(settings.base_url)
     return settings

@@ -7,7 +7,7 @@ import pytest
 from tests.support import providers
 from tests.support.model_server import ModelServer, Raw, Say, call_tool, refusal
 from tripforge.errors import InputError
-from tripforge.llm import CutOff, ModelError, Outage, Tool, open_model, resolve_settings, strict_object
+from tripforge.llm import BadReply, CutOff, ModelError, Outage, Tool, open_model, resolve_settings, strict_object
 from tripforge.llm.cache import default_cache_file
 
 
@@ -136,3 +136,9 @@ def test_a_password_that_breaks_the_address_is_not_shown(url):
     with pytest.raises(InputError, match="percent-encoded") as error:
         resolve_settings("m", base_url=url)
     assert "ann" not in str(error.value)
+
+
+def test_a_models_bad_tool_call_is_not_taken_for_an_unknown_model():
+    answer = refusal(400, "The model called a tool that was not found", code="tool_use_failed")
+    with ModelServer([answer]) as server, pytest.raises(BadReply):
+        server.model().text("Hi")

@@ -3,10 +3,13 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.deepplanning import report
 from tests.support.model_server import ModelServer
+from tests.support.older_queries import chinese
 from tripforge.errors import InputError
 from tripforge.launch import run
 from tripforge.llm import Model, open_model, resolve_settings, with_model
+from tripforge.writing import write_jsonl
 
 EXAMPLE = Path(__file__).parents[3] / "translation_api_config.example.json"
 LOCAL = "http://127.0.0.1:9/v1"
@@ -145,3 +148,20 @@ def test_a_command_gets_its_model_from_the_shared_options(capsys):
         run(greet, ["--name", "you", "--workers", "3", *server.flags])
     out, err = capsys.readouterr()
     assert out == "Hello you 3\n" and "1 calls" in err
+
+
+def test_commands_that_can_work_without_a_model_ignore_the_environments(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_jsonl(Path("zh.jsonl"), chinese())
+    Path("id_0.txt").write_text(report().replace("15:30-17:30 | attraction |", "15:30-17:30 see"), encoding="utf-8")
+    commands = [
+        ["audit", "queries", "--queries", "zh.jsonl"],
+        ["repair", "--queries", "zh.jsonl"],
+        ["translate", "queries", "--queries", "zh.jsonl", "--sandbox", "demo"],
+        ["deepplanning", "convert", "--reports", "id_0.txt"],
+    ]
+    with ModelServer(["Hello"]) as server:
+        for name, value in {"MODEL": "ambient", "BASE_URL": server.url, "API_KEY": "key"}.items():
+            monkeypatch.setenv(f"OPENAI_{name}", value)
+        outcomes = [cli(*command) for command in commands]
+    assert not server.requests and all(outcome.code in (0, 1) and "Model:" not in outcome.err for outcome in outcomes)
