@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from sandbox_export.queries import release_queries
     from sandbox_export.sandbox import release_sandbox
     from sandbox_export.verify import verify_release
+    from trials.trial import try_agent as trial
     from tripforge.errors import InputError, TripforgeError
     from tripforge.evaluator.batch import evaluate_plans as evaluate
     from tripforge.solver.batch import solve_queries as solve
@@ -40,6 +41,7 @@ _TARGETS = {
     "release_queries": "sandbox_export.queries:release_queries",
     "release_sandbox": "sandbox_export.sandbox:release_sandbox",
     "solve": "tripforge.solver.batch:solve_queries",
+    "trial": "trials.trial:try_agent",
     "verify_release": "sandbox_export.verify:verify_release",
 }
 __all__ = [
@@ -58,6 +60,7 @@ __all__ = [
     "release_queries",
     "release_sandbox",
     "solve",
+    "trial",
     "verify_release",
 ]
 

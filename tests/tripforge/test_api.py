@@ -69,7 +69,7 @@ def test_the_declared_dependencies_are_the_imported_ones():
     distributions = packages_distributions()
     imported = {
         canonicalize_name(distributions.get(module, [module])[0])
-        for module in modules - sys.stdlib_module_names - set(packages)
+        for module in modules - sys.stdlib_module_names - {"_typeshed", *packages}
     }
 
     def names(requirements):
