@@ -1,7 +1,7 @@
 """The files of upstream's `build_translation_assets.py`, and a command with its flags."""
 
-import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
@@ -10,29 +10,48 @@ from typing import Annotated, Any, Literal
 import typer
 
 from audit.findings import errors_in
+from audit.reporting import texts_in_words, three_answers
+from catalogs.plugins import PluginOption, load_catalog
 from translation.commands import GlossaryOption, JobsOption
 from translation.glossary import Glossary, open_glossary
+from translation.outputs import PLANS_FOLDER
 from translation.programs import swap_terms
+from translation.provenance import PROVENANCE_FILE, Provenance
 from translation.records import translate_query
 from translation.terms import TripTerms, UnknownTerms
-from tripforge.cities import CITIES
-from tripforge.console import JsonOption, OutputDirOption, SandboxOption, finish, progress
+from translation.text.checking import TextChecker
+from tripforge.console import JsonOption, OutputDirOption, SandboxOption, comma_separated, finish, progress
+from tripforge.dataset.layout import AUDIT_FOLDER, SEED_PLANS_FOLDER
 from tripforge.dsl import ProgramError
 from tripforge.errors import InputError, did_you_mean
+from tripforge.hashing import tree_files
 from tripforge.llm import Model, open_model
-from tripforge.queries import Query, common_lang, read_queries
+from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.queries import Query, Record, common_lang, read_queries
 from tripforge.reading import json_files, read_json
-from tripforge.writing import claimed_folder, json_bytes, refuse_overlap, staged_folder, write_json
 
 FORMAT_VERSION = 1
 
 _COMPLETE, _PARTIAL = "translated_data", "translated_data_partial"
+_SUMMARY, _READY = "summary.json", "final_data_ready"
+_REPORTS = (
+    "dsl_translation_dictionary.json",
+    "dictionary_conflicts.json",
+    "translated_queries.json",
+    "translated_nature_language.json",
+    "query_translation_failures.json",
+    "untranslated_query_uids.json",
+    "unresolved_hard_logic_literals.json",
+    _SUMMARY,
+)
+_JOB = "build_translation_assets.py"
+_OFFICIAL_SPLITS = ("easy", "medium", "human", "preference_base50")
 _DEFAULT_CONFIG = Path("translation_api_config.json")
 
 
 def _dictionary(glossary: Glossary) -> tuple[dict[str, Any], list[dict[str, str]]]:
     """Upstream's flat map, in which the first English for a term wins, and what that map cannot hold."""
-    term_map = {city.zh: city.en for city in CITIES}
+    term_map = {city.zh: city.en for city in glossary.cities}
     sources = dict.fromkeys(term_map, "city")
     conflicts = []
     for (city, kind, zh), english, _, review in glossary.entries:
@@ -56,19 +75,36 @@ def _unresolved(query: Query, glossary: Glossary) -> Iterator[dict[str, object]]
             yield {**where, "unresolved_literals": error.terms, "original": program, "translated": None}
 
 
-def _refuse_foreign(folder: Path) -> None:
-    summary = read_json(folder / "summary.json") if (folder / "summary.json").is_file() else None
-    ours = isinstance(summary, dict) and summary.get("format_version") == FORMAT_VERSION
-    if not ours and (summary is not None or (folder / _COMPLETE).exists() or (folder / _PARTIAL).exists()):
-        raise InputError(f"{folder} holds a translation that this command did not write. Choose another --output-dir.")
+def _listed_in_summary(folder: Path) -> Earlier | None:
+    """Version 0.1.0 kept no checksums. Upstream's own summary has no format version."""
+    summary = read_json(folder / _SUMMARY) if (folder / _SUMMARY).is_file() else None
+    if not isinstance(summary, dict) or summary.get("format_version") != FORMAT_VERSION or _READY not in summary:
+        return None
+    records = [f"{name}/{file}" for name in (_COMPLETE, _PARTIAL) for file in tree_files(folder / name)]
+    return Earlier(dict.fromkeys([*records, *_REPORTS], ""))
 
 
-def build_assets(queries: Sequence[Query], folder: Path, glossary: Glossary, model: Model | None) -> dict[str, Any]:
-    """Translate queries into `folder` under upstream's file names, and return `summary.json`."""
+def _write_records(out: OutputFolder, data_folder: str, records: Mapping[str, Record], older: Sequence[str]) -> None:
+    files = {f"{data_folder}/{uid}.json": record for uid, record in records.items()}
+    out.remove(_SUMMARY, *(name for name in older if name not in files))
+    (out.path / data_folder).mkdir(exist_ok=True)
+    for name, record in files.items():
+        out.write_json(name, record)
+    with suppress(OSError):  # there is none, or it holds a file of the user's
+        (out.path / (_PARTIAL if data_folder == _COMPLETE else _COMPLETE)).rmdir()
+
+
+def build_assets(
+    queries: Sequence[Query], origin: Path, folder: Path, glossary: Glossary, model: Model | None, checker: TextChecker
+) -> dict[str, Any]:
+    """Translate the queries that were read from `origin` into upstream's files, and return `summary.json`."""
     common_lang(queries, "zh")
-    with claimed_folder(folder):
-        _refuse_foreign(folder)
-        job = partial(translate_query, glossary=glossary, model=model)
+    with output_folder(folder, _JOB, sources=[origin], beside_others=True, earlier=_listed_in_summary) as out:
+        older = [name for name in out.names if name.partition("/")[0] in (_COMPLETE, _PARTIAL)]
+        provenance = Provenance.of(origin, queries)
+        provenance.require_continues(Provenance.of_folder(folder, (Path(name).stem for name in older)), folder)
+        out.require_free(*_REPORTS, *(f"{n}/{file}" for n in (_COMPLETE, _PARTIAL) for file in tree_files(folder / n)))
+        job = partial(translate_query, glossary=glossary, model=model, checker=checker)
         answers = model.map(job, queries) if model else map(job, queries)
         results = list(zip(queries, progress(answers, "Translating", len(queries)), strict=True))
         records = {query.uid: result.record for query, result in results if result.record}
@@ -79,12 +115,9 @@ def build_assets(queries: Sequence[Query], folder: Path, glossary: Glossary, mod
         ]
         dictionary, conflicts = _dictionary(glossary)
         unresolved = [item for query in queries if query.uid not in records for item in _unresolved(query, glossary)]
-        data_folder, stale = (_PARTIAL, _COMPLETE) if failures else (_COMPLETE, _PARTIAL)
-        write_json(folder / "summary.json", {"format_version": FORMAT_VERSION, "final_data_ready": False})
-        with staged_folder(folder / data_folder, replace=True) as stage:
-            for uid, record in records.items():
-                (stage / f"{uid}.json").write_bytes(json_bytes(record))
-        shutil.rmtree(folder / stale, ignore_errors=True)
+        data_folder = _PARTIAL if failures else _COMPLETE
+        out.write(PROVENANCE_FILE, provenance.as_bytes())
+        _write_records(out, data_folder, records, older)
         summary = {
             "format_version": FORMAT_VERSION,
             "num_queries": len(queries),
@@ -94,19 +127,21 @@ def build_assets(queries: Sequence[Query], folder: Path, glossary: Glossary, mod
             "num_dictionary_conflicts": len(conflicts),
             "num_unresolved_hard_logic_literals": len(unresolved),
             "translated_data_dir": data_folder,
-            "final_data_ready": not failures,
+            "texts": three_answers(Counter(result.text_status for _, result in results if result.text_status)),
+            _READY: not failures,
         }
-        for name, content in {
-            "dsl_translation_dictionary": dictionary,
-            "dictionary_conflicts": conflicts,
-            "translated_queries": records,
-            "translated_nature_language": {uid: record.get("nature_language") for uid, record in records.items()},
-            "query_translation_failures": failures,
-            "untranslated_query_uids": [failure["uid"] for failure in failures],
-            "unresolved_hard_logic_literals": unresolved,
-            "summary": summary,
-        }.items():
-            write_json(folder / f"{name}.json", content)
+        contents = (
+            dictionary,
+            conflicts,
+            records,
+            {uid: record.get("nature_language") for uid, record in records.items()},
+            failures,
+            [failure["uid"] for failure in failures],
+            unresolved,
+            summary,
+        )
+        for name, content in zip(_REPORTS, contents, strict=True):
+            out.write_json(name, content)
     return summary
 
 
@@ -123,15 +158,15 @@ def _read_all(paths: Iterable[Path]) -> list[Query]:
 def _local_paths(root: Path) -> list[Path]:
     """The folders of `<uid>.json` at any depth, without those that hold plans or reports."""
     folders = sorted(path for path in (root, *root.rglob("*")) if path.is_dir() and json_files(path))
-    skipped = ("seed_plans", "plans", "audit")
+    skipped = (SEED_PLANS_FOLDER, PLANS_FOLDER, AUDIT_FOLDER)
     return [folder for folder in folders if folder == root or folder.name not in skipped] or [root]
 
 
-def _hub_paths(folder: Path, splits: str) -> list[Path]:
+def _hub_paths(folder: Path, names: Sequence[str]) -> list[Path]:
     files = {file.stem: file for file in folder.glob("*.jsonl")}
-    names = [name.strip() for name in splits.split(",") if name.strip()]
-    for name in (name for name in names or [splits] if name not in files):
-        raise InputError(f"The hub dataset has no split {name!r}.{did_you_mean(name, files)}")
+    for name in names:
+        if name not in files:
+            raise InputError(f"The hub dataset has no split {name!r}.{did_you_mean(name, files)}")
     return [files[name] for name in names]
 
 
@@ -141,7 +176,7 @@ def assets_command(fetch_queries: Callable[[], Path]) -> Callable[..., None]:
     def build_translation_assets(
         source: Annotated[Literal["local", "hf"], typer.Option(help="Where the queries come from.")] = "local",
         input_data_dir: Annotated[Path, typer.Option(help="Searched recursively.")] = Path("TPC_IJCAI_2026_phase1"),
-        hf_splits: Annotated[str, typer.Option(help="Comma separated.")] = "easy,medium,human,preference_base50",
+        hf_splits: Annotated[list[str] | None, typer.Option(help=f"Default: {','.join(_OFFICIAL_SPLITS)}.")] = None,
         hf_config: Annotated[str, typer.Option(help="Ignored: a split's name tells its config.")] = "default",
         output_dir: OutputDirOption = Path("translation_artifacts_phase1"),
         api_config: Annotated[Path | None, typer.Option(help=f"Default: {_DEFAULT_CONFIG}, if it exists.")] = None,
@@ -153,14 +188,14 @@ def assets_command(fetch_queries: Callable[[], Path]) -> Callable[..., None]:
         ] = False,
         sandbox: SandboxOption = None,
         glossary: GlossaryOption = None,
+        plugin: PluginOption = None,
         as_json: JsonOption = False,
     ) -> None:
         """Translate Chinese queries, and write the dictionary and a summary, under upstream's file names."""
-        refuse_overlap(output_dir, input_data_dir if source == "local" else None)
         terms = open_glossary(sandbox, glossary)
-        queries = _read_all(
-            _local_paths(input_data_dir) if source == "local" else _hub_paths(fetch_queries(), hf_splits)
-        )
+        origin = input_data_dir if source == "local" else fetch_queries()
+        splits = comma_separated(hf_splits) or _OFFICIAL_SPLITS
+        queries = _read_all(_local_paths(origin) if source == "local" else _hub_paths(origin, splits))
         config = api_config or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.is_file() else None)
         client = (
             None
@@ -168,10 +203,11 @@ def assets_command(fetch_queries: Callable[[], Path]) -> Callable[..., None]:
             else open_model(model, config=config, role="translation", workers=workers, cache=not no_reuse)
         )
         with client or nullcontext():
-            summary = build_assets(queries, output_dir, terms, client)
+            summary = build_assets(queries, origin, output_dir, terms, client, TextChecker(load_catalog(plugin)))
         folder = output_dir / summary["translated_data_dir"]
         text = f"Translated {summary['num_translated_queries']:,} of {len(queries):,} queries into {folder}."
+        text += f"\nTexts: {texts_in_words(summary['texts'])}"
         text += f"\n{client.usage.describe()}" if client else ""
-        finish(summary, text, as_json=as_json, ok=summary["final_data_ready"])
+        finish(summary, text, as_json=as_json, ok=summary[_READY])
 
     return build_translation_assets

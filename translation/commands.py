@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
-from audit.reporting import AuditReport, FindingsOption
+from audit.reporting import FINDINGS_FILE, AuditReport, FindingsOption, texts_in_words
+from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, finish
-from tripforge.errors import InputError
 from tripforge.llm import Model, with_model
-from tripforge.writing import refuse_overlap
 
 if TYPE_CHECKING:
     from translation.sandbox import Naming
@@ -31,18 +30,14 @@ def _end(report: AuditReport, text: str, findings_file: Path | None, model: Mode
     summary = report.summary() | {"usage": model.usage.as_record() if model else None}
     if model and model.dry_run:
         finish({"usage": summary["usage"]}, "Nothing was written.", as_json=as_json)
+    lines = [text]
     if report.findings:
-        text += f"\n{report.text()}"
-    if findings_file:
-        report.write_findings(findings_file)
-        text += f"\nFindings: {findings_file}" if report.findings else ""
-    finish(summary, text, as_json=as_json, ok=report.passed)
-
-
-def _findings_file(given: Path | None, default: Path | None, *inputs: Path | None) -> Path | None:
-    if given:
-        refuse_overlap(given, *inputs)
-    return given or default
+        lines += [report.text(), f"Findings: {findings_file}"] if findings_file else [report.text()]
+    elif report.texts:
+        lines.append(f"Texts: {texts_in_words(report.texts)}")
+    if report.texts and report.texts.get("unverified"):
+        lines.append("Confirm or edit the unverified texts with `tripforge review serve`.")
+    finish(summary, "\n".join(lines), as_json=as_json, ok=report.passed)
 
 
 def _naming_report(naming: "Naming") -> tuple[AuditReport, str]:
@@ -69,10 +64,11 @@ def sandbox(
     """
     from translation.sandbox import GLOSSARY_FILE, translate_sandbox
 
-    findings = _findings_file(findings, output_dir / "findings.jsonl", glossary, output_dir / GLOSSARY_FILE)
-    report, text = _naming_report(translate_sandbox(sandbox, output_dir, glossary_file=glossary, model=model))
+    report, text = _naming_report(
+        translate_sandbox(sandbox, output_dir, glossary=glossary, model=model, findings=findings)
+    )
     text = f"Wrote {output_dir / 'database_en'}. {text}\nGlossary: {output_dir / GLOSSARY_FILE}"
-    _end(report, text, findings, model, as_json)
+    _end(report, text, findings or output_dir / FINDINGS_FILE, model, as_json)
 
 
 @with_model("translation")
@@ -94,8 +90,7 @@ def glossary(
     """
     from translation.sandbox import write_glossary
 
-    findings = _findings_file(findings, None, glossary, output)
-    report, text = _naming_report(write_glossary(sandbox, output, glossary_file=glossary, model=model))
+    report, text = _naming_report(write_glossary(sandbox, output, glossary=glossary, model=model, findings=findings))
     _end(report, f"Wrote {output}. {text}", findings, model, as_json)
 
 
@@ -114,6 +109,7 @@ def queries(
         ),
     ] = False,
     glossary: GlossaryOption = None,
+    plugin: PluginOption = None,
     findings: FindingsOption = None,
     workers: JobsOption = None,
     as_json: JsonOption = False,
@@ -121,19 +117,21 @@ def queries(
 ) -> None:
     """Translate Chinese queries into OUT/data/<uid>.json.
 
-    Generated text is translated by rule. Free-form text needs a model, whose work must pass the text checker. A
-    dataset folder's seed plans and counter-plans are translated and judged again. Exits 1 if a record is left out.
+    Generated text is translated by rule. Free-form text needs a model, which tries again while its text is wrong. A
+    text that neither the rules nor execution can verify is written with a warning, for a reviewer. A dataset folder's
+    seed plans and counter-plans are translated and judged again. Exits 1 if a record is left out.
     """
     from translation.queries import translate_queries
 
-    findings = _findings_file(findings, output_dir / "findings.jsonl", queries, plans, glossary)
     result = translate_queries(
         queries,
         output_dir,
         sandbox,
         plans=plans,
-        glossary_file=glossary,
+        glossary=glossary,
         model=model,
+        plugin=plugin,
+        findings=findings,
         workers=workers,
         stand_ins=stand_ins,
     )
@@ -141,31 +139,43 @@ def queries(
     text = "Translated {translated:,} of {total:,} queries into {folder}: {by_rule:,} by rule, {by_model:,} by model."
     if {"unknown_term", "untranslatable_program"} & {finding.code for finding in result.findings} and not stand_ins:
         text += "\nMend the programs that are named below. If they are faulty on purpose, give --stand-ins."
-    report = AuditReport("Translation", total, result.findings, summary)
-    _end(report, text.format(total=total, folder=output_dir / "data", **summary), findings, model, as_json)
+    report = AuditReport("Translation", total, result.findings, summary, texts=result.texts)
+    _end(
+        report,
+        text.format(total=total, folder=output_dir / "data", **summary),
+        findings or output_dir / FINDINGS_FILE,
+        model,
+        as_json,
+    )
 
 
-@with_model()
+@with_model(needed=True)
 def polish(
     queries: Annotated[
         Path, typer.Option("--queries", "--input-dir", help="A dataset folder, or queries in any of their formats.")
     ],
     output_dir: OutputDirOption = Path("artifacts/polished"),
+    sandbox: SandboxOption = None,
+    plugin: PluginOption = None,
     findings: FindingsOption = None,
     workers: JobsOption = None,
     as_json: JsonOption = False,
     model: Model | None = None,
 ) -> None:
-    """Reword queries with a model, keeping a rewrite only if the text checker agrees with it.
+    """Reword queries with a model, keeping a rewrite unless it is wrong.
 
+    One that the rules do not understand is settled by execution on the sandbox, or left for a reviewer.
     Every record is written to OUT/data, with a dataset's plans and manifest. Audit the result before releasing it.
     """
     from translation.polish import polish_queries
 
-    if model is None:
-        raise InputError("Rewording needs a model. Give --model or --api-config.")
-    findings = _findings_file(findings, output_dir / "findings.jsonl", queries)
-    run = polish_queries(queries, output_dir, model)
+    run = polish_queries(queries, output_dir, model, sandbox=sandbox, plugin=plugin, findings=findings)
     text = "Reworded {polished:,} queries and left {unchanged:,} unchanged, in {folder}."
-    report = AuditReport("Rewording", run.records, run.findings, run.summary())
-    _end(report, text.format(folder=output_dir / "data", **run.summary()), findings, model, as_json)
+    report = AuditReport("Rewording", run.records, run.findings, run.summary(), texts=run.texts)
+    _end(
+        report,
+        text.format(folder=output_dir / "data", **run.summary()),
+        findings or output_dir / FINDINGS_FILE,
+        model,
+        as_json,
+    )

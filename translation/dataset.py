@@ -1,43 +1,57 @@
 """Translating a generated dataset: its records, seed plans, counter-plans, `uids.txt` and manifest."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from audit.dataset.folder import PLAN_FOLDERS, Dataset
-from catalogs.constraints import Kind
+from catalogs.catalog import Catalog
+from catalogs.plugins import load_catalog
 from translation.glossary import Glossary
 from translation.jobs import RecordJob, Task, Translation, run_job
-from translation.outputs import output_folder
+from translation.outputs import RecordFolder, plan_names, record_folder
+from translation.provenance import Provenance
+from translation.text.checking import TextChecker
+from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout, read_manifest
+from tripforge.dataset.layout import PLAN_ENDINGS, RECORDS_FOLDER, SEED_PLANS_FOLDER
 from tripforge.errors import InputError
-from tripforge.llm import Model
-from tripforge.queries import read_uids
+from tripforge.public import is_private
+from tripforge.queries import Query, iter_queries, read_uids
 from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox
-from tripforge.writing import refuse_overlap, write_json, write_text
+
+JOB = "translate queries"
 
 
-def _tasks(source: Path) -> list[Task]:
-    """A task for each record, in the order of `uids.txt`."""
-    dataset = Dataset.open(source)
-    if dataset.manifest_fault:
-        raise InputError(f"{source}: {dataset.manifest_fault.message} Give a finished dataset.")
-    files = {file.stem: file for file in dataset.record_files()}
-    uids = read_uids(source / "uids.txt") if (source / "uids.txt").exists() else list(files)
-    if odd := files.keys() ^ set(uids):
-        raise InputError(f"{source / 'uids.txt'} and the records disagree about {min(odd)}. Audit the dataset.")
-    if not uids:
-        raise InputError(f"{source} holds no queries.")
-    folders = [name for name in PLAN_FOLDERS if (source / name).is_dir()]
-    return [Task(uid, files[uid], {name: dataset.plan_file(name, uid) for name in folders}) for uid in uids]
+def is_dataset(path: Path) -> bool:
+    return (path / SEED_PLANS_FOLDER).is_dir()
 
 
-def _examples(wanted: Mapping[str, Sequence[str]], output: Path, uids: Sequence[str]) -> dict[str, list[str]]:
+def dataset_tasks(source: Path) -> tuple[list[Task], Provenance]:
+    """A task for each record, in the order of the list of uids. The records themselves are not kept in memory."""
+    dataset = Layout.of(source)
+    if not dataset.manifest_file.is_file():
+        raise InputError(f"{source} has no {MANIFEST_FILE}. Give a finished dataset.")
+    read_manifest(source)  # refuses a broken or newer one before the work
+    folders = [name for name in PLAN_ENDINGS if (source / name).is_dir()]
+    tasks: dict[str, Task] = {}
+
+    def noted(query: Query) -> Query:
+        plans = {folder: source / name for folder, name in plan_names(query.uid).items() if folder in folders}
+        tasks[query.uid] = Task(query.uid, query.file or query, plans, is_private(query.record))
+        return query
+
+    provenance = Provenance.of(source, map(noted, iter_queries(source)))
+    uids = read_uids(dataset.uids_file) if dataset.uids_file.exists() else list(tasks)
+    if odd := tasks.keys() ^ set(uids):
+        raise InputError(f"{dataset.uids_file} and the records disagree about {min(odd)}. Audit the dataset.")
+    return [tasks[uid] for uid in uids], provenance
+
+
+def _examples(wanted: Mapping[str, Sequence[str]], records: Iterable[dict[str, Any]]) -> dict[str, list[str]]:
     """As many English sentences for each key as the source manifest has Chinese ones."""
     examples: dict[str, list[str]] = {key: [] for key in wanted}
-    for uid in uids:
-        record = read_json(output / "data" / f"{uid}.json")
+    for record in records:
         keys = record.get("generation_profile", {}).get("constraint_keys", ())
         for key, sentence in zip(keys, record.get("hard_logic_nl", ()), strict=False):
             if key in wanted and len(examples[key]) < len(wanted[key]) and sentence not in examples[key]:
@@ -47,43 +61,42 @@ def _examples(wanted: Mapping[str, Sequence[str]], output: Path, uids: Sequence[
     return examples
 
 
-def _manifest(source: Path, output: Path, english: Sandbox, result: Translation) -> dict[str, Any]:
-    manifest: dict[str, Any] = read_json(source / "manifest.json")
+def finish_dataset(source: Path, folder: RecordFolder, english: Sandbox, result: Translation) -> None:
+    """Write the list of uids and the source's manifest, with what the translation changes in it."""
+    manifest: dict[str, Any] = read_json(source / MANIFEST_FILE)
     uids = result.translated
-    manifest |= {"lang": "en", "data_dir": "data", "num_records_generated": len(uids)}
+    files = list(map(Layout(folder.files.path).record_file, uids))
+    manifest |= {"lang": "en", "data_dir": RECORDS_FOLDER, "num_records_generated": len(uids)}
     manifest["translated_from"] = {"lang": "zh", "sandbox_fingerprint": manifest.get("sandbox_fingerprint")}
     manifest["sandbox_fingerprint"] = english.fingerprint
     if wanted := manifest.get("constraint_template_examples"):
-        manifest["constraint_template_examples"] = _examples(wanted, output, uids)
+        manifest["constraint_template_examples"] = _examples(wanted, map(read_json, files))
     if result.untranslated and manifest.get("splits"):
-        profiles = (read_json(output / "data" / f"{uid}.json").get("generation_profile", {}) for uid in uids)
+        profiles = (read_json(file).get("generation_profile", {}) for file in files)
         manifest["splits"] = dict(Counter(profile.get("split") for profile in profiles))
-    return manifest
+    folder.files.write_text(UIDS_FILE, "".join(f"{uid}\n" for uid in uids))
+    folder.files.write_json(MANIFEST_FILE, manifest)
 
 
 def translate_dataset(
-    source: Path,
-    output: Path,
+    source: Path | str,
+    output: Path | str,
     glossary: Glossary,
     english: Sandbox,
     *,
     rejudge: bool = True,
-    chinese: Sandbox | None = None,
-    model: Model | None = None,
     workers: int | None = None,
-    kinds: Mapping[str, Kind] | None = None,
+    catalog: Catalog | None = None,
+    kinds: Mapping[str, Any] | None = None,
 ) -> Translation:
-    """Write the English twin of a Chinese dataset folder. A rerun does only what is missing or has changed.
+    """Write the English twin of a Chinese dataset folder by rule. A rerun does only what is missing or has changed.
 
-    With `rejudge`, a record is written only if its proofs hold on `english`; `chinese` then tells whether a failure
-    is the source's. `kinds` is for records that use a user's own constraint kinds.
+    With `rejudge`, a record is written only if its proofs hold on `english`.
     """
-    refuse_overlap(output, source)
-    tasks = _tasks(source)
-    job = RecordJob(glossary, output, english if rejudge else None, chinese, kinds and dict(kinds))
-    with output_folder(output) as folder:
-        (output / "manifest.json").unlink(missing_ok=True)  # it comes last, so an unfinished folder is no dataset
-        result = run_job(job, tasks, folder, model, workers)
-        write_text(output / "uids.txt", "".join(f"{uid}\n" for uid in result.translated))
-        write_json(output / "manifest.json", _manifest(source, output, english, result))
+    source, catalog = Path(source), Catalog(kinds.values()) if kinds else catalog
+    tasks, provenance = dataset_tasks(source)
+    job = RecordJob(glossary, TextChecker(catalog or load_catalog(), english), english if rejudge else None)
+    with record_folder(Path(output), JOB, provenance, [source]) as folder:
+        result = run_job(job, tasks, folder, None, workers)
+        finish_dataset(source, folder, english, result)
     return result

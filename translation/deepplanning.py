@@ -14,6 +14,8 @@ import typer
 
 from audit.deepplanning.dates import check_dates, confirms_dates
 from audit.deepplanning.tables import check_timetables
+from audit.findings import FieldRef
+from translation.provenance import Provenance
 from translation.repair.output import staged_copy
 from tripforge.cities import Lang
 from tripforge.console import JsonOption, OutputDirOption, finish
@@ -32,23 +34,23 @@ class DateRepair(NamedTuple):
     unrepaired: list[dict[str, str]]
 
 
-def _put(record: dict[str, Any], field: str, new: str, span: tuple[int, int] | None = None) -> Iterator[_Edit]:
-    *path, name = field.split(".")
+def _put(record: dict[str, Any], ref: FieldRef, new: str, span: tuple[int, int] | None = None) -> Iterator[_Edit]:
+    *path, name = ref.name, *ref.keys
     owner = reduce(getitem, path, record)
     old = owner[name]
     start, end = span or (0, len(str(old)))
     owner[name] = old[:start] + new + old[end:] if isinstance(old, str) else int(new)
     if owner[name] != old:
-        yield field, str(old)[start:end], new
+        yield str(ref), str(old)[start:end], new
 
 
 def _redate_record(record: dict[str, Any], dates: tuple[date, date]) -> Iterator[_Edit]:
     for name, day in zip(("depart_date", "return_date"), dates, strict=True):
-        yield from _put(record, f"meta_info.{name}", str(day))
+        yield from _put(record, FieldRef("meta_info", keys=(name,)), str(day))
     for spanned in (False, True):  # texts are judged by the trip's length, so that comes first
         for found in reversed(list(check_dates(task_of(record)))):
             if found.suggestion and bool(found.span) == spanned:
-                yield from _put(record, found.field, found.suggestion, found.span)
+                yield from _put(record, found.ref, found.suggestion, found.span)
 
 
 def _moved(days: int, stamp: re.Match[bytes]) -> bytes:
@@ -95,14 +97,20 @@ def _repair(task: Task, twins: Sequence[Task], tables: Database | None, copied: 
     return record
 
 
-def repair_dates(queries: Sequence[Path], output_dir: Path, database: Path | None = None) -> DateRepair:
+def repair_dates(
+    queries: Sequence[Path | str], output_dir: Path | str, database: Path | str | None = None
+) -> DateRepair:
     """Copy a query file of each language, and the tables, with each trip on the dates that its request confirms."""
+    files = list(map(Path, queries))
     tasks: Mapping[Lang, dict[str, Task]] = {
-        lang: {task.id: task for task in read_tasks(file)} for lang, file in files_by_lang(queries).items()
+        lang: {task.id: task for task in read_tasks(file)} for lang, file in files_by_lang(files).items()
     }
-    folders = {lang: language_folder(database, lang) for lang in tasks} if database else {}
+    folders = {lang: language_folder(Path(database), lang) for lang in tasks} if database else {}
     log, summary = DateRepair([], []), dict[str, object]()
-    with staged_copy(output_dir, summary, *queries, *folders.values()) as stage:
+    provenance = Provenance.of_tasks(task for own in tasks.values() for task in own.values())
+    with staged_copy(
+        Path(output_dir), "deepplanning repair", provenance, summary, [*files, *folders.values()]
+    ) as stage:
         for lang, own in tasks.items():
             records = []
             for key, task in own.items():

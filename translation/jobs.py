@@ -1,34 +1,35 @@
 """Translating a stream of records, with their plans, into a folder: rules in processes, then the model in threads."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from audit.findings import Code, Finding, errors_in
-from catalogs.constraints import KINDS, Kind
+from audit.findings import TEXT, Code, Finding, errors_in
 from translation.glossary import Glossary
-from translation.outputs import Outcome, OutputFolder
+from translation.outputs import PLANS_FOLDER, Done, Outcome, RecordFolder, as_lines, plan_names
 from translation.plans import PlanTranslator, verdict_changes
 from translation.records import translate_query
 from translation.terms import TripTerms
+from translation.text.checking import TextChecker
 from tripforge.console import progress
+from tripforge.dataset.layout import SEED_PLANS_FOLDER, record_name
 from tripforge.hashing import digest
 from tripforge.llm import Model
 from tripforge.queries import Query, common_lang, read_query_file
 from tripforge.reading import parse_json, read_text
 from tripforge.sandbox import Sandbox
 from tripforge.workers import default_workers, parallel_map
-from tripforge.writing import gzip_bytes, json_bytes, json_line, write_bytes
+from tripforge.writing import gzip_bytes, json_bytes, json_line
 
 if TYPE_CHECKING:
     from tripforge.evaluator import Evaluator
 
 VERDICT_CHANGED = Code("verdict_changed", "error", "A plan gets another verdict in English than in Chinese.")
 
-PLAN_FILES = {"plans": "{}.json", "seed_plans": "{}.json", "counter_plans": "{}.json.gz"}
 _GZIP_LEVEL = 3  # nearly as small as the default, in half the time
 
 
@@ -36,7 +37,12 @@ class Task(NamedTuple):
     uid: str
     source: Query | Path  # a file is read by the worker
     plans: Mapping[str, str | Path]  # by output folder: JSON text, or a file
+    is_private: bool = False  # an older dataset says so only in its manifest
     earlier: Outcome | None = None
+
+    def read(self) -> Query:
+        query = self.source if isinstance(self.source, Query) else read_query_file(self.source)
+        return replace(query, record=query.record | {"private": True}) if self.is_private else query
 
 
 @dataclass
@@ -58,6 +64,15 @@ class Translation:
     def findings(self) -> list[Finding]:
         return self.notes + [finding for outcome in self.outcomes for finding in outcome.findings]
 
+    @property
+    def ok(self) -> bool:
+        return not errors_in(self.findings)
+
+    @property
+    def texts(self) -> Counter[str]:
+        """How many of the English texts have each status. One that stayed wrong counts, though it is left out."""
+        return Counter(outcome.text_status for outcome in self.outcomes if outcome.text_status)
+
     def summary(self) -> dict[str, object]:
         methods = [outcome.method for outcome in self.outcomes if outcome.files]
         counts = {"translated": len(methods), "by_rule": methods.count("rule"), "by_model": methods.count("model")}
@@ -66,46 +81,50 @@ class Translation:
 
 @dataclass
 class RecordJob:
-    """Translates and writes one record. With `english`, its plans are judged again there first."""
+    """Translates one record into the bytes of its files. With `english`, its plans are judged again there first."""
 
     glossary: Glossary
-    output: Path
+    checker: TextChecker
     english: Sandbox | None = None
     chinese: Sandbox | None = None  # needed to compare the verdicts of plans that need not be valid
-    kinds: Mapping[str, Kind] | None = None
     stand_ins: bool = False
     _plan_translators: dict[tuple[str, str], PlanTranslator] = field(default_factory=dict)
 
-    def __call__(self, task: Task, model: Model | None = None) -> Outcome:
-        query = task.source if isinstance(task.source, Query) else read_query_file(task.source)
+    def __call__(self, task: Task, model: Model | None = None) -> Done:
+        query = task.read()
         common_lang([query], "zh")
         texts = {name: plan if isinstance(plan, str) else read_text(plan) for name, plan in task.plans.items()}
-        stamp = digest(
-            self.glossary.fingerprint, bool(self.english), self.stand_ins, json_line(query.record).decode(), texts
-        )
+        stamp = digest(self._settings, json_line(query.record).decode(), texts)
         earlier = task.earlier if task.earlier and task.earlier.stamp == stamp else None
-        if earlier and not all((self.output / name).exists() for name in earlier.files):
-            earlier = None
         if earlier and model is None:
-            return earlier
-        record, findings, method = translate_query(
-            query, self.glossary, model, self.kinds or KINDS, stand_ins=self.stand_ins
+            return Done(earlier, {})
+        done = self._translate(query, texts, stamp, model)
+        return Done(earlier, {}) if earlier and not done.contents else done
+
+    @cached_property
+    def _settings(self) -> str:
+        return digest(
+            self.glossary.fingerprint, bool(self.english), self.stand_ins, self.checker.catalog.plugin_digests
         )
-        if record is None:
-            return earlier or Outcome(query.uid, stamp, findings=tuple(findings))
+
+    def _translate(self, query: Query, texts: Mapping[str, str], stamp: str, model: Model | None) -> Done:
+        result = translate_query(query, self.glossary, model, self.checker, stand_ins=self.stand_ins)
+        findings, contents = result.findings, {}
+        if result.record is not None:
+            translator = self._plan_translator(query)
+            plans = {folder: translator.text(text) for folder, text in texts.items()}
+            if self.english and plans:
+                findings += self._judge_again(query, Query.from_record(result.record), texts, plans)
+            if not errors_in(findings):
+                contents = _plan_files(query.uid, plans) | {record_name(query.uid): json_bytes(result.record)}
+        outcome = Outcome(query.uid, stamp, result.method, tuple(contents), as_lines(findings), result.text_status)
+        return Done(outcome, contents)
+
+    def _plan_translator(self, query: Query) -> PlanTranslator:
         cities = query.trip.target_city, query.trip.start_city
         if cities not in self._plan_translators:
             self._plan_translators[cities] = PlanTranslator(TripTerms(self.glossary, *cities))
-        plans = {name: self._plan_translators[cities].text(text) for name, text in texts.items()}
-        if self.english and plans:
-            findings += self._judge_again(query, Query.from_record(record), texts, plans)
-        if errors_in(findings):
-            return Outcome(query.uid, stamp, method, findings=tuple(findings))
-        files = {f"{name}/{PLAN_FILES[name].format(query.uid)}": text.encode() for name, text in plans.items()}
-        files[f"data/{query.uid}.json"] = json_bytes(record)
-        for name, content in files.items():
-            write_bytes(self.output / name, gzip_bytes(content, _GZIP_LEVEL) if name.endswith(".gz") else content)
-        return Outcome(query.uid, stamp, method, tuple(files), tuple(findings))
+        return self._plan_translators[cities]
 
     @cached_property
     def _evaluators(self) -> dict[str, "Evaluator"]:
@@ -116,9 +135,9 @@ class RecordJob:
     def _judge_again(
         self, source: Query, query: Query, before: Mapping[str, str], after: Mapping[str, str]
     ) -> Iterator[Finding]:
-        if "plans" in after:
+        if PLANS_FOLDER in after:
             verdicts = (
-                self._evaluators[asked.lang].judge(asked, json.loads(texts["plans"]))
+                self._evaluators[asked.lang].judge(asked, json.loads(texts[PLANS_FOLDER]))
                 for asked, texts in ((source, before), (query, after))
             )
             if changes := list(verdict_changes(*verdicts)):
@@ -131,33 +150,40 @@ class RecordJob:
         from audit.dataset.proofs import check_counter_plans, check_seed_plan
 
         faults: list[Finding] = []
-        for name, text in texts.items():
-            check = check_seed_plan if name == "seed_plans" else check_counter_plans
-            plans = parse_json(text, f"{name}/{PLAN_FILES[name].format(query.uid)}", allow_nan=True)
+        for folder, text in texts.items():
+            check = check_seed_plan if folder == SEED_PLANS_FOLDER else check_counter_plans
+            plans = parse_json(text, plan_names(query.uid)[folder], allow_nan=True)
             faults += errors_in(check(query, plans, self._evaluators[query.lang]))
         return faults
 
 
+def _plan_files(uid: str, plans: Mapping[str, str]) -> dict[str, bytes]:
+    names = plan_names(uid)
+    files = {names[folder]: text.encode() for folder, text in plans.items()}
+    return {name: gzip_bytes(data, _GZIP_LEVEL) if name.endswith(".gz") else data for name, data in files.items()}
+
+
 def _wants_model(outcome: Outcome) -> bool:
+    """A model's own translation is asked for again, in case its settings have changed. The cache answers if not."""
     if outcome.files:
-        return outcome.method == "model"  # asked again, in case the model's settings have changed
-    return any(finding.field == "nature_language" for finding in outcome.findings)
+        return outcome.method == "model" or outcome.text_status == "unverified"
+    return any(finding.ref == TEXT for finding in outcome.findings)
 
 
 def run_job(
-    job: RecordJob, tasks: list[Task], folder: OutputFolder, model: Model | None, workers: int | None
+    job: RecordJob, tasks: list[Task], folder: RecordFolder, model: Model | None, workers: int | None
 ) -> Translation:
     """Do the tasks, skipping what the folder already has, and leave only their records in it."""
-    tasks = [task._replace(earlier=folder.earlier.get(task.uid)) for task in tasks]
+    tasks = [task._replace(earlier=folder.earlier(task.uid)) for task in tasks]
 
-    def noted(outcomes: Iterable[Outcome], description: str, total: int) -> dict[str, Outcome]:
-        return {outcome.uid: folder.note(outcome) for outcome in progress(outcomes, description, total)}
+    def written(results: Iterable[Done], description: str, total: int) -> dict[str, Outcome]:
+        return {done.outcome.uid: folder.add(done) for done in progress(results, description, total)}
 
     if model and workers:  # it then counts calls in flight, and may be far above the number of cores
         workers = min(workers, default_workers())
-    outcomes = noted(parallel_map(job, tasks, workers=workers, chunk_size=128), "Translating", len(tasks))
-    if model and (left := [task for task in tasks if _wants_model(outcomes[task.uid])]):
-        answered = model.map(lambda task: job(task, model), left)
-        outcomes |= noted(answered, "Asking the model", len(left))
+    outcomes = written(parallel_map(job, tasks, workers=workers, chunk_size=128), "Translating", len(tasks))
+    if model:
+        left = [task._replace(earlier=folder.earlier(task.uid)) for task in tasks if _wants_model(outcomes[task.uid])]
+        outcomes |= written(model.map(lambda task: job(task, model), left), "Asking the model", len(left))
     folder.keep_only(outcomes.values())
     return Translation(list(outcomes.values()))

@@ -6,10 +6,11 @@ from functools import partial
 from typing import Any
 
 from audit.findings import Code, Finding
-from translation.glossary import Entry, Term
+from translation.glossary import GlossaryEntry, Term
 from translation.glossary.cells import is_blank
 from translation.glossary.naming import fault_in_terminal
 from translation.names import has_chinese, tidy_name
+from tripforge.cities import Cities
 from tripforge.console import progress
 from tripforge.llm import Model, ModelError, NotCalled, Outage, Rejected, strict_object
 from tripforge.writing import json_line
@@ -37,39 +38,39 @@ def _batches(terms: Iterable[Term]) -> Iterator[list[Term]]:
         yield from (group[start : start + BATCH_SIZE] for start in range(0, len(group), BATCH_SIZE))
 
 
-def _fault(term: Term, english: str | None) -> str | None:
+def _fault(term: Term, english: str | None, cities: Cities) -> str | None:
     if english is None or is_blank(english):
         return "is missing"
     if has_chinese(english) or not english.strip().isprintable() or not any(map(str.isalnum, english)):
         return "must be one line in Latin letters"
     if len(english) > 30 + 12 * len(term.zh):
         return "is too long to be a name"
-    return fault_in_terminal(term, english)
+    return fault_in_terminal(term, english, cities)
 
 
 def _answers(reply: Any) -> dict[str, str]:
     return {item["zh"].strip(): item["en"] for item in reply["names"]}
 
 
-def _reasons(batch: Sequence[Term], reply: Any) -> list[str]:
+def _reasons(batch: Sequence[Term], cities: Cities, reply: Any) -> list[str]:
     answers = _answers(reply)
-    faults = ((term, _fault(term, answers.get(term.zh.strip()))) for term in batch)
+    faults = ((term, _fault(term, answers.get(term.zh.strip()), cities)) for term in batch)
     return [f"The English of {term.zh} {fault}." for term, fault in faults if fault]
 
 
-def _ask(model: Model, batch: Sequence[Term]) -> tuple[list[Entry], Finding | None]:
+def _ask(model: Model, cities: Cities, batch: Sequence[Term]) -> tuple[list[GlossaryEntry], Finding | None]:
     city, kind, _ = batch[0]
-    request = {"city": city.capitalize() or "any", "kind": kind, "names": [term.zh for term in batch]}
+    request = {"city": cities.translate(city, "en") or "any", "kind": kind, "names": [term.zh for term in batch]}
     answers: dict[str, str] = {}
     failure = None
     try:
         prompt = json_line(request).decode()
-        answers = _answers(model.json(prompt, _SCHEMA, system=_SYSTEM, accept=partial(_reasons, batch)))
+        answers = _answers(model.json(prompt, _SCHEMA, system=_SYSTEM, accept=partial(_reasons, batch, cities)))
     except ModelError as error:
         failure = error
         answers = _answers(error.reply) if isinstance(error, Rejected) else {}
-    good = [term for term in batch if not _fault(term, answers.get(term.zh.strip()))]
-    entries = [Entry(term, tidy_name(answers[term.zh.strip()]), "model") for term in good]
+    good = [term for term in batch if not _fault(term, answers.get(term.zh.strip()), cities)]
+    entries = [GlossaryEntry(term, tidy_name(answers[term.zh.strip()]), "model") for term in good]
     if failure is None:
         return entries, None
     # An outage leaves the job unfinished; a bad answer only leaves a worse name.
@@ -78,8 +79,8 @@ def _ask(model: Model, batch: Sequence[Term]) -> tuple[list[Entry], Finding | No
     return entries, NAMED_BY_RULE.at(city or "all", kind, message, severity="error" if unfinished else None)
 
 
-def name_by_model(model: Model, terms: Iterable[Term]) -> tuple[list[Entry], list[Finding]]:
+def name_by_model(model: Model, terms: Iterable[Term], cities: Cities) -> tuple[list[GlossaryEntry], list[Finding]]:
     """The model's names that can be used, and a finding for each batch that fell short."""
     batches = list(_batches(terms))
-    results = list(progress(model.map(partial(_ask, model), batches), "Naming", len(batches)))
+    results = list(progress(model.map(partial(_ask, model, cities), batches), "Naming", len(batches)))
     return [entry for entries, _ in results for entry in entries], [finding for _, finding in results if finding]

@@ -1,86 +1,120 @@
-"""The output folder of a query translation: its files, and the journal that lets a run go on where it stopped."""
+"""The output folder of a translation or a rewording: a file or more for each record, made from one input."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from operator import attrgetter
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import Any, Literal, NamedTuple
 
 import msgspec
 
 from audit.findings import Finding
-from tripforge.errors import InputError
-from tripforge.writing import claimed_folder, json_line, write_bytes
+from audit.reporting import FINDINGS_FILE
+from audit.settling import TextStatus
+from translation.provenance import PROVENANCE_FILE, Provenance
+from tripforge.dataset import MANIFEST_FILE, UIDS_FILE
+from tripforge.dataset.layout import PLAN_ENDINGS, RECORDS_FOLDER
+from tripforge.journal import Journal, read_journal
+from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.reading import read_json, typed
+from tripforge.writing import json_bytes
 
-FORMAT_VERSION = 1
-RECORD_FOLDERS = ("data", "plans", "seed_plans", "counter_plans")
+PLANS_FOLDER = "plans"  # of the plans that come with queries, and not with a dataset
+_ENDINGS = {PLANS_FOLDER: ".json", **PLAN_ENDINGS}
 _JOURNAL = ".translation.jsonl"
-_HEADER = json_line({"format_version": FORMAT_VERSION})
+
+Method = Literal["rule", "model"]
 
 
 class Outcome(msgspec.Struct):
     """What became of one record. It was written if it has files."""
 
     uid: str
-    stamp: str  # of everything that the translation depends on
-    method: Literal["rule", "model"] = "rule"
+    stamp: str  # of everything that the result depends on
+    method: Method = "rule"
     files: tuple[str, ...] = ()  # relative to the output folder
-    findings: tuple[Finding, ...] = ()
+    finding_lines: tuple[dict[str, Any], ...] = msgspec.field(default=(), name="findings")
+    text_status: TextStatus | None = None  # None if the record has no new text
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [Finding.from_record(line) for line in self.finding_lines]
 
 
-def _earlier(folder: Path) -> dict[str, Outcome]:
-    journal = folder / _JOURNAL
-    if not journal.is_file():
-        for name in (*RECORD_FOLDERS, "manifest.json", "uids.txt"):
-            if (folder / name).is_file() or any((folder / name).glob("*")):
-                raise InputError(f"{folder / name} was not written by a translation. Choose another --output-dir.")
-        return {}
-    header, *lines = journal.read_bytes().splitlines(keepends=True) or [b""]
-    if header != _HEADER:
-        raise InputError(f"{journal} is not of format {FORMAT_VERSION}. Upgrade tripforge, or use another folder.")
-    outcomes = {}
-    for line in lines:
-        with suppress(msgspec.DecodeError):  # a line that a kill cut short
-            outcome = msgspec.json.decode(line, type=Outcome)
-            outcomes[outcome.uid] = outcome
-    return {uid: outcome for uid, outcome in outcomes.items() if outcome.files}
+class Done(NamedTuple):
+    outcome: Outcome
+    contents: Mapping[str, bytes]  # of the files that are still to be written
 
 
-class OutputFolder:
-    def __init__(self, path: Path, earlier: Mapping[str, Outcome], journal: BinaryIO) -> None:
-        self.path = path
-        self.earlier = earlier
-        self._journal = journal
-        self._written = {name for outcome in earlier.values() for name in outcome.files}
+def as_lines(findings: Iterable[Finding]) -> tuple[dict[str, Any], ...]:
+    return tuple(finding.as_record() for finding in findings)
 
-    def note(self, outcome: Outcome) -> Outcome:
-        self._written.update(outcome.files)
-        self._journal.write(json_line(outcome))
-        self._journal.flush()
-        return outcome
+
+def plan_names(uid: str) -> dict[str, str]:
+    """The name that a record's file has in each folder of plans."""
+    return {folder: f"{folder}/{uid}{ending}" for folder, ending in _ENDINGS.items()}
+
+
+def plans_of(source: Path, uid: str) -> dict[str, bytes]:
+    """The plan files that a folder has for a record."""
+    return {name: (source / name).read_bytes() for name in plan_names(uid).values() if (source / name).is_file()}
+
+
+def index_of(source: Path) -> dict[str, bytes]:
+    """A dataset's list of uids and its manifest, for a copy that has all its records under `data/`."""
+    files = {}
+    if (source / UIDS_FILE).is_file():
+        files[UIDS_FILE] = (source / UIDS_FILE).read_bytes()
+    if (source / MANIFEST_FILE).is_file():
+        manifest = typed(read_json(source / MANIFEST_FILE), dict[str, Any], source / MANIFEST_FILE)
+        files[MANIFEST_FILE] = json_bytes(manifest | {"data_dir": RECORDS_FOLDER})
+    return files
+
+
+class RecordFolder:
+    def __init__(self, files: OutputFolder) -> None:
+        self.files = files
+        self._journal = Journal(files, Outcome, key=attrgetter("uid"), files=attrgetter("files"), name=_JOURNAL)
+
+    def earlier(self, uid: str) -> Outcome | None:
+        """What an earlier run made of a record, if its files are still whole."""
+        return self._journal.finished.get(uid)
+
+    def add(self, done: Done) -> Outcome:
+        if done.contents:
+            self._journal.add(done.outcome, done.contents)
+        return done.outcome
 
     def keep_only(self, outcomes: Iterable[Outcome]) -> None:
         """End a run: the folder then holds these records and no older ones. Files that others put there stay."""
-        outcomes = list(outcomes)
-        wanted = {name for outcome in outcomes for name in outcome.files}
-        # A run that was killed may have written a record and not yet noted it.
-        stale = self._written.union(f"data/{outcome.uid}.json" for outcome in outcomes) - wanted
-        for file in (file for name in RECORD_FOLDERS for file in (self.path / name).glob("*.json*")):
-            if f"{file.parent.name}/{file.name}" in stale:
-                file.unlink()
-        self._journal.close()
-        _write_journal(self.path, outcomes)
+        written = [outcome for outcome in outcomes if outcome.files]
+        wanted = {name for outcome in written for name in outcome.files}
+        of_records = (name for name in self.files.names if name.partition("/")[0] in (RECORDS_FOLDER, *_ENDINGS))
+        self.files.remove(*(name for name in of_records if name not in wanted))
+        self._journal.rewrite(written)
 
 
-def _write_journal(folder: Path, outcomes: Iterable[Outcome]) -> None:
-    write_bytes(folder / _JOURNAL, _HEADER + b"".join(json_line(outcome) for outcome in outcomes if outcome.files))
+def _listed_in_journal(folder: Path) -> Earlier | None:
+    """Version 0.1.0 kept the journal and no checksums."""
+    if not (folder / _JOURNAL).is_file():
+        return None
+    names = [name for outcome in read_journal(folder / _JOURNAL, Outcome) for name in outcome.files]
+    return Earlier(dict.fromkeys([*names, MANIFEST_FILE, UIDS_FILE, FINDINGS_FILE], ""))
 
 
 @contextmanager
-def output_folder(path: Path) -> Iterator[OutputFolder]:
-    """Claim a folder that is empty of records, or that an earlier translation wrote."""
-    with claimed_folder(path):
-        earlier = _earlier(path)
-        _write_journal(path, earlier.values())
-        (path / "data").mkdir(exist_ok=True)
-        with (path / _JOURNAL).open("ab") as journal:
-            yield OutputFolder(path, earlier, journal)
+def record_folder(
+    path: Path, job: str, provenance: Provenance, sources: Iterable[Path | None]
+) -> Iterator[RecordFolder]:
+    """Claim a folder that has no records, or whose records `job` made from this input."""
+    with output_folder(path, job, sources=sources, beside_others=True, earlier=_listed_in_journal) as files:
+        uids = [Path(name).stem for name in files.names if name.startswith(f"{RECORDS_FOLDER}/")]
+        provenance.require_continues(Provenance.of_folder(path, uids), path)
+        if not files.resumed:  # a stranger's records would pass for part of the result
+            folders = (RECORDS_FOLDER, *_ENDINGS)
+            files.require_free(*(f"{name}/{file.name}" for name in folders for file in (path / name).glob("*.json*")))
+        files.require_free(MANIFEST_FILE, UIDS_FILE, FINDINGS_FILE)
+        files.write(PROVENANCE_FILE, provenance.as_bytes())
+        files.remove(MANIFEST_FILE, UIDS_FILE)  # they come last, so an unfinished folder is no dataset
+        (path / RECORDS_FOLDER).mkdir(exist_ok=True)
+        yield RecordFolder(files)

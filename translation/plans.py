@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from audit.findings import PROGRAMS
 from translation.terms import TripTerms
 
 if TYPE_CHECKING:
@@ -51,6 +52,6 @@ def verdict_changes(chinese: "Verdict", english: "Verdict") -> Iterator[str]:
     yield from (flag for flag, failed in chinese.commonsense.items() if english.commonsense[flag] != failed)
     for number, (before, after) in enumerate(zip(chinese.hard, english.hard, strict=True)):
         if before != after:
-            yield f"hard_logic_py[{number}]"
+            yield str(PROGRAMS.item(number))
     if chinese.valid == english.valid and chinese.preference != english.preference:
         yield "preference"

@@ -10,17 +10,18 @@ from functools import lru_cache
 from itertools import accumulate
 
 from catalogs.constraints.params import string_literal
-from translation.glossary import Entry, Glossary
+from translation.glossary import Glossary, GlossaryEntry
 from translation.names import has_chinese
 from translation.terms import TripTerms, UnknownTerms
-from tripforge.cities import find_city
 from tripforge.dsl import ProgramError, lift_literals
 from tripforge.dsl.syntax import Syntax, prepared
 
 _QUOTED = re.compile(r"""("[^"\n]*"|'[^'\n]*')""")
 
 
-def meaning_in(programs: Sequence[str], text: str, terms: TripTerms, cities: Sequence[str] = ()) -> Entry | None:
+def meaning_in(
+    programs: Sequence[str], text: str, terms: TripTerms, cities: Sequence[str] = ()
+) -> GlossaryEntry | None:
     """What a name or label means. Where it has several meanings, the programs' use of it decides."""
     if not (meanings := terms.find(text, cities)):
         return None
@@ -33,7 +34,7 @@ def meaning_in(programs: Sequence[str], text: str, terms: TripTerms, cities: Seq
 
 
 def _swaps(source: str, strings: Sequence[str], terms: TripTerms) -> dict[str, str]:
-    cities = [text for text in strings if find_city(text)]
+    cities = [text for text in strings if terms.glossary.cities.find(text)]
     swaps, unknown = {}, []
     for text in dict.fromkeys(strings):
         if entry := meaning_in([source], text, terms, cities):

@@ -1,22 +1,25 @@
 """Translating one query record: whole, or not at all."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from audit.findings import Code, Finding
-from catalogs.constraints import KINDS, Kind
+from audit.findings import PROGRAMS, SENTENCES, TEXT, Code, FieldRef, Finding
+from audit.settling import TextStatus, with_stamp
 from translation.glossary import Glossary
 from translation.names import has_chinese
 from translation.programs import meaning_in, swap_terms
 from translation.terms import TripTerms, UnknownTerms
+from translation.text.checking import CheckedText, TextChecker
+from translation.text.free_form import translate_text, with_text
 from translation.text.generated import POLISH_FIELD, render_again
 from translation.text.templates import from_templates, has_template_header
 from tripforge.dsl import ProgramError, compile_program, lift_literals
 from tripforge.errors import did_you_mean
 from tripforge.llm import Model, ModelError, Rejected
+from tripforge.public import is_private
 from tripforge.queries import Query, Record
 from tripforge.writing import json_line
 
@@ -29,18 +32,19 @@ UNREADABLE_PROGRAM = Code(
 REFUSED_PROGRAM = Code("refused_program", "warning", "The evaluator refuses a program, in both languages.", "source")
 STAND_IN = Code("stand_in_name", "warning", "A string that names nothing in the sandbox was romanised.", "source")
 NEEDS_MODEL = Code("needs_model", "error", "The text is free-form, and no model is named to translate it.")
-REJECTED = Code("translation_rejected", "error", "The text checker refused each of the model's translations.")
+REJECTED = Code("translation_rejected", "error", "Each of the model's translations was wrong.")
 UNANSWERED = Code("model_unanswered", "error", "The model gave no usable reply. This says nothing about the record.")
 AMBIGUOUS_NAME = Code("ambiguous_english_name", "warning", "The English sandbox has this name for two places.")
 UNTRANSLATED_FIELD = Code("untranslated_field", "warning", "A field that is no part of the query is still Chinese.")
 
-_TEXT = "nature_language"
+_LIST_ITEM = re.compile(r"^\d+\. (.+)", re.MULTILINE)
 
 
 class Translated(NamedTuple):
     record: Record | None  # None if any finding is an error
     findings: list[Finding]
     method: Literal["rule", "model"] = "rule"
+    text_status: TextStatus | None = None  # None if there is no English text
 
 
 class _Untranslatable(Exception):
@@ -48,7 +52,7 @@ class _Untranslatable(Exception):
         self.findings = list(findings)
 
 
-def _unknown(query: Query, field: str, error: UnknownTerms, terms: TripTerms) -> Iterator[Finding]:
+def _unknown(query: Query, field: FieldRef | str, error: UnknownTerms, terms: TripTerms) -> Iterator[Finding]:
     for text in error.terms:
         if known := terms.find(text):
             message = (
@@ -68,11 +72,11 @@ def _programs(query: Query, terms: TripTerms) -> list[str]:
         try:
             programs.append(swap_terms(program, terms))
         except UnknownTerms as error:
-            findings += _unknown(query, f"hard_logic_py[{number}]", error, terms)
+            findings += _unknown(query, PROGRAMS.item(number), error, terms)
         except ProgramError as error:
             programs.append(program)
             if not terms.stand_ins:
-                findings.append(UNREADABLE_PROGRAM.at(query.uid, f"hard_logic_py[{number}]", f"{error}."))
+                findings.append(UNREADABLE_PROGRAM.at(query.uid, PROGRAMS.item(number), f"{error}."))
     if findings:
         raise _Untranslatable(*findings)
     return programs
@@ -85,22 +89,26 @@ def _strings_in(program: str) -> list[str] | None:
     return lifted and [value for value in lifted.literals if isinstance(value, str) and not value.isascii()]
 
 
-def _by_model(query: Query, draft: Record, terms: TripTerms, model: Model | None) -> str:
-    if model is None:
-        raise _Untranslatable(NEEDS_MODEL.at(query.uid, _TEXT, "No rule covers this text. Name a model with --model."))
-    from translation.text.free_form import translate_text
-
-    glossary_terms = terms.glossary.terms_in(terms.city, query.text)
+def _text_terms(query: Query, terms: TripTerms) -> dict[str, str]:
+    """The English of what a text names. The programs tell which meaning is meant, and add what it names loosely."""
+    found = terms.glossary.terms_in(terms.city, query.text)
     for text in (text for program in query.programs for text in _strings_in(program) or ()):
-        if entry := meaning_in(query.programs, text, terms):
-            glossary_terms[text] = entry.en
+        may_be_shown = text in query.text or not is_private(query.record)
+        if may_be_shown and (entry := meaning_in(query.programs, text, terms)):
+            found[text] = entry.en
+    return found
+
+
+def _by_model(query: Query, draft: Query, terms: TripTerms, model: Model | None, checker: TextChecker) -> CheckedText:
+    if model is None:
+        raise _Untranslatable(NEEDS_MODEL.at(query.uid, TEXT, "No rule covers this text. Name a model with --model."))
+    places = terms.glossary.place_names(terms.city)
     try:
-        places = terms.glossary.place_names(terms.city)
-        return translate_text(model, query, Query.from_record(draft), glossary_terms, places)
+        return translate_text(model, query, draft, _text_terms(query, terms), places, checker)
     except Rejected as error:
-        raise _Untranslatable(REJECTED.at(query.uid, _TEXT, str(error), suggestion=str(error.reply))) from error
+        raise _Untranslatable(REJECTED.at(query.uid, TEXT, str(error), suggestion=str(error.reply))) from error
     except ModelError as error:
-        raise _Untranslatable(UNANSWERED.at(query.uid, _TEXT, str(error))) from error
+        raise _Untranslatable(UNANSWERED.at(query.uid, TEXT, str(error))) from error
 
 
 def _side_value(value: Any, query: Query, terms: TripTerms, depth: int = 0) -> Any:
@@ -126,7 +134,7 @@ def _side_fields(query: Query, done: Record, terms: TripTerms) -> Record:
     """The whole record in its own order, with `done` in place."""
     record = {
         name: done[name] if name in done else value if name == "uid" else _side_value(value, query, terms)
-        for name, value in query.record.items()
+        for name, value in with_stamp(query.record, None).items()
         if name not in (POLISH_FIELD, "polish_status")
     }
     if isinstance(profile := record.get("generation_profile"), dict) and "lang" in profile:
@@ -136,65 +144,91 @@ def _side_fields(query: Query, done: Record, terms: TripTerms) -> Record:
     return record
 
 
-def _warnings(query: Query, record: Record, terms: TripTerms) -> Iterator[Finding]:
+def _program_warnings(query: Query, terms: TripTerms) -> Iterator[Finding]:
     for number, program in enumerate(query.programs):
-        field, strings = f"hard_logic_py[{number}]", _strings_in(program)
+        strings = _strings_in(program)
         if strings is None and (problem := compile_program(program).problem):
-            yield REFUSED_PROGRAM.at(query.uid, field, f"It is false on every plan: {problem}.")
-        for entry in (entry for text in strings or () for entry in terms.find(text) if entry.review == "ambiguous"):
-            yield AMBIGUOUS_NAME.at(query.uid, field, f"{entry.en!r} is the {entry.term}, and another too.")
-        for text in strings if strings and terms.stand_ins else ():
-            if has_chinese(text) and not terms.find(text) and not terms.city_name(text):
-                yield STAND_IN.at(query.uid, field, f"{text!r} is nothing in {terms.city}, and neither is its English.")
+            yield REFUSED_PROGRAM.at(query.uid, PROGRAMS.item(number), f"It is false on every plan: {problem}.")
+        for text in strings or ():
+            meanings = terms.find(text)
+            for entry in meanings:
+                if entry.review == "ambiguous":
+                    message = f"{entry.en!r} is the {entry.term}, and another too."
+                    yield AMBIGUOUS_NAME.at(query.uid, PROGRAMS.item(number), message)
+            if terms.stand_ins and not meanings and has_chinese(text) and not terms.city_name(text):
+                message = f"{text!r} is nothing in {terms.city}, and neither is its English."
+                yield STAND_IN.at(query.uid, PROGRAMS.item(number), message)
+
+
+def _warnings(query: Query, record: Record, terms: TripTerms) -> list[Finding]:
+    findings = list(_program_warnings(query, terms))
     if has_chinese(json_line(record).decode()):
-        for name in (name for name, value in record.items() if has_chinese(json_line(value).decode())):
-            yield UNTRANSLATED_FIELD.at(query.uid, name, f"{name} still holds Chinese.")
+        names = [name for name, value in record.items() if has_chinese(json_line(value).decode())]
+        findings += [UNTRANSLATED_FIELD.at(query.uid, name, f"{name} still holds Chinese.") for name in names]
+    return findings
 
 
-def _translate(query: Query, terms: TripTerms, model: Model | None, kinds: Mapping[str, Kind]) -> Translated:
-    done: Record = {}
-    for field in ("start_city", "target_city"):
-        done[field] = terms.city_name(query.record[field])
-        if done[field] is None:
+def _cities(query: Query, terms: TripTerms) -> Record:
+    cities = {field: terms.city_name(query.record[field]) for field in ("start_city", "target_city")}
+    for field, english in cities.items():
+        if english is None:
             raise _Untranslatable(*_unknown(query, field, UnknownTerms([query.record[field]]), terms))
-    method: Literal["rule", "model"] = "rule"
-    generated = None
+    return cities
+
+
+def _from_catalog(query: Query, terms: TripTerms, checker: TextChecker) -> Record | None:
+    """The programs and texts of a generated record. They are the catalog's own wording, so they need no check."""
     with suppress(UnknownTerms):  # `_programs` then says which program has it
-        generated = None if has_template_header(query.text) else render_again(query, terms, kinds)
-    if generated:
-        done |= {"hard_logic_py": generated.programs, "hard_logic_nl": generated.sentences, _TEXT: generated.text}
-    else:
-        done["hard_logic_py"] = _programs(query, terms)
-        try:
-            text = from_templates(query, terms) if query.text.strip() else query.text
-        except UnknownTerms as error:
-            if model is None:
-                raise _Untranslatable(*_unknown(query, _TEXT, error, terms)) from error
-            text = None
-        if text is None:
-            method, text = "model", _by_model(query, query.record | done, terms, model)
-        done[_TEXT] = text
-        entries = re.findall(r"^\d+\. (.+)", text, re.MULTILINE)
-        if entries and len(entries) == len(query.record.get("hard_logic_nl") or ()):
-            done["hard_logic_nl"] = entries
-    record = _side_fields(query, done, terms)
-    return Translated(record, list(_warnings(query, record, terms)), method)
+        if not has_template_header(query.text) and (told := render_again(query, terms, checker.catalog)):
+            return {PROGRAMS.name: told.programs, SENTENCES.name: told.sentences, TEXT.name: told.text}
+    return None
+
+
+def _english_text(
+    query: Query, draft: Query, terms: TripTerms, model: Model | None, checker: TextChecker
+) -> tuple[CheckedText, Literal["rule", "model"]]:
+    try:
+        if text := from_templates(query, terms):
+            return checker.check(with_text(draft, text), query), "rule"
+    except UnknownTerms as error:
+        if model is None:
+            raise _Untranslatable(*_unknown(query, TEXT, error, terms)) from error
+    return _by_model(query, draft, terms, model, checker), "model"
+
+
+def _translate(query: Query, terms: TripTerms, model: Model | None, checker: TextChecker) -> Translated:
+    done = _cities(query, terms)
+    if generated := _from_catalog(query, terms, checker):
+        record = _side_fields(query, done | generated, terms)
+        return Translated(record, _warnings(query, record, terms), "rule", "rule")
+    done[PROGRAMS.name] = _programs(query, terms)
+    if not query.text.strip():
+        record = _side_fields(query, done, terms)
+        return Translated(record, _warnings(query, record, terms))
+    checked, method = _english_text(query, Query.from_record(query.record | done), terms, model, checker)
+    done[TEXT.name] = checked.query.text
+    items = _LIST_ITEM.findall(checked.query.text)
+    if items and len(items) == len(query.record.get(SENTENCES.name) or ()):
+        done[SENTENCES.name] = items
+    record = checked.marked(_side_fields(query, done, terms), by_model=method == "model")
+    return Translated(record, _warnings(query, record, terms) + checked.warnings, method, checked.status)
 
 
 def translate_query(
     query: Query,
     glossary: Glossary,
     model: Model | None = None,
-    kinds: Mapping[str, Kind] = KINDS,
+    checker: TextChecker | None = None,
     *,
     stand_ins: bool = False,
 ) -> Translated:
-    """One Chinese query in English: by rule if possible, else by `model`. `kinds` may add a user's own.
+    """One Chinese query in English: by rule if possible, else by `model`. `checker` holds the catalog and sandboxes.
 
     `stand_ins` keeps a record whose programs are faulty on purpose, and keeps them faulty in the same way.
     """
     terms = TripTerms(glossary, query.trip.target_city, query.trip.start_city, stand_ins=stand_ins)
     try:
-        return _translate(query, terms, model, kinds)
+        return _translate(query, terms, model, checker or TextChecker())
     except _Untranslatable as error:
-        return Translated(None, error.findings)
+        stayed_wrong = any(finding.code == REJECTED.name for finding in error.findings)
+        return Translated(None, error.findings, text_status="wrong" if stayed_wrong else None)

@@ -1,26 +1,34 @@
 """Making an English sandbox from a Chinese one, and finding the English side of a bilingual job."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
-from audit.findings import Finding
+from audit.findings import Finding, errors_in
+from audit.reporting import FINDINGS_FILE
+from translation.findings_copy import FindingsCopy
 from translation.glossary import Glossary, GlossaryMaker, write_sheet
 from translation.glossary.entries import ORIGINS, PLACES
+from translation.glossary.sheet import is_glossary, require_csv_name
 from translation.tables import english_files
-from tripforge.cities import CITIES
 from tripforge.errors import InputError
-from tripforge.hashing import tree_files, tree_fingerprint
-from tripforge.llm import Model
-from tripforge.reading import read_json
-from tripforge.sandbox import Sandbox, locate_databases
+from tripforge.hashing import file_sha256, tree_files, tree_fingerprint
+from tripforge.llm import Model, ModelOptions, using_model
+from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.reading import read_json, refuse_newer
+from tripforge.sandbox import Sandbox
+from tripforge.sandbox.contents import own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE
 from tripforge.sandbox.locate import SandboxSource
-from tripforge.writing import claimed_folder, refuse_overlap, staged_folder, write_json
+from tripforge.writing import refuse_overlap
 
 FORMAT_VERSION = 1
 GLOSSARY_FILE = "glossary.csv"
+DEFAULT_OUTPUT = Path("artifacts/sandbox")
+_JOB = "translate sandbox"
 
 
 @dataclass(frozen=True)
@@ -29,6 +37,10 @@ class Naming:
 
     glossary: Glossary
     findings: list[Finding]
+
+    @property
+    def ok(self) -> bool:
+        return not errors_in(self.findings)
 
     def summary(self) -> dict[str, object]:
         """The counts are of places; labels, dishes and metro stations are only in `entries`."""
@@ -51,9 +63,9 @@ class EnglishSandbox:
     avoid: Mapping[str, frozenset[str]]  # by Chinese city: places that are ambiguous, missing or different in English
 
 
-def _maker(sandbox: SandboxSource, ours: Path, glossary_file: Path | None) -> GlossaryMaker:
-    """An earlier glossary at `ours` is always read, so that writing it again loses no edit."""
-    files = {file.resolve(): file for file in (ours if ours.exists() else None, glossary_file) if file}
+def _maker(sandbox: SandboxSource, ours: Path, glossary_file: Path | str | None) -> GlossaryMaker:
+    """A glossary is the translator's document. An earlier one at `ours` is always read, so no edit is lost."""
+    files = {Path(file).resolve(): file for file in (ours if is_glossary(ours) else None, glossary_file) if file}
     return GlossaryMaker(sandbox, list(files.values()))
 
 
@@ -62,91 +74,148 @@ def _ask_model(maker: GlossaryMaker, model: Model | None) -> list[Finding]:
         return []
     from translation.model_names import name_by_model
 
-    entries, findings = name_by_model(model, maker.unnamed())
+    entries, findings = name_by_model(model, maker.unnamed(), maker.cities)
     maker.learn(entries)
     return findings
 
 
-def _fingerprints(folder: Path) -> dict[str, str]:
-    return {name: tree_fingerprint(folder / name) for name in DATABASE_FOLDERS.values() if (folder / name).exists()}
+def _read_stamp(folder: Path) -> dict[str, object]:
+    file = folder / DERIVED_STAMP_FILE
+    stamp = read_json(file) if file.is_file() else None
+    if not isinstance(stamp, dict):
+        return {}
+    refuse_newer(stamp.get("format_version"), FORMAT_VERSION, file)
+    return stamp
 
 
-def _written_with(folder: Path) -> object:
-    """The fingerprint of the glossary that the folder's two databases were written with, if they are complete.
-
-    A database that we did not write, or that was changed since, is refused: replacing it would lose someone's work.
-    """
-    stamp = read_json(folder / DERIVED_STAMP_FILE) if (folder / DERIVED_STAMP_FILE).is_file() else None
-    if stamp is not None and (not isinstance(stamp, dict) or stamp.get("format_version") != FORMAT_VERSION):
-        raise InputError(
-            f"{folder / DERIVED_STAMP_FILE} is not of format {FORMAT_VERSION}. Upgrade, or use another folder."
-        )
-    present = _fingerprints(folder)
-    for name, fingerprint in present.items():
-        if stamp is None:
-            raise InputError(f"{folder / name} was not written by this command. Choose another --output-dir.")
-        if stamp.get(name, fingerprint) != fingerprint:
+def _sealed_by_stamp(folder: Path) -> Earlier | None:
+    """Version 0.1.0 kept a fingerprint of each database in the stamp, once both were complete."""
+    if "format_version" not in (stamp := _read_stamp(folder)):
+        return None
+    names = [DERIVED_STAMP_FILE]
+    for database in DATABASE_FOLDERS.values():
+        if (
+            database in stamp
+            and (folder / database).exists()
+            and stamp[database] != tree_fingerprint(folder / database)
+        ):
             raise InputError(
-                f"{folder / name} was changed after it was written. Put new names in {GLOSSARY_FILE}, "
+                f"{folder / database} was changed after it was written. Put new names in {GLOSSARY_FILE}, "
                 "then remove that folder or choose another --output-dir."
             )
-    return stamp.get("glossary") if stamp and len(present) == len(DATABASE_FOLDERS) else None
+        names += [f"{database}/{name}" for name in tree_files(folder / database)]
+    return Earlier({FINDINGS_FILE: ""} | {name: file_sha256(folder / name) for name in names})
 
 
-def _write_tree(folder: Path, files: Iterable[tuple[str, bytes]]) -> None:
-    with staged_folder(folder, replace=True) as stage:
-        for path, content in files:
-            (stage / path).parent.mkdir(parents=True, exist_ok=True)
-            (stage / path).write_bytes(content)
+def _require_same_source(chinese: Sandbox, folder: OutputFolder) -> None:
+    """A sandbox that was corrected or given more cities still has some of the tables that were copied from it."""
+    copy = folder.path / DATABASE_FOLDERS["zh"]
+    copied = {name: file for name, file in own_files(copy).items() if folder.has(f"{copy.name}/{name}")}
+    given = own_files(chinese.root)
+    if copied and not any(name in given and given[name].read_bytes() == copied[name].read_bytes() for name in copied):
+        raise InputError(f"{folder.path} was made from another sandbox than {chinese.root}. Choose another folder.")
 
 
-def write_databases(chinese: Sandbox, glossary: Glossary, folder: Path) -> Sandbox:
+@contextmanager
+def _sandbox_folder(chinese: Sandbox, path: Path, *sources: Path) -> Iterator[OutputFolder]:
+    """Claim a folder that has no database, or whose databases were made from this one."""
+    claim = output_folder(path, _JOB, sources=[chinese.root, *sources], beside_others=True, earlier=_sealed_by_stamp)
+    with claim as folder:
+        databases = DATABASE_FOLDERS.values()
+        if not folder.resumed:
+            folder.require_free(*(f"{name}/{file}" for name in databases for file in tree_files(path / name)))
+        folder.require_free(DERIVED_STAMP_FILE, FINDINGS_FILE)
+        _require_same_source(chinese, folder)
+        yield folder
+
+
+def _write_databases(chinese: Sandbox, glossary: Glossary, folder: OutputFolder) -> Sandbox:
     """Put both databases into `folder`, unless it already has exactly these, and open the English one."""
-    if _written_with(folder) != glossary.fingerprint:
-        root, stamp = chinese.root, {"format_version": FORMAT_VERSION}
-        write_json(folder / DERIVED_STAMP_FILE, stamp)
-        _write_tree(folder / DATABASE_FOLDERS["zh"], ((path, (root / path).read_bytes()) for path in tree_files(root)))
-        _write_tree(folder / DATABASE_FOLDERS["en"], english_files(root, glossary))
-        write_json(folder / DERIVED_STAMP_FILE, {**stamp, "glossary": glossary.fingerprint, **_fingerprints(folder)})
-    return Sandbox(folder / DATABASE_FOLDERS["en"], "en")
+    tables = [name for name in folder.names if name.partition("/")[0] in DATABASE_FOLDERS.values()]
+    is_whole = all(map(folder.has, [DERIVED_STAMP_FILE, *tables]))
+    if not is_whole or _read_stamp(folder.path).get("glossary") != glossary.fingerprint:
+        files = {
+            f"{DATABASE_FOLDERS['zh']}/{name}": file.read_bytes() for name, file in own_files(chinese.root).items()
+        }
+        files |= {
+            f"{DATABASE_FOLDERS['en']}/{name}": content for name, content in english_files(chinese.root, glossary)
+        }
+        folder.remove(DERIVED_STAMP_FILE, *(name for name in tables if name not in files))
+        for name, content in files.items():
+            folder.write(name, content)
+        folder.write_json(DERIVED_STAMP_FILE, {"format_version": FORMAT_VERSION, "glossary": glossary.fingerprint})
+    return Sandbox(folder.path / DATABASE_FOLDERS["en"], "en")
 
 
-def _write_all(maker: GlossaryMaker, folder: Path) -> Glossary:
+def derive_sandbox(chinese: Sandbox, glossary: Glossary, path: Path) -> Sandbox:
+    """Write both databases into a folder, and open the English one."""
+    with _sandbox_folder(chinese, path) as folder:
+        return _write_databases(chinese, glossary, folder)
+
+
+def _write_all(maker: GlossaryMaker, folder: OutputFolder) -> Glossary:
     glossary = maker.for_new_sandbox()
-    write_databases(maker.chinese, glossary, folder)
-    write_sheet(folder / GLOSSARY_FILE, glossary.entries, maker.lines)
+    _write_databases(maker.chinese, glossary, folder)
+    write_sheet(folder.path / GLOSSARY_FILE, glossary.entries, maker.lines)
     return glossary
 
 
 def translate_sandbox(
-    sandbox: SandboxSource, output_dir: Path, *, glossary_file: Path | None = None, model: Model | None = None
+    sandbox: SandboxSource = None,
+    output_dir: Path | str = DEFAULT_OUTPUT,
+    *,
+    glossary: Path | str | None = None,
+    model: Model | str | None = None,
+    findings: Path | str | None = None,
+    workers: int | None = None,
+    glossary_file: Path | str | None = None,
+    **model_options: Unpack[ModelOptions],
 ) -> Naming:
-    """Write `database`, `database_en` and `glossary.csv` to `output_dir`. A dry run of `model` writes nothing."""
-    refuse_overlap(output_dir, *locate_databases(sandbox).values())
-    if model and model.dry_run:
-        maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary_file)
-        _ask_model(maker, model)
-        return Naming(maker.for_new_sandbox(), [])
-    with claimed_folder(output_dir):
-        _written_with(output_dir)  # refuses before the model is paid
-        maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary_file)
-        findings = _ask_model(maker, model)
-        glossary = _write_all(maker, output_dir)
-    return Naming(glossary, maker.findings(glossary) + findings)
+    """Write both databases, the glossary and the findings to `output_dir`. A dry run of `model` writes nothing.
+
+    `glossary_file` is another name for `glossary`.
+    """
+    output_dir, glossary = Path(output_dir), glossary or glossary_file
+    findings_copy = FindingsCopy(findings, _JOB, output_dir, [glossary, output_dir / GLOSSARY_FILE])
+    maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary)
+    with using_model(model, role="translation", workers=workers, **model_options) as client:
+        if client and client.dry_run:
+            _ask_model(maker, client)
+            return Naming(maker.for_new_sandbox(), [])
+        with _sandbox_folder(maker.chinese, output_dir, *maker.databases.values()) as folder:
+            by_model = _ask_model(maker, client)
+            names = _write_all(maker, folder)
+            naming = Naming(names, maker.findings(names) + by_model)
+            folder.write_jsonl(FINDINGS_FILE, (finding.as_record() for finding in naming.findings))
+    findings_copy.write(naming.findings)
+    return naming
 
 
 def write_glossary(
-    sandbox: SandboxSource, output: Path, *, glossary_file: Path | None = None, model: Model | None = None
+    sandbox: SandboxSource,
+    output: Path | str,
+    *,
+    glossary: Path | str | None = None,
+    model: Model | str | None = None,
+    findings: Path | str | None = None,
+    workers: int | None = None,
+    **model_options: Unpack[ModelOptions],
 ) -> Naming:
     """Write the glossary to the CSV file `output`, keeping the edits that it already has."""
-    refuse_overlap(output, *locate_databases(sandbox).values())
-    maker = _maker(sandbox, output, glossary_file)
-    findings = _ask_model(maker, model)
-    glossary = maker.for_queries()
-    if model and model.dry_run:
-        return Naming(glossary, [])
-    write_sheet(output, glossary.entries, maker.lines)
-    return Naming(glossary, maker.findings(glossary) + findings)
+    output = Path(output)
+    require_csv_name(output)
+    findings_copy = FindingsCopy(findings, "translate glossary", None, [glossary, output])
+    maker = _maker(sandbox, output, glossary)
+    refuse_overlap(output, *maker.databases.values())
+    with using_model(model, role="translation", workers=workers, **model_options) as client:
+        by_model = _ask_model(maker, client)
+        names = maker.for_queries()
+        if client and client.dry_run:
+            return Naming(names, [])
+    write_sheet(output, names.entries, maker.lines)
+    naming = Naming(names, maker.findings(names) + by_model)
+    findings_copy.write(naming.findings)
+    return naming
 
 
 def _to_avoid(glossary: Glossary) -> dict[str, frozenset[str]]:
@@ -155,7 +224,7 @@ def _to_avoid(glossary: Glossary) -> dict[str, frozenset[str]]:
         for entry in glossary.entries
         if entry.term.kind in PLACES and entry.review in ("ambiguous", "differs", "unpaired")
     ]
-    return {city.zh: frozenset(term.zh for term in doubtful if term.city == city.slug) for city in CITIES}
+    return {city.zh: frozenset(term.zh for term in doubtful if term.city == city.slug) for city in glossary.cities}
 
 
 def english_sandbox(sandbox: SandboxSource, folder: Path, glossary_file: Path | None = None) -> EnglishSandbox:
@@ -164,7 +233,6 @@ def english_sandbox(sandbox: SandboxSource, folder: Path, glossary_file: Path | 
     if maker.english and not maker.needs_new_sandbox:
         glossary = maker.for_queries()
         return EnglishSandbox(maker.english, glossary, False, _to_avoid(glossary))
-    refuse_overlap(folder, maker.chinese.root)
-    with claimed_folder(folder):
-        glossary = _write_all(maker, folder)
+    with _sandbox_folder(maker.chinese, folder) as files:
+        glossary = _write_all(maker, files)
     return EnglishSandbox(Sandbox(folder / DATABASE_FOLDERS["en"], "en"), glossary, True, {})

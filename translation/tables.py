@@ -10,10 +10,10 @@ from translation.glossary import Glossary, Term
 from translation.glossary.cells import dishes_in, filled_columns, is_blank, term_of
 from translation.glossary.naming import entry_by_rule
 from translation.names import has_chinese, tidy_name
-from tripforge.cities import CityName, find_city
-from tripforge.hashing import tree_files
+from tripforge.cities import Cities, CityName
 from tripforge.reading import read_json
-from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, Table, TableFile, read_rows, table_files
+from tripforge.sandbox.contents import table_files
+from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, Table, TableFile, read_rows
 from tripforge.writing import csv_text, json_line
 
 
@@ -21,25 +21,28 @@ def _english(glossary: Glossary, term: Term) -> str:
     if term.kind == "dish":
         dishes = (glossary.entry(term._replace(zh=dish)) for dish in dishes_in(term.zh))
         return ", ".join(dish.en for dish in dishes if dish)
-    return (glossary.entry(term) or entry_by_rule(term)).en  # a metro line with no stations has no entry
+    return (
+        glossary.entry(term) or entry_by_rule(term, glossary.cities)
+    ).en  # a metro line with no stations has no entry
 
 
 def _translate_row(
     glossary: Glossary, table: Table, cities: tuple[CityName, ...], cells: MutableMapping[str, Any]
 ) -> MutableMapping[str, Any]:
     for column in filled_columns(table, cells):
-        cells[column] = _english(glossary, term_of(table, column, cities, cells[column]))
+        cells[column] = _english(glossary, term_of(table, column, cities, cells[column], glossary.cities))
     if table == "accommodations" and has_chinese(cells["hotelname_en"]):
         cells["hotelname_en"] = cells["name"]
-    for column, cell in cells.items() if table in PLACE_KINDS else ():
-        if has_chinese(cell):  # such as 不营业 for the opening time, which is no time in either language
-            cells[column] = tidy_name(cell)
+    if table in PLACE_KINDS:  # such as 不营业 for the opening time, which is no time in either language
+        cells.update({column: tidy_name(cell) for column, cell in cells.items() if has_chinese(cell)})
     return cells
 
 
-def _metro_names(lines_by_city: dict[str, Any]) -> Iterator[tuple[dict[str, Any], Term]]:
+def _metro_names(lines_by_city: dict[str, Any], cities: Cities) -> Iterator[tuple[dict[str, Any], Term]]:
     for slug, lines in lines_by_city.items():
-        for line in lines if find_city(slug) else ():
+        if not cities.find(slug):
+            continue
+        for line in lines:
             yield line, Term(slug, "metro_line", line.get("name"))
             yield from ((station, Term(slug, "metro_station", station.get("name"))) for station in line["stations"])
 
@@ -53,7 +56,7 @@ def _translated_file(root: Path, file: TableFile, glossary: Glossary) -> bytes:
         return csv_text([header, *(list(row.values()) for row in rows)]).encode()
     document = read_json(root / file.path, allow_nan=True)
     if file.table == "subway_stations":
-        for holder, term in _metro_names(document):
+        for holder, term in _metro_names(document, glossary.cities):
             if not is_blank(term.zh):
                 holder["name"] = _english(glossary, term)
     else:
@@ -63,7 +66,5 @@ def _translated_file(root: Path, file: TableFile, glossary: Glossary) -> bytes:
 
 
 def english_files(root: Path, glossary: Glossary) -> Iterator[tuple[str, bytes]]:
-    """Every file of the English database with its relative path. A file that is no table is passed on as it is."""
-    tables = {file.path: file for file in table_files(root)}
-    for path in tree_files(root):
-        yield path, _translated_file(root, tables[path], glossary) if path in tables else (root / path).read_bytes()
+    """Every table of the English database with its relative path."""
+    return ((file.path, _translated_file(root, file, glossary)) for file in table_files(root))

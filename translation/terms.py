@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from translation.glossary import Entry, Glossary, Term
+from translation.glossary import Glossary, GlossaryEntry, Term
 from translation.glossary.entries import LABELS, PLACES, TERMINALS, Section
 from translation.names import english_by_rule, has_chinese
-from tripforge.cities import CITIES, find_city
 from tripforge.sandbox import PlaceKind
 from tripforge.sandbox.layout import METRO_SUFFIX
-
-_CITY_NAMES = {city.zh: city.en for city in CITIES}
 
 
 class UnknownTerms(LookupError):
@@ -33,9 +30,11 @@ class TripTerms:
         self._home = start_city
 
     def city_name(self, text: str) -> str | None:
-        return _CITY_NAMES.get(text)
+        """The English of a city's Chinese name."""
+        city = self.glossary.cities.find(text)
+        return city.en if city and city.zh == text else None
 
-    def find(self, text: str, cities: Sequence[str] = ()) -> Sequence[Entry]:
+    def find(self, text: str, cities: Sequence[str] = ()) -> Sequence[GlossaryEntry]:
         """What a text can mean: at the destination, else as a station at home or a place in one of `cities`."""
         found = self.glossary.candidates(self.city, text)
         if not found and has_chinese(text):
@@ -43,13 +42,15 @@ class TripTerms:
             found = found or [entry for city in cities for entry in self.glossary.candidates(city, text)]
         return found or self._metro_stop(text)
 
-    def _metro_stop(self, text: str) -> list[Entry]:
-        if not text.endswith(METRO_SUFFIX["zh"]) or not (city := find_city(self.city)):
+    def _metro_stop(self, text: str) -> list[GlossaryEntry]:
+        if not text.endswith(METRO_SUFFIX["zh"]) or not (city := self.glossary.cities.find(self.city)):
             return []
         entry = self.glossary.entry(Term(city.slug, "metro_station", text.removesuffix(METRO_SUFFIX["zh"])))
         return [entry._replace(en=entry.en + METRO_SUFFIX["en"])] if entry else []
 
-    def pick(self, text: str, role: str | None, kind: PlaceKind | None, cities: Sequence[str] = ()) -> Entry | None:
+    def pick(
+        self, text: str, role: str | None, kind: PlaceKind | None, cities: Sequence[str] = ()
+    ) -> GlossaryEntry | None:
         """The meaning that fits a role (`name` or `label`) and a table best; None if the English sandbox lacks it."""
         found = self.find(text, cities)
         if len(found) > 1:
@@ -75,10 +76,12 @@ class TripTerms:
         if not has_chinese(text):
             return text
         name = text.removesuffix(METRO_SUFFIX["zh"])
-        elsewhere = self.find(text, [city.slug for city in CITIES])  # a plan may say that it is for another city
+        elsewhere = self.find(
+            text, [city.slug for city in self.glossary.cities]
+        )  # a plan may say that it is for another city
         english = english_by_rule(name, "poi").english + (METRO_SUFFIX["en"] if name != text else "")
         english = elsewhere[0].en if elsewhere else english
-        slugs = [city.slug for city in map(find_city, (self.city, self._home)) if city]
+        slugs = [city.slug for city in map(self.glossary.cities.find, (self.city, self._home)) if city]
         taken = (
             entry.en + (METRO_SUFFIX["en"] if group == "metro_station" else "")
             for slug in slugs

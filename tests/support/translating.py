@@ -4,11 +4,11 @@ import csv
 import json
 import shutil
 
-from translation.glossary.cells import TRANSLATED, cities_in, is_blank
+from translation.glossary.cells import TRANSLATED, is_blank
 from translation.names import has_chinese
-from tripforge.hashing import tree_files
 from tripforge.queries import Query
 from tripforge.sandbox import locate_databases
+from tripforge.sandbox.contents import read_cities, table_files
 from tripforge.sandbox.raw import iter_rows
 
 VISIT = (
@@ -69,7 +69,8 @@ def tree_bytes(root):
 def assert_faithful(folder):
     """Only translated cells changed, no Chinese is left, and places and names match one to one."""
     zh_root, en_root = folder / "database", folder / "database_en"
-    assert tree_files(zh_root) == tree_files(en_root)
+    assert table_files(zh_root) == table_files(en_root)
+    cities_in = read_cities(zh_root).named_in
     names = {}
     for zh, en in zip(iter_rows(zh_root), iter_rows(en_root), strict=True):
         assert list(zh.cells) == list(en.cells)

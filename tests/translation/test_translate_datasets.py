@@ -33,7 +33,7 @@ def built(cli, tmp_path_factory):
 
 
 def dataset_bytes(folder):
-    return {name: data for name, data in tree_bytes(folder).items() if not name.startswith((".", "audit/"))}
+    return {name: data for name, data in tree_bytes(folder).items() if not name.startswith((".", "audit/", "findings"))}
 
 
 def test_a_dataset_is_translated_whole_and_passes_the_english_audit(built, demo_en, tmp_path):

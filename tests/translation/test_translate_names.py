@@ -6,10 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.fuzz import token_sort_ratio
 
-from translation.glossary import Entry, Term
+from translation.glossary import GlossaryEntry, Term
 from translation.glossary.entries import KINDS, name_key
 from translation.glossary.naming import entry_by_rule, settle
 from translation.names import english_by_rule, has_chinese, romanise, tidy_name
+from tripforge.cities import BENCHMARK_CITIES
+
+
+def settled(terms):
+    return settle(terms[0].section, [entry_by_rule(term, BENCHMARK_CITIES) for term in terms], BENCHMARK_CITIES)
 
 
 @pytest.mark.parametrize(
@@ -73,14 +78,14 @@ NAMES = st.text(
 @given(st.lists(NAMES.filter(str.strip), min_size=1, max_size=12, unique=True), st.sampled_from(KINDS[:7]))
 def test_any_names_become_distinct_and_free_of_chinese(names, kind):
     terms = [Term("beijing", kind, name) for name in names]
-    english = [entry.en for entry in settle(terms[0].section, map(entry_by_rule, terms))]
+    english = [entry.en for entry in settled(terms)]
     assert len(set(map(name_key, english))) == len(names)
     assert all(name.strip() and not has_chinese(name) for name in english)
 
 
 def test_a_terminal_holds_its_own_city_and_no_other():
     terms = [Term("shanghai", "railway_station", name) for name in ("南京路站", "鹭鸣站", "站")]
-    assert [entry.en for entry in settle(terms[0].section, map(entry_by_rule, terms))] == [
+    assert [entry.en for entry in settled(terms)] == [
         "Shanghai Nan Jing Road Railway Station",
         "Shanghai Luming Railway Station",
         "Railway Station",
@@ -89,7 +94,11 @@ def test_a_terminal_holds_its_own_city_and_no_other():
 
 def test_of_two_claims_the_better_origin_keeps_the_name():
     first, second = (Term("beijing", "accommodation", name) for name in ("榆树旅馆(东湖店)", "榆树旅馆(西湖店)"))
-    entries = settle(first.section, [Entry(first, "Elm Inn", "catalog"), Entry(second, "elm inn", "person")])
+    entries = settle(
+        first.section,
+        [GlossaryEntry(first, "Elm Inn", "catalog"), GlossaryEntry(second, "elm inn", "person")],
+        BENCHMARK_CITIES,
+    )
     assert [(entry.en, entry.review) for entry in entries] == [("Elm Inn (No. 2)", "renamed"), ("elm inn", "")]
 
 

@@ -1,5 +1,6 @@
 import ast
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +12,7 @@ from hypothesis import strategies as st
 from audit.text import check_text
 from tests.support.model_server import ModelServer, Raw, Say
 from tests.support.translating import copy_demo, hand_glossary, tree_bytes, visiting, write_queries, zh_query
-from translation.glossary import Entry, Glossary, Term, open_glossary
+from translation.glossary import Glossary, GlossaryEntry, Term, open_glossary
 from translation.programs import translate_program
 from translation.queries import translate_queries, translate_query
 from translation.sandbox import translate_sandbox
@@ -38,7 +39,7 @@ TYPES = (
 def glossary_of(*entries):
     sections = {}
     for city, kind, zh, en in entries:
-        sections.setdefault(Term(city, kind, zh).section, []).append(Entry(Term(city, kind, zh), en, "person"))
+        sections.setdefault(Term(city, kind, zh).section, []).append(GlossaryEntry(Term(city, kind, zh), en, "person"))
     return Glossary(sections, "test")
 
 
@@ -182,7 +183,7 @@ def test_alternatives_and_a_lone_traveller():
 
 def test_other_fields_are_translated_or_reported():
     more = {"preference_py": "minimize far\nfar=poi_distance('北京', '鹭园', '松舍')", "hard_logic": ["{'火锅'}<=food"]}
-    record, findings, _ = translate_query(zh_query("", remark="自己的笔记", **more), SMALL)
+    record, findings, *_ = translate_query(zh_query("", remark="自己的笔记", **more), SMALL)
     assert record["preference_py"] == 'minimize far\nfar=poi_distance("Beijing", "Heron Garden", "Pine Inn")'
     assert record["hard_logic"] == ['{"Hot pot"}<=food']
     assert [(finding.code, finding.field) for finding in findings] == [("untranslated_field", "remark")]
@@ -194,7 +195,7 @@ GOOD = "The two of us are going from Shanghai to Beijing for three days, and we 
 
 def test_free_form_text_is_retried_with_the_checkers_findings():
     with ModelServer([GOOD.replace("must visit", "must not visit"), GOOD]) as server:
-        record, _, method = translate_query(FREE, SMALL, server.model())
+        record, _, method, _ = translate_query(FREE, SMALL, server.model())
     assert (record["nature_language"], method) == (GOOD, "model")
     assert "渔人码头 = Fisherman's Wharf" in server.requests[0].prompt and "not accepted" in server.requests[1].prompt
 
@@ -210,7 +211,7 @@ def test_free_form_text_is_retried_with_the_checkers_findings():
 )
 def test_fault_7_a_wrong_or_cut_off_translation_is_left_for_review(reply, code):
     with ModelServer([reply]) as server:
-        record, findings, _ = translate_query(FREE, SMALL, server.model())
+        record, findings, *_ = translate_query(FREE, SMALL, server.model())
     assert record is None and [finding.code for finding in findings] == [code]
 
 
@@ -225,7 +226,7 @@ def test_fault_7_a_wrong_or_cut_off_translation_is_left_for_review(reply, code):
 )
 def test_a_text_with_no_programs_keeps_its_places_and_what_it_wants_of_them(reply, accepted):
     with ModelServer([reply]) as server:
-        record, _, _ = translate_query(zh_query(FREE.text, []), SMALL, server.model())
+        record, *_ = translate_query(zh_query(FREE.text, []), SMALL, server.model())
     assert (record is not None) == accepted
 
 
@@ -267,10 +268,9 @@ def test_a_rerun_removes_its_own_older_records_and_nobody_elses_files(cli, mixed
     for file in theirs:
         file.parent.mkdir(exist_ok=True)
         file.write_text("{}")
-    other = tmp_path / "other.jsonl"
-    other.write_text(json.dumps(next(iter(read_queries(mixed))).record | {"uid": "other"}))
-    cli("translate", "queries", "--sandbox", "demo", "--queries", other, "--output-dir", out)
-    assert sorted(out.glob("*/*")) == sorted([*theirs, out / "data" / "other.json"])
+    write_queries(mixed, read_queries(mixed)[1])
+    cli("translate", "queries", "--sandbox", "demo", "--queries", mixed, "--output-dir", out)
+    assert sorted(out.glob("*/*")) == sorted(theirs)
 
 
 def test_queries_use_the_names_that_the_sandbox_command_gives(mixed, tmp_path):
@@ -283,7 +283,7 @@ def test_queries_use_the_names_that_the_sandbox_command_gives(mixed, tmp_path):
 
 def test_a_persons_name_wins_over_the_english_sandbox(mixed, sight, tmp_path):
     edits = hand_glossary(tmp_path / "g.csv", ("beijing", "attraction", sight[0], "Heron Court"))
-    result = translate_queries(mixed, tmp_path / "out", "demo", glossary_file=edits)
+    result = translate_queries(mixed, tmp_path / "out", "demo", glossary=edits)
     assert "Heron Court" in json.loads((tmp_path / "out/data/rule.json").read_bytes())["hard_logic_py"][0]
     assert "Heron Court" in open_sandbox(tmp_path / "out/sandbox", "en").city("Beijing").attractions
     assert result.findings[0].code == "english_sandbox_rewritten"
@@ -293,9 +293,9 @@ def test_english_input_and_other_peoples_records_are_refused(mixed, tmp_path):
     translate_queries(mixed, tmp_path / "out", "demo")
     with pytest.raises(InputError, match="is in English"):
         translate_queries(tmp_path / "out", tmp_path / "again", "demo")
-    (tmp_path / "out/.translation.jsonl").unlink()
-    with pytest.raises(InputError, match="not written by a translation"):
-        translate_queries(mixed, tmp_path / "out", "demo")
+    shutil.copytree(tmp_path / "out/data", tmp_path / "theirs/data")
+    with pytest.raises(InputError, match=r"rule\.json was not written by"):
+        translate_queries(mixed, tmp_path / "theirs", "demo")
 
 
 def test_upstreams_script_writes_its_files(sight, tmp_path):

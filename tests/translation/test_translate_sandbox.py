@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from tests.support.model_server import ModelServer, Raw
 from tests.support.translating import assert_faithful, copy_demo, edit_csv, hand_glossary, read_csv, tree_bytes
-from translation.glossary import Entry, Term, open_glossary, write_sheet
+from translation.glossary import GlossaryEntry, Term, open_glossary, write_sheet
 from translation.glossary.sheet import read_sheet
 from translation.sandbox import english_sandbox, translate_sandbox, write_glossary
+from tripforge.cities import BENCHMARK_CITIES
 from tripforge.errors import InputError
 from tripforge.sandbox import open_sandbox
 
@@ -61,7 +62,11 @@ def test_other_peoples_databases_are_never_replaced(chinese, tmp_path):
     theirs = copy_demo(tmp_path / "theirs", "en")
     translate_sandbox(chinese, tmp_path / "edited")
     edit_csv(tmp_path / "edited/database_en" / HOTELS, lambda rows: rows[0].update(name="Elm Inn"))
-    for output, message in ((theirs, "not written by"), (chinese, "overlaps"), (tmp_path / "edited", "was changed")):
+    for output, message in (
+        (theirs, "not written by"),
+        (chinese, "overlaps"),
+        (tmp_path / "edited", "has been edited"),
+    ):
         with pytest.raises(InputError, match=message):
             translate_sandbox(chinese, output)
 
@@ -90,9 +95,9 @@ def test_editing_only_the_english_cell_wins_and_survives_reruns(chinese, sights,
 @given(st.lists(st.text("=+-@'1.e/ TRUEa,\";", min_size=1, max_size=6).map(str.strip).filter(bool), unique=True))
 def test_formulas_and_numbers_stay_text_in_the_sheet(tmp_path_factory, names):
     path = tmp_path_factory.getbasetemp() / "sheet.csv"
-    entries = [Entry(Term("beijing", "poi", name), name, "model") for name in names]
+    entries = [GlossaryEntry(Term("beijing", "poi", name), name, "model") for name in names]
     write_sheet(path, entries)
-    assert [line.entry for line in read_sheet(path)] == entries
+    assert [line.entry for line in read_sheet(path, BENCHMARK_CITIES)] == entries
     assert not any(row["en"][0] in "=+-@" or row["en"].isdigit() for row in read_csv(path))
 
 

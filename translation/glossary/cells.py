@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from translation.glossary.entries import CITYLESS, Kind, Term
-from tripforge.cities import CITIES, CityName
+from translation.glossary.entries import CITYLESS, Term, TermKind
+from tripforge.cities import Cities, CityName
 from tripforge.sandbox.raw import Table
 from tripforge.sandbox.rows import MISSING_CELLS
 
-TRANSLATED: Mapping[Table, Mapping[str, Kind]] = {
+TRANSLATED: Mapping[Table, Mapping[str, TermKind]] = {
     "attractions": {"name": "attraction", "type": "attraction_type"},
     "restaurants": {"name": "restaurant", "cuisine": "cuisine", "recommendedfood": "dish"},
     "accommodations": {"name": "accommodation", "featurehoteltype": "hotel_feature"},
@@ -26,16 +26,11 @@ def dishes_in(cell: str) -> list[str]:
     return list(filter(None, map(str.strip, cell.split(","))))
 
 
-def cities_in(name: str) -> list[CityName]:
-    """The cities that the benchmark finds inside a name, in either language."""
-    return [city for city in CITIES if city.zh in name or city.en in name]
-
-
-def term_of(table: Table, column: str, cities: tuple[CityName, ...], cell: str) -> Term:
+def term_of(table: Table, column: str, cities: tuple[CityName, ...], cell: str, known: Cities) -> Term:
     """The term in a cell. A timetable row's stations belong to the cities at its two ends."""
     kind = TRANSLATED[table][column]
     if table == "flights":
-        cities = tuple(cities_in(cell)[:1])
+        cities = tuple(known.named_in(cell)[:1])
     if kind in CITYLESS or not cities:
         return Term("", kind, cell)
     return Term(cities[-1 if column == "To" else 0].slug, kind, cell)

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from translation.glossary.cells import is_blank
-from translation.glossary.entries import Entry, Section, Term, name_key
+from translation.glossary.entries import GlossaryEntry, Section, Term, name_key
 from translation.glossary.naming import fault_in_terminal, names_must_differ
-from translation.glossary.sheet import Line
+from translation.glossary.sheet import SheetLine
 from translation.names import has_chinese
+from tripforge.cities import Cities
 from tripforge.errors import InputError, did_you_mean
 
 
-def latest_edits(files: Iterable[Sequence[Line]]) -> dict[Section, dict[str, Line]]:
+def latest_edits(files: Iterable[Sequence[SheetLine]]) -> dict[Section, dict[str, SheetLine]]:
     """A person's lines by section and name. A later file wins, unless that would undo a fresh edit."""
-    edits: dict[Section, dict[str, Line]] = {}
+    edits: dict[Section, dict[str, SheetLine]] = {}
     for line in (line for lines in files for line in lines if line.entry.origin == "person"):
         term = line.entry.term
         earlier = edits.setdefault(term.section, {}).get(term.zh)
@@ -27,7 +28,7 @@ def latest_edits(files: Iterable[Sequence[Line]]) -> dict[Section, dict[str, Lin
     return edits
 
 
-def _last_rename(line: Line, lines: Mapping[str, Line], sandbox_names: Mapping[str, object]) -> Line:
+def _last_rename(line: SheetLine, lines: Mapping[str, SheetLine], sandbox_names: Mapping[str, object]) -> SheetLine:
     """Follow `A -> B`, `B -> C` to the end. The name of another place is a name, and not a further step."""
     steps = [line]
     while (following := lines.get(steps[-1].entry.en)) and following is not steps[-1]:
@@ -39,7 +40,7 @@ def _last_rename(line: Line, lines: Mapping[str, Line], sandbox_names: Mapping[s
     return steps[next(stops, len(steps)) - 1]
 
 
-def _checked(term: Term, line: Line) -> Entry:
+def _checked(term: Term, line: SheetLine, cities: Cities) -> GlossaryEntry:
     english = line.entry.en
     if is_blank(english):
         fault = "is blank, so it leads nowhere. Write a name, or delete the row to have one made"
@@ -47,16 +48,19 @@ def _checked(term: Term, line: Line) -> Entry:
         fault = "holds Chinese characters or punctuation. Write it in Latin letters"
     elif not english.replace("\xa0", " ").isprintable():
         fault = "holds a line break or a control character. Remove it"
-    elif terminal_fault := fault_in_terminal(term, english):
+    elif terminal_fault := fault_in_terminal(term, english, cities):
         fault = terminal_fault
     else:
-        return Entry(term, english, "person")
+        return GlossaryEntry(term, english, "person")
     raise InputError(f"{line.where}: the English name {english!r} of the {term} {fault}.")
 
 
 def resolve_edits(
-    lines: Mapping[str, Line], terms: Iterable[Term], machine_entries: Callable[[], Iterable[Entry]]
-) -> dict[Term, Entry]:
+    lines: Mapping[str, SheetLine],
+    terms: Iterable[Term],
+    machine_entries: Callable[[], Iterable[GlossaryEntry]],
+    cities: Cities,
+) -> dict[Term, GlossaryEntry]:
     """The entries that a person's lines give one section. A line's `zh` is a term, or an English name to replace."""
     by_name: dict[str, list[Term]] = {}
     for term in terms:
@@ -67,7 +71,7 @@ def resolve_edits(
             by_english.setdefault(entry.en.strip(), []).append(entry.term)
     given = {line.entry.en for name, line in lines.items() if name in by_name}
     reached = {line.entry.en for name, line in lines.items() if line.entry.en != name}
-    entries: dict[Term, Entry] = {}
+    entries: dict[Term, GlossaryEntry] = {}
     for name, line in sorted(lines.items(), key=lambda item: item[0] in by_name):  # a line on the term itself wins
         last = _last_rename(line, lines, by_name)
         named = by_name.get(name) or by_english.get(name, [])
@@ -78,12 +82,12 @@ def resolve_edits(
             )
         if len({term.zh for term in named}) > 1 and name not in by_name:
             raise InputError(f"{line.where}: {name!r} is the name of several places. Give the Chinese name in zh.")
-        entries |= {term: _checked(term, last) for term in named}
+        entries |= {term: _checked(term, last, cities) for term in named}
     _refuse_shared_names(entries.values(), lines)
     return entries
 
 
-def _refuse_shared_names(entries: Iterable[Entry], lines: Mapping[str, Line]) -> None:
+def _refuse_shared_names(entries: Iterable[GlossaryEntry], lines: Mapping[str, SheetLine]) -> None:
     owners: dict[str, Term] = {}
     for term, english, *_ in entries:
         owner = owners.setdefault(name_key(english), term)
@@ -91,6 +95,6 @@ def _refuse_shared_names(entries: Iterable[Entry], lines: Mapping[str, Line]) ->
             raise name_taken(lines, english, owner, term)
 
 
-def name_taken(lines: Mapping[str, Line], english: str, owner: Term, term: Term) -> InputError:
+def name_taken(lines: Mapping[str, SheetLine], english: str, owner: Term, term: Term) -> InputError:
     where = next(line.where for line in reversed(list(lines.values())) if line.entry.en == english)
     return InputError(f"{where}: {english!r} would name both {owner.zh!r} and {term.zh!r}. Change one.")

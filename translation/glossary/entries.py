@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple, get_args
 
 from tripforge.sandbox import PlaceKind
 
-Kind = Literal[
+TermKind = Literal[
     "railway_station",
     "airport",
     "attraction",
@@ -29,16 +29,16 @@ Review = Literal[
     "unpaired",  # the English sandbox does not have it
 ]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
+KINDS: tuple[TermKind, ...] = get_args(TermKind)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
-TERMINALS: tuple[Kind, ...] = ("railway_station", "airport")
-PLACES: tuple[Kind, ...] = (*TERMINALS, "attraction", "restaurant", "accommodation", "poi")
-LABELS: dict[PlaceKind, Kind] = {
+TERMINALS: tuple[TermKind, ...] = ("railway_station", "airport")
+PLACES: tuple[TermKind, ...] = (*TERMINALS, "attraction", "restaurant", "accommodation", "poi")
+LABELS: dict[PlaceKind, TermKind] = {
     "attraction": "attraction_type",
     "restaurant": "cuisine",
     "accommodation": "hotel_feature",
 }
-CITYLESS: tuple[Kind, ...] = (*LABELS.values(), "train_type", "dish")
+CITYLESS: tuple[TermKind, ...] = (*LABELS.values(), "train_type", "dish")
 
 
 class Section(NamedTuple):
@@ -50,7 +50,7 @@ class Section(NamedTuple):
 
 class Term(NamedTuple):
     city: str  # a slug; empty for a kind that is the same everywhere
-    kind: Kind
+    kind: TermKind
     zh: str
 
     @property
@@ -61,7 +61,7 @@ class Term(NamedTuple):
         return f"{self.kind.replace('_', ' ')} {self.zh!r}" + (f" in {self.city.capitalize()}" if self.city else "")
 
 
-class Entry(NamedTuple):
+class GlossaryEntry(NamedTuple):
     term: Term
     en: str
     origin: Origin

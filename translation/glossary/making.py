@@ -10,16 +10,17 @@ from typing import cast
 from audit.findings import Code, Finding
 from catalogs.labels import english_labels, legacy_labels
 from translation.glossary.edits import latest_edits, name_taken, resolve_edits
-from translation.glossary.entries import LABELS, Entry, Kind, Review, Section, Term, name_key
+from translation.glossary.entries import LABELS, GlossaryEntry, Review, Section, Term, TermKind, name_key
 from translation.glossary.lookup import Glossary
 from translation.glossary.naming import entry_by_rule, names_must_differ, settle
-from translation.glossary.sheet import Line, read_sheet
+from translation.glossary.sheet import SheetLine, read_sheet
 from translation.glossary.survey import Survey
 from translation.names import tidy_name
 from translation.names.lexicon import group
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.sandbox import Sandbox, locate_databases
+from tripforge.sandbox.contents import lacking_files
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.version import VERSION
 
@@ -33,34 +34,35 @@ _PLACE_KIND_OF = {label: kind for kind, label in LABELS.items()}
 class GlossaryMaker:
     """A sandbox's terms and what is known of their English. Of `files`, a later one has the last word."""
 
-    def __init__(self, sandbox: SandboxSource = None, files: Sequence[Path] = ()) -> None:
-        databases = locate_databases(sandbox)
+    def __init__(self, sandbox: SandboxSource = None, files: Sequence[Path | str] = ()) -> None:
+        self.databases = databases = locate_databases(sandbox, partial=True)
         if "zh" not in databases:
             raise InputError(f"{databases['en']} is English. Give --sandbox a folder that has the Chinese database/.")
         self.chinese = Sandbox(databases["zh"], "zh")
         self.english = Sandbox(databases["en"], "en") if "en" in databases else None
-        sheets = [list(read_sheet(file)) for file in files]
+        self.cities = self.chinese.known_cities
+        sheets = [list(read_sheet(Path(file), self.cities)) for file in files]
         self.lines = [line for lines in sheets for line in lines]
         self._survey = Survey(databases["zh"], databases.get("en"))
         # Names by rule and from the catalog are made afresh; those that could not be made again are kept.
         self._kept = {line.entry.term: line.entry for line in self.lines if line.entry.origin in ("paired", "model")}
         self._take_edits(sheets)
 
-    def check(self, lines: Sequence[Line]) -> None:
+    def check(self, lines: Sequence[SheetLine]) -> None:
         """Raise `InputError` if a glossary file with these lines would be refused."""
         copy(self)._take_edits([lines])
 
-    def _take_edits(self, sheets: Sequence[Sequence[Line]]) -> None:
-        self._edits: dict[Term, Entry] = {}
+    def _take_edits(self, sheets: Sequence[Sequence[SheetLine]]) -> None:
+        self._edits: dict[Term, GlossaryEntry] = {}
         for section, lines in latest_edits(sheets).items():
             machine_entries = partial(self._new_entries, section)
-            self._edits |= resolve_edits(lines, self._survey.terms.get(section, ()), machine_entries)
+            self._edits |= resolve_edits(lines, self._survey.terms.get(section, ()), machine_entries, self.cities)
             if section.group in _PLACE_KIND_OF:
                 self._refuse_merged_labels(section, lines)
 
-    def _refuse_merged_labels(self, section: Section, lines: Mapping[str, Line]) -> None:
+    def _refuse_merged_labels(self, section: Section, lines: Mapping[str, SheetLine]) -> None:
         """A place whose name a person takes is renamed. An official label cannot be, and would merge with theirs."""
-        official = english_labels(_PLACE_KIND_OF[cast(Kind, section.group)])
+        official = english_labels(_PLACE_KIND_OF[cast(TermKind, section.group)])
         terms = self._survey.terms.get(section, ())
         owners = {
             name_key(known.en): term for term in terms if term not in self._edits and (known := self._known(term))
@@ -74,30 +76,32 @@ class GlossaryMaker:
         """The terms that only the rules would name."""
         return [term for terms in self._survey.terms.values() for term in terms if self._known(term) is None]
 
-    def learn(self, entries: Iterable[Entry]) -> None:
+    def learn(self, entries: Iterable[GlossaryEntry]) -> None:
         self._kept |= {entry.term: entry for entry in entries}
 
     @cached_property
     def needs_new_sandbox(self) -> bool:
-        """Whether there is no English sandbox, or a person has given a name that it does not use."""
+        """Whether there is no English sandbox with every table, or a person has given a name that it does not use."""
+        if self.english is None or lacking_files(self.english.root, self.chinese.root):
+            return True
         edits = (edit for term, edit in self._edits.items() if term.kind != "dish")
-        return self.english is None or any(self._changes_english(edit) for edit in edits)
+        return any(self._changes_english(edit) for edit in edits)
 
-    def _changes_english(self, edit: Entry) -> bool:
+    def _changes_english(self, edit: GlossaryEntry) -> bool:
         paired = self._paired(edit.term)
         return edit.en != paired if paired else edit.en not in self._survey.english[edit.term.section]
 
     def for_new_sandbox(self) -> Glossary:
         """The names to write into an English sandbox: tidy, unique and free of Chinese."""
         sections = {section: partial(self._new_entries, section) for section in self._survey.terms}
-        return Glossary(sections, self._fingerprint("new"))
+        return Glossary(sections, self._fingerprint("new"), cities=self.cities)
 
     def for_queries(self) -> Glossary:
         """The English sandbox's own names, faults included; without one, those that a new one would have."""
         if self.english is None:
             return self.for_new_sandbox()
         sections = {section: partial(self._official_entries, section) for section in self._survey.terms}
-        return Glossary(sections, self._fingerprint("official"), self._missing_labels)
+        return Glossary(sections, self._fingerprint("official"), self._missing_labels, self.cities)
 
     def findings(self, glossary: Glossary) -> list[Finding]:
         """Rows that do not pair, terms with several English forms, and names that collide."""
@@ -133,22 +137,25 @@ class GlossaryMaker:
         official = english_labels(_PLACE_KIND_OF[term.kind]).get(term.zh)
         return official if official in spellings else legacy_labels(_PLACE_KIND_OF[term.kind]).get(commonest, commonest)
 
-    def _known(self, term: Term) -> Entry | None:
+    def _known(self, term: Term) -> GlossaryEntry | None:
         if term in self._edits:
             return self._edits[term]
         if paired := self._paired(term):
-            return Entry(term, tidy_name(paired), "paired")
+            return GlossaryEntry(term, tidy_name(paired), "paired")
         if kept := self._kept.get(term._replace(zh=term.zh.strip()) if self._kept else term):
             return kept._replace(term=term, en=tidy_name(kept.en))
         if term in self._survey.hotel_names:
-            return Entry(term, tidy_name(self._survey.hotel_names[term]), "catalog")
+            return GlossaryEntry(term, tidy_name(self._survey.hotel_names[term]), "catalog")
         catalog = english_labels(_PLACE_KIND_OF[term.kind]) if term.kind in _PLACE_KIND_OF else group(term.kind)
-        return Entry(term, catalog[term.zh], "catalog") if term.kind != "dish" and term.zh in catalog else None
+        return GlossaryEntry(term, catalog[term.zh], "catalog") if term.kind != "dish" and term.zh in catalog else None
 
-    def _new_entries(self, section: Section) -> list[Entry]:
-        return settle(section, (self._known(term) or entry_by_rule(term) for term in self._survey.terms[section]))
+    def _proposed(self, term: Term) -> GlossaryEntry:
+        return self._known(term) or entry_by_rule(term, self.cities)
 
-    def _official_entries(self, section: Section) -> Iterator[Entry]:
+    def _new_entries(self, section: Section) -> list[GlossaryEntry]:
+        return settle(section, map(self._proposed, self._survey.terms[section]), self.cities)
+
+    def _official_entries(self, section: Section) -> Iterator[GlossaryEntry]:
         entries = [self._official(term) for term in self._survey.terms[section]]
         present = {(entry.en, entry.term.zh) for entry in entries if entry.review != "unpaired"}
         owners = Counter(english for english, _ in present)
@@ -160,14 +167,14 @@ class GlossaryMaker:
             else:
                 yield entry
 
-    def _official(self, term: Term) -> Entry:
+    def _official(self, term: Term) -> GlossaryEntry:
         if edit := self._edits.get(term):
             absent = term.city and edit.en not in self._survey.english[term.section]
             review: Review = "unpaired" if absent else ""
             return edit._replace(review=review)
         if paired := self._paired(term):
-            return Entry(term, paired, "paired")
-        return (self._known(term) or entry_by_rule(term))._replace(review="unpaired")
+            return GlossaryEntry(term, paired, "paired")
+        return self._proposed(term)._replace(review="unpaired")
 
     def _differs(self, place: Term) -> bool:
         label, english = self._survey.place_labels.get(place, (None, None))
@@ -182,6 +189,6 @@ class GlossaryMaker:
         )
 
 
-def open_glossary(sandbox: SandboxSource = None, glossary_file: Path | None = None) -> Glossary:
+def open_glossary(sandbox: SandboxSource = None, glossary_file: Path | str | None = None) -> Glossary:
     """The glossary for translating queries against a sandbox, with the entries of an edited glossary file."""
     return GlossaryMaker(sandbox, [glossary_file] if glossary_file else []).for_queries()

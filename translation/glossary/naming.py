@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count, takewhile
 
-from translation.glossary.cells import cities_in, is_blank
-from translation.glossary.entries import ORIGINS, TERMINALS, Entry, Section, Term, name_key
-from translation.names import english_by_rule, romanise
-from tripforge.cities import find_city
+from translation.glossary.cells import is_blank
+from translation.glossary.entries import ORIGINS, TERMINALS, GlossaryEntry, Section, Term, name_key
+from translation.names import Rendering, english_by_rule, romanise
+from tripforge.cities import BENCHMARK_CITIES, Cities
 
 _NAMELESS = ("站", "机场")
 
@@ -16,28 +16,41 @@ def names_must_differ(section: Section) -> bool:
     return section.group not in ("dish", "metro_line", "train_type")
 
 
-def entry_by_rule(term: Term) -> Entry:
-    english, romanised = english_by_rule(term.zh, term.kind)
+def _by_rule(term: Term, cities: Cities) -> Rendering:
+    """The rules know the benchmark's cities. One that a sandbox adds gets the English that is declared for it."""
+    added = [city for city in cities.named_in(term.zh) if not BENCHMARK_CITIES.find(city.slug)]
+    name = term.zh
+    if term.kind in TERMINALS:
+        for city in added:
+            name = name.replace(city.zh, f" {city.en} ")
+    english, romanised = english_by_rule(name, term.kind)
+    for city in added:
+        english = re.sub(rf"\b{re.escape(english_by_rule(city.zh, 'poi').english)}\b", city.en, english)
+    return Rendering(english, romanised)
+
+
+def entry_by_rule(term: Term, cities: Cities) -> GlossaryEntry:
+    english, romanised = _by_rule(term, cities)
     if is_blank(english):  # nothing but punctuation, or a word that the benchmark reads as a missing cell
-        return Entry(term, f"Unnamed {english}".strip(), "rule", "renamed")
+        return GlossaryEntry(term, f"Unnamed {english}".strip(), "rule", "renamed")
     # Stops are known by their pinyin.
-    return Entry(term, english, "rule", "romanised" if romanised and term.kind != "metro_station" else "")
+    return GlossaryEntry(term, english, "rule", "romanised" if romanised and term.kind != "metro_station" else "")
 
 
-def fault_in_terminal(term: Term, english: str) -> str | None:
+def fault_in_terminal(term: Term, english: str, cities: Cities) -> str | None:
     """The benchmark finds a station's or airport's city inside its name. A stop with no name has no city either."""
-    city = find_city(term.city)
-    if term.kind not in TERMINALS or city is None or term.zh in _NAMELESS or cities_in(english) == [city]:
+    city = cities.find(term.city)
+    if term.kind not in TERMINALS or city is None or term.zh in _NAMELESS or cities.named_in(english) == [city]:
         return None
     return f"must contain {city.en!r} and no other city, because the benchmark finds it that way"
 
 
-def _with_own_city(entry: Entry) -> Entry:
-    city = find_city(entry.term.city) if entry.term.kind in TERMINALS else None
-    if city is None or not fault_in_terminal(entry.term, entry.en):
+def _with_own_city(entry: GlossaryEntry, cities: Cities) -> GlossaryEntry:
+    city = cities.find(entry.term.city) if entry.term.kind in TERMINALS else None
+    if city is None or not fault_in_terminal(entry.term, entry.en, cities):
         return entry
     english = entry.en
-    for other in cities_in(english):
+    for other in cities.named_in(english):
         if other != city:  # Nanjing Road becomes Nan Jing Road
             english = english.replace(other.en, " ".join(map(romanise, other.zh)))
     return entry._replace(en=english if city.en in english else f"{city.en} {english}", review="renamed")
@@ -47,7 +60,7 @@ def _shared_start(one: str, other: str) -> int:
     return sum(takewhile(bool, map(str.__eq__, one, other)))
 
 
-def _alternatives(entry: Entry, rival: Term) -> Iterator[str]:
+def _alternatives(entry: GlossaryEntry, rival: Term) -> Iterator[str]:
     """Other names for a place whose name is taken: fuller, then with the part that differs, then numbered."""
     name, other = entry.term.zh, rival.zh
     if entry.origin == "rule":
@@ -62,22 +75,22 @@ def _alternatives(entry: Entry, rival: Term) -> Iterator[str]:
     yield from (f"{entry.en} (No. {number})" for number in count(2))
 
 
-def settle(section: Section, proposals: Iterable[Entry]) -> list[Entry]:
+def settle(section: Section, proposals: Iterable[GlossaryEntry], cities: Cities) -> list[GlossaryEntry]:
     """One name for each place and one place for each name. Of two claims, the better origin keeps the name."""
-    entries = [_with_own_city(entry) for entry in proposals]
+    entries = [_with_own_city(entry, cities) for entry in proposals]
     if not names_must_differ(section):
         return entries
     ranked = sorted(entries, key=lambda entry: ORIGINS.index(entry.origin))
     owners: dict[str, Term] = {}
     for entry in ranked:
         owners.setdefault(name_key(entry.en), entry.term)
-    settled: dict[str, Entry] = {}
+    settled: dict[str, GlossaryEntry] = {}
     for entry in (entry for entry in ranked if entry.term.zh not in settled):
         owner = owners[name_key(entry.en)]
         official_label = not section.city and entry.origin in ("paired", "catalog")  # two spellings of one label
         if owner.zh != entry.term.zh and not official_label:
             free = (name for name in _alternatives(entry, owner) if name and name_key(name) not in owners)
-            english = next(name for name in free if not fault_in_terminal(entry.term, name))
+            english = next(name for name in free if not fault_in_terminal(entry.term, name, cities))
             entry = entry._replace(en=english, review="renamed")
             owners[name_key(english)] = entry.term
         settled[entry.term.zh] = entry

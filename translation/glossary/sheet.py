@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from translation.glossary.entries import CITYLESS, KINDS, ORIGINS, Entry, Origin, Term
-from tripforge.cities import CITIES, find_city
+from translation.glossary.entries import CITYLESS, KINDS, ORIGINS, GlossaryEntry, Origin, Term
+from tripforge.cities import Cities
 from tripforge.errors import InputError, did_you_mean
+from tripforge.outputs.damage import is_blank
 from tripforge.reading import refuse_newer
 from tripforge.tables import iter_table
 from tripforge.writing import csv_text, write_text
@@ -21,10 +22,10 @@ _OURS = (*_REQUIRED, "origin", "review", "check")
 _NOT_TEXT = re.compile(r"['=+\-@\t\r]|[\d\s.,:/%$()e+-]+$|(true|false)$", re.IGNORECASE)
 
 
-class Line(NamedTuple):
+class SheetLine(NamedTuple):
     """A row of a glossary file."""
 
-    entry: Entry
+    entry: GlossaryEntry
     where: str
     edited: bool  # changed or added since the file was written
     remarks: dict[str, str]  # `comment`, and any columns that the translator added
@@ -45,21 +46,31 @@ def _check(term: Term, english: str, origin: str) -> str:
     return f"v{FORMAT_VERSION}-{crc32(content.encode()):08x}"
 
 
-def _term(cells: dict[str, str], where: str) -> Term:
+def _term(cells: dict[str, str], where: str, cities: Cities) -> Term:
     spelled = re.sub(r"[\s-]+", "_", cells["kind"].lower())
     kind = next((kind for kind in KINDS if kind == {"hotel": "accommodation"}.get(spelled, spelled)), None)
     if kind is None:
         raise InputError(f"{where}: the kind {cells['kind']!r} is not one of {', '.join(KINDS)}.")
-    city = find_city(cells["city"].lower())
+    city = cities.find_typed(cells["city"])
     if kind in CITYLESS or (kind == "airport" and not cells["city"]):
         return Term("", kind, cells["zh"])
     if city is None:
-        hint = did_you_mean(cells["city"].lower(), [city.slug for city in CITIES])
+        hint = did_you_mean(cells["city"].lower(), [city.slug for city in cities])
         raise InputError(f"{where}: the city {cells['city']!r} is unknown. Write one such as beijing.{hint}")
     return Term(city.slug, kind, cells["zh"])
 
 
-def read_sheet(path: Path) -> Iterator[Line]:
+def require_csv_name(path: Path) -> None:
+    if path.suffix.lower() != ".csv":
+        raise InputError(f"Cannot write {path}. A glossary is written as CSV, so its name must end in .csv.")
+
+
+def is_glossary(path: Path) -> bool:
+    """Whether there is a file to read edits from. One that a power cut left blank has none."""
+    return path.exists() and not (path.is_file() and is_blank(path))
+
+
+def read_sheet(path: Path, cities: Cities) -> Iterator[SheetLine]:
     """The rows of a glossary file. One that was edited or added is a person's."""
     for row in iter_table(path, _REQUIRED, (*_OURS, "comment")):
         where = f"{path}, line {row.line}"
@@ -67,14 +78,14 @@ def read_sheet(path: Path) -> Iterator[Line]:
         check = cells.get("check", "").lower()
         if version := re.match(r"v(\d{1,6})-", check):
             refuse_newer(int(version[1]), FORMAT_VERSION, where)
-        term, stated = _term(cells, where), cells.get("origin", "").lower()
+        term, stated = _term(cells, where, cities), cells.get("origin", "").lower()
         edited = check != _check(term, cells["en"], stated)
         origin: Origin = next((origin for origin in ORIGINS if origin == stated and not edited), "person")
         remarks = {name: cell for name, cell in cells.items() if name not in _OURS and cell}
-        yield Line(Entry(term, cells["en"], origin), where, edited, remarks)
+        yield SheetLine(GlossaryEntry(term, cells["en"], origin), where, edited, remarks)
 
 
-def write_sheet(path: Path, entries: Iterable[Entry], earlier: Sequence[Line] = ()) -> None:
+def write_sheet(path: Path, entries: Iterable[GlossaryEntry], earlier: Sequence[SheetLine] = ()) -> None:
     """Write a glossary that Excel opens as UTF-8, keeping the remarks of the `earlier` lines."""
     remarks: dict[Term, dict[str, str]] = {}
     for line in (line for line in earlier if line.remarks):

@@ -1,45 +1,22 @@
 """Listing the terms of a Chinese database, and learning their English by pairing its rows with an English one."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from pathlib import Path
 
 from audit.findings import Code, Finding
 from translation.glossary.cells import TRANSLATED, dishes_in, is_blank, term_of
-from translation.glossary.entries import LABELS, PLACES, Kind, Section, Term
-from tripforge.sandbox.raw import (
-    COLUMNS,
-    PLACE_IDENTITY,
-    PLACE_KINDS,
-    RawRow,
-    Table,
-    TableFile,
-    comparable_cell,
-    read_rows,
-    table_files,
-)
+from translation.glossary.entries import LABELS, PLACES, Section, Term, TermKind
+from tripforge.sandbox.contents import read_cities, table_files
+from tripforge.sandbox.layout import TableFile
+from tripforge.sandbox.pairing import IDENTITY_COLUMNS, cells_agree, pair_rows
+from tripforge.sandbox.raw import COLUMNS, PLACE_KINDS, RawRow, read_rows
 
 UNPAIRED_ROW = Code("unpaired_row", "warning", "A row of one language's sandbox has no partner in the other's.")
 
 Pair = tuple[RawRow, RawRow]
 
-_IDENTITY: dict[Table, tuple[str, ...]] = {
-    **dict.fromkeys(PLACE_KINDS, PLACE_IDENTITY),
-    "trains": ("TrainID", "BeginTime", "EndTime"),
-    "flights": ("FlightID", "BeginTime", "EndTime"),
-    "poi": ("lat", "lon"),
-    "subway_stations": ("lat", "lon"),
-}
-_ENDINGS: dict[str, Kind] = {"站": "railway_station", "机场": "airport"}
-
-
-def _values(row: RawRow, columns: Iterable[str]) -> list[str]:
-    return [comparable_cell(str(row.cells.get(column))) for column in columns]
-
-
-def _agree(row: RawRow, other: RawRow, columns: Sequence[str]) -> bool:
-    same = list(map(row.cells.get, columns)) == list(map(other.cells.get, columns))
-    return same or _values(row, columns) == _values(other, columns)
+_ENDINGS: dict[str, TermKind] = {"站": "railway_station", "机场": "airport"}
 
 
 def _first_of_each(rows: list[RawRow], column: str) -> Iterator[RawRow]:
@@ -51,35 +28,9 @@ def _first_of_each(rows: list[RawRow], column: str) -> Iterator[RawRow]:
     return (row for row in first.values() if not is_blank(row.cells[column]))
 
 
-def _by_identity(rows: list[RawRow]) -> dict[Hashable, RawRow]:
-    """Rows that look alike, such as two shops at one address, pair in file order."""
-    seen: dict[Hashable, int] = {}
-    keyed: dict[Hashable, RawRow] = {}
-    for row in rows:
-        identity = row.cities[0] if row.cities else None, *_values(row, _IDENTITY[row.table])
-        seen[identity] = seen.get(identity, 0) + 1
-        keyed[identity, seen[identity]] = row
-    return keyed
-
-
-def _pairs(rows: list[RawRow], english_rows: list[RawRow]) -> tuple[list[Pair], list[RawRow], list[RawRow]]:
-    """The rows that pair, then the Chinese and the English rows that do not."""
-    in_order = list(zip(rows, english_rows, strict=False))
-    if len(rows) == len(english_rows) and all(
-        row.cities == other.cities and _agree(row, other, _IDENTITY[row.table]) for row, other in in_order
-    ):
-        return in_order, [], []
-    chinese, english = _by_identity(rows), _by_identity(english_rows)
-    return (
-        [(row, english[identity]) for identity, row in chinese.items() if identity in english],
-        [row for identity, row in chinese.items() if identity not in english],
-        [row for identity, row in english.items() if identity not in chinese],
-    )
-
-
 def _unpaired(row: RawRow, language: str, other: str) -> Finding:
     column = "station_name" if row.table == "subway_stations" else "name" if "name" in row.cells else "From"
-    identity = ", ".join(_IDENTITY[row.table])
+    identity = ", ".join(IDENTITY_COLUMNS[row.table])
     message = f"The {language} row of {row.cells.get(column)!r} has no {other} row with the same {identity}."
     return UNPAIRED_ROW.at(f"{row.path}:{row.number}", column, message)
 
@@ -96,14 +47,18 @@ class Survey:
         self.english: dict[Section, set[str]] = defaultdict(set)  # here labels too are by city
         self.findings: list[Finding] = []
         self._places: dict[tuple[str, str], Term] = {}
+        self._cities = read_cities(chinese)
         for file in table_files(chinese):
             rows = read_rows(chinese, file)
-            if english:
-                self._pair(file, rows, read_rows(english, file) if (english / file.path).is_file() else [])
+            if english and (english / file.path).is_file():
+                self._pair(file, rows, read_rows(english, file))
+            elif english:
+                message = "The English sandbox lacks this file, so it gives no name for any of its rows."
+                self.findings.append(UNPAIRED_ROW.at(file.path, "file", message))
             self._list_terms(file, rows)
 
     def _term(self, row: RawRow, column: str) -> Term:
-        term = term_of(row.table, column, row.cities, row.cells[column])
+        term = term_of(row.table, column, row.cities, row.cells[column], self._cities)
         if row.table == "poi":
             kind = next((kind for ending, kind in _ENDINGS.items() if term.zh.endswith(ending)), term.kind)
             # Only a name with its city is surely a terminal: 加油站 is a filling station.
@@ -145,15 +100,17 @@ class Survey:
         if file.table == "poi":
             rows, english_rows = self._check_positions(file, rows, english_rows)
         for column, kind in TRANSLATED[file.table].items():
-            for row in _first_of_each(english_rows, column) if kind != "dish" else ():
-                term = term_of(row.table, column, row.cities, row.cells[column])
+            if kind == "dish":
+                continue
+            for row in _first_of_each(english_rows, column):
+                term = term_of(row.table, column, row.cities, row.cells[column], self._cities)
                 city = row.cities[0].slug if kind in LABELS.values() else term.city
                 self.english[term._replace(city=city).section].add(term.zh)
-        pairs, unpaired, english_unpaired = _pairs(rows, english_rows)
+        pairs, unpaired, english_unpaired = pair_rows(rows, english_rows)
         for column in TRANSLATED[file.table]:
             self._learn(pairs, column)
-        for row, partner in pairs if file.table in PLACE_KINDS else ():
-            if not is_blank(row.cells["name"]):
+        for row, partner in pairs:
+            if file.table in PLACE_KINDS and not is_blank(row.cells["name"]):
                 self._compare(row, partner)
         self.findings += (_unpaired(row, "Chinese", "English") for row in unpaired)
         self.findings += (_unpaired(row, "English", "Chinese") for row in english_unpaired)
@@ -172,7 +129,7 @@ class Survey:
             elif term in self.paired:
                 name = next(iter(self.paired[term]))
                 taken.add(name)
-                if name not in positions or not _agree(row, positions[name], _IDENTITY["poi"]):
+                if name not in positions or not cells_agree(row, positions[name], IDENTITY_COLUMNS["poi"]):
                     self.differing.add(term)
         taken |= self.english[Section(city, "places")]
         return left, [row for row in english_rows if str(row.cells["name"]) not in taken]
@@ -180,7 +137,7 @@ class Survey:
     def _compare(self, row: RawRow, partner: RawRow) -> None:
         place, (_, label_column, *_) = self._term(row, "name"), TRANSLATED[row.table]
         kept = [column for column in COLUMNS[row.table] if column not in (*TRANSLATED[row.table], "hotelname_en")]
-        if not _agree(row, partner, kept):
+        if not cells_agree(row, partner, kept):
             self.differing.add(place)
         if not is_blank(row.cells[label_column]):
             self.place_labels.setdefault(place, (self._term(row, label_column), partner.cells[label_column]))

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from tripforge.cities import CITIES
+from tripforge.cities import BENCHMARK_CITIES
 from tripforge.tables import iter_table
 
 # A cut costs 10 a word. Among equal cuts, a city's name is the likelier word, and fewer unknown stretches win.
 _WORD_COST, _CITY_COST, _UNKNOWN_COST = 10, 8, 11
-_CITY_NAMES = {city.zh: city.en for city in CITIES}
+_CITY_NAMES = {city.zh: city.en for city in BENCHMARK_CITIES}
 
 
 @cache

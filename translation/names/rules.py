@@ -60,32 +60,45 @@ def _vocabulary(kind: str) -> Vocabulary:
     return vocabulary(*["dish"] * (kind == "restaurant"), "region", "brand", "place", shortest=2)
 
 
+def _closing_term(run: str, after_word: bool, next_term: str, endings: Mapping[str, str]) -> str | None:
+    """The English of a run's last character, if that is a generic term, a side or a street's number."""
+    stands_apart = len(run) > 2 or (after_word and len(run) == 1)
+    # A lone character and its ending are one word (Xiangshan), unless a word stands before them (Shanghai East Road).
+    is_sided_street = after_word and (run[0] in _SIDES or run[0] in _ORDINALS)
+    last = run[-1]
+    if last in endings and (stands_apart or is_sided_street):
+        return endings[last]
+    if not stands_apart or not next_term:
+        return None
+    return _SIDES.get(last) or (_ORDINALS.get(last) if next_term in _STREETS else None)
+
+
+def _proper_name(run: str, next_term: str) -> str:
+    has_surname = run[0] in _SURNAMES
+    if has_surname and run[1:] == "记":  # 王记 is Wang's
+        return f"{pinyin(run[0])}'s"
+    is_person = next_term == "Former Residence" or (has_surname and next_term in _MEMORIALS)
+    if is_person and len(run) in (2, 3):  # 梅兰芳纪念馆 is the Mei Lanfang Memorial Hall
+        return f"{pinyin(run[0])} {pinyin(run[1:])}"
+    return pinyin(run)
+
+
 def _specific(run: str, after_word: bool, next_term: str, endings: Mapping[str, str]) -> list[_Word]:
     """Characters that the lexicon lacks: a proper name, perhaps closed by a side and a one-character generic term."""
     if not run:
         return []
-    # A lone character and its ending are one word (Xiangshan), unless a word stands before them (Shanghai East Road).
-    closes = len(run) > 2 or (after_word and (len(run) == 1 or run[0] in _SIDES or run[0] in _ORDINALS))
-    last, term = run[-1], None
-    if closes and last in endings:
-        term = endings[last]
-    elif (len(run) > 2 or (after_word and len(run) == 1)) and next_term:
-        term = _SIDES.get(last) or (_ORDINALS.get(last) if next_term in _STREETS else None)
-    if term:
-        return [*_specific(run[:-1], after_word, term, group("ending")), _Word(term, "lexicon", last)]
-    if after_word and len(run) > 2 and run[0] in "市的之":
+    if term := _closing_term(run, after_word, next_term, endings):
+        return [*_specific(run[:-1], after_word, term, group("ending")), _Word(term, "lexicon", run[-1])]
+    goes_on_from_word = after_word and len(run) > 2
+    if goes_on_from_word and run[0] in "市的之":  # the 市 of 北京市 is left out
         return _specific(run[1:], False, next_term, endings)
-    if after_word and len(run) > 2 and run[0] in "路街":
+    if goes_on_from_word and run[0] in "路街":  # it closes the word before, as in 南京路
         return [_Word(endings[run[0]], "lexicon"), *_specific(run[1:], True, next_term, endings)]
     for end in range(3, len(run) - 1):
-        if run[end - 1] in "湖山路街寺岛":
+        if run[end - 1] in "湖山路街寺岛":  # one name inside another, as 金鸡湖 in 金鸡湖望月
             head = _specific(run[:end], after_word, "", group("ending"))
             return head + _specific(run[end:], True, next_term, endings)
-    if run[0] in _SURNAMES and run[1:] == "记":
-        return [_Word(f"{pinyin(run[0])}'s", "pinyin")]
-    if len(run) in (2, 3) and (next_term == "Former Residence" or (run[0] in _SURNAMES and next_term in _MEMORIALS)):
-        return [_Word(f"{pinyin(run[0])} {pinyin(run[1:])}", "pinyin")]
-    return [_Word(pinyin(run), "pinyin")]
+    return [_Word(_proper_name(run, next_term), "pinyin")]
 
 
 def _dish_words(run: str) -> list[_Word]:

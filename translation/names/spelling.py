@@ -3,10 +3,6 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
-from importlib.util import find_spec
-from pathlib import Path
-
-import msgspec
 
 from translation.names.lexicon import group
 from tripforge.cities import HAN, han_pattern
@@ -22,7 +18,6 @@ _PUNCTUATION = str.maketrans(
     | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
 )
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}
-_PHRASES = "phrases_dict.json"
 # A word of a name usually ends after one of these.
 _WORD_ENDS = frozenset(
     "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇屯营店庙峪洞峰溪塔台坑沙"
@@ -58,28 +53,31 @@ def _letter_name(letter: str) -> str:
 
 
 @cache
-def _readings(table: str) -> dict[str, msgspec.Raw]:
-    """One of pypinyin's tables, each entry still undecoded. Importing the package takes ten times as long."""
-    package = find_spec("pypinyin")
-    assert package and package.origin
-    return msgspec.json.decode(Path(package.origin).with_name(table).read_bytes(), type=dict[str, msgspec.Raw])
+def _toneless(syllable: str) -> str:
+    return unicodedata.normalize("NFD", syllable).encode("ascii", "ignore").decode()
 
 
-@cache
-def _toneless(readings: str) -> str:
-    """The first of `zhòng,chóng`, in plain letters."""
-    return unicodedata.normalize("NFD", readings.partition(",")[0]).encode("ascii", "ignore").decode()
+def _readings(word: str) -> list[str]:
+    """A character with no known reading is x. Importing pypinyin takes a quarter of a second, so it waits till here."""
+    from pypinyin import Style, lazy_pinyin
+
+    return [_toneless(syllable) for syllable in lazy_pinyin([word], Style.TONE, errors=lambda _: "x")]
+
+
+def _is_phrase(word: str) -> bool:
+    """Whether the word has a reading of its own, as 重庆 does."""
+    from pypinyin.constants import PHRASES_DICT
+
+    return word in PHRASES_DICT
 
 
 @cache
 def _syllable(character: str) -> str:
-    listed = _readings("pinyin_dict.json").get(str(ord(character)))
-    return group("reading").get(character) or (_toneless(msgspec.json.decode(listed)) if listed else "x")
+    return group("reading").get(character) or _readings(character)[0]
 
 
 def _spell(word: str) -> str:
-    listed = _readings(_PHRASES).get(word)
-    first, *rest = (_toneless(forms[0]) for forms in msgspec.json.decode(listed)) if listed else map(_syllable, word)
+    first, *rest = _readings(word) if _is_phrase(word) else map(_syllable, word)
     return (first + "".join([f"'{syllable}" if syllable[0] in "aeo" else syllable for syllable in rest])).capitalize()
 
 
@@ -87,7 +85,7 @@ def _words(run: str) -> list[str]:
     """Words of two or three characters, and villages and lanes of four."""
     if len(run) <= 3 or (len(run) == 4 and run[-1] in "村庄巷桥" and run[1] not in _WORD_ENDS):
         return [run]
-    three = len(run) > 4 and run[2] in _WORD_ENDS and run[2:4] not in _readings(_PHRASES)
+    three = len(run) > 4 and run[2] in _WORD_ENDS and not _is_phrase(run[2:4])
     length = 3 if three else 2
     return [run[:length], *_words(run[length:])]
 

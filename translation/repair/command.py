@@ -6,11 +6,19 @@ from typing import Annotated
 import typer
 
 from audit.queries.command import SourceOption
+from catalogs.plugins import PluginOption
 from translation.commands import GlossaryOption
-from translation.repair.inputs import EarlierFindingsOption, Inputs
-from translation.repair.run import repair_queries, repairs
-from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, WorkersOption, finish
-from tripforge.errors import InputError
+from translation.repair import run
+from translation.repair.inputs import EarlierFindingsOption
+from tripforge.console import (
+    JsonOption,
+    OutputDirOption,
+    QueriesOption,
+    SandboxOption,
+    WorkersOption,
+    comma_separated,
+    finish,
+)
 from tripforge.llm import Model, with_model
 
 
@@ -29,23 +37,32 @@ def repair(
     glossary: GlossaryOption = None,
     attempts: Annotated[int, typer.Option(min=1, help="How often a model may try one text.")] = 2,
     verify: Annotated[bool, typer.Option(help="Have a model audit each text that a model mends.")] = True,
+    plugin: PluginOption = None,
     workers: WorkersOption = None,
     model: Model | None = None,
     as_json: JsonOption = False,
 ) -> None:
     """Copy the queries to OUTPUT_DIR/data, with their errors mended by rule and then by a model, if one is named.
 
-    A repair is kept only if the record then audits clean, and every change is logged. A change of meaning is only
-    proposed. Exits 1 if a selected record still has an error.
+    Where text and program disagree and neither --source nor --sandbox says which is wrong, a mend is only proposed.
+    Every change is logged. Exits 1 if a selected record still has an error.
     """
-    if glossary and not glossary.is_file():
-        raise InputError(f"{glossary} does not exist. `tripforge translate glossary` writes one.")
-    if wrong := [code for code in also or () if not code.startswith("style_")]:
-        raise InputError(f"--also takes the style_ codes, not {wrong[0]!r}. Decide the others in `tripforge review`.")
-    inputs = Inputs(queries, source, sandbox, findings, glossary, uid_file, None if model else workers)
+    report = run.repair(
+        queries,
+        output_dir,
+        source=source,
+        sandbox=sandbox,
+        model=model,
+        plugin=plugin,
+        glossary=glossary,
+        findings=findings,
+        uid_file=uid_file,
+        also=comma_separated(also),
+        attempts=attempts,
+        verify=verify,
+        workers=workers,
+    )
+    usage = {"usage": model.usage.as_record()} if model else {}
     if model and model.dry_run:
-        records = sum(1 for _ in repairs(inputs, model, also=also or ()))
-        finish({"records": records, "usage": model.usage.as_record()}, "Nothing was written.", as_json=as_json)
-    report = repair_queries(inputs, output_dir, model, also=also or (), attempts=attempts, verify=verify)
-    summary = report.summary() | ({"usage": model.usage.as_record()} if model else {})
-    finish(summary, f"{report.text()}\nWritten to {output_dir}", as_json=as_json, ok=not report.unrepaired)
+        finish({"records": report.records} | usage, "Nothing was written.", as_json=as_json)
+    finish(report.summary() | usage, f"{report.text()}\nWritten to {output_dir}", as_json=as_json, ok=report.ok)

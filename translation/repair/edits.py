@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Literal
 
+from audit.findings import PROGRAMS, SENTENCES, TEXT, FieldRef
 from tripforge.queries import Query, Trip
 
-TEXT = "nature_language"
-_PROGRAM_FIELD = re.compile(r"hard_logic_py\[(\d+)\]")
 _WORD = re.compile(r"[A-Za-z_]+|\d+|.", re.DOTALL)
 
 Piece = tuple[Literal["same", "removed", "added"], str]
@@ -25,23 +24,17 @@ class Change:
     by: str  # `rule`, `model` or a person's name
 
 
-def program_index(field: str) -> int | None:
-    match = _PROGRAM_FIELD.fullmatch(field)
-    return int(match[1]) if match else None
-
-
-def field_value(query: Query, field: str) -> str | None:
+def field_value(query: Query, ref: FieldRef) -> str | None:
     """The text or one program; None for any other field."""
-    index = program_index(field)
-    if index is not None and index < len(query.programs):
-        return query.programs[index]
-    return query.text if field == TEXT else None
+    if ref.program is not None and ref.program < len(query.programs):
+        return query.programs[ref.program]
+    return query.text if ref == TEXT else None
 
 
-def with_field(query: Query, field: str, value: str) -> Query:
-    if (index := program_index(field)) is None:
-        return edited(query, text=value)
-    return edited(query, programs=(*query.programs[:index], value, *query.programs[index + 1 :]))
+def with_program(query: Query, ref: FieldRef, program: str) -> Query:
+    return edited(
+        query, programs=[program if index == ref.program else old for index, old in enumerate(query.programs)]
+    )
 
 
 def with_trip(query: Query, trip: Trip) -> Query:
@@ -58,11 +51,11 @@ def edited(query: Query, text: str | None = None, programs: Sequence[str] | None
         return query
     record = dict(query.record)
     if text != query.text:
-        record[TEXT] = text
-        if sentences := record.get("hard_logic_nl"):
-            record["hard_logic_nl"] = [_following(sentence, query.text, text) for sentence in sentences]
+        record[TEXT.name] = text
+        if sentences := record.get(SENTENCES.name):
+            record[SENTENCES.name] = [_following(sentence, query.text, text) for sentence in sentences]
     if programs != query.programs:
-        record["hard_logic_py"] = list(programs)
+        record[PROGRAMS.name] = list(programs)
     return replace(query, text=text, programs=programs, record=record, file=None)
 
 
@@ -92,13 +85,11 @@ def differences(old: str, new: str) -> Iterator[Piece]:
 
 
 def changes_between(old: Query, new: Query, reason: str, by: str) -> list[Change]:
-    fields: list[tuple[str, object, object]] = [(TEXT, old.text, new.text)]
-    fields += [(name, value, new.trip.as_fields()[name]) for name, value in old.trip.as_fields().items()]
+    fields: list[tuple[FieldRef, object, object]] = [(TEXT, old.text, new.text)]
+    fields += [(FieldRef(name), value, new.trip.as_fields()[name]) for name, value in old.trip.as_fields().items()]
     if len(old.programs) == len(new.programs):
-        fields += [
-            (f"hard_logic_py[{n}]", *pair) for n, pair in enumerate(zip(old.programs, new.programs, strict=True))
-        ]
+        fields += [(PROGRAMS.item(index), program, new.programs[index]) for index, program in enumerate(old.programs)]
     else:
-        fields.append(("hard_logic_py", old.programs, new.programs))
-    fields.append(("hard_logic_nl", old.record.get("hard_logic_nl"), new.record.get("hard_logic_nl")))
-    return [Change(old.uid, field, before, after, reason, by) for field, before, after in fields if before != after]
+        fields.append((PROGRAMS, old.programs, new.programs))
+    fields.append((SENTENCES, old.record.get(SENTENCES.name), new.record.get(SENTENCES.name)))
+    return [Change(old.uid, str(ref), before, after, reason, by) for ref, before, after in fields if before != after]

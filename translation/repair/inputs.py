@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import tee
 from pathlib import Path
@@ -13,11 +12,14 @@ import typer
 from audit.findings import Finding
 from audit.model import MODEL_UNCHECKED
 from audit.queries import Audited, pair_with_source
+from catalogs.plugins import Plugins
+from translation.provenance import Provenance
 from translation.repair.output import write_record
 from translation.repair.repairer import Repairer
 from tripforge.errors import InputError
-from tripforge.queries import Query, read_uids
+from tripforge.queries import Query, iter_queries, read_uids
 from tripforge.reading import iter_jsonl, typed
+from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import parallel_map
 
 EarlierFindingsOption = Annotated[
@@ -27,19 +29,32 @@ EarlierFindingsOption = Annotated[
 _CHUNK = 1000  # starting processes costs more than auditing fewer records
 
 
-@dataclass(frozen=True)
 class Inputs:
-    queries: Path
-    source: Path | None = None
-    sandbox: str | Path | None = None
-    findings: Path | None = None  # of an earlier audit; only a model's are taken, since the rules run again
-    glossary: Path | None = None
-    uid_file: Path | None = None
-    workers: int | None = None
+    """`findings` are those of an earlier audit. Only a model's are taken, since the rules run again."""
+
+    def __init__(
+        self,
+        queries: Path | str,
+        source: Path | str | None = None,
+        sandbox: SandboxSource = None,
+        findings: Path | str | None = None,
+        glossary: Path | str | None = None,
+        uid_file: Path | str | None = None,
+        workers: int | None = None,
+        plugin: Plugins = None,
+    ) -> None:
+        self.queries = Path(queries)
+        self.source, self.findings, self.glossary, self.uid_file = (
+            Path(path) if path else None for path in (source, findings, glossary, uid_file)
+        )
+        self.sandbox, self.workers, self.plugin = sandbox, workers, plugin
 
     @cached_property
     def repairer(self) -> Repairer:
-        return Repairer(self.sandbox, self.glossary)
+        return Repairer(self.sandbox, self.glossary, self.plugin)
+
+    def provenance(self) -> Provenance:
+        return Provenance.of(self.queries, iter_queries(self.queries))
 
     @cached_property
     def uids(self) -> list[str] | None:

@@ -1,22 +1,29 @@
 """Writing a changed copy of the queries: `data/<uid>.json`, logs beside it, and `summary.json`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
+from translation.outputs import index_of, plans_of
+from translation.provenance import PROVENANCE_FILE, Provenance
+from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256, tree_files
+from tripforge.outputs import Earlier, staged_output
+from tripforge.public import is_private
 from tripforge.queries import Query
 from tripforge.reading import read_json
-from tripforge.writing import json_bytes, refuse_overlap, staged_folder, write_json
+from tripforge.writing import json_bytes, write_bytes, write_json
 
 FORMAT_VERSION = 1
 _SUMMARY = "summary.json"
 
 
 def record_bytes(query: Query) -> bytes:
-    """A record that still has its own file is copied byte for byte."""
-    return query.file.read_bytes() if query.file else json_bytes(query.record)
+    """A record that still has its own file is copied byte for byte, unless only its dataset says that it is private."""
+    if query.file is None or (is_private(query.record) and not is_private(read_json(query.file))):
+        return json_bytes(query.record)
+    return query.file.read_bytes()
 
 
 def write_record(folder: Path, query: Query) -> None:
@@ -29,26 +36,42 @@ def write_record(folder: Path, query: Query) -> None:
 
 
 @contextmanager
-def staged_copy(folder: Path, summary: Mapping[str, object], *sources: Path | None) -> Iterator[Path]:
-    """A folder with an empty `data/`, sealed with `summary` as it is when the block ends.
-
-    It replaces an earlier output only if nobody has edited that or added to it.
-    """
-    refuse_overlap(folder, *sources)
-    with staged_folder(folder, replace=_is_untouched_output(folder)) as stage:
-        (stage / "data").mkdir()
+def staged_copy(
+    folder: Path, job: str, provenance: Provenance, summary: Mapping[str, object], sources: Iterable[Path | None]
+) -> Iterator[Path]:
+    """A folder with an empty `data/`, which gets `summary` as it is when the block ends."""
+    with staged_output(folder, job, sources=sources, earlier=_sealed_by_summary) as stage:
+        provenance.require_continues(Provenance.of_folder(folder, _uids_in(folder)), folder)
+        (stage / RECORDS_FOLDER).mkdir()
         yield stage
-        write_json(stage / _SUMMARY, {"format_version": FORMAT_VERSION, **summary, "files_sha256": _checksum(stage)})
+        write_bytes(stage / PROVENANCE_FILE, provenance.as_bytes())
+        write_json(stage / _SUMMARY, {"format_version": FORMAT_VERSION, **summary})
 
 
-def _checksum(folder: Path) -> str:
-    return digest([(name, file_sha256(folder / name)) for name in tree_files(folder) if name != _SUMMARY])
+def _uids_in(folder: Path) -> Iterator[str]:
+    """Of the files that are one record each. A list of DeepPlanning's tasks has no uid."""
+    for file in (folder / RECORDS_FOLDER).glob("*.json"):
+        if not file.read_bytes().startswith(b"["):
+            yield file.stem
 
 
-def _is_untouched_output(folder: Path) -> bool:
+def copy_companions(source: Path, stage: Path) -> None:
+    """Give the copy of a dataset its plans, its list of uids and its manifest."""
+    if not (source / MANIFEST_FILE).is_file():
+        return
+    for file in (stage / RECORDS_FOLDER).iterdir():
+        for name, content in plans_of(source, file.stem).items():
+            write_bytes(stage / name, content)
+    for name, content in index_of(source).items():
+        write_bytes(stage / name, content)
+
+
+def _sealed_by_summary(folder: Path) -> Earlier | None:
+    """Version 0.1.0 kept one checksum of all the other files in the summary."""
     summary = read_json(folder / _SUMMARY) if (folder / _SUMMARY).is_file() else None
     if not isinstance(summary, dict) or "files_sha256" not in summary:
-        return False
-    if summary["files_sha256"] != _checksum(folder):
+        return None
+    files = {name: file_sha256(folder / name) for name in tree_files(folder)}
+    if summary["files_sha256"] != digest([entry for entry in files.items() if entry[0] != _SUMMARY]):
         raise InputError(f"{folder} has been changed since it was written. Choose a new folder, or remove it first.")
-    return True
+    return Earlier(files)

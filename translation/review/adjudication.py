@@ -77,9 +77,8 @@ def report_beside(file: Path) -> Path:
     return file.with_name(f"{file.stem}_source.json")
 
 
-def read_adjudication(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
-    """The new decisions in a file, and a message for each entry that is stale or damaged."""
-    content = typed(read_json(file), _Adjudication, file, strict=False)
+def _entries(content: _Adjudication, file: Path) -> list[tuple[int, _Confirmed | None]]:
+    """Each decided index with its change; with None if the original is kept."""
     changes, kept = content.confirmed_changes, content.keep_original_indices
     entries: list[tuple[int, _Confirmed | None]] = [(change.index_1based, change) for change in changes]
     entries += [(index, None) for index in kept]
@@ -88,6 +87,13 @@ def read_adjudication(desk: Desk, file: Path) -> tuple[list[Decision], list[str]
     for name, count in _summary(changes, kept).items():
         if content.summary.get(name) != count:
             raise InputError(f"{file}: summary.{name} is {content.summary.get(name)}, but the entries make {count}.")
+    return entries
+
+
+def read_adjudication(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
+    """The new decisions in a file, and a message for each entry that is stale or damaged."""
+    content = typed(read_json(file), _Adjudication, file, strict=False)
+    entries = _entries(content, file)
     report = file.parent / content.source_report
     seen = {record.uid: record for record in typed(read_json(report), _Report, report, strict=False).records}
     uids = dict(enumerate(desk.inputs.uids or desk.cases, 1))

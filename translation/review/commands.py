@@ -1,13 +1,13 @@
 """`tripforge review serve`, `export` and `apply`."""
 
 import gc
-from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from audit.queries.command import SourceOption
+from catalogs.plugins import PluginOption
 from translation.repair.inputs import EarlierFindingsOption, Inputs
 from translation.review.decisions import DecisionLog
 from translation.review.desk import Desk, Filter
@@ -38,7 +38,7 @@ def _desk(inputs: Inputs, decisions: Path, reviewer: str | None = None) -> Desk:
     if _holds_tasks(inputs.queries):
         from translation.review.tasks import TaskInputs
 
-        inputs = TaskInputs(*astuple(inputs))
+        inputs = TaskInputs(inputs.queries, inputs.source, inputs.sandbox, inputs.findings, uid_file=inputs.uid_file)
     return Desk(inputs, DecisionLog(decisions), reviewer)
 
 
@@ -52,12 +52,13 @@ def serve(
         Path | None, typer.Option(help="The glossary CSV to edit. Default: glossary.csv beside the decisions.")
     ] = None,
     reviewer: ReviewerOption = None,
+    plugin: PluginOption = None,
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")] = 8765,
 ) -> None:
     """Accept, keep or edit each record on a local page. Decisions are saved at once; the queries are not touched."""
     from translation.review.server import review_server
 
-    desk = _desk(Inputs(queries, source, sandbox, findings, glossary), decisions, reviewer)
+    desk = _desk(Inputs(queries, source, sandbox, findings, glossary, plugin=plugin), decisions, reviewer)
     server = review_server(desk, port)
     print(f"Reviewing {len(desk.cases):,} records at {server.url}", flush=True)
     print(f"Decisions go to {decisions}. Stop with Ctrl-C, then run `tripforge review apply`.", flush=True)
@@ -79,10 +80,11 @@ def export(
     decisions: DecisionsOption = _LOG,
     uid_file: UidFileOption = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is there.")] = False,
+    plugin: PluginOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write a sheet to decide in, or the decisions so far as ChinaTravel's adjudication JSON."""
-    desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file), decisions)
+    desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file, plugin=plugin), decisions)
     rows = export_review(desk, output, Filter(status, severity or "", code or ""), overwrite=overwrite)
     text = f"Wrote {counted(rows, 'record')} to {output}"
     if rows and output.suffix.lower() != ".json":
@@ -102,12 +104,13 @@ def apply(
     decisions: DecisionsOption = _LOG,
     uid_file: UidFileOption = None,
     reviewer: ReviewerOption = None,
+    plugin: PluginOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Copy the queries to OUTPUT_DIR/data as decided. Exits 1 if a decision is stale or damaged, and names it."""
-    if not sheet and not decisions.is_file():
+    desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file, plugin=plugin), decisions, reviewer)
+    has_errors = bool(desk.select(Filter(severity="error"))[0])
+    if has_errors and not sheet and not decisions.is_file():
         raise InputError(f"{decisions} does not exist. Decide with `tripforge review serve`, or give --sheet.")
-    desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file), decisions, reviewer)
     applied = apply_review(desk, output_dir, sheet)
-    ok = not applied.problems and not applied.retired
-    finish(vars(applied), f"{applied.text()}\nWritten to {output_dir}", as_json=as_json, ok=ok)
+    finish(applied.summary(), f"{applied.text()}\nWritten to {output_dir}", as_json=as_json, ok=applied.ok)

@@ -3,12 +3,15 @@
 import getpass
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
 from typing import Literal
 
-from audit.findings import Finding, errors_in
+from audit.findings import TEXT, Finding, errors_in
 from audit.queries import Audited
+from audit.settling import TextStatus, stamp, text_status, with_stamp
+from audit.text import UNVERIFIED
 from translation.repair.edits import edited
 from translation.repair.inputs import Inputs
 from translation.repair.repairer import Repair, excused_codes
@@ -17,7 +20,7 @@ from tripforge.errors import InputError
 from tripforge.queries import Query
 
 
-class Case:
+class UnderReview:
     """One record after some decisions. It never changes: a further decision makes a new one."""
 
     def __init__(self, given: Audited, query: Query, findings: list[Finding], history: Sequence[Decision] = ()) -> None:
@@ -42,11 +45,24 @@ class Case:
         kept = self.kept
         return [finding for finding in self.findings if finding.severity != "note" and finding.code not in kept]
 
+    @cached_property
+    def final_query(self) -> Query:
+        """The record to write. A person who keeps a text that the rules did not understand has verified it."""
+        keeps = [made for made in self.history if made.action == "keep" and UNVERIFIED.name in made.codes]
+        if not keeps or UNVERIFIED.name not in self.kept:
+            return self.query
+        record = with_stamp(self.query.record, stamp(self.query, "reviewer", keeps[-1].who))
+        return replace(self.query, record=record, file=None)
+
+    @cached_property
+    def text_status(self) -> TextStatus:
+        return text_status(self.final_query, (finding for finding in self.findings if finding.ref == TEXT))
+
     @property
     def new_errors(self) -> list[Finding]:
         """Errors that a decision brought in and that nobody has let stand."""
-        known = {(finding.code, finding.field) for finding in errors_in(self.given.findings)}
-        return [error for error in errors_in(self.open_findings) if (error.code, error.field) not in known]
+        known = {(finding.code, finding.ref) for finding in errors_in(self.given.findings)}
+        return [error for error in errors_in(self.open_findings) if (error.code, error.ref) not in known]
 
 
 @dataclass(frozen=True)
@@ -67,7 +83,7 @@ class Desk:
         self.repairer = inputs.repairer
         self.log = log
         self.who = who or _login_name()
-        self.cases = {given.query.uid: Case(given, given.query, given.findings) for given in inputs.audited()}
+        self.cases = {given.query.uid: UnderReview(given, given.query, given.findings) for given in inputs.audited()}
         self._fingerprints = {uid: fingerprint(case.query) for uid, case in self.cases.items()}
         self.retired: dict[str, Decision] = {}  # decisions about an earlier version of a record
         self.catch_up()
@@ -88,22 +104,25 @@ class Desk:
             before, given = self.cases[uid], self.cases[uid].given
             query = edited(given.query, history[-1].text, history[-1].programs) if history else given.query
             same = (query.text, query.programs) == (before.query.text, before.query.programs)
-            self.cases[uid] = Case(given, query, before.findings if same else self.audit(before, query), history)
+            self.cases[uid] = UnderReview(given, query, before.findings if same else self.audit(before, query), history)
+
+    def text_statuses(self) -> Counter[str]:
+        return Counter(case.text_status for case in self.cases.values())
 
     def lost_decisions(self) -> list[str]:
         """The uids whose decision is retired, unless the record changed into just what was decided."""
         pairs = ((decision, self.cases[uid].given.query) for uid, decision in self.retired.items())
         return [d.uid for d, query in pairs if d.action != "undo" and not d.has_made(query)]
 
-    def case(self, uid: str) -> Case:
+    def case(self, uid: str) -> UnderReview:
         if uid not in self.cases:
             raise InputError(f"{self.inputs.queries} has no query {uid!r}.")
         return self.cases[uid]
 
-    def audit(self, case: Case, query: Query) -> list[Finding]:
+    def audit(self, case: UnderReview, query: Query) -> list[Finding]:
         return self.repairer.audit_again(case.given, query)
 
-    def proposal(self, case: Case, code: str = "") -> Repair | None:
+    def proposal(self, case: UnderReview, code: str = "") -> Repair | None:
         """The repair of one kind of finding; with none given, of the errors, or else of the first kind that has one."""
         current = Audited(case.query, case.given.source, case.findings)
         findings = case.open_findings
@@ -112,9 +131,9 @@ class Desk:
         repairs = (self.repairer.propose(current, codes) for codes in choices if codes and (not code or code in codes))
         return next((repair for repair in repairs if repair.changes), None)
 
-    def select(self, wanted: Filter) -> tuple[list[Case], Counter[tuple[str, str]]]:
+    def select(self, wanted: Filter) -> tuple[list[UnderReview], Counter[tuple[str, str]]]:
         """The matching cases, and how many each `(severity, code)` would match in place of `wanted.code`."""
-        cases: Iterable[Case] = self.cases.values()
+        cases: Iterable[UnderReview] = self.cases.values()
         if wanted.status == "decided":
             cases = [case for case in cases if case.history]
         if search := wanted.search.strip().casefold():
@@ -131,16 +150,17 @@ class Desk:
         return [case for case in cases if kinds_of(case) in matching], counts
 
     def decision(
-        self, case: Case, action: Action, query: Query | None = None, codes: Collection[str] = (), note: str = ""
+        self, case: UnderReview, action: Action, query: Query | None = None, codes: Collection[str] = (), note: str = ""
     ) -> Decision:
         """A decision that is not yet recorded. `query` is the new version; `codes` are the findings it is about."""
         given, query = case.given.query, query or case.query
         codes = sorted(codes or {finding.code for finding in case.open_findings})
         kept = {*case.kept, *codes} if action == "keep" else set(case.kept)
-        if query is not case.query:  # what was let stand in the old version does not excuse a new fault of its kind
+        if query is not case.query and kept:  # what was let stand does not excuse a new fault of its kind
             before = {(finding.code, finding.message) for finding in case.findings}
-            kept -= {f.code for f in (self.audit(case, query) if kept else ()) if (f.code, f.message) not in before}
-            kept |= excused_codes(case.findings, codes) if action == "accept" else set()
+            kept -= {found.code for found in self.audit(case, query) if (found.code, found.message) not in before}
+        if query is not case.query and action == "accept":
+            kept |= excused_codes(case.findings, codes)
         return Decision(
             uid=given.uid,
             action=action,

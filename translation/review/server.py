@@ -12,7 +12,7 @@ from starlette.routing import Route
 
 from translation.repair.edits import edited
 from translation.review.decisions import Action, fingerprint
-from translation.review.desk import Case, Desk, Filter
+from translation.review.desk import Desk, Filter, UnderReview
 from translation.review.terms import TermChange, TermDesk
 from translation.review.views import View, case_view, findings_view, list_view
 from tripforge.errors import InputError
@@ -100,7 +100,7 @@ class _Calls:
         return {"uids": [case.query.uid for case in cases]}
 
 
-def _drafted(case: Case, call: _CaseCall) -> Query:
+def _drafted(case: UnderReview, call: _CaseCall) -> Query:
     return edited(case.query, call.text, call.programs and [program for program in call.programs if program.strip()])
 
 

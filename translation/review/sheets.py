@@ -2,18 +2,18 @@
 
 import io
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from translation.repair.edits import edited
-from translation.review.decisions import Action, Decision, fingerprint
-from translation.review.desk import Case, Desk
-from tripforge.errors import InputError, did_you_mean
+from translation.review.decisions import Decision, fingerprint
+from translation.review.desk import Desk, UnderReview
+from tripforge.errors import did_you_mean
 from tripforge.hashing import digest
 from tripforge.queries import Query
-from tripforge.reading import MAX_FILE_BYTES, refuse_newer
-from tripforge.tables import Row, iter_table, rows_under_header
+from tripforge.reading import refuse_newer
+from tripforge.tables import Row, iter_table
 from tripforge.writing import csv_text, write_bytes, write_text
 
 # Column widths in characters, in the sheet's order.
@@ -30,6 +30,8 @@ _COLUMNS = {
     "new_programs": 70,
     "key": 20,
 }
+_SHEET = "Review"
+_REQUIRED = ("key", "decision", "new_text")
 _EDITABLE = ("decision", "new_text", "new_programs", "note")
 _ACTIONS = ("accept", "keep", "edit")
 _CELL_LIMIT = 32_000  # Excel's is 32,767
@@ -40,22 +42,20 @@ _KEY_VERSION = 1
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
-def write_sheet(desk: Desk, cases: Iterable[Case], file: Path, code: str = "") -> None:
+def write_sheet(desk: Desk, cases: Iterable[UnderReview], file: Path, code: str = "") -> None:
     rows = [list(_COLUMNS), *(_row(desk, case, code) for case in cases)]
     if file.suffix.lower() == ".xlsx":
         write_bytes(file, _workbook(rows))
     else:
-        write_csv(file, rows)
+        write_text(file, spreadsheet_csv(rows))
 
 
-def write_csv(file: Path, rows: Iterable[Sequence[str]]) -> None:
+def spreadsheet_csv(rows: Iterable[Sequence[str]]) -> str:
     """CSV that Excel opens as UTF-8, with an apostrophe before each cell that it would run as a formula."""
-    write_text(
-        file, "\ufeff" + csv_text([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
-    )
+    return "\ufeff" + csv_text([f"'{cell}" if _FORMULA.match(cell) else cell for cell in row] for row in rows)
 
 
-def _row(desk: Desk, case: Case, code: str) -> list[str]:
+def _row(desk: Desk, case: UnderReview, code: str) -> list[str]:
     query, source, repair = case.query, case.given.source, desk.proposal(case, code)
     proposed = repair.query if repair else query
     offered = [_fitting(proposed.text), _fitting(_PROGRAM_BREAK.join(proposed.programs))]
@@ -91,7 +91,7 @@ def _workbook(rows: Sequence[Sequence[str]]) -> bytes:
 
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:
-        sheet = book.add_worksheet("Review")
+        sheet = book.add_worksheet(_SHEET)
         text = {"num_format": "@", "text_wrap": True, "valign": "top"}
         editable = text | {"bg_color": "#FFF8E1", "border": 1, "border_color": "#DDDDDD"}
         for column, (name, width) in enumerate(_COLUMNS.items()):
@@ -111,34 +111,24 @@ def _workbook(rows: Sequence[Sequence[str]]) -> bytes:
 
 
 def _read_rows(file: Path) -> Iterator[Row]:
-    required, optional = ("key", "decision", "new_text"), tuple(_COLUMNS)
-    if file.suffix.lower() != ".xlsx":
-        for row in iter_table(file, required, optional, count_rows=True):
-            unguarded = {n: c[1:] if c[:1] == "'" and _FORMULA.match(c) else c for n, c in row.cells.items()}
-            yield Row(row.line, unguarded)
-        return
-    from python_calamine import CalamineError, CalamineWorkbook
+    rows = iter_table(file, _REQUIRED, tuple(_COLUMNS), count_rows=True, sheet=_SHEET)
+    if file.suffix.lower() == ".xlsx":
+        return rows
+    return (Row(row.line, {name: _unguarded(cell) for name, cell in row.cells.items()}) for row in rows)
 
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if sum(entry.file_size for entry in archive.infolist()) > MAX_FILE_BYTES:
-                raise InputError(f"{file} unpacks to over the limit of {MAX_FILE_BYTES >> 20} MiB. Split the sheet.")
-        with CalamineWorkbook.from_path(file) as book:
-            name = "Review" if "Review" in book.sheet_names else book.sheet_names[0]
-            cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-    except (zipfile.BadZipFile, CalamineError) as error:
-        raise InputError(f"{file} is not a readable xlsx workbook: {error}.") from error
-    yield from rows_under_header(enumerate(([*map(str, row)] for row in cells), 1), file, required, optional)
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
 def read_sheet(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
     """The new decisions in a sheet, and a message for each row that is stale or damaged."""
-    by_uid: dict[str, list[tuple[int, Decision]]] = {}
+    by_uid: dict[str, list[tuple[str, Decision]]] = {}
     problems = []
     for row in _read_rows(file):
         try:
             if decision := _decision(desk, row.cells):
-                by_uid.setdefault(decision.uid, []).append((row.line, decision))
+                by_uid.setdefault(decision.uid, []).append((str(row.line), decision))
         except _BadRow as problem:
             problems.append(f"{file}, row {row.line}: {problem}")
     decisions = []
@@ -146,7 +136,7 @@ def read_sheet(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
         if len({(decision.text, decision.programs, decision.kept) for _, decision in rows}) == 1:
             decisions.append(rows[0][1])
         else:
-            lines = " and ".join(str(line) for line, _ in rows)
+            lines = " and ".join(line for line, _ in rows)
             problems.append(f"{file}, rows {lines}: {uid} is decided in different ways. Keep one row.")
     return decisions, problems
 
@@ -155,41 +145,57 @@ class _BadRow(Exception):
     pass
 
 
-def _decision(desk: Desk, cells: dict[str, str]) -> Decision | None:
+class _FilledRow(NamedTuple):
+    uid: str
+    version: str  # the fingerprint of the record when the sheet was exported
+    action: str  # empty if the row is not decided
+    is_retyped: bool  # whether the proposal was changed
+
+
+def _filled_row(cells: dict[str, str]) -> _FilledRow | None:
+    """None for a row that is about no record, such as a line of remarks."""
     action = cells["decision"].strip().lower()
-    key = _KEY.fullmatch(cells["key"].strip())
-    if not key:
+    if not (key := _KEY.fullmatch(cells["key"].strip())):
         if action or cells["key"].strip():
             raise _BadRow(f"the key {cells['key']!r} is damaged. Copy the cell from a new export.")
         return None
-    version, uid, record_mark, offer_mark = key.groups()
-    refuse_newer(int(version), _KEY_VERSION, "The sheet")
-    offered = [cells["new_text"], cells.get("new_programs", "")]
-    retyped = "new_programs" in cells and _offer_mark(offered) != offer_mark
-    if retyped and action in ("", "keep"):
+    key_version, uid, version, offer_mark = key.groups()
+    refuse_newer(int(key_version), _KEY_VERSION, "The sheet")
+    is_retyped = "new_programs" in cells and _offer_mark([cells["new_text"], cells["new_programs"]]) != offer_mark
+    if is_retyped and action in ("", "keep"):
         raise _BadRow(f"{uid} was edited, but its decision is {action or 'empty'}. Write `edit`, or undo the edit.")
     if action and action not in _ACTIONS:
         raise _BadRow(f"{uid} has the decision {action!r}, not accept, keep or edit.{did_you_mean(action, _ACTIONS)}")
-    if not (case := desk.cases.get(uid)):
-        if action:
-            raise _BadRow(f"{uid} is not among the queries.")
+    return _FilledRow(uid, version, action, is_retyped)
+
+
+def _decision(desk: Desk, cells: dict[str, str]) -> Decision | None:
+    if not (row := _filled_row(cells)):
         return None
-    is_current = fingerprint(case.query) == record_mark
-    if is_current:
+    case = desk.cases.get(row.uid)
+    is_current = case is not None and fingerprint(case.query) == row.version
+    if case and is_current:
         _check_fixed_cells(desk, case.query, cells)
-    if not action:
+    if not row.action:
         return None
-    query = case.query if action == "keep" else _as_typed(case.query, *offered)
+    if case is None:
+        raise _BadRow(f"{row.uid} is not among the queries.")
+    stale = _BadRow(f"{row.uid} is stale: the record has changed since the sheet was exported. Export it again.")
+    note = cells.get("note", "").strip()
+    if row.action == "keep":
+        if not is_current:
+            raise stale
+        was_applied = case.history and not case.open_findings
+        return None if was_applied else desk.decision(case, "keep", note=note)
+    query = _as_typed(case.query, cells["new_text"], cells.get("new_programs", ""))
+    if query is case.query and is_current:
+        remedy = "Edit them, or write `keep`."
+        raise _BadRow(f"{row.uid} says {row.action}, but new_text and new_programs change nothing. {remedy}")
+    if query is case.query:
+        return None  # this row was applied before
     if not is_current:
-        if action != "keep" and query is case.query:
-            return None  # this row was applied before
-        raise _BadRow(f"{uid} is stale: the record has changed since the sheet was exported. Export it again.")
-    if action != "keep" and query is case.query:
-        raise _BadRow(f"{uid} says {action}, but new_text and new_programs change nothing. Edit them, or write `keep`.")
-    if action == "keep" and case.history and not case.open_findings:
-        return None
-    decided: Action = "keep" if action == "keep" else "edit" if retyped else "accept"
-    return desk.decision(case, decided, query, note=cells.get("note", "").strip())
+        raise stale
+    return desk.decision(case, "edit" if row.is_retyped else "accept", query, note=note)
 
 
 def _check_fixed_cells(desk: Desk, query: Query, cells: dict[str, str]) -> None:

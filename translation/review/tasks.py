@@ -2,18 +2,18 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
 
 from audit.deepplanning.run import Side, audit_task
-from audit.findings import Code, Finding
+from audit.findings import PROGRAMS, TEXT, Code, Finding
 from audit.queries import Audited
-from translation.repair.edits import TEXT
+from translation.provenance import Provenance
 from translation.repair.inputs import Inputs
 from translation.repair.repairer import Repairer
-from translation.repair.rules import mend_programs, mend_words
+from translation.repair.rules import guess_programs, mend_words
 from tripforge.deepplanning.tasks import Task, read_tasks, task_of
 from tripforge.errors import InputError
 from tripforge.queries import Query, Record, Trip
@@ -22,6 +22,8 @@ from tripforge.writing import json_bytes, write_json
 
 UNREADABLE_TASK = Code("unreadable_task", "error", "After an edit, the record is no longer a DeepPlanning task.")
 _PARTS = ("query_with_constraints", "meta_info")
+_META = PROGRAMS.item(1)
+_FIELDS = {"query": TEXT, "query_with_constraints": PROGRAMS.item(0)}
 
 
 def _as_query(task: Task) -> Query:
@@ -41,9 +43,9 @@ def _as_task(query: Query) -> Task:
 
 def _in_query_terms(finding: Finding, task: Task) -> Finding:
     """A finding on a field of `meta_info` becomes one on the whole of it, which it may offer mended."""
-    name, *path = finding.field.split(".")
+    name, path = finding.ref.name, finding.ref.keys
     if name != "meta_info":
-        return replace(finding, field={"query": TEXT, _PARTS[0]: "hard_logic_py[0]"}.get(name, finding.field))
+        return finding.moved_to(_FIELDS.get(name, finding.ref))
     meta, mended = json.loads(json_bytes(task.record["meta_info"])), None
     owner: Any = reduce(lambda value, key: value.get(key, {}), path[:-1], meta)
     if path and path[-1] in owner and (new := finding.suggestion) is not None:
@@ -52,17 +54,17 @@ def _in_query_terms(finding: Finding, task: Task) -> Finding:
         owner[path[-1]] = old[:start] + new + old[end:] if isinstance(old, str) else parse_json(new, finding.field)
         mended = json_bytes(meta).decode()
     message = f"{finding.field}: {finding.message}"
-    return replace(finding, field="hard_logic_py[1]", message=message, span=None, suggestion=mended)
+    return replace(finding.moved_to(_META), message=message, span=None, suggestion=mended)
 
 
 class TaskRepairer(Repairer):
-    rules = (mend_programs, mend_words)
+    rules = (guess_programs, mend_words)
 
     def audit(self, query: Query, source: Query | None = None) -> list[Finding]:
         try:
             task = _as_task(query)
         except InputError as error:
-            return [UNREADABLE_TASK.at(query.uid, "hard_logic_py[1]", str(error))]
+            return [UNREADABLE_TASK.at(query.uid, _META, str(error))]
         findings = audit_task(Side(task), Side(_as_task(source)) if source else None)
         return [_in_query_terms(finding, task) for finding in findings]
 
@@ -75,13 +77,15 @@ def _identity(finding: Finding) -> tuple[str, str, str]:
     return finding.code, finding.field, finding.message
 
 
-@dataclass(frozen=True)
 class TaskInputs(Inputs):
     """`findings` adds what needs the tasks' tables."""
 
     @cached_property
     def repairer(self) -> Repairer:
         return TaskRepairer()
+
+    def provenance(self) -> Provenance:
+        return Provenance.of_tasks(read_tasks(self.queries))
 
     def audited(self) -> Iterator[Audited]:
         sources = {task.id: _as_query(task) for task in read_tasks(self.source)} if self.source else {}

@@ -5,13 +5,12 @@ from itertools import islice
 
 import msgspec
 
-from translation.glossary import Entry, GlossaryMaker, Kind, Term, write_sheet
-from translation.glossary.sheet import Line, read_sheet
+from translation.glossary import GlossaryEntry, GlossaryMaker, Term, TermKind, write_sheet
+from translation.glossary.sheet import SheetLine, is_glossary, read_sheet, require_csv_name
 from translation.repair.edits import differences
 from translation.repair.renaming import renamed
-from translation.review.desk import Case, Desk
+from translation.review.desk import Desk, UnderReview
 from translation.review.views import View
-from tripforge.cities import find_city
 from tripforge.errors import InputError
 from tripforge.queries import Query
 
@@ -21,7 +20,7 @@ _QUERIES_SHOWN = 8
 
 class TermChange(msgspec.Struct):
     city: str
-    kind: Kind
+    kind: TermKind
     zh: str
     en: str
     new_en: str
@@ -31,15 +30,22 @@ class TermDesk:
     def __init__(self, desk: Desk) -> None:
         self._desk = desk
         self._file = desk.inputs.glossary or desk.log.file.with_name("glossary.csv")
-        self._replaced: list[tuple[Term, Entry, Entry | None]] = []  # by each save: the entry shown, and the file's
-        self._entries: dict[Term, Entry] = {}
+        require_csv_name(self._file)
+        self._replaced: list[
+            tuple[Term, GlossaryEntry, GlossaryEntry | None]
+        ] = []  # by each save: the entry shown, and the file's
+        self._entries: dict[Term, GlossaryEntry] = {}
         self._maker = None
         if "zh" in desk.repairer.sandboxes.by_lang:  # now, so that the page never waits for the sandbox to be named
-            self._maker = GlossaryMaker(desk.inputs.sandbox, [self._file] if self._file.exists() else [])
+            self._maker = GlossaryMaker(desk.inputs.sandbox, [self._file] if is_glossary(self._file) else [])
             self._entries = {e.term: e for e in self._maker.for_queries().entries if e.term.kind != "dish"}
         self._uids_by_city: dict[str, list[str]] = defaultdict(list)
         for uid, case in desk.cases.items():
-            self._uids_by_city[_city_of(case)].append(uid)
+            self._uids_by_city[self._city_of(case)].append(uid)
+
+    def _city_of(self, case: UnderReview) -> str:
+        city = self._desk.repairer.cities.find((case.given.source or case.query).trip.target_city)
+        return city.slug if city else ""
 
     def find(self, search: str, uid: str) -> View:
         """The entries that match a search; with none, those of one record."""
@@ -50,11 +56,11 @@ class TermDesk:
         if search:
             found = (entry for entry in entries if search in entry.term.zh or search in entry.en.casefold())
         else:
-            cities = ("", case and _city_of(case))
+            cities = ("", case and self._city_of(case))
             found = (e for e in entries if e.term.city in cities and case and _touches(case, e.term.zh, e.en))
         return {"terms": [e.term._asdict() | {"en": e.en, "origin": e.origin} for e in islice(found, _ENTRIES_SHOWN)]}
 
-    def _touched(self, change: TermChange) -> list[Case]:
+    def _touched(self, change: TermChange) -> list[UnderReview]:
         cases = self._desk.cases
         uids = self._uids_by_city[change.city] if change.city else cases
         return [cases[uid] for uid in uids if _touches(cases[uid], change.zh, change.en)]
@@ -69,7 +75,7 @@ class TermDesk:
 
     def save(self, change: TermChange) -> View:
         """Put the entry in the glossary file as a person's, and record the new name in the queries as edits."""
-        entry = Entry(Term(change.city, change.kind, change.zh), change.new_en.strip(), "person")
+        entry = GlossaryEntry(Term(change.city, change.kind, change.zh), change.new_en.strip(), "person")
         if not (shown := self._entries.get(entry.term)):
             raise InputError(f"The sandbox has no {entry.term}.")
         self._replaced.append((entry.term, shown, self._put(entry.term, entry)))
@@ -90,13 +96,13 @@ class TermDesk:
         self._put(term, written)
         self._entries[term] = shown
 
-    def _put(self, term: Term, entry: Entry | None) -> Entry | None:
+    def _put(self, term: Term, entry: GlossaryEntry | None) -> GlossaryEntry | None:
         """Write a term's row, or delete it, and give the one that the file had."""
-        earlier = list(read_sheet(self._file)) if self._file.exists() else []
+        earlier = list(read_sheet(self._file, self._desk.repairer.cities)) if is_glossary(self._file) else []
         lines = {line.entry.term: line for line in earlier}
         replaced = lines.get(term)
         if entry:
-            lines[term] = Line(entry, str(self._file), True, {})
+            lines[term] = SheetLine(entry, str(self._file), True, {})
         elif replaced:
             del lines[term]
         if self._maker:
@@ -105,16 +111,11 @@ class TermDesk:
         return replaced.entry if replaced else None
 
 
-def _renamed(case: Case, change: TermChange) -> Query:
+def _renamed(case: UnderReview, change: TermChange) -> Query:
     return renamed(case.query, change.en, change.new_en.strip() or change.en)
 
 
-def _city_of(case: Case) -> str:
-    city = find_city((case.given.source or case.query).trip.target_city)
-    return city.slug if city else ""
-
-
-def _touches(case: Case, chinese: str, english: str) -> bool:
+def _touches(case: UnderReview, chinese: str, english: str) -> bool:
     """By the source if there is one, which tells two places of one English name apart."""
     query = case.given.source or case.query
     name = chinese if query.lang == "zh" else english

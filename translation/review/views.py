@@ -3,14 +3,22 @@
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
-from audit.findings import Finding
-from translation.repair.edits import TEXT, differences
+from audit.findings import PROGRAMS, TEXT, FieldRef, Finding
+from audit.reporting import texts_in_words
+from translation.repair.edits import differences
 from translation.repair.repairer import Repair
-from translation.review.desk import Case, Desk, Filter
+from translation.review.desk import Desk, Filter, UnderReview
 from tripforge.queries import Query
 
 View = dict[str, object]
 PAGE_SIZE = 60
+_STATUS_WORDS = {
+    "rule": "verified by rule",
+    "model": "verified by a model",
+    "reviewer": "verified by a reviewer",
+    "unverified": "unverified: keep it to confirm it",
+    "wrong": "wrong",
+}
 
 
 def list_view(desk: Desk, wanted: Filter, offset: int = 0) -> View:
@@ -23,11 +31,12 @@ def list_view(desk: Desk, wanted: Filter, offset: int = 0) -> View:
         "kinds": sorted(((*kind, count) for kind, count in kinds.items()), key=lambda kind: (kind[0], -kind[2])),
         "records": len(desk.cases),
         "decided": sum(bool(case.history) for case in desk.cases.values()),
+        "texts": texts_in_words(desk.text_statuses()),
         "retired": len(desk.lost_decisions()),
     }
 
 
-def _row_view(case: Case) -> View:
+def _row_view(case: UnderReview) -> View:
     findings = sorted(case.open_findings, key=lambda finding: finding.severity)
     return {
         "uid": case.query.uid,
@@ -37,13 +46,14 @@ def _row_view(case: Case) -> View:
     }
 
 
-def case_view(desk: Desk, case: Case, code: str = "") -> View:
+def case_view(desk: Desk, case: UnderReview, code: str = "") -> View:
     query, source, repair = case.query, case.given.source, desk.proposal(case, code)
     findings = case.open_findings
     proposed = repair.query if repair else query
     return {
         "uid": query.uid,
         "heading": desk.inputs.heading(query),
+        "text_status": _STATUS_WORDS[case.text_status],
         "source": source and source.text,
         "text": _marked(query.text, TEXT, findings),
         "programs": [_program_view(desk, query, index, findings) for index in range(len(query.programs))],
@@ -62,11 +72,11 @@ def findings_view(findings: Sequence[Finding], kept: Sequence[str] = ()) -> list
 
 
 def _program_view(desk: Desk, query: Query, index: int, findings: Sequence[Finding]) -> View:
-    field = f"hard_logic_py[{index}]"
-    severities = sorted(finding.severity for finding in findings if finding.field == field)
+    ref = PROGRAMS.item(index)
+    severities = sorted(finding.severity for finding in findings if finding.ref == ref)
     return {
         "name": desk.inputs.part_name(index),
-        "pieces": _marked(query.programs[index], field, findings),
+        "pieces": _marked(query.programs[index], ref, findings),
         "severity": severities[0] if severities else "",
     }
 
@@ -98,9 +108,9 @@ def _changed_lines(old: str, new: str) -> tuple[str, str]:
     return "\n".join(before), "\n".join(after)
 
 
-def _marked(text: str, field: str, findings: Sequence[Finding]) -> list[tuple[str, str]]:
+def _marked(text: str, ref: FieldRef, findings: Sequence[Finding]) -> list[tuple[str, str]]:
     """The text as `(severity, piece)`, the severity being empty outside every finding's span."""
-    spans = [(found.severity, *found.span) for found in findings if found.span and found.field == field]
+    spans = [(found.severity, *found.span) for found in findings if found.span and found.ref == ref]
     cuts = sorted({0, len(text), *(min(edge, len(text)) for _, *edges in spans for edge in edges)})
     return [
         (min((severity for severity, first, last in spans if first <= start < last), default=""), text[start:end])

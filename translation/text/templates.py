@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from translation.glossary import Entry
+from translation.glossary import GlossaryEntry
 from translation.glossary.entries import PLACES
 from translation.programs import meaning_in
 from translation.terms import TripTerms, UnknownTerms
@@ -21,7 +21,7 @@ _WISH = r"(?P<no>不)?希望"
 _KM = rf"{_NUMBER} ?(?:公里|千米|km|KM)"
 _MAX_LINE_CHARS = 1000
 _HEADER = re.compile(
-    r"我们?(?P<people>\d{1,4})人[，,] ?从(?P<start>\w{2,3})出发[，,] ?到(?P<target>\w{2,3})旅行(?P<days>\d{1,4})天"
+    r"我们?(?P<people>\d{1,4})人[，,] ?从(?P<start>\w{2,8})出发[，,] ?到(?P<target>\w{2,8})旅行(?P<days>\d{1,4})天"
     r"(?:。?|[，,。] ?(?:(?P<any>要求满足以下任意一个)|要求如下)[：:])"
 )
 _SEPARATOR = re.compile(" 和 | 或 |、")
@@ -61,7 +61,7 @@ class _Clause(NamedTuple):
     def relation(self, one_of: bool) -> Relation:
         return "none" if self.found["no"] else "any" if one_of else "all"
 
-    def entry(self, text: str) -> Entry | None:
+    def entry(self, text: str) -> GlossaryEntry | None:
         meanings = (meaning_in(self.query.programs, name, self.terms) for name in dict.fromkeys([text, text.strip()]))
         return next(filter(None, meanings), None)
 
@@ -71,9 +71,9 @@ class _Clause(NamedTuple):
         raise UnknownTerms([self.found[group]])
 
 
-def _items(text: str, clause: _Clause) -> tuple[list[Entry], set[str]]:
+def _items(text: str, clause: _Clause) -> tuple[list[GlossaryEntry], set[str]]:
     """The terms of a list, and its separators. A name may itself hold a separator, so the longest known one wins."""
-    entries: list[Entry] = []
+    entries: list[GlossaryEntry] = []
     separators: set[str] = set()
     while True:
         cuts = [(len(text), len(text), ""), *((*cut.span(), cut[0]) for cut in reversed([*_SEPARATOR.finditer(text)]))]

@@ -3,42 +3,43 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from audit.findings import Code, Finding, errors_in
+from audit.findings import TEXT, Code, Finding, errors_in
 from audit.model import Opinion, ask_opinion
 from audit.model.stage import opinion_findings
 from translation.repair.repairer import Repairer
 from translation.upstream.setup import (
+    AUDIT_FILES,
+    AUDIT_REPORT,
     ConfigOption,
-    Entry,
     NoReuseLlmOption,
     RepairedDirOption,
     ReportDirOption,
+    ReportRow,
     Setup,
     SourceDirOption,
     TranslatedDirOption,
     UidFileOption,
+    markdown,
+    report_folder,
     require_folders,
-    write_markdown,
-    write_uids,
+    uid_lines,
 )
 from tripforge.console import finish, progress
 from tripforge.errors import InputError
 from tripforge.llm import Model, ModelError
+from tripforge.outputs import OutputFolder
 from tripforge.queries import Query, read_uids
 from tripforge.reading import json_files, read_json
-from tripforge.writing import claimed_folder, refuse_overlap, write_json
 
 MISSING_FILE = Code("missing_record_file", "error", "A listed uid has no file in one of the two folders.")
 INVALID_JSON = Code("invalid_json", "error", "A record's file cannot be read as a query.")
 SOURCE_UID = Code("source_uid_mismatch", "error", "A Chinese record's uid is not its file's name.")
 TRANSLATED_UID = Code("translated_uid_mismatch", "error", "An English record's uid is not its file's name.")
 LLM_ERROR = Code("llm_audit_error", "warning", "The model gave no answer, so the record is left for review.")
-AUDIT_REPORT = "translation_audit.json"
 _THEIR_CODES = {"empty_text": "empty_translation", "leftover_chinese": "untranslated_cjk"}
 
 Status = Literal["invalid", "review", "passed"]
@@ -66,7 +67,7 @@ class Checked:
     def disagrees(self) -> bool:
         return bool(self.opinion) and {_status(self.by_rule), _status(self.by_model)} == {"invalid", "passed"}
 
-    def issues(self) -> list[Entry]:
+    def issues(self) -> list[ReportRow]:
         found = [(f.severity, _THEIR_CODES.get(f.code, f.code), f.message) for f in self.by_rule + self.by_model]
         if self.opinion and self.opinion.verdict != "pass":
             severity: Literal["error", "warning"] = "error" if self.opinion.verdict == "invalid" else "warning"
@@ -75,7 +76,7 @@ class Checked:
             found.append(("warning", "rule_llm_disagreement", "Only one of the rules and the model finds a fault."))
         return [dict(zip(("severity", "code", "message"), issue, strict=True)) for issue in found]
 
-    def entry(self) -> Entry:
+    def entry(self) -> ReportRow:
         opinion = self.opinion
         return {
             "index_1based": self.index,
@@ -125,7 +126,6 @@ def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Che
     """Audit each listed record and write the audit's files."""
     folders, output = [setup.path("source_dir"), setup.path("translated_dir")], setup.path("output_dir")
     require_folders(*folders)
-    refuse_overlap(output, *folders)
     uid_file = setup.optional_path("uid_file")
     if not (uids := read_uids(uid_file) if uid_file else [file.stem for file in json_files(folders[0])]):
         raise InputError(f"{uid_file or folders[0]} names no record.")
@@ -142,18 +142,18 @@ def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Che
                 checked.opinion = ask_opinion(checked.query, checked.source, model)
                 checked.by_model = opinion_findings(checked.uid, checked.opinion)
             except ModelError as error:
-                checked.by_model = [LLM_ERROR.at(checked.uid, "nature_language", str(error))]
+                checked.by_model = [LLM_ERROR.at(checked.uid, TEXT, str(error))]
         return checked
 
-    with claimed_folder(output):
+    with report_folder(output, AUDIT_FILES, *folders) as folder:
         stream = (by_rule(read_pair(setup, index, uid)) for index, uid in enumerate(uids, 1))
         results = model.map(by_model, stream) if model else stream
         records = list(progress(results, "Auditing", len(uids)))
-        _write_reports(output, records, model)
+        _write_reports(folder, records, model)
     return records
 
 
-def _write_reports(output: Path, records: Sequence[Checked], model: Model | None) -> None:
+def _write_reports(folder: OutputFolder, records: Sequence[Checked], model: Model | None) -> None:
     entries = [checked.entry() for checked in records if checked.status != "passed"]
     counts = {"records_checked": len(records), "invalid": 0, "review": 0, "passed": 0}
     counts |= Counter(str(checked.status) for checked in records)
@@ -161,13 +161,13 @@ def _write_reports(output: Path, records: Sequence[Checked], model: Model | None
     codes = Counter(issue["code"] for entry in entries for issue in entry["issues"])
     llm = {"enabled": bool(model), "model": model and model.settings.model}
     summary = counts | {"issue_counts": dict(sorted(codes.items()))}
-    write_json(output / AUDIT_REPORT, {"schema_version": 1, "summary": summary, "llm_audit": llm, "records": entries})
-    write_markdown(output / "translation_audit.md", "Translation audit", counts, ((e, _parts(e)) for e in entries))
+    folder.write_json(AUDIT_REPORT, {"schema_version": 1, "summary": summary, "llm_audit": llm, "records": entries})
+    folder.write_text("translation_audit.md", markdown("Translation audit", counts, ((e, _parts(e)) for e in entries)))
     for status in ("invalid", "review"):
-        write_uids(output / f"{status}_translation_uids.txt", (e for e in entries if e["status"] == status))
+        folder.write_text(f"{status}_translation_uids.txt", uid_lines(e for e in entries if e["status"] == status))
 
 
-def _parts(entry: Entry) -> dict[str, object]:
+def _parts(entry: ReportRow) -> dict[str, object]:
     issues = "\n".join("{severity} {code}: {message}".format_map(issue) for issue in entry["issues"])
     texts = {"Chinese": entry["source_nature_language"], "English": entry["translated_nature_language"]}
     return {f"Issues ({entry['status']})": issues, **texts}

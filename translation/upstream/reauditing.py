@@ -9,38 +9,50 @@ import typer
 
 from audit.model import reaudit
 from audit.model.reaudit import CONFIDENCE_THRESHOLD
-from translation.review.sheets import write_csv
-from translation.upstream.auditing import AUDIT_REPORT, read_pair
-from translation.upstream.repairing import REPAIR_REPORT
-from translation.upstream.setup import ConfigOption, Entry, Setup, write_markdown, write_uids
+from translation.review.sheets import spreadsheet_csv
+from translation.upstream.auditing import read_pair
+from translation.upstream.setup import (
+    AUDIT_REPORT,
+    REAUDIT_FILES,
+    REPAIR_REPORT,
+    REVIEW_FILES,
+    ConfigOption,
+    ReportRow,
+    Setup,
+    markdown,
+    report_folder,
+    uid_lines,
+)
 from tripforge.console import finish, progress
 from tripforge.errors import InputError
 from tripforge.llm import Model, ModelError
-from tripforge.writing import refuse_overlap, write_json
+from tripforge.outputs import OutputFolder
 
 _UID_LISTS = {
     "minimal_change_recommended": ("change_recommended",),
     "keep_original": ("keep_original",),
     "manual_review": ("manual_review", "data_conflict", "source_ambiguous"),
 }
-_REAUDIT_COLUMNS = ("index_1based", "uid", "outcome", "chinese_query", "original_english_query")
-_REVIEW_COLUMNS = (
-    *("index_1based", "uid", "rule_status", "llm_confidence", "repair_status", "changed", "chinese_query"),
-    *("original_english_query", "final_english_query", "llm_explanation", "llm_missing_or_changed_information"),
-    "attempt_summary",
+_REAUDIT_PARTS = ("outcome", "chinese_query", "original_english_query", "recommended_translation")
+_REVIEW_PARTS = (
+    *("chinese_query", "original_english_query", "final_english_query"),
+    *("llm_explanation", "llm_missing_or_changed_information", "attempt_summary"),
 )
+_REVIEW_COLUMNS = ("index_1based", "uid", "rule_status", "llm_confidence", "repair_status", "changed", *_REVIEW_PARTS)
 
 
-def _verdict(entry: Entry) -> str | None:
+def _verdict(entry: ReportRow) -> str | None:
     return (entry.get("llm_audit") or {}).get("verdict")
 
 
-def _repairs(setup: Setup) -> dict[str, Entry]:
+def _repairs(setup: Setup) -> dict[str, ReportRow]:
     return {entry["uid"]: entry for entry in setup.report(REPAIR_REPORT, required=False)}
 
 
-def _write_table(file: Path, columns: Sequence[str], rows: Sequence[Entry]) -> None:
-    write_csv(file, [columns, *(["" if row[name] is None else str(row[name]) for name in columns] for row in rows)])
+def _table(columns: Sequence[str], rows: Sequence[ReportRow]) -> str:
+    return spreadsheet_csv(
+        [columns, *(["" if row[name] is None else str(row[name]) for name in columns] for row in rows)]
+    )
 
 
 def reaudit_translations(
@@ -52,30 +64,39 @@ def reaudit_translations(
     if not setup.switch("reaudit.enabled", True) or setup.switch("reaudit.auto_apply", False):
         raise InputError(f"{setup.config.file}: audit.reaudit needs enabled true and auto_apply false.")
     output = setup.config.path("audit.reaudit.paths.output_dir") or setup.path("output_dir") / "reaudit"
-    refuse_overlap(output, setup.path("source_dir"), setup.path("translated_dir"))
+    with report_folder(output, REAUDIT_FILES, setup.path("source_dir"), setup.path("translated_dir")) as folder:
+        entries = _second_opinions(setup, reuse=not no_reuse)
+        summary = _write_reaudit(folder, entries)
+    finish(summary, f"{len(entries)} records re-audited. Report: {output / REAUDIT_FILES[0]}", as_json=False)
+
+
+def _second_opinions(setup: Setup, *, reuse: bool) -> list[ReportRow]:
     wanted = setup.config.get("audit.reaudit.source_verdict", Literal["invalid", "review"], "invalid")
     audited, repairs = [entry for entry in setup.report(AUDIT_REPORT) if _verdict(entry) == wanted], _repairs(setup)
-    with setup.model("reaudit", reuse=not no_reuse) as model:
+    with setup.model("reaudit", reuse=reuse) as model:
         if model is None:
             raise InputError(f"No model is named. Name one in {setup.config.file}.")
         stream = model.map(lambda entry: _reaudited(setup, entry, repairs, model), audited)
         results = list(progress(stream, "Re-auditing", len(audited)))
     if failures := [result for result in results if isinstance(result, ModelError)]:
         raise InputError(f"{len(failures)} records got no answer; the others' are cached. {failures[0]} Run again.")
-    entries = [result for result in results if isinstance(result, dict)]
+    return [result for result in results if isinstance(result, dict)]
+
+
+def _write_reaudit(folder: OutputFolder, entries: Sequence[ReportRow]) -> dict[str, int]:
+    report, table, page, *_ = REAUDIT_FILES
     rows = [entry | entry["decision"] for entry in entries]
     summary = {"selected": len(entries), **Counter(row["outcome"] for row in rows)}
-    report = output / "phase1_thinking_reaudit.json"
-    write_json(report, {"schema_version": 1, "summary": summary, "records": entries})
-    _write_table(report.with_suffix(".csv"), (*_REAUDIT_COLUMNS, "recommended_translation"), rows)
-    shown = (*_REAUDIT_COLUMNS[2:], "recommended_translation")
-    write_markdown(report.with_suffix(".md"), "Re-audit", summary, ((r, {n: r[n] for n in shown}) for r in rows))
+    folder.write_json(report, {"schema_version": 1, "summary": summary, "records": entries})
+    folder.write_text(table, _table(("index_1based", "uid", *_REAUDIT_PARTS), rows))
+    sections = ((row, {name: row[name] for name in _REAUDIT_PARTS}) for row in rows)
+    folder.write_text(page, markdown("Re-audit", summary, sections))
     for name, outcomes in _UID_LISTS.items():
-        write_uids(output / f"{name}_uids.txt", (row for row in rows if row["outcome"] in outcomes))
-    finish(summary, f"{len(entries)} records re-audited. Report: {report}", as_json=False)
+        folder.write_text(f"{name}_uids.txt", uid_lines(row for row in rows if row["outcome"] in outcomes))
+    return summary
 
 
-def _reaudited(setup: Setup, entry: Entry, repairs: dict[str, Entry], model: Model) -> Entry | ModelError:
+def _reaudited(setup: Setup, entry: ReportRow, repairs: dict[str, ReportRow], model: Model) -> ReportRow | ModelError:
     pair = read_pair(setup, entry["index_1based"], entry["uid"])
     if not (pair.query and pair.source) or pair.query.text != entry["translated_nature_language"]:
         raise InputError(f"{pair.uid} has changed since {AUDIT_REPORT} was written. Run the audit again.")
@@ -105,20 +126,22 @@ def export_translation_review(
     """Write the invalid records, with what the repair made of them, as JSON, CSV and Markdown."""
     setup = Setup.read(config)
     output, repairs = output_dir or setup.path("output_dir") / "manual_review", _repairs(setup)
-    refuse_overlap(output, setup.optional_path("source_dir"), setup.optional_path("translated_dir"))
     invalid = (entry for entry in setup.report(AUDIT_REPORT) if entry["status"] == "invalid")
     rows = [_review_row(entry, repairs.get(entry["uid"], {})) for entry in invalid]
     failed = [row for row in rows if row["repair_status"] == "failed"]
     summary = {"selected": len(rows), "failed_repairs": len(failed)}
-    write_json(output / "phase1_llm_invalid_review.json", {"schema_version": 1, "summary": summary, "records": rows})
-    _write_table(output / "phase1_llm_invalid_review.csv", _REVIEW_COLUMNS, rows)
-    write_uids(output / "phase1_llm_invalid_uids.txt", rows)
-    sections = ((row, {name: row[name] for name in _REVIEW_COLUMNS[6:]}) for row in failed)
-    write_markdown(output / "phase1_failed_repairs_review.md", "Failed repairs", summary, sections)
+    sections = ((row, {name: row[name] for name in _REVIEW_PARTS}) for row in failed)
+    report, table, uids, page = REVIEW_FILES
+    sources = setup.optional_path("source_dir"), setup.optional_path("translated_dir")
+    with report_folder(output, REVIEW_FILES, *sources) as folder:
+        folder.write_json(report, {"schema_version": 1, "summary": summary, "records": rows})
+        folder.write_text(table, _table(_REVIEW_COLUMNS, rows))
+        folder.write_text(uids, uid_lines(rows))
+        folder.write_text(page, markdown("Failed repairs", summary, sections))
     finish(summary, f"Wrote {len(rows)} records to {output}", as_json=False)
 
 
-def _review_row(entry: Entry, repair: Entry) -> Entry:
+def _review_row(entry: ReportRow, repair: ReportRow) -> ReportRow:
     opinion, original = entry.get("llm_audit") or {}, entry["translated_nature_language"]
     return {
         "index_1based": entry["index_1based"],

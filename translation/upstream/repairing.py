@@ -1,39 +1,46 @@
 """`repair_phase1_translations.py` and `repair_translated_dsl.py`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from audit.queries import Audited
+from translation.provenance import PROVENANCE_FILE, Provenance
 from translation.repair.by_model import continued_by_model
 from translation.repair.edits import changes_between, edited
 from translation.repair.output import record_bytes
 from translation.repair.repairer import Repair, Repairer
-from translation.repair.rules import mend_programs, rebuild_programs
+from translation.repair.rules import mend_quotes, rebuild_programs
 from translation.upstream.auditing import Checked, run_audit
 from translation.upstream.setup import (
+    JOB,
+    REPAIR_FILES,
+    REPAIR_REPORT,
     ConfigOption,
-    Entry,
     NoReuseLlmOption,
     RepairedDirOption,
     ReportDirOption,
+    ReportRow,
     Setup,
     SourceDirOption,
     TranslatedDirOption,
     UidFileOption,
+    report_folder,
     require_folders,
-    write_uids,
+    uid_lines,
 )
 from tripforge.console import finish
 from tripforge.errors import InputError
 from tripforge.llm import Model
+from tripforge.outputs import Earlier, check_output_file, output_file, output_folder
 from tripforge.queries import Query, iter_queries, read_query_file
-from tripforge.writing import claimed_folder, refuse_overlap, write_bytes, write_json
+from tripforge.writing import json_bytes, refuse_overlap, write_bytes
 
-REPAIR_REPORT = "translation_repairs.json"
+_Results = list[tuple[Checked, Repair | None]]
 
 
 def repair_translations(
@@ -57,28 +64,47 @@ def repair_translations(
     refuse_overlap(target, setup.path("source_dir"), setup.path("translated_dir"))
     with setup.model("audit", wanted=setup.wants_model, reuse=not no_reuse_llm) as auditor:
         records = run_audit(setup, repairer, auditor)
-    with setup.model("repair", wanted=setup.wants_model, reuse=not no_reuse_repairs) as model, claimed_folder(target):
-        results = _repairs(setup, records, repairer, model)
-        mended = {checked.uid: repair.query for checked, repair in results if repair and repair.settled}
-        for checked in records:
-            file = setup.path("translated_dir") / f"{checked.uid}.json"
-            if checked.uid in mended or file.is_file():
-                content = record_bytes(mended[checked.uid]) if checked.uid in mended else file.read_bytes()
-                write_bytes(target / file.name, content)
+    with setup.model("repair", wanted=setup.wants_model, reuse=not no_reuse_repairs) as model:
+        results = _repair_into(target, setup, records, partial(_repairs, setup, records, repairer, model))
     entries = [_entry(*result) for result in results]
-    summary = {"selected": len(entries), "repaired": len(mended), "failed": len(entries) - len(mended)}
-    write_json(output / REPAIR_REPORT, {"schema_version": 1, "summary": summary, "records": entries})
-    write_uids(output / "repaired_translation_uids.txt", (e for e in entries if e["status"] == "repaired"))
-    write_uids(output / "repair_failed_uids.txt", (e for e in entries if e["status"] == "failed"))
+    repaired, failed = ([entry for entry in entries if entry["status"] == status] for status in ("repaired", "failed"))
+    summary = {"selected": len(entries), "repaired": len(repaired), "failed": len(failed)}
+    with report_folder(output, REPAIR_FILES) as folder:
+        folder.write_json(REPAIR_REPORT, {"schema_version": 1, "summary": summary, "records": entries})
+        folder.write_text("repaired_translation_uids.txt", uid_lines(repaired))
+        folder.write_text("repair_failed_uids.txt", uid_lines(failed))
     text = "{repaired} of {selected} selected records repaired, {failed} failed.".format_map(summary)
     finish(
         summary, f"{text}\nRecords: {target}\nReport: {output / REPAIR_REPORT}", as_json=False, ok=not summary["failed"]
     )
 
 
-def _repairs(
-    setup: Setup, records: Sequence[Checked], repairer: Repairer, model: Model | None
-) -> list[tuple[Checked, Repair | None]]:
+def _repair_into(target: Path, setup: Setup, records: Sequence[Checked], repair: Callable[[], _Results]) -> _Results:
+    """Copy every record to `target`, mended as far as it can be. The folder is claimed before any model is asked."""
+    translated = setup.path("translated_dir")
+    names = {
+        checked.uid: f"{checked.uid}.json" for checked in records if (translated / f"{checked.uid}.json").is_file()
+    }
+    provenance = Provenance.of(translated, (checked.query for checked in records if checked.query))
+
+    def earlier(folder: Path) -> Earlier | None:
+        """Upstream and version 0.1.0 left nothing in the folder but records, and their report beside the audit's."""
+        return Earlier.of_whole(folder) if (setup.path("output_dir") / REPAIR_REPORT).is_file() else None
+
+    with output_folder(target, JOB, beside_others=True, earlier=earlier) as folder:
+        uids = (Path(name).stem for name in folder.names if name.endswith(".json"))
+        provenance.require_continues(Provenance.of_folder(target, uids), target)
+        folder.require_free(*names.values())
+        results = repair()
+        queries = {checked.uid: checked.query for checked in records if checked.query}
+        queries |= {checked.uid: mend.applied.query for checked, mend in results if mend and mend.applied}
+        folder.write(PROVENANCE_FILE, provenance.as_bytes())
+        for uid, name in names.items():
+            folder.write(name, record_bytes(queries[uid]) if uid in queries else (translated / name).read_bytes())
+    return results
+
+
+def _repairs(setup: Setup, records: Sequence[Checked], repairer: Repairer, model: Model | None) -> _Results:
     statuses = setup.config.get("audit.repair.statuses", list[Literal["invalid", "review"]], ["invalid"])
     attempts = setup.config.get("audit.repair.max_attempts", int, 2)
     verify = setup.switch("repair.verify_with_llm", True)
@@ -97,7 +123,7 @@ def _repairs(
     return list(continued_by_model(map(by_rule, selected), repairer, model, attempts, verify))
 
 
-def _entry(checked: Checked, repair: Repair | None) -> Entry:
+def _entry(checked: Checked, repair: Repair | None) -> ReportRow:
     done = repair if repair and repair.settled else None
     attempts: list[object] = list(repair.changes) if repair else []
     return {
@@ -113,7 +139,7 @@ def _entry(checked: Checked, repair: Repair | None) -> Entry:
 
 
 class _ProgramRepairer(Repairer):
-    rules = (mend_programs, rebuild_programs)
+    rules = (mend_quotes, rebuild_programs)
 
 
 def repair_programs(
@@ -127,7 +153,7 @@ def repair_programs(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write the report and change no record.")] = False,
 ) -> None:
     """Mend, in place, every program that does not parse. Exits 1 if one cannot be mended."""
-    refuse_overlap(report, source_dir, *target_dir)
+    check_output_file(report, JOB, sources=[source_dir, *target_dir])
     require_folders(source_dir, *target_dir)
     repairer, entries = _ProgramRepairer(), []
     mended: dict[Path, Query] = {}
@@ -140,17 +166,20 @@ def repair_programs(
             entries.append({"uid": query.uid, "file": str(query.file), "status": status, "changes": changes})
             mended |= {query.file: new} if changes else {}
     summary = {"dry_run": dry_run, "repaired": len(mended), "failed": len(entries) - len(mended)}
-    write_json(report, {"schema_version": 1, "summary": summary, "records": entries})
-    for file, query in () if dry_run else mended.items():
-        write_bytes(file, record_bytes(query))
+    with output_file(report, JOB) as stream:
+        stream.write(json_bytes({"schema_version": 1, "summary": summary, "records": entries}))
+    if not dry_run:
+        for file, query in mended.items():
+            write_bytes(file, record_bytes(query))
     text = (
         f"{len(mended)} records {'can be' if dry_run else 'were'} mended, {summary['failed']} cannot be. See {report}"
     )
     finish(summary, text, as_json=False, ok=not summary["failed"])
 
 
-def _broken(repairer: Repairer, query: Query) -> set[str]:
-    return {finding.field for finding in repairer.audit(replace(query, text="")) if finding.code == "dsl_syntax"}
+def _broken(repairer: Repairer, query: Query) -> set[int | None]:
+    """The indexes of the programs that do not parse."""
+    return {finding.ref.program for finding in repairer.audit(replace(query, text="")) if finding.code == "dsl_syntax"}
 
 
 def _parsing(repairer: Repairer, query: Query, source: Query | None) -> Query:
@@ -159,5 +188,5 @@ def _parsing(repairer: Repairer, query: Query, source: Query | None) -> Query:
     programs = repairer.propose(Audited(query, source, repairer.audit(query, source)), ["dsl_syntax"]).query.programs
     if len(programs) == len(query.programs):
         pairs = enumerate(zip(query.programs, programs, strict=True))
-        programs = tuple(new if f"hard_logic_py[{index}]" in broken else old for index, (old, new) in pairs)
+        programs = tuple(new if index in broken else old for index, (old, new) in pairs)
     return edited(query, programs=programs)

@@ -1,7 +1,7 @@
 """The config file and path flags that the scripts share, and the forms of their reports."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,10 +13,10 @@ from tripforge.console import printable
 from tripforge.errors import InputError
 from tripforge.llm import ApiConfig, Model, open_model
 from tripforge.llm.config import Role
+from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.reading import read_json
-from tripforge.writing import write_text
 
-Entry = dict[str, Any]  # one record of a report
+ReportRow = dict[str, Any]  # one record of a report
 ConfigOption = Annotated[Path | None, typer.Option(help="Default: translation_api_config.json, if it is here.")]
 SourceDirOption = Annotated[Path | None, typer.Option(help="The Chinese <uid>.json files.")]
 TranslatedDirOption = Annotated[Path | None, typer.Option(help="The English <uid>.json files.")]
@@ -25,6 +25,19 @@ ReportDirOption = Annotated[Path | None, typer.Option(help="Where the reports go
 RepairedDirOption = Annotated[Path | None, typer.Option(help="Where the repair script copies the records.")]
 NoReuseLlmOption = Annotated[bool, typer.Option("--no-reuse-llm", help="Ask the model's opinions afresh.")]
 
+JOB = "the phase 1 scripts"
+AUDIT_REPORT, REPAIR_REPORT = "translation_audit.json", "translation_repairs.json"
+AUDIT_FILES = (AUDIT_REPORT, "translation_audit.md", "invalid_translation_uids.txt", "review_translation_uids.txt")
+REPAIR_FILES = (REPAIR_REPORT, "repaired_translation_uids.txt", "repair_failed_uids.txt")
+REAUDIT_FILES = (
+    *("phase1_thinking_reaudit.json", "phase1_thinking_reaudit.csv", "phase1_thinking_reaudit.md"),
+    *("minimal_change_recommended_uids.txt", "keep_original_uids.txt", "manual_review_uids.txt"),
+)
+REVIEW_FILES = (
+    *("phase1_llm_invalid_review.json", "phase1_llm_invalid_review.csv"),
+    *("phase1_llm_invalid_uids.txt", "phase1_failed_repairs_review.md"),
+)
+_REPORT_GROUPS = AUDIT_FILES, REPAIR_FILES, REAUDIT_FILES, REVIEW_FILES
 _CONFIG = Path("translation_api_config.json")
 _DEFAULTS = {"output_dir": Path("artifacts/translation_audit"), "repaired_dir": Path("artifacts/translation_repaired")}
 
@@ -65,22 +78,23 @@ class Setup:
         section = "" if role == "audit" else f"{role}."
         reuse = reuse and self.switch(f"{section}reuse_existing", True)
         config = self.config if "api" in self.config.content else None
-        if not (model := open_model(config=config, role=role, cache=reuse) if wanted else None):
+        if not (
+            model := open_model(config=config, role=role, cache=reuse, needed=role == "reaudit") if wanted else None
+        ):
             yield None
             return
         with model:
             yield model
         print(printable(model.usage.describe()), file=sys.stderr)
 
-    def report(self, name: str, *, required: bool = True) -> list[Entry]:
+    def report(self, name: str, *, required: bool = True) -> list[ReportRow]:
         """The records of a report that an earlier script wrote."""
         file = self.path("output_dir") / name
         if not file.is_file() and not required:
             return []
-        content = read_json(file) if file.is_file() else None
-        if not isinstance(content, dict) or content.get("schema_version") != 1 or "records" not in content:
+        if not _is_report(file):
             raise InputError(f"{file} is missing, or is not of schema 1. Run audit_phase1_translations.py first.")
-        return list(content["records"])
+        return list(read_json(file)["records"])
 
 
 def require_folders(*folders: Path) -> None:
@@ -89,17 +103,36 @@ def require_folders(*folders: Path) -> None:
             raise InputError(f"{folder} is not a folder. Name one that holds <uid>.json files.")
 
 
-def write_uids(file: Path, entries: Iterable[Entry]) -> None:
-    write_text(file, "".join(f"{entry['uid']}\n" for entry in entries))
+@contextmanager
+def report_folder(path: Path, names: Sequence[str], *sources: Path | None) -> Iterator[OutputFolder]:
+    """Claim a folder for the reports of these names, the first of which is the JSON one. The scripts share folders."""
+    with output_folder(path, JOB, sources=sources, beside_others=True, earlier=_earlier_reports) as folder:
+        folder.require_free(*names)
+        yield folder
 
 
-def write_markdown(
-    file: Path, title: str, summary: Mapping[str, object], sections: Iterable[tuple[Entry, Mapping[str, object]]]
-) -> None:
+def _earlier_reports(folder: Path) -> Earlier | None:
+    """Upstream and version 0.1.0 kept no checksums of their reports."""
+    names = [name for group in _REPORT_GROUPS if _is_report(folder / group[0]) for name in group]
+    return Earlier(dict.fromkeys(names, "")) if names else None
+
+
+def _is_report(file: Path) -> bool:
+    content = read_json(file) if file.is_file() else None
+    return isinstance(content, dict) and content.get("schema_version") == 1 and "records" in content
+
+
+def uid_lines(entries: Iterable[ReportRow]) -> str:
+    return "".join(f"{entry['uid']}\n" for entry in entries)
+
+
+def markdown(
+    title: str, summary: Mapping[str, object], sections: Iterable[tuple[ReportRow, Mapping[str, object]]]
+) -> str:
     """Each value of a record goes into a code block, where nothing in it is markup."""
     lines = [f"# {title}", "", *(f"- {name}: {value}" for name, value in summary.items())]
     for entry, parts in sections:
         lines += ["", f"## {entry['index_1based']}. `{entry['uid']}`"]
         for name, value in parts.items():
             lines += ["", f"{name}:", "", *(f"    {line}" for line in str(value).splitlines())] if value else []
-    write_text(file, "\n".join(lines) + "\n")
+    return "\n".join(lines) + "\n"

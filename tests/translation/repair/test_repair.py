@@ -33,6 +33,16 @@ def repaired(item, source=None, sandbox=None):
     return repair.query if repair.settled else None
 
 
+def proposed(item):
+    """What is offered to a person for a record that is not mended without one."""
+    assert repaired(item) is None
+    repairer, query = Repairer(), Query.from_record(item)
+    findings = repairer.audit(query)
+    repair = repairer.propose(Audited(query, None, findings), {error.code for error in errors_in(findings)})
+    assert repair.settled
+    return repair.query
+
+
 def test_only_faulty_records_change_and_every_change_is_logged(cli, folder, tmp_path):
     outcome = cli("repair", "--queries", folder, "--output-dir", "out", "--json")
     assert (outcome.code, outcome.json["repaired"], outcome.json["unrepaired"]) == (1, 3, 1)
@@ -123,8 +133,8 @@ def test_one_place_under_two_names_gets_the_sandboxs_but_a_near_name_is_not_gues
         "the accommodation budget is 900.",
     ],
 )
-def test_a_garbled_or_lost_clause_is_restored_from_its_program(wishes):
-    query = repaired(record("a", wishes, PAGODA, HOTEL_BUDGET))
+def test_a_garbled_or_lost_clause_is_proposed_from_its_program(wishes):
+    query = proposed(record("a", wishes, PAGODA, HOTEL_BUDGET))
     assert query.text.startswith(older.OPENING) and query.programs[:2] == (PAGODA, HOTEL_BUDGET)
     assert re.search('(?i)visit "?Far Sail Pagoda', query.text) and "accommodation" in query.text
     assert not re.search("800|not|dining", query.text)
@@ -142,7 +152,9 @@ def test_a_garbled_or_lost_clause_is_restored_from_its_program(wishes):
 def test_text_cut_short_anywhere_is_completed(whole):
     text = whole["nature_language"]
     for cut in range(text.index(" to Beijing"), len(text) - 3, 3):
-        query = repaired(whole | {"nature_language": text[:cut]})
+        item = whole | {"nature_language": text[:cut]}
+        could_be_whole = text[:cut].rstrip().endswith((".", "days", "Pagoda", "9", "90"))
+        query = repaired(item) or (proposed(item) if could_be_whole else None)
         assert query and query.text.count("Far Sail Pagoda") == query.text.count("900") == 1, text[:cut]
 
 
@@ -168,9 +180,10 @@ def test_a_wrong_trip_is_restored_from_the_source(wrong):
         ("2 people", "4 people"),
     ],
 )
-def test_a_wrong_statement_of_the_trip_is_put_right(right, wrong):
+def test_a_wrong_statement_of_the_trip_is_put_right_from_the_source(right, wrong):
     good = older.english()[0]
-    assert repaired(good | {"nature_language": good["nature_language"].replace(right, wrong)}).record == good
+    item = good | {"nature_language": good["nature_language"].replace(right, wrong)}
+    assert repaired(item, older.chinese()[0]).record == good
 
 
 @pytest.mark.parametrize(
@@ -179,12 +192,12 @@ def test_a_wrong_statement_of_the_trip_is_put_right(right, wrong):
 )
 def test_a_list_under_the_wrong_heading_keeps_its_items(wrong, right, programs):
     items = ":\n1. Visit Far Sail Pagoda\n2. Hotel budget of 900"
-    query = repaired(record("a", f"meet {wrong} of the following{items}", *programs))
+    query = proposed(record("a", f"meet {wrong} of the following{items}", *programs))
     assert query.text.endswith(f"for 3 days. {right} of the following requirements must be met{items}")
 
 
 def test_a_wrong_name_is_replaced_and_not_left_beside_the_right_one():
-    query = repaired(record("a", "the hotel budget is 900; want to visit Amber Quay.", HOTEL_BUDGET, PAGODA))
+    query = proposed(record("a", "the hotel budget is 900; want to visit Amber Quay.", HOTEL_BUDGET, PAGODA))
     assert "Far Sail Pagoda" in query.text and "Amber" not in query.text
 
 
@@ -242,7 +255,7 @@ def test_a_wish_that_no_program_checks_is_not_traded_for_a_lost_one(rest):
 def test_a_party_given_in_parts_is_not_miscounted():
     good = older.english()[0]
     text = good["nature_language"].replace("2 people", "two adults and one child")
-    query = repaired(good | {"nature_language": text})
+    query = proposed(good | {"nature_language": text})
     assert "2 people" in query.text and "child" not in query.text
 
 
@@ -252,7 +265,7 @@ def test_a_generated_records_sentences_follow_its_text():
     sentences, text = compose_text(trip, constraints, [0] * len(constraints), "en")
     good = record("a", "") | {"hard_logic_py": [c.program for c in constraints], "hard_logic_nl": sentences}
     good["nature_language"] = text
-    assert repaired(json.loads(json.dumps(good).replace(" 4200", " 2400"))).record == good
+    assert proposed(json.loads(json.dumps(good).replace(" 4200", " 2400"))).record == good
 
 
 @pytest.mark.parametrize("lang", ["zh", "en"])
@@ -269,9 +282,10 @@ def test_a_generated_text_that_is_cut_short_comes_back_exactly(lang):
 
 def test_a_model_mends_only_what_the_rules_could_not(cli, folder, tmp_path):
     good = older.english()[0]["nature_language"]
+    flags = "--queries", folder, "--source", older.write_folder(tmp_path / "zh", older.chinese()), "--output-dir", "out"
     with ModelServer([good.replace("3 days", "5 days"), good, older.opinion()]) as server:
         for _ in range(2):
-            outcome = cli("repair", "--queries", folder, "--output-dir", "out", "--json", *server.flags)
+            outcome = cli("repair", *flags, "--json", *server.flags)
             assert (outcome.code, outcome.json["by_model"]) == (0, 1)
     assert changed(folder, tmp_path / "out/data")[ADDED]["nature_language"] == good
     assert len(server.requests) == 3 and "5" in server.requests[1].prompt
@@ -315,4 +329,4 @@ def test_real_queries_lose_their_material_faults(cli, shared_data, tmp_path):
     faulty = {line["uid"] for line in labels if any(not kind.startswith(("source", "style")) for kind in line["kinds"])}
     cli("repair", "--queries", shared_data / "queries/phase1_en.jsonl", "--output-dir", tmp_path / "out")
     mended = {change["uid"] for change in read_lines(tmp_path / "out/changes.jsonl")}
-    assert len(mended & faulty) >= 52 and len(mended - faulty) <= 2
+    assert len(mended & faulty) >= 47 and mended <= faulty

@@ -61,8 +61,8 @@ function clickable(className, chosen, action, ...children) {
 }
 
 function drawList() {
-  const { total, offset, rows, kinds, records, decided, retired } = state.list;
-  fill("progress", `${count(records, "record")} · ${decided} decided${retired ? ` · ${count(retired, "retired decision")}` : ""}`);
+  const { total, offset, rows, kinds, records, decided, texts, retired } = state.list;
+  fill("progress", `${count(records, "record")} · ${decided} decided · Texts: ${texts}${retired ? ` · ${count(retired, "retired decision")}` : ""}`);
   fill("position", total ? `${state.index + 1} of ${total.toLocaleString("en")}` : "None");
   fill("kinds", clickable("kind", !state.code, () => chooseKind(""), "Every kind"), kinds.map(([severity, code, number]) =>
     clickable("kind", code === state.code, () => chooseKind(code), make("span", `dot ${severity}`), code, make("b", "", `${number}`))));
@@ -79,8 +79,9 @@ function drawCase() {
   $("case").hidden = !state.shown;
   $("empty").hidden = Boolean(state.shown);
   if (!state.shown) return;
-  const { uid, heading, source, text, programs, findings, proposal, applied, history, retired } = state.shown;
+  const { uid, heading, source, text, text_status, programs, findings, proposal, applied, history, retired } = state.shown;
   for (const [id, content] of Object.entries({ uid, heading, source, text: marked(text), findings: findingLines(findings) })) fill(id, content);
+  fill("text-status", text_status);
   fill("history", retired && make("p", "warning", "An earlier decision was retired, because the record has changed."),
     history.map(({ action, who, when, note }) => make("p", "", `${action} by ${who}, ${new Date(when).toLocaleString()}${note && `: ${note}`}`)));
   const faulty = programs.some((program) => program.severity);
