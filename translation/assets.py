@@ -17,7 +17,7 @@ from translation.glossary import Glossary, open_glossary
 from translation.outputs import PLANS_FOLDER
 from translation.programs import swap_terms
 from translation.provenance import PROVENANCE_FILE, Provenance
-from translation.records import translate_query
+from translation.records import Translated, translate_query
 from translation.terms import TripTerms, UnknownTerms
 from translation.text.checking import TextChecker
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption, comma_separated, finish, progress
@@ -75,13 +75,16 @@ def _unresolved(query: Query, glossary: Glossary) -> Iterator[dict[str, object]]
             yield {**where, "unresolved_literals": error.terms, "original": program, "translated": None}
 
 
+def _record_names(folder: Path) -> list[str]:
+    return [f"{name}/{file}" for name in (_COMPLETE, _PARTIAL) for file in tree_files(folder / name)]
+
+
 def _listed_in_summary(folder: Path) -> Earlier | None:
     """Version 0.1.0 kept no checksums. Upstream's own summary has no format version."""
     summary = read_json(folder / _SUMMARY) if (folder / _SUMMARY).is_file() else None
     if not isinstance(summary, dict) or summary.get("format_version") != FORMAT_VERSION or _READY not in summary:
         return None
-    records = [f"{name}/{file}" for name in (_COMPLETE, _PARTIAL) for file in tree_files(folder / name)]
-    return Earlier(dict.fromkeys([*records, *_REPORTS], ""))
+    return Earlier(dict.fromkeys([*_record_names(folder), *_REPORTS], ""))
 
 
 def _write_records(out: OutputFolder, data_folder: str, records: Mapping[str, Record], older: Sequence[str]) -> None:
@@ -94,53 +97,53 @@ def _write_records(out: OutputFolder, data_folder: str, records: Mapping[str, Re
         (out.path / (_PARTIAL if data_folder == _COMPLETE else _COMPLETE)).rmdir()
 
 
+def _reports(
+    results: Sequence[tuple[Query, Translated]], records: Mapping[str, Record], glossary: Glossary
+) -> dict[str, Any]:
+    """The content of each report by its file's name. The summary comes last."""
+    failed = [(query, result) for query, result in results if result.record is None]
+    failures = [
+        {"uid": query.uid, "reason": " ".join(error.message for error in errors_in(result.findings))}
+        for query, result in failed
+    ]
+    dictionary, conflicts = _dictionary(glossary)
+    unresolved = [item for query, _ in failed for item in _unresolved(query, glossary)]
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "num_queries": len(results),
+        "num_translated_queries": len(records),
+        "num_untranslated_queries": len(failures),
+        "num_dictionary_terms": len(dictionary["term_map"]),
+        "num_dictionary_conflicts": len(conflicts),
+        "num_unresolved_hard_logic_literals": len(unresolved),
+        "translated_data_dir": _PARTIAL if failures else _COMPLETE,
+        "texts": three_answers(Counter(result.text_status for _, result in results if result.text_status)),
+        _READY: not failures,
+    }
+    texts = {uid: record.get("nature_language") for uid, record in records.items()}
+    failed_uids = [query.uid for query, _ in failed]
+    contents = dictionary, conflicts, records, texts, failures, failed_uids, unresolved, summary
+    return dict(zip(_REPORTS, contents, strict=True))
+
+
 def build_assets(
     queries: Sequence[Query], origin: Path, folder: Path, glossary: Glossary, model: Model | None, checker: TextChecker
 ) -> dict[str, Any]:
     """Translate the queries that were read from `origin` into upstream's files, and return `summary.json`."""
     common_lang(queries, "zh")
     with output_folder(folder, _JOB, sources=[origin], beside_others=True, earlier=_listed_in_summary) as out:
-        older = [name for name in out.names if name.partition("/")[0] in (_COMPLETE, _PARTIAL)]
-        provenance = Provenance.of(origin, queries)
+        older, provenance = _record_names(folder), Provenance.of(origin, queries)
+        out.require_free(*_REPORTS, *older)
         provenance.require_continues(Provenance.of_folder(folder, (Path(name).stem for name in older)), folder)
-        out.require_free(*_REPORTS, *(f"{n}/{file}" for n in (_COMPLETE, _PARTIAL) for file in tree_files(folder / n)))
         job = partial(translate_query, glossary=glossary, model=model, checker=checker)
         answers = model.map(job, queries) if model else map(job, queries)
         results = list(zip(queries, progress(answers, "Translating", len(queries)), strict=True))
         records = {query.uid: result.record for query, result in results if result.record}
-        failures = [
-            {"uid": query.uid, "reason": " ".join(error.message for error in errors_in(result.findings))}
-            for query, result in results
-            if not result.record
-        ]
-        dictionary, conflicts = _dictionary(glossary)
-        unresolved = [item for query in queries if query.uid not in records for item in _unresolved(query, glossary)]
-        data_folder = _PARTIAL if failures else _COMPLETE
+        reports = _reports(results, records, glossary)
+        summary: dict[str, Any] = reports[_SUMMARY]
         out.write(PROVENANCE_FILE, provenance.as_bytes())
-        _write_records(out, data_folder, records, older)
-        summary = {
-            "format_version": FORMAT_VERSION,
-            "num_queries": len(queries),
-            "num_translated_queries": len(records),
-            "num_untranslated_queries": len(failures),
-            "num_dictionary_terms": len(dictionary["term_map"]),
-            "num_dictionary_conflicts": len(conflicts),
-            "num_unresolved_hard_logic_literals": len(unresolved),
-            "translated_data_dir": data_folder,
-            "texts": three_answers(Counter(result.text_status for _, result in results if result.text_status)),
-            _READY: not failures,
-        }
-        contents = (
-            dictionary,
-            conflicts,
-            records,
-            {uid: record.get("nature_language") for uid, record in records.items()},
-            failures,
-            [failure["uid"] for failure in failures],
-            unresolved,
-            summary,
-        )
-        for name, content in zip(_REPORTS, contents, strict=True):
+        _write_records(out, summary["translated_data_dir"], records, older)
+        for name, content in reports.items():
             out.write_json(name, content)
     return summary
 

@@ -56,13 +56,18 @@ def _tasks(path: Path, plans: Path | None) -> tuple[list[Task], Provenance]:
     return dataset_tasks(path)
 
 
-def _query_tasks(queries: list[Query], plans: Path | None) -> list[Task]:
-    common_lang(queries, "zh")
+def _plan_texts(plans: Path) -> dict[str, str]:
     texts = {}
-    for entry in iter_plans(plans) if plans else ():
+    for entry in iter_plans(plans):
         if entry.problem:
             raise InputError(f"{entry.problem} Mend or remove that plan.")
         texts[entry.uid] = json.dumps(entry.plan, ensure_ascii=False, indent=2) + "\n"
+    return texts
+
+
+def _query_tasks(queries: list[Query], plans: Path | None) -> list[Task]:
+    common_lang(queries, "zh")
+    texts = _plan_texts(plans) if plans else {}
     if strays := texts.keys() - {query.uid for query in queries}:
         raise InputError(f"{plans} has a plan for {min(strays)!r}, which is not among the queries. Remove it.")
     return [Task(query.uid, query, {PLANS_FOLDER: texts[query.uid]} if query.uid in texts else {}) for query in queries]

@@ -7,9 +7,10 @@ from itertools import tee
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
-from audit.findings import Finding
+from audit.findings import Finding, Origin, Severity
 from audit.model import MODEL_UNCHECKED
 from audit.queries import Audited, pair_with_source
 from catalogs.plugins import Plugins
@@ -27,6 +28,17 @@ EarlierFindingsOption = Annotated[
 ]
 
 _CHUNK = 1000  # starting processes costs more than auditing fewer records
+
+
+class _FindingLine(msgspec.Struct):
+    uid: str
+    code: str
+    severity: Severity
+    origin: Origin
+    field: str
+    message: str
+    span: tuple[int, int] | None = None
+    suggestion: str | None = None
 
 
 class Inputs:
@@ -84,9 +96,12 @@ class Inputs:
             raise InputError(f"{self.source} has none of the uids of {self.queries}. Check --source.")
 
     def earlier_findings(self) -> dict[str, list[Finding]]:
+        if self.findings is None:
+            return {}
         by_uid = defaultdict(list)
-        for where, line in iter_jsonl(self.findings) if self.findings else ():
-            finding = typed(line, Finding, f"{where}, as a finding of an audit,")
+        for where, line in iter_jsonl(self.findings):
+            typed(line, _FindingLine, f"{where}, as a finding of an audit,")
+            finding = Finding.from_record(line)
             by_uid[finding.uid].append(finding)
         return by_uid
 

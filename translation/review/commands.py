@@ -27,7 +27,9 @@ UidFileOption = Annotated[
 
 def _holds_tasks(path: Path) -> bool:
     """Whether the first record of a JSON file has DeepPlanning's `meta_info` before any `uid`."""
-    for line in iter_lines(path) if path.is_file() and format_of(path) in (".json", ".jsonl") else ():
+    if not path.is_file() or format_of(path) not in (".json", ".jsonl"):
+        return False
+    for line in iter_lines(path):
         if '"uid"' in line or '"meta_info"' in line:
             return '"uid"' not in line
     return False

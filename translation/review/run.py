@@ -25,7 +25,8 @@ def export_review(desk: Desk, file: Path | str, wanted: Filter | None = None, *,
     wanted, ending = wanted or Filter(), file.suffix.lower()
     if ending not in (*_SHEETS, ".json"):
         raise InputError(f"Cannot write {file}. Its name must end in .xlsx, .csv or .json.")
-    for target in (file, *([report_beside(file)] if ending == ".json" else [])):
+    targets = [file, report_beside(file)] if ending == ".json" else [file]
+    for target in targets:
         refuse_overlap(target, desk.log.file, *desk.inputs.paths)
         if target.exists() and not overwrite:
             raise InputError(f"{target} exists and may hold decisions. Choose another name, or give --overwrite.")

@@ -134,5 +134,6 @@ def markdown(
     for entry, parts in sections:
         lines += ["", f"## {entry['index_1based']}. `{entry['uid']}`"]
         for name, value in parts.items():
-            lines += ["", f"{name}:", "", *(f"    {line}" for line in str(value).splitlines())] if value else []
+            if value:
+                lines += ["", f"{name}:", "", *(f"    {line}" for line in str(value).splitlines())]
     return "\n".join(lines) + "\n"

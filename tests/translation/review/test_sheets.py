@@ -106,3 +106,23 @@ def test_a_workbook_that_finds_no_room_is_one_message(folder, tmp_path):
     done = subprocess.run(["sh", "-c", export, sys.executable, folder], cwd=tmp_path, capture_output=True, check=False)
     [message] = done.stderr.decode().splitlines()
     assert done.returncode == 2 and "full.xlsx: File too large" in message
+
+
+def test_a_workbook_may_have_its_rows_on_a_later_sheet(cli, folder, tmp_path):
+    cli("review", "export", "--queries", folder, "--output", "review.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "review.xlsx")
+    book.active.title = "审核"
+    next(row for row in book.active.iter_rows() if row[0].value == LABEL)[1].value = "accept"
+    book.create_sheet("Notes", 0)["A1"] = "Read this first."
+    book.save(tmp_path / "review.xlsx")
+    assert cli("review", "apply", "--queries", folder, "--sheet", "review.xlsx", "--output-dir", "out").code == 0
+    assert changed(folder, tmp_path / "out/data").keys() == {LABEL}
+
+
+def test_queries_with_nothing_to_decide_are_copied(cli, folder, tmp_path):
+    clean = older.write_folder(tmp_path / "clean", older.english()[:1])
+    assert cli("review", "export", "--queries", clean, "--output", "review.xlsx").code == 0
+    for flags in ([], ["--sheet", "review.xlsx"]):
+        assert cli("review", "apply", "--queries", clean, "--output-dir", "out", *flags).code == 0
+        assert not changed(clean, tmp_path / "out/data")
+    assert "does not exist" in cli("review", "apply", "--queries", folder, "--output-dir", "other").err
