@@ -1,10 +1,12 @@
 """The one finding type, and the codes that findings carry."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
 from typing import Any, Literal
+
+from tripforge.reading import typed
 
 Severity = Literal["error", "warning", "note"]
 Origin = Literal["translation", "source"]
@@ -71,11 +73,9 @@ class Finding:
         return replace(self, field=str(ref))
 
     @classmethod
-    def from_record(cls, line: Mapping[str, Any]) -> "Finding":
+    def from_record(cls, line: object, where: object = "A findings line") -> "Finding":
         """The finding that `as_record` wrote."""
-        span = tuple(line["span"]) if line.get("span") else None
-        fixed = (line[key] for key in ("uid", "code", "severity", "origin", "field", "message"))
-        return replace(cls(*fixed), span=span, suggestion=line.get("suggestion"), plan=line.get("plan"))
+        return typed(line, cls, where)
 
     def as_record(self) -> dict[str, object]:
         """A findings line: the six fixed keys, then `span`, `suggestion` and `plan` where there are any."""

@@ -26,7 +26,7 @@ def audit_dataset(
 
 
 def main(
-    dataset_dir: Annotated[Path, typer.Option(help="The folder with manifest.json.")],
+    dataset_dir: Annotated[Path, typer.Option(help="The folder with the manifest.")],
     expected_records: Annotated[int, typer.Option(min=0, help="How many records there must be.")],
     profile: Annotated[Literal["full", "legacy-full", "familiar"], typer.Option(help="The keys that must occur.")],
     lang: LangOption = None,

@@ -7,9 +7,10 @@ from tripforge.lazy import lazy_exports
 if TYPE_CHECKING:
     from audit.dataset.freshness import dataset_fingerprint as dataset_fingerprint
     from audit.dataset.freshness import require_fresh_audit as require_fresh_audit
+    from audit.dataset.page import report_chunks as report_chunks
     from audit.dataset.page import write_report as write_report
     from audit.dataset.proofs import check_proofs as check_proofs
-    from audit.dataset.run import DatasetAudit as DatasetAudit
+    from audit.dataset.result import DatasetAudit as DatasetAudit
     from audit.dataset.run import audit_dataset as audit_dataset
     from audit.dataset.run import inspect_dataset as inspect_dataset
 
@@ -17,8 +18,9 @@ __getattr__ = lazy_exports(
     __name__,
     {
         "freshness": ("dataset_fingerprint", "require_fresh_audit"),
-        "page": ("write_report",),
+        "page": ("report_chunks", "write_report"),
         "proofs": ("check_proofs",),
-        "run": ("DatasetAudit", "audit_dataset", "inspect_dataset"),
+        "result": ("DatasetAudit",),
+        "run": ("audit_dataset", "inspect_dataset"),
     },
 )

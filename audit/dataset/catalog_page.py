@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 
 from audit.dataset.tally import Tally
-from catalogs.constraints import KINDS
+from catalogs.catalog import Catalog
 
 
-def catalog_page(profile: str, keys: Iterable[str], tally: Tally) -> str:
+def catalog_page(profile: str, keys: Iterable[str], tally: Tally, catalog: Catalog) -> str:
     """A section for each of `keys`, and for any other key that the records use."""
     lines = ["# Constraint catalog", "", f"Profile: `{profile}`. Records: {tally.records}.", ""]
     for key in dict.fromkeys([*keys, *sorted(tally.keys)]):
         lines += [f"## `{re.sub(r'[^A-Za-z0-9_.-]', '_', key)}`", ""]
-        if kind := KINDS.get(key):
+        if kind := catalog.kinds.get(key):
             lines += [
                 f"- Family: `{kind.family}`",
                 f"- Category: `{kind.category}`",

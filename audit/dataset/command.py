@@ -5,15 +5,19 @@ from typing import Annotated, Literal
 
 import typer
 
+from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, LangOption, SandboxOption, WorkersOption, finish
 
 
 def dataset(
-    dataset_dir: Annotated[Path, typer.Argument(help="The folder with manifest.json, such as OUT/zh.")],
+    dataset_dir: Annotated[Path, typer.Argument(help="The folder with the manifest, such as OUT/zh.")],
     sandbox: SandboxOption = None,
+    output_dir: Annotated[
+        Path | None, typer.Option(help="Where the audit's three files go. Default: audit/ in the dataset folder.")
+    ] = None,
     findings: Annotated[
         Path | None,
-        typer.Option(help="Also write the findings here, as JSONL. They always go to audit/findings.jsonl."),
+        typer.Option(help="Also write the findings here, as JSONL."),
     ] = None,
     report: Annotated[Path | None, typer.Option(help="Also write the dataset's HTML report here.")] = None,
     expected_records: Annotated[
@@ -25,26 +29,29 @@ def dataset(
         typer.Option(help="Require every key of this profile. Default: the manifest's, and a missing key only warns."),
     ] = None,
     lang: LangOption = None,
+    plugin: PluginOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Re-derive every proof of a generated dataset from its files, and write its audit/ folder."""
-    from audit.dataset.page import write_report
     from audit.dataset.run import audit_dataset
 
     audit = audit_dataset(
         dataset_dir,
         sandbox,
+        output_dir=output_dir,
+        findings=findings,
+        report=report,
         expected_records=expected_records,
         profile=profile,
         lang=lang,
+        plugin=plugin,
         workers=workers,
-        for_report=report is not None,
-        findings_file=findings,
     )
-    lines = [audit.summary.text(), f"Report, findings and catalog: {dataset_dir / 'audit'}"]
-    if report:
-        write_report(report, [audit])
-        lines.append(f"Page: {report}")
-    figures = {name: value for name, value in audit.report.items() if name not in ("errors", "warnings")}
-    finish(audit.summary.summary() | figures, "\n".join(lines), as_json=as_json, ok=audit.passed)
+    lines = [audit.overview.text()]
+    if audit.output_dir:
+        lines.append(f"Report, findings and catalog: {audit.output_dir}")
+    else:
+        lines.append("The dataset is read-only, so its audit/ was not written. Give --output-dir to keep those files.")
+    lines += [f"{what}: {path}" for what, path in (("Findings", findings), ("Page", report)) if path]
+    finish(audit.summary_(), "\n".join(lines), as_json=as_json, ok=audit.passed)

@@ -5,29 +5,41 @@ import os
 from pathlib import Path
 from typing import Any
 
-from audit.dataset.folder import PLAN_FOLDERS, check_version, visible_names
+from audit.dataset.folder import check_version
+from audit.reporting import FINDINGS_FILE
+from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
+from tripforge.dataset.layout import AUDIT_FOLDER, PLAN_ENDINGS, RECORDS_FOLDER
 from tripforge.errors import TripforgeError
+from tripforge.hashing import visible_names
 from tripforge.reading import read_json
+from tripforge.writing import refuse_overlap
 
-REPORT_FILE = "audit/audit_report.json"
-FINDINGS_FILE = "audit/findings.jsonl"
-CATALOG_FILE = "audit/constraint_dsl_catalog.md"
+REPORT_FILE = "audit_report.json"
+CATALOG_FILE = "constraint_dsl_catalog.md"
 
 
 def dataset_fingerprint(dataset_dir: Path | str) -> str:
-    """A SHA-256 over the names and bytes of the records, the plans, the manifest and `uids.txt`."""
+    """A SHA-256 over the names and bytes of the records, the plans, the manifest and the list of uids."""
     root = Path(dataset_dir)
-    names = [f"{folder}/{name}" for folder in ("data", *PLAN_FOLDERS) for name in visible_names(root / folder)]
-    flat = not (root / "data").is_dir()
+    names = [f"{folder}/{name}" for folder in (RECORDS_FOLDER, *PLAN_ENDINGS) for name in visible_names(root / folder)]
+    flat = Layout.of(root).flat
     names += [
         name
         for name in visible_names(root)
-        if name in ("manifest.json", "uids.txt") or (flat and name.lower().endswith(".json"))
+        if name in (MANIFEST_FILE, UIDS_FILE) or (flat and name.lower().endswith(".json"))
     ]
     whole = hashlib.sha256()
     for name in sorted(names):
         whole.update(os.fsencode(name) + b"\0" + _content_hash(f"{root}/{name}"))
     return whole.hexdigest()
+
+
+def refuse_inside_dataset(output: Path, root: Path) -> None:
+    """Refuse an output that would replace, or pass for, a file of the dataset or of its stored audit."""
+    audit_files = (f"{AUDIT_FOLDER}/{name}" for name in (REPORT_FILE, CATALOG_FILE))
+    owned = (RECORDS_FOLDER, *PLAN_ENDINGS, MANIFEST_FILE, UIDS_FILE, *audit_files)
+    as_record = root / output.name if output.suffix.lower() == ".json" else None
+    refuse_overlap(output, as_record, *(root / name for name in owned))
 
 
 def _content_hash(path: str) -> bytes:
@@ -43,7 +55,7 @@ def _content_hash(path: str) -> bytes:
 
 def require_fresh_audit(dataset_dir: Path | str) -> dict[str, Any]:
     """The dataset's `audit_report.json`. Raises `TripforgeError` if it is missing, has failed or is out of date."""
-    path = Path(dataset_dir, REPORT_FILE)
+    path = Path(dataset_dir, AUDIT_FOLDER, REPORT_FILE)
     remedy = f"Run `tripforge audit dataset {dataset_dir}`"
     if not path.is_file():
         raise TripforgeError(f"{dataset_dir} has not been audited. {remedy}.")
@@ -54,6 +66,6 @@ def require_fresh_audit(dataset_dir: Path | str) -> dict[str, Any]:
     if report["dataset_fingerprint"] != dataset_fingerprint(dataset_dir):
         raise TripforgeError(f"The audit of {dataset_dir} is stale: its files have changed since. {remedy} again.")
     if report.get("status") != "passed":
-        findings = Path(dataset_dir, FINDINGS_FILE)
+        findings = path.with_name(FINDINGS_FILE)
         raise TripforgeError(f"The audit of {dataset_dir} failed. Mend the errors in {findings}. {remedy} again.")
     return report

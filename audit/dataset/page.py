@@ -1,7 +1,7 @@
 """`report.html`: charts, findings and every record of a dataset, in one or both languages, on one page."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -9,15 +9,19 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from audit.dataset.folder import PLAN_FOLDERS, Dataset, Record
-from audit.dataset.freshness import FINDINGS_FILE, REPORT_FILE, dataset_fingerprint
-from audit.dataset.run import DatasetAudit, refuse_inside_dataset
+from audit.dataset.folder import Dataset
+from audit.dataset.freshness import REPORT_FILE, dataset_fingerprint, refuse_inside_dataset
+from audit.dataset.result import DatasetAudit
 from audit.dataset.views import Gallery, View, packed, view_of
 from audit.findings import Finding
+from audit.reporting import FINDINGS_FILE, JOB, texts_in_words
 from catalogs.constraints import KINDS
-from tripforge.cities import LANGUAGE_NAMES, find_city
+from tripforge.cities import BENCHMARK_CITIES, LANGUAGE_NAMES
+from tripforge.dataset import DatasetRecord
+from tripforge.dataset.layout import AUDIT_FOLDER
 from tripforge.errors import InputError
-from tripforge.pages import write_page
+from tripforge.outputs import check_output_file, output_file
+from tripforge.pages import page_chunks
 from tripforge.reading import iter_jsonl, read_json, typed
 from tripforge.workers import parallel_map
 
@@ -29,7 +33,7 @@ class _Side(NamedTuple):
     """One language of the report."""
 
     dataset: Dataset
-    status: str  # passed, failed, stale or missing
+    report: dict[str, Any]  # the audit's; its status is passed, failed, stale or missing
     findings: list[Finding]
     gallery: Gallery
 
@@ -37,11 +41,27 @@ class _Side(NamedTuple):
     def lang(self) -> str:
         return self.dataset.lang() or "zh"
 
+    @property
+    def status(self) -> str:
+        return str(self.report.get("status"))
+
+    @property
+    def texts(self) -> str:
+        """The three counts; empty for an audit that has none."""
+        return texts_in_words(self.report["text_status"]) if "text_status" in self.report else ""
+
 
 class _Bar(NamedTuple):
     label: str
     size: int
     search: str = ""  # what a click on it looks for among the records
+
+
+def check_report_file(path: Path, dataset_dirs: Iterable[Path]) -> None:
+    """Refuse, before any long work, a page that would replace what it should not."""
+    for root in dataset_dirs:
+        refuse_inside_dataset(path, root)
+    check_output_file(path, JOB)
 
 
 def write_report(
@@ -51,11 +71,18 @@ def write_report(
 
     Pass the result of `audit_dataset(..., for_report=True)` in place of a folder, and no file is read again.
     """
+    roots = (source.dataset.root if isinstance(source, DatasetAudit) else Path(source) for source in dataset_dirs)
+    check_report_file(Path(path), roots)
+    chunks = report_chunks(dataset_dirs, workers=workers)
+    with output_file(path, JOB) as stream:
+        stream.writelines(chunks)
+
+
+def report_chunks(dataset_dirs: Sequence[Path | str | DatasetAudit], *, workers: int | None = None) -> Iterator[bytes]:
+    """The page that `write_report` writes, piece by piece."""
     if not dataset_dirs:
         raise InputError("A report needs at least one dataset folder.")
     sides = [_side(source, workers) for source in dataset_dirs]
-    for side in sides:
-        refuse_inside_dataset(Path(path), side.dataset.root)
     findings = sorted(
         (
             (found.severity, found.code, side.lang, found.uid, found.field, found.message)
@@ -64,8 +91,7 @@ def write_report(
         ),
         key=lambda row: _SEVERITIES.index(row[0]),
     )
-    write_page(
-        Path(path),
+    return page_chunks(
         Path(__file__).with_name("templates") / "report.html",
         title="Dataset report",
         sides=sides,
@@ -82,18 +108,19 @@ def write_report(
 def _side(source: Path | str | DatasetAudit, workers: int | None) -> _Side:
     if isinstance(source, DatasetAudit):
         gallery = source.gallery or _read_gallery(source.dataset, workers)
-        return _Side(source.dataset, source.report["status"], source.findings, gallery)
+        return _Side(source.dataset, source.report, source.findings, gallery)
     dataset = Dataset.open(source)
     return _Side(dataset, *_stored_audit(dataset.root), _read_gallery(dataset, workers))
 
 
-def _stored_audit(root: Path) -> tuple[str, list[Finding]]:
-    if not (root / REPORT_FILE).exists():
-        return "missing", []
-    report = typed(read_json(root / REPORT_FILE), dict[str, Any], root / REPORT_FILE)
+def _stored_audit(root: Path) -> tuple[dict[str, Any], list[Finding]]:
+    path = root / AUDIT_FOLDER / REPORT_FILE
+    if not path.exists():
+        return {"status": "missing"}, []
+    report = typed(read_json(path), dict[str, Any], path)
     if report.get("dataset_fingerprint") != dataset_fingerprint(root):
-        return "stale", []
-    return str(report.get("status")), [typed(line, Finding, where) for where, line in iter_jsonl(root / FINDINGS_FILE)]
+        return {"status": "stale"}, []
+    return report, [Finding.from_record(line, where) for where, line in iter_jsonl(path.with_name(FINDINGS_FILE))]
 
 
 def _read_gallery(dataset: Dataset, workers: int | None) -> Gallery:
@@ -106,12 +133,12 @@ def _read_gallery(dataset: Dataset, workers: int | None) -> Gallery:
 
 def _read_view(dataset: Dataset, file: Path) -> View | None:
     """As much as can be read. A broken file is the audit's to report."""
-    record, plans = None, dict.fromkeys(PLAN_FOLDERS)
+    record, seed_plan, counter_plans = None, None, None
     with suppress(InputError):
-        record = typed(read_json(file), Record, file)
-        for folder in plans:
-            plans[folder] = read_json(dataset.plan_file(folder, file.stem), allow_nan=True)
-    return view_of(record, *plans.values()) if record else None
+        record = typed(read_json(file), DatasetRecord, file)
+        seed_plan = read_json(dataset.layout.seed_plan_file(file.stem), allow_nan=True)
+        counter_plans = read_json(dataset.layout.counter_plans_file(file.stem), allow_nan=True)
+    return view_of(record, seed_plan, counter_plans) if record else None
 
 
 def _charts(side: _Side) -> dict[str, list[_Bar]]:
@@ -136,4 +163,4 @@ def _by_size(counts: Counter[str]) -> Iterable[str]:
 
 
 def _city_label(name: str) -> str:
-    return city.en if (city := find_city(name)) else name
+    return city.en if (city := BENCHMARK_CITIES.find(name)) else name

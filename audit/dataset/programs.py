@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from audit.dataset.folder import Generation, SamplingConfig
-from audit.dataset.proofs import recognised
-from audit.findings import Code, Finding
-from catalogs.constraints import KINDS, Constraint, basic_constraints
+from audit.findings import PROGRAMS, Code, FieldRef, Finding
+from catalogs.catalog import Catalog
+from catalogs.constraints import Constraint, basic_constraints
 from catalogs.labels import legacy_labels
+from tripforge.dataset import GenerationProfile
+from tripforge.dataset.manifest import Sampling
 from tripforge.errors import did_you_mean
 from tripforge.queries import Query
 from tripforge.requirements import read_program, terms
@@ -28,6 +29,7 @@ STALE_METADATA = Code(
     "stale_metadata", "warning", "A constraint's category, tags or metadata are not its program's.", "source"
 )
 
+_KEYS = FieldRef("constraint_keys")
 _TYPE_TEST = "activity_type(activity)"
 _TIMED_KEYS = [f"{kind}_{form}" for kind in PLACE_TABLES for form in ("time_window", "exact_time")]
 _SERVICE_BANS = ("forbidden_depart_transport", "forbidden_return_transport")
@@ -45,9 +47,10 @@ _REQUIRED = {
 
 @dataclass(frozen=True)
 class KeyRules:
+    catalog: Catalog
     profile: str
     allowed: Collection[str]
-    sampling: SamplingConfig
+    sampling: Sampling
     from_catalog: bool  # the programs of the catalog's keys must be the catalog's own
 
 
@@ -62,49 +65,57 @@ def form_faults(key: str, program: str) -> Iterator[str]:
     )
 
 
-def check_programs(query: Query, generation: Generation, rules: KeyRules) -> Iterator[Finding]:
-    uid, keys = query.uid, generation.constraint_keys
-    basics = basic_constraints(query.trip)
-    for index, (key, program) in enumerate(zip(keys, query.programs, strict=True)):
-        field, constraint = f"hard_logic_py[{index}]", recognised(program)
+def check_programs(query: Query, generation: GenerationProfile, rules: KeyRules) -> Iterator[Finding]:
+    uid, kinds = query.uid, rules.catalog.kinds
+    for index, (key, program) in enumerate(zip(generation.constraint_keys, query.programs, strict=True)):
         if key not in rules.allowed:
             why = (
-                f"is outside the profile {rules.profile}." if key in KINDS else f"is unknown.{did_you_mean(key, KINDS)}"
+                f"is outside the profile {rules.profile}." if key in kinds else f"is unknown.{did_you_mean(key, kinds)}"
             )
-            yield UNKNOWN_KEY.at(uid, f"constraint_keys[{index}]", f"The key {key!r} {why}")
-        yield from (PROGRAM_FORM.at(uid, field, fault) for fault in form_faults(key, program))
+            yield UNKNOWN_KEY.at(uid, _KEYS.item(index), f"The key {key!r} {why}")
+        yield from (PROGRAM_FORM.at(uid, PROGRAMS.item(index), fault) for fault in form_faults(key, program))
         if query.lang == "en":
-            yield from _legacy_labels(uid, field, program)
-        if constraint is None:
-            if isinstance(reading := read_program(program), Constant):
-                yield CONSTANT_PROGRAM.at(uid, field, f"The program of {key} is {reading.holds} whatever the plan.")
-            elif rules.from_catalog and key in KINDS and key != "either_requirement":
-                yield KEY_MISMATCH.at(uid, field, f"The key is {key}, but this is not a program of that kind.")
-        elif constraint.key != key and key in KINDS:
-            yield KEY_MISMATCH.at(uid, field, f"The key is {key}, but the program is one of {constraint.key}.")
-        elif constraint.kind.family == "basic" and constraint not in basics:
-            trip = f"days is {query.trip.days} and people_number is {query.trip.people}"
-            yield BASIC_MISMATCH.at(uid, field, f"{key} has {constraint.params}, but {trip}.")
-        elif rules.from_catalog and key in KINDS and (stale := _stale_field(constraint, generation, index)):
-            yield STALE_METADATA.at(uid, f"{stale}[{index}]", f"It does not describe this program of {key}.")
+            yield from _legacy_labels(uid, PROGRAMS.item(index), program)
+        if mismatch := _mismatch(query, generation, index, rules):
+            yield mismatch
     yield from _check_priority(uid, generation, rules.sampling)
 
 
-def priority_count(keys: list[str], sampling: SamplingConfig) -> int:
+def _mismatch(query: Query, generation: GenerationProfile, index: int, rules: KeyRules) -> Finding | None:
+    """How a program is at odds with its key, its trip or its metadata."""
+    uid, field, key = query.uid, PROGRAMS.item(index), generation.constraint_keys[index]
+    constraint, is_known_key = rules.catalog.recognise(query.programs[index]), key in rules.catalog.kinds
+    is_catalogs = rules.from_catalog and is_known_key
+    if constraint is None:
+        if isinstance(reading := read_program(query.programs[index]), Constant):
+            return CONSTANT_PROGRAM.at(uid, field, f"The program of {key} is {reading.holds} whatever the plan.")
+        if is_catalogs and key != "either_requirement":  # a branch may be a user's
+            return KEY_MISMATCH.at(uid, field, f"The key is {key}, but this is not a program of that kind.")
+    elif constraint.key != key and is_known_key:
+        return KEY_MISMATCH.at(uid, field, f"The key is {key}, but the program is one of {constraint.key}.")
+    elif constraint.kind.family == "basic" and constraint not in basic_constraints(query.trip):
+        trip = f"days is {query.trip.days} and people_number is {query.trip.people}"
+        return BASIC_MISMATCH.at(uid, field, f"{key} has {constraint.params}, but {trip}.")
+    elif is_catalogs and (stale := _stale_field(constraint, generation, index)):
+        return STALE_METADATA.at(uid, FieldRef(stale, index), f"It does not describe this program of {key}.")
+    return None
+
+
+def priority_count(keys: list[str], sampling: Sampling) -> int:
     return sum(key in (sampling.priority_constraint_keys or ()) for key in keys)
 
 
-def _check_priority(uid: str, generation: Generation, sampling: SamplingConfig) -> Iterator[Finding]:
+def _check_priority(uid: str, generation: GenerationProfile, sampling: Sampling) -> Iterator[Finding]:
     count = priority_count(generation.constraint_keys, sampling)
     stated = generation.priority_constraint_count
     if count != stated:
         yield PRIORITY_COUNT.at(uid, "priority_constraint_count", f"It is {stated}, but {count} keys have priority.")
     if count < sampling.min_priority_constraints:
         message = f"{count} keys have priority, but the manifest asks for {sampling.min_priority_constraints}."
-        yield PRIORITY_COUNT.at(uid, "constraint_keys", message)
+        yield PRIORITY_COUNT.at(uid, _KEYS, message)
 
 
-def _stale_field(constraint: Constraint, generation: Generation, index: int) -> str | None:
+def _stale_field(constraint: Constraint, generation: GenerationProfile, index: int) -> str | None:
     if generation.constraint_categories[index] != constraint.category:
         return "constraint_categories"
     if set(generation.constraint_tags[index]) != set(constraint.tags):
@@ -120,7 +131,7 @@ def _legacy_spellings() -> frozenset[str]:
     return frozenset(label for kind in PLACE_TABLES for label in legacy_labels(kind))
 
 
-def _legacy_labels(uid: str, field: str, program: str) -> Iterator[Finding]:
+def _legacy_labels(uid: str, field: FieldRef, program: str) -> Iterator[Finding]:
     if any(label in program for label in _legacy_spellings()):
         for term in terms(program):
             if term.role == "label" and term.kind and (canonical := legacy_labels(term.kind).get(term.text)):

@@ -1,11 +1,11 @@
 """A record's proofs, judged again: the seed plan shows that it can be met, each counter-plan that a part matters."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
-from audit.findings import Code, Finding
-from catalogs.constraints import recognise
+from audit.findings import PROGRAMS, Code, FieldRef, Finding
+from catalogs.plugins import load_catalog
+from tripforge.dataset.layout import COUNTER_PLANS_FOLDER
 from tripforge.dsl import Program, compile_program
 from tripforge.evaluator import Evaluator
 from tripforge.plans import Plan, trip_of
@@ -23,7 +23,7 @@ COUNTER_WRONG = Code(
     "counter_plan_wrong", "error", "A counter-plan is not a valid plan that breaks its own requirement alone.", "source"
 )
 
-recognised = lru_cache(maxsize=1024)(recognise)
+SEED_PLAN, COUNTER_PLANS = FieldRef("seed_plan"), FieldRef(COUNTER_PLANS_FOLDER)
 
 
 def check_proofs(query: Query, seed_plan: Any, counter_plans: Any, evaluator: Evaluator) -> list[Finding]:
@@ -34,15 +34,15 @@ def check_proofs(query: Query, seed_plan: Any, counter_plans: Any, evaluator: Ev
 
 def check_seed_plan(query: Query, plan: Any, evaluator: Evaluator) -> Iterator[Finding]:
     if fault := _plan_fault(plan, query.trip, evaluator):
-        yield SEED_INVALID.at(query.uid, "seed_plan", f"The seed plan {fault}")
+        yield SEED_INVALID.at(query.uid, SEED_PLAN, f"The seed plan {fault}")
         return
     for index, source in enumerate(query.programs):
         if not (outcome := compile_program(source).run(plan, evaluator.sandbox)).holds:
             verb = "is false" if outcome.status == "fails" else "cannot be evaluated"
             message = f"The program {verb} on the seed plan: {outcome.reason}"
-            yield SEED_FAILS.at(query.uid, f"hard_logic_py[{index}]", message)
+            yield SEED_FAILS.at(query.uid, PROGRAMS.item(index), message)
     if reasons := evaluator.realism(query.trip, plan):
-        yield SEED_UNREALISTIC.at(query.uid, "seed_plan", f"The seed plan is unrealistic: {_first_of(reasons)}")
+        yield SEED_UNREALISTIC.at(query.uid, SEED_PLAN, f"The seed plan is unrealistic: {_first_of(reasons)}")
 
 
 def check_counter_plans(
@@ -52,16 +52,21 @@ def check_counter_plans(
     programs = list(map(compile_program, query.programs))
     if not isinstance(plans, list) or len(plans) != len(programs):
         message = f"The counter-plans must be a list with one entry for each of the {len(programs)} programs."
-        yield COUNTER_MISSING.at(query.uid, "counter_plans", message)
+        yield COUNTER_MISSING.at(query.uid, COUNTER_PLANS, message)
         return
     for index, plan in enumerate(plans):
-        field = f"counter_plans[{index}]"
+        field, program = COUNTER_PLANS.item(index), PROGRAMS.item(index)
         if plan is not None:
             fault = _plan_fault(plan, query.trip, evaluator, sound_seed)
             if fault := fault or _verdict_fault(plan, programs, index, evaluator):
-                yield COUNTER_WRONG.at(query.uid, field, f"The counter-plan of hard_logic_py[{index}] {fault}")
-        elif not (constraint := recognised(query.programs[index])) or constraint.kind.family != "basic":
-            yield COUNTER_MISSING.at(query.uid, field, f"hard_logic_py[{index}] is not basic and has no counter-plan.")
+                yield COUNTER_WRONG.at(query.uid, field, f"The counter-plan of {program} {fault}")
+        elif not _is_basic(query.programs[index]):
+            yield COUNTER_MISSING.at(query.uid, field, f"{program} is not basic and has no counter-plan.")
+
+
+def _is_basic(program: str) -> bool:
+    constraint = load_catalog().recognise(program)
+    return constraint is not None and constraint.kind.family == "basic"
 
 
 def _plan_fault(plan: Any, trip: Trip, evaluator: Evaluator, like: Plan | None = None) -> str | None:
@@ -83,7 +88,7 @@ def _verdict_fault(plan: Any, programs: list[Program], own: int, evaluator: Eval
         return f"makes that program raise an error, which proves nothing: {reason}"
     for index, program in enumerate(programs):
         if index != own and not program.holds(plan, evaluator.sandbox):
-            return f"also breaks hard_logic_py[{index}]: {program.run(plan, evaluator.sandbox).reason}"
+            return f"also breaks {PROGRAMS.item(index)}: {program.run(plan, evaluator.sandbox).reason}"
     return None
 
 

@@ -5,13 +5,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from audit.dataset.folder import Dataset, Record
+from audit.dataset.bookkeeping import check_bookkeeping, check_shape
+from audit.dataset.folder import Dataset
 from audit.dataset.programs import KeyRules, check_programs
-from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan, recognised
+from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan
 from audit.dataset.views import View, view_of
 from audit.dataset.wording import check_wording
-from audit.findings import Code, Finding
+from audit.findings import Finding
+from audit.settling.stamps import TextStatus, text_status, unsettled
 from catalogs.constraints import signature
+from tripforge.dataset import DatasetRecord
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.plans import plan_digest
@@ -19,19 +22,16 @@ from tripforge.queries import Query
 from tripforge.reading import read_json, typed
 from tripforge.sandbox import Sandbox
 
-BAD_RECORD = Code(
-    "bad_record", "error", "A record's uid, list lengths or cities do not fit its file or the sandbox.", "source"
-)
-
 
 @dataclass
-class Checked:
+class CheckedRecord:
     """What the audit of one record hands to the audit of the whole dataset."""
 
     uid: str
     findings: list[Finding] = field(default_factory=list)
-    record: Record | None = None  # None if it is too broken to be counted
+    record: DatasetRecord | None = None  # None if it is too broken to be counted
     signature: str = ""
+    text_status: TextStatus = "unverified"
     plan_digest: str | None = None
     counter_plans: int = 0
     view: View | None = None
@@ -50,43 +50,35 @@ class RecordAudit:
     def _evaluator(self) -> Evaluator:
         return Evaluator(self.sandbox)
 
-    def __call__(self, file: Path) -> Checked:
-        uid = file.stem
+    def __call__(self, file: Path) -> CheckedRecord:
+        uid, catalog = file.stem, self.rules.catalog
         try:
             content = read_json(file)
-            record, query = typed(content, Record, file), Query.from_record(content, file, file)
+            record, query = typed(content, DatasetRecord, file), Query.from_record(content, file, file)
         except InputError as error:
-            return Checked(uid, [self.dataset.unreadable(uid, file, error)])
-        if faults := self._shape_faults(uid, record):
-            return Checked(uid, [BAD_RECORD.at(uid, name, message) for name, message in faults.items()])
-        identity = signature(query.trip, (recognised(program) or program for program in query.programs))
-        checked = Checked(uid, list(check_programs(query, record.generation_profile, self.rules)), record, identity)
-        checked.findings += check_wording(query, record, ours=self.dataset.is_ours)
-        earlier = len(checked.findings)
-        seed_plan = self._seed_plan(query, checked)
-        counter_plans = self._counter_plans(query, checked, None if checked.findings[earlier:] else seed_plan)
-        if self.with_view:
-            checked.view = view_of(record, seed_plan, counter_plans)
+            return CheckedRecord(uid, [self.dataset.unreadable(uid, file, error)])
+        if faults := list(check_shape(uid, record, self.sandbox)):
+            return CheckedRecord(uid, faults)
+        identity = signature(query.trip, (catalog.recognise(program) or program for program in query.programs))
+        checked = CheckedRecord(uid, [], record, identity)
+        self._check_proofs(query, record, checked)
+        wording = check_wording(query, record, catalog, self.sandbox, ours=self.dataset.is_ours)
+        checked.text_status = text_status(query, wording)
+        checked.findings[:0] = [
+            *check_bookkeeping(record, self.dataset),
+            *check_programs(query, record.generation_profile, self.rules),
+            *unsettled(wording, checked.text_status),
+        ]
         return checked
 
-    def _shape_faults(self, uid: str, record: Record) -> dict[str, str]:
-        faults = {}
-        if record.uid != uid:
-            faults["uid"] = f"The file {uid}.json holds the uid {record.uid!r}."
-        if not (count := len(record.hard_logic_py)):
-            faults["hard_logic_py"] = "The record has no program."
-        lists = ("constraint_keys", "constraint_categories", "constraint_tags", "constraint_metadata")
-        parallel = {name: getattr(record.generation_profile, name) for name in lists}
-        for name, values in (parallel | {"hard_logic_nl": record.hard_logic_nl}).items():
-            if values is not None and len(values) != count:
-                faults[name] = f"{name} has {len(values)} entries, but hard_logic_py has {count}."
-        for name in ("start_city", "target_city"):
-            if (city := getattr(record, name)) not in self.sandbox.cities:
-                faults[name] = f"The sandbox has no city {city!r}. It has {', '.join(self.sandbox.cities)}."
-        return faults
+    def _check_proofs(self, query: Query, record: DatasetRecord, checked: CheckedRecord) -> None:
+        seed_plan = self._seed_plan(query, checked)
+        counter_plans = self._counter_plans(query, checked, None if checked.findings else seed_plan)
+        if self.with_view:
+            checked.view = view_of(record, seed_plan, counter_plans)
 
-    def _seed_plan(self, query: Query, checked: Checked) -> Any:
-        path = self.dataset.plan_file("seed_plans", query.uid)
+    def _seed_plan(self, query: Query, checked: CheckedRecord) -> Any:
+        path = self.dataset.layout.seed_plan_file(query.uid)
         try:
             plan = read_json(path, allow_nan=True)
         except InputError as error:
@@ -96,17 +88,15 @@ class RecordAudit:
         checked.plan_digest = plan_digest(query.trip, plan.get("itinerary")) if isinstance(plan, dict) else None
         return plan
 
-    def _counter_plans(self, query: Query, checked: Checked, sound_seed: Any) -> Any:
+    def _counter_plans(self, query: Query, checked: CheckedRecord, sound_seed: Any) -> Any:
         if not self.dataset.has_counter_plans:
             return None
-        path = self.dataset.plan_file("counter_plans", query.uid)
+        path = self.dataset.layout.counter_plans_file(query.uid)
         try:
             plans = read_json(path, allow_nan=True)
         except InputError as error:
             found = self.dataset.unreadable(query.uid, path, error)
-            checked.findings.append(
-                found if path.exists() else COUNTER_MISSING.at(found.uid, found.field, found.message)
-            )
+            checked.findings.append(found if path.exists() else COUNTER_MISSING.at(found.uid, found.ref, found.message))
             return None
         checked.findings += check_counter_plans(query, plans, self._evaluator, sound_seed)
         checked.counter_plans = len(plans) - plans.count(None) if isinstance(plans, list) else 0

@@ -2,52 +2,37 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from audit.dataset.catalog_page import catalog_page
-from audit.dataset.folder import FORMAT_VERSION, PLAN_FOLDERS, WHOLE, Dataset
-from audit.dataset.freshness import CATALOG_FILE, FINDINGS_FILE, REPORT_FILE, dataset_fingerprint
+from audit.dataset.folder import WHOLE, Dataset
+from audit.dataset.freshness import dataset_fingerprint
+from audit.dataset.output import dataset_output
 from audit.dataset.programs import LEGACY_LABEL, KeyRules
+from audit.dataset.proofs import COUNTER_PLANS
 from audit.dataset.record import RecordAudit
+from audit.dataset.result import DatasetAudit
 from audit.dataset.tally import Tally
 from audit.dataset.views import Gallery
 from audit.findings import Code, Finding, errors_in
-from audit.reporting import AuditReport
+from catalogs.catalog import Catalog
 from catalogs.constraints import KINDS
 from catalogs.labels import legacy_labels
-from catalogs.profiles import PROFILES, profile_keys
+from catalogs.plugins import Plugins, load_catalog
+from catalogs.profiles import PROFILES
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.console import progress
+from tripforge.dataset import FORMAT_VERSION
 from tripforge.errors import InputError
 from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import parallel_map
-from tripforge.writing import claimed_folder, refuse_overlap, write_json, write_text
 
 OTHER_SANDBOX = Code("other_sandbox", "error", "The dataset was made with another sandbox than this one.", "source")
 NO_COUNTER_PLANS = Code(
     "no_counter_plans", "warning", "The dataset has no counter-plans, as upstream's have none.", "source"
 )
-
-
-@dataclass(frozen=True)
-class DatasetAudit:
-    dataset: Dataset
-    findings: list[Finding]
-    report: dict[str, Any]  # the content of `audit_report.json`
-    catalog: str  # the content of `constraint_dsl_catalog.md`
-    gallery: Gallery | None  # the records as `write_report` shows them, if `for_report` was set
-
-    @property
-    def passed(self) -> bool:
-        return not errors_in(self.findings)
-
-    @property
-    def summary(self) -> AuditReport:
-        return AuditReport("Dataset audit", self.report["records_checked"], self.findings)
 
 
 def inspect_dataset(
@@ -57,18 +42,21 @@ def inspect_dataset(
     expected_records: int | None = None,
     profile: str | None = None,
     lang: Lang | None = None,
+    plugin: Plugins = None,
+    catalog: Catalog | None = None,
     workers: int | None = None,
     for_report: bool = False,
 ) -> DatasetAudit:
     """Audit a dataset folder and write nothing.
 
     Each key of `profile`, if one is given, must occur. `for_report` keeps what `write_report` needs of each record.
+    A `catalog` that is loaded already stands for `plugin`.
     """
     dataset = Dataset.open(dataset_dir)
     sandbox = _sandbox_for(dataset, sandbox, lang)
     # Taken first, so that a file changed during the audit leaves it stale.
     fingerprint = dataset_fingerprint(dataset.root)
-    rules = _key_rules(dataset, profile)
+    rules = _key_rules(dataset, profile, catalog or load_catalog(plugin))
     files = dataset.record_files()
     labels = _label_counts(sandbox) if sandbox.lang == "en" else {}
     findings = [*dataset.file_findings(files), *_check_provenance(dataset, sandbox, labels)]
@@ -97,49 +85,43 @@ def inspect_dataset(
             for severity in ("error", "warning")
         },
     }
-    return DatasetAudit(dataset, findings, report, catalog_page(rules.profile, PROFILES[rules.profile], tally), gallery)
+    page = catalog_page(rules.profile, PROFILES[rules.profile], tally, rules.catalog)
+    return DatasetAudit(dataset, findings, report, page, gallery)
 
 
 def audit_dataset(
     dataset_dir: Path | str,
     sandbox: Sandbox | SandboxSource = None,
     *,
+    output_dir: Path | str | None = None,
+    findings: Path | str | None = None,
+    report: Path | str | None = None,
     expected_records: int | None = None,
     profile: str | None = None,
     lang: Lang | None = None,
+    plugin: Plugins = None,
+    catalog: Catalog | None = None,
     workers: int | None = None,
     for_report: bool = False,
-    findings_file: Path | None = None,
 ) -> DatasetAudit:
-    """`inspect_dataset`, and then write the dataset's `audit/` folder and, if asked, a copy of the findings."""
-    if findings_file:
-        refuse_inside_dataset(findings_file, Path(dataset_dir))
-    audit = inspect_dataset(
-        dataset_dir,
-        sandbox,
-        expected_records=expected_records,
-        profile=profile,
-        lang=lang,
-        workers=workers,
-        for_report=for_report,
-    )
-    root = audit.dataset.root
-    with claimed_folder(root / "audit"):
-        # The report goes first and comes last, so it never stands beside the findings of another run.
-        (root / REPORT_FILE).unlink(missing_ok=True)
-        audit.summary.write_findings(root / FINDINGS_FILE)
-        write_text(root / CATALOG_FILE, audit.catalog)
-        write_json(root / REPORT_FILE, audit.report)
-    if findings_file:
-        audit.summary.write_findings(findings_file)
-    return audit
+    """`inspect_dataset`, and then write the audit's files, a copy of the `findings` and the page `report` if asked.
 
-
-def refuse_inside_dataset(output: Path, root: Path) -> None:
-    """Refuse an output that would replace, or pass for, a file of the dataset."""
-    owned = ("data", *PLAN_FOLDERS, "manifest.json", "uids.txt", REPORT_FILE, CATALOG_FILE)
-    as_record = root / output.name if output.suffix.lower() == ".json" else None
-    refuse_overlap(output, as_record, *(root / name for name in owned))
+    The files go to `output_dir`, or else to the dataset's `audit/` folder, unless the dataset is read-only.
+    """
+    dataset = Dataset.open(dataset_dir)
+    with dataset_output(dataset.root, output_dir, findings, report) as output:
+        audit = inspect_dataset(
+            dataset_dir,
+            sandbox,
+            expected_records=expected_records,
+            profile=profile,
+            lang=lang,
+            plugin=plugin,
+            catalog=catalog,
+            workers=workers,
+            for_report=for_report or report is not None,
+        )
+        return output.write(audit)
 
 
 def _sandbox_for(dataset: Dataset, sandbox: Sandbox | SandboxSource, lang: Lang | None) -> Sandbox:
@@ -153,12 +135,12 @@ def _sandbox_for(dataset: Dataset, sandbox: Sandbox | SandboxSource, lang: Lang 
     return sandbox if isinstance(sandbox, Sandbox) else open_sandbox(sandbox, lang, data=dataset.root)
 
 
-def _key_rules(dataset: Dataset, profile: str | None) -> KeyRules:
+def _key_rules(dataset: Dataset, profile: str | None, catalog: Catalog) -> KeyRules:
     manifest = dataset.manifest
     profile = profile or (manifest.profile if manifest.profile in PROFILES else None) or "full"
     users_own = manifest.constraint_template_catalog.keys() - KINDS.keys()
-    allowed = {*profile_keys(profile), "party_capacity", *users_own}
-    return KeyRules(profile, allowed, manifest.sampling_config, from_catalog=dataset.is_ours)
+    allowed = {*catalog.keys_of_profile(profile), "party_capacity", *users_own}
+    return KeyRules(catalog, profile, allowed, manifest.sampling_config, from_catalog=dataset.is_ours)
 
 
 def _label_counts(sandbox: Sandbox) -> dict[str, dict[str, int]]:
@@ -175,7 +157,7 @@ def _check_provenance(dataset: Dataset, sandbox: Sandbox, labels: dict[str, dict
         yield OTHER_SANDBOX.at(WHOLE, "sandbox_fingerprint", message)
     if not dataset.has_counter_plans:
         message = "The dataset has no counter-plans, so nothing shows that its requirements matter."
-        yield NO_COUNTER_PLANS.at(WHOLE, "counter_plans", message)
+        yield NO_COUNTER_PLANS.at(WHOLE, COUNTER_PLANS, message)
     for kind in PLACE_TABLES:
         for label in sorted(legacy_labels(kind).keys() & labels.get(kind, {}).keys()):
             message = f"The sandbox has the legacy {kind} label {label!r}. Run `tripforge release fix-sandbox`."

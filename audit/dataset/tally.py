@@ -6,8 +6,9 @@ from statistics import fmean, median
 
 from audit.dataset.folder import WHOLE, Dataset
 from audit.dataset.programs import priority_count
-from audit.dataset.record import Checked
-from audit.findings import Code, Finding
+from audit.dataset.record import CheckedRecord
+from audit.findings import PROGRAMS, Code, Finding
+from audit.settling.stamps import TEXT_STATUSES, TextStatus
 from catalogs.profiles import NEW_KEYS, PROFILES
 
 DUPLICATE_QUERY = Code("duplicate_query", "error", "Two records ask the same, in whatever order.", "source")
@@ -28,6 +29,7 @@ class Tally:
         self.records = 0
         self.keys: Counter[str] = Counter()
         self.examples: dict[str, tuple[str, str]] = {}  # each key's first text and program
+        self.text_statuses: dict[str, TextStatus] = {}  # by uid
         self._counter_plans = 0
         self._categories: Counter[str] = Counter()
         self._tags: Counter[str] = Counter()
@@ -37,13 +39,14 @@ class Tally:
         self._source_plans: set[str] = set()
         self._first_with_plan: dict[str, tuple[str, str]] = {}  # by a plan's uid and by its digest: uid and split
 
-    def add(self, checked: Checked) -> list[Finding]:
+    def add(self, checked: CheckedRecord) -> list[Finding]:
         """Count a record, and say how it clashes with those before it."""
         self.records += 1
+        self.text_statuses[checked.uid] = checked.text_status
         if (record := checked.record) is None:
             return []
         generation, uid = record.generation_profile, checked.uid
-        keys, split = generation.constraint_keys, generation.split or "full"
+        keys, split = generation.constraint_keys, record.split
         self.keys.update(keys)
         self._categories.update(generation.constraint_categories)
         self._tags.update(tag for tags in generation.constraint_tags for tag in tags)
@@ -58,7 +61,7 @@ class Tally:
 
         findings = []
         if (first := self._first_with_signature.setdefault(checked.signature, uid)) != uid:
-            findings.append(DUPLICATE_QUERY.at(uid, "hard_logic_py", f"It has the same trip and programs as {first}."))
+            findings.append(DUPLICATE_QUERY.at(uid, PROGRAMS, f"It has the same trip and programs as {first}."))
         marks = filter(None, (record.source_plan_uid, checked.plan_digest))
         for other, other_split in sorted({self._first_with_plan.setdefault(mark, (uid, split)) for mark in marks}):
             if other_split != split:
@@ -92,6 +95,8 @@ class Tally:
         return {
             "records_checked": self.records,
             "counter_plans_checked": self._counter_plans,
+            "text_status": dict.fromkeys(TEXT_STATUSES, 0) | Counter(self.text_statuses.values()),
+            "text_not_by_rule": {uid: status for uid, status in self.text_statuses.items() if status != "rule"},
             "unique_signatures": len(self._first_with_signature),
             "unique_source_plans": len(self._source_plans),
             "expected_constraint_key_count": len(expected),

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from audit.dataset.folder import Record
+from tripforge.dataset import DatasetRecord
 from tripforge.plans import Activity
 from tripforge.writing import gzip_bytes
 
 _BATCH = 200
 
 
-class Head(NamedTuple):
+class Listing(NamedTuple):
     """What the page lists and searches."""
 
     uid: str
@@ -29,7 +29,7 @@ class Head(NamedTuple):
 
 
 class View(NamedTuple):
-    head: Head
+    head: Listing
     body: bytes  # JSON: entries, programs, the seed plan's days, and each counter-plan's
     counter_plans: int
 
@@ -60,11 +60,11 @@ def _days(plan: Any, seed_plan: Any = None) -> list[Any] | None:
         return None
 
 
-def view_of(record: Record, seed_plan: Any, counter_plans: Any) -> View:
+def view_of(record: DatasetRecord, seed_plan: Any, counter_plans: Any) -> View:
     generation, seed = record.generation_profile, _days(seed_plan)
     counters = [_days(plan, seed_plan) for plan in counter_plans] if seed and isinstance(counter_plans, list) else []
     measured = generation.difficulty
-    head = Head(
+    head = Listing(
         *(record.uid, record.start_city, record.target_city, record.days, record.people_number),
         split=generation.split,
         level=measured.level if measured else None,

@@ -1,117 +1,108 @@
 """A record's two texts against its programs.
 
 A text that the catalog writes, character for character, from the record's trip and programs needs no reading.
-Any other text is read by the text checker, as a whole and entry by entry.
+Any other text goes to the text checker, and must still be made of the record's entries unless it was reworded.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from audit.dataset.folder import Record
-from audit.dataset.proofs import recognised
-from audit.findings import Code, Finding, errors_in
-from audit.text import check_text
-from catalogs.constraints import STYLES, Constraint, compose_text
+from msgspec import UNSET
+
+from audit.findings import PROGRAMS, SENTENCES, TEXT, Code, Finding, errors_in
+from audit.settling.stamps import stamp_of
+from audit.text import UNVERIFIED, Span, Verdict, verify_text
+from catalogs.catalog import Catalog
+from catalogs.constraints import Constraint
+from tripforge.dataset import DatasetRecord
 from tripforge.queries import Query
-from tripforge.requirements import terms
+from tripforge.sandbox import Sandbox
 
 ENTRY_NOT_IN_TEXT = Code(
     "entry_not_in_text", "error", "An entry of hard_logic_nl is blank, or not in its place in nature_language."
 )
 UNBACKED_TEXT = Code("unbacked_text", "error", "A generated text has words that no program or trip field stands for.")
 
-# The checker's verdicts that may only mean that a sentence is vague. The others point at a wrong value or sense.
-_LOST = {"dropped_requirement", "changed_requirement"}
-_VAGUE = _LOST | {"added_requirement", "weakened_requirement", "narrowed_requirement", "wrong_owner"}
-_SECOND_SENTENCE = re.compile(r"(?:[。！\n]|[.!] )\s*\w")
 _ITEM_NUMBER = re.compile(r"\s*\d+\.\s*")
 _HEADING_LINES = 2
 
 
-def check_wording(query: Query, record: Record, *, ours: bool) -> list[Finding]:
-    """`ours` is false for another generator's dataset, whose sentences may be vague without being an error."""
-    entries = record.hard_logic_nl
-    constraints = list(map(recognised, query.programs))
-    phrasings = [_phrasing_of(item, entry, query) for item, entry in zip(constraints, entries, strict=True)]
-    known, numbers = list(filter(None, constraints)), [number for number in phrasings if number is not None]
-    from_catalog = ours and len(numbers) == len(entries)
-    if from_catalog and any(compose_text(query.trip, known, numbers, query.lang, s)[1] == query.text for s in STYLES):
+def check_wording(
+    query: Query, record: DatasetRecord, catalog: Catalog, sandbox: Sandbox, *, ours: bool
+) -> list[Finding]:
+    """`ours` is false for another generator's dataset, whose sentences are not expected to be the catalog's."""
+    entries, original = record.hard_logic_nl, catalog.original(query) if ours else None
+    if original and (original.text, original.sentences) == (query.text, entries):
         return []
-    findings = [
-        found
-        for index, constraint in enumerate(constraints)
-        if phrasings[index] is None
-        for found in _check_entry(query, index, entries[index], constraint if ours else None)
-    ]
-    if record.polish_status != "not_polished":  # a polished text is free in its form
-        return findings + check_text(query)
-    findings += _check_whole(query, entries)
-    if from_catalog and not errors_in(findings):
+    if blank := [index for index, entry in enumerate(entries) if not entry.strip()]:
+        return [ENTRY_NOT_IN_TEXT.at(query.uid, SENTENCES.item(index), "The entry is blank.") for index in blank]
+    match = catalog.match(query)
+    constraints = match.constraints if ours else [None] * len(entries)
+    has_own_entries = bool(original and original.sentences == entries) or all(
+        constraint and entry in constraint.sentences(query.lang)
+        for constraint, entry in zip(constraints, entries, strict=True)
+    )
+    if has_own_entries and match.is_whole:
+        return []
+    verdict = verify_text(query, sandbox=sandbox)
+    if record.polish_status not in (UNSET, "not_polished") or stamp_of(query):  # such a text is free in its form
+        return verdict.findings + ([] if has_own_entries else _read_entries(query, entries, sandbox))
+    findings = verdict.findings + list(_check_form(query, entries, constraints, verdict))
+    if has_own_entries and not errors_in(findings):
         message = "The words around the requirements are not the generator's. Restore them."
-        findings.append(UNBACKED_TEXT.at(query.uid, "nature_language", message))
+        findings.append(UNBACKED_TEXT.at(query.uid, TEXT, message))
     return findings
 
 
-def _phrasing_of(constraint: Constraint | None, entry: str, query: Query) -> int | None:
-    if constraint is None:
-        return None
-    return next((n for n in range(constraint.kind.phrasings) if constraint.text(query.lang, n) == entry), None)
+def _read_entries(query: Query, entries: list[str], sandbox: Sandbox) -> list[Finding]:
+    """What the entries of a reworded record get wrong. They have no heading, so what they leave out is not counted."""
+    listed = replace(query, text="\n".join(entries), record={})
+    errors = errors_in(verify_text(listed, sandbox=sandbox).findings)
+    return [replace(error.moved_to(SENTENCES), span=None, suggestion=None) for error in errors if error.span]
 
 
-def _check_entry(query: Query, index: int, entry: str, constraint: Constraint | None) -> Iterator[Finding]:
-    """Read one entry as the only requirement of a query. `constraint` is given if the catalog should have worded it."""
-    field, program = f"hard_logic_nl[{index}]", query.programs[index]
-    if not entry.strip():
-        yield ENTRY_NOT_IN_TEXT.at(query.uid, field, "The entry is blank.")
-        return
-    heading = compose_text(query.trip, [], [], query.lang)[1]
-    errors = errors_in(check_text(replace(query, programs=(program,), text=f"{heading}\n1. {entry}", record={})))
-    merely_vague = bool(errors) and constraint is None and _is_merely_vague(entry, program, errors)
-    for error in errors:
-        message = error.message.replace("hard_logic_py[0]", f"hard_logic_py[{index}]")
-        yield Finding(query.uid, error.code, "warning" if merely_vague else "error", error.origin, field, message)
-    if constraint and not errors:
-        for phrasing in range(constraint.kind.phrasings):
-            before, sentence, after = entry.partition(constraint.text(query.lang, phrasing)[:-1])
-            if sentence and (extra := (before + after).strip(" .。")):
-                yield UNBACKED_TEXT.at(query.uid, field, f"No program stands for {extra!r}.")
-
-
-def _is_merely_vague(entry: str, program: str, errors: list[Finding]) -> bool:
-    """One sentence that has its program's names and no foreign number, and in which no wrong value was found."""
-    codes, names = {error.code for error in errors}, [term.text for term in terms(program)]
-    if not codes <= _VAGUE or not all(name in entry for name in names):
-        return False
-    for name in names:
-        entry = entry.replace(name, " ")
-    figures = _figures(entry)
-    if _SECOND_SENTENCE.search(entry) or not figures <= _figures(program):
-        return False
-    return bool(names or figures) or codes.isdisjoint(_LOST)
-
-
-def _figures(text: str) -> set[float]:
-    return set(map(float, re.findall(r"[0-9]+(?:\.[0-9]+)?", text)))
-
-
-def _check_whole(query: Query, entries: list[str]) -> Iterator[Finding]:
-    spans, position = [], 0
+def _check_form(
+    query: Query, entries: list[str], constraints: Sequence[Constraint | None], verdict: Verdict
+) -> Iterator[Finding]:
+    """The text is its entries in order, each of which states its own program, with nothing between them."""
+    position = 0
     for index, entry in enumerate(entries):
         if (start := query.text.find(entry, position)) < 0:
             where = "out of order in" if entry in query.text else "not in"
-            yield ENTRY_NOT_IN_TEXT.at(query.uid, f"hard_logic_nl[{index}]", f"{entry!r} is {where} nature_language.")
-            yield from check_text(query)
+            yield ENTRY_NOT_IN_TEXT.at(query.uid, SENTENCES.item(index), f"{entry!r} is {where} {TEXT}.")
             return
         position = start + len(entry)
-        spans.append(range(start, position))
-    for found in check_text(query):
-        # Each entry has been judged alone.
-        if found.code not in _VAGUE or (found.span and not any(found.span[0] in span for span in spans)):
-            yield found
+        if not errors_in(verdict.findings):
+            yield from _check_entry(query, index, (start, position), constraints[index], verdict)
     *_, items = query.text.split("\n", _HEADING_LINES)
     if _ITEM_NUMBER.match(items) and (extra := _after_entries(items, entries)):
-        yield UNBACKED_TEXT.at(query.uid, "nature_language", f"No program stands for {extra.splitlines()[0]!r}.")
+        yield UNBACKED_TEXT.at(query.uid, TEXT, f"No program stands for {extra.splitlines()[0]!r}.")
+
+
+def _check_entry(
+    query: Query, index: int, span: Span, constraint: Constraint | None, verdict: Verdict
+) -> Iterator[Finding]:
+    """`constraint` is given if the catalog should have worded the entry."""
+    entry, field, stated_at = query.text[slice(*span)], SENTENCES.item(index), verdict.spans[index]
+    sentences = constraint.sentences(query.lang) if constraint else ()
+    if entry in sentences:
+        return
+    heading_end = query.text.find(query.record[SENTENCES.name][0])  # the heading may state the days and the party
+    if stated_at and stated_at[0] >= heading_end and not _overlap(stated_at, span):
+        yield ENTRY_NOT_IN_TEXT.at(query.uid, field, f"{entry!r} does not state {PROGRAMS.item(index)}.")
+    for sentence in sentences:
+        before, found, after = entry.partition(sentence[:-1])
+        if found and (extra := (before + after).strip(" .。")):
+            yield UNBACKED_TEXT.at(query.uid, field, f"No program stands for {extra!r}.")
+            return
+    doubts = (finding.span for finding in verdict.findings if finding.code == UNVERIFIED.name)
+    if constraint and any(doubt and _overlap(doubt, span) for doubt in doubts):
+        yield UNBACKED_TEXT.at(query.uid, field, f"{entry!r} is not the generator's wording of its program.")
+
+
+def _overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 def _after_entries(items: str, entries: list[str]) -> str:

@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 from catalogs.constraints import KINDS, Context, Habits, basic_constraints, compose_text
+from tripforge.dataset import Difficulty
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
@@ -51,6 +52,7 @@ def write_dataset(root, sandbox, size=4):
             "hard_logic_nl": entries,
             "nature_language": text,
             "source_plan_uid": f"plan{number}",
+            "seed_plan_path": f"seed_plans/{uid}.json",
             "generation_profile": {
                 "constraint_keys": [constraint.key for constraint in constraints],
                 "constraint_categories": [constraint.category for constraint in constraints],
@@ -58,7 +60,7 @@ def write_dataset(root, sandbox, size=4):
                 "constraint_metadata": [constraint.metadata for constraint in constraints],
                 "priority_constraint_count": 0,
                 "split": "test" if number == size - 1 else "train",
-                "difficulty": {"level": "hard" if number else "easy", "blind_plans": 8, "blind_passes": 0},
+                "difficulty": Difficulty.of(8, 0 if number else 4),
             },
         }
         write_json(root / "data" / f"{uid}.json", record)

@@ -6,7 +6,8 @@ import pytest
 from audit.queries import audit_queries
 from tests.support.model_server import ModelServer, Raw
 from tests.support.queries import program, query
-from tripforge.outputs import output_folder, write_jsonl
+from tripforge.outputs import output_folder
+from tripforge.writing import write_jsonl
 from tripforge.reading import iter_jsonl
 
 FOOD = program("restaurant_budget", limit=1500)
