@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import tee
 
-from audit.findings import Code, Finding
+from audit.findings import PROGRAMS, Code, Finding
 from audit.queries.run import Audited, Stage
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
@@ -36,6 +36,8 @@ def solve_stage(sandbox: SandboxSource = None, *, workers: int | None = None) ->
 
 def _findings(solvers: dict[Lang, Solver], pair: tuple[Query, Query | None]) -> list[Finding]:
     query, source = pair
+    if not query.programs:
+        return []
     if query.lang not in solvers:
         raise InputError(
             f"--solve needs a sandbox in {LANGUAGE_NAMES[query.lang]} for query {query.uid}. "
@@ -47,7 +49,7 @@ def _findings(solvers: dict[Lang, Solver], pair: tuple[Query, Query | None]) -> 
     original = solvers[source.lang].solve(source, improve=False) if source and source.lang in solvers else None
     inherited = _code(original) is code if original else query.lang == "zh"
     blamed = solution.conflict or solution.misses
-    field = f"hard_logic_py[{blamed[0]}]" if len(blamed) == 1 else "hard_logic_py"
+    field = PROGRAMS.item(blamed[0]) if len(blamed) == 1 else PROGRAMS
     return [code.at(query.uid, field, solution.explanation, origin="source" if inherited else "translation")]
 
 

@@ -1,1 +1,1 @@
-"""The rules on a record's programs. Each module has its codes and `check(case)`, and is run because it is here."""
+"""The rules on a record's programs. Each module has its codes and `check(subject)`, and is run because it is here."""

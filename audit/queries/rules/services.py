@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 
 from audit.findings import Code, Finding
-from audit.queries.case import Case
-from tripforge.planner.gaps import service_meets
+from audit.queries.subject import QueryUnderAudit
 from tripforge.requirements import INTERCITY_TYPES, Requirement
 from tripforge.requirements.model import Intercity, Members
 from tripforge.sandbox import Service
@@ -12,9 +11,9 @@ from tripforge.sandbox import Service
 NO_SERVICE = Code("no_such_service", "error", "No train or flight between the trip's cities meets a program.")
 
 
-def check(case: Case) -> Iterator[Finding]:
-    sandbox, trip = case.sandbox, case.query.trip
-    start, target = case.city_named(trip.start_city), case.city
+def check(subject: QueryUnderAudit) -> Iterator[Finding]:
+    sandbox, trip = subject.sandbox, subject.query.trip
+    start, target = subject.city_named(trip.start_city), subject.city
     if not (sandbox and start and target):
         return
 
@@ -25,7 +24,7 @@ def check(case: Case) -> Iterator[Finding]:
     def obstacle(leaf: Requirement) -> str | None:
         if isinstance(leaf, Intercity) and isinstance(wanted := leaf.condition.value, str):
             field, op = leaf.condition.field, leaf.condition.op
-            if not any(service_meets(service, leaf.condition) for service in services(leaf.direction)):
+            if not any(leaf.condition.admits(service) for service in services(leaf.direction)):
                 return f"No {leaf.direction} service of this trip has {field} {op} {wanted!r}."
         elif isinstance(leaf, Members) and leaf.feature == "type" and leaf.relation in ("all", "exactly"):
             for mode in sorted(INTERCITY_TYPES.intersection(leaf.values)):
@@ -33,4 +32,4 @@ def check(case: Case) -> Iterator[Finding]:
                     return f"No {mode} runs between {trip.start_city} and {trip.target_city}."
         return None
 
-    yield from case.obstacles(NO_SERVICE, obstacle)
+    yield from subject.obstacles(NO_SERVICE, obstacle)

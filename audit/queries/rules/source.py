@@ -6,12 +6,11 @@ from dataclasses import fields, is_dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from audit.findings import Code, Finding
-from audit.queries.case import Case
+from audit.findings import PROGRAMS, Code, Finding
+from audit.queries.subject import QueryUnderAudit
 from audit.queries.twins import english_twins
-from audit.text.lexicon import label_key
+from audit.text import label_key
 from catalogs.labels import english_labels
-from tripforge.cities import find_city
 from tripforge.dsl import ProgramError, parse_program
 from tripforge.queries import Query
 from tripforge.requirements import is_understood, place_kind, read_program, terms
@@ -75,27 +74,27 @@ def _terms(query: Query, role: str) -> set[str]:
     return {term.text for program in query.programs for term in terms(program) if term.role == role}
 
 
-def _spelling(case: Case, source: Query) -> _Spelling:
+def _spelling(subject: QueryUnderAudit, source: Query) -> _Spelling:
     """Names count only if both sandboxes have them all. One that is missing has a finding of its own."""
-    if not (case.city and case.source_city):
+    if not (subject.city and subject.source_city):
         return _Spelling()
-    twins = english_twins(case.source_city, case.city)
-    names, own_names = _terms(source, "name"), _terms(case.query, "name")
-    used = own_names | _terms(case.query, "label")
+    twins = english_twins(subject.source_city, subject.city)
+    names, own_names = _terms(source, "name"), _terms(subject.query, "name")
+    used = own_names | _terms(subject.query, "label")
     english = {text: max(twins[text], key=used.__contains__) for text in names if text in twins}
     # A label's official English stands, unless the query uses this sandbox's own word for it.
     english |= {text: word for text in _terms(source, "label") for word in twins.get(text, ()) if word in used}
-    return _Spelling(frozenset(english.items()), names <= english.keys() and own_names <= case.city.positions.keys())
+    return _Spelling(frozenset(english.items()), names <= english.keys() and own_names <= subject.city.positions.keys())
 
 
-def _trip(case: Case, source: Query) -> Iterator[Finding]:
+def _trip(subject: QueryUnderAudit, source: Query) -> Iterator[Finding]:
     for field in ("start_city", "target_city", "days", "people_number"):
-        ours, theirs = case.query.record[field], source.record[field]
-        city = find_city(theirs) if isinstance(theirs, str) else None
-        expected = city.in_lang(case.query.lang) if city else theirs
+        ours, theirs = subject.query.record[field], source.record[field]
+        city = subject.cities.find(theirs) if isinstance(theirs, str) else None
+        expected = city.in_lang(subject.query.lang) if city else theirs
         if ours != expected and (city or isinstance(theirs, int)):
             yield TRIP_CHANGED.at(
-                case.query.uid, field, f"It is {ours!r}, but the source has {theirs!r}.", suggestion=str(expected)
+                subject.query.uid, field, f"It is {ours!r}, but the source has {theirs!r}.", suggestion=str(expected)
             )
 
 
@@ -111,18 +110,18 @@ def _unmatched(programs: Sequence[str], originals: Sequence[str], spelling: _Spe
             yield index
 
 
-def check(case: Case) -> Iterator[Finding]:
-    if case.source is None:
+def check(subject: QueryUnderAudit) -> Iterator[Finding]:
+    if subject.source is None:
         return
-    yield from _trip(case, case.source)
-    uid, programs, originals = case.query.uid, case.query.programs, case.source.programs
+    yield from _trip(subject, subject.source)
+    uid, programs, originals = subject.query.uid, subject.query.programs, subject.source.programs
     if len(programs) != len(originals):
         yield STRUCTURE.at(
-            uid, "hard_logic_py", f"There are {len(programs)} programs, but the source has {len(originals)}."
+            uid, PROGRAMS, f"There are {len(programs)} programs, but the source has {len(originals)}."
         )
         return
-    spelling = _spelling(case, case.source)
+    spelling = _spelling(subject, subject.source)
     parts = "logic, numbers, labels and places" if spelling.with_names else "logic, numbers and labels"
     for index in _unmatched(programs, originals, spelling):
         message = f"No program of the source has this {parts}: …{programs[index][-80:]!r}."
-        yield STRUCTURE.at(uid, f"hard_logic_py[{index}]", message)
+        yield STRUCTURE.at(uid, PROGRAMS.item(index), message)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from audit.findings import Code, Finding
-from audit.queries.case import Case
+from audit.findings import PROGRAMS, Code, Finding
+from audit.queries.subject import QueryUnderAudit
 from tripforge.dsl import ProgramError, lift_literals, parse_program, repair_apostrophes
 
 SYNTAX = Code("dsl_syntax", "error", "A program does not parse as written, or uses what the language lacks.")
@@ -30,8 +30,8 @@ def _fault(source: str) -> tuple[str, str | None] | None:
     return (problem, None) if (problem := as_written or after_repair) else None
 
 
-def check(case: Case) -> Iterator[Finding]:
-    for index, source in enumerate(case.query.programs):
+def check(subject: QueryUnderAudit) -> Iterator[Finding]:
+    for index, source in enumerate(subject.query.programs):
         if fault := _fault(source):
             message = f"The program cannot run as written: {fault[0]}."
-            yield SYNTAX.at(case.query.uid, f"hard_logic_py[{index}]", message, suggestion=fault[1])
+            yield SYNTAX.at(subject.query.uid, PROGRAMS.item(index), message, suggestion=fault[1])

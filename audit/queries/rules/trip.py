@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from functools import partial
 
-from audit.findings import Code, Finding
-from audit.queries.case import Case
-from tripforge.cities import CITIES, find_city
+from audit.findings import PROGRAMS, Code, Finding
+from audit.queries.subject import QueryUnderAudit
 from tripforge.errors import did_you_mean
 from tripforge.queries import Trip
 from tripforge.requirements import place_kind, scopes
@@ -48,25 +47,33 @@ def _clash(trip: Trip, leaf: Requirement) -> str | None:
     return None
 
 
-def _cities(case: Case) -> Iterator[Finding]:
-    uid, trip = case.query.uid, case.query.trip
-    known = [city.in_lang(trip.lang) for city in CITIES]
+def _city_fault(subject: QueryUnderAudit, field: str, name: str) -> Finding | None:
+    uid, lang = subject.query.uid, subject.query.lang
+    known = [city.in_lang(lang) for city in subject.cities]
+    if name in known:
+        is_there = not subject.sandbox or subject.city_named(name)
+        return None if is_there else BAD_CITY.at(uid, field, f"The sandbox has no city {name!r}.")
+    right = city.in_lang(lang) if (city := subject.cities.find_typed(name)) else None
+    hint = did_you_mean(right or name, known)
+    if subject.sandbox:
+        return BAD_CITY.at(uid, field, f"{name!r} is none of the sandbox's cities.{hint}", suggestion=right)
+    remedy = hint or " If your sandbox adds it, give --sandbox."
+    return BAD_CITY.at(uid, field, f"{name!r} is none of the benchmark's ten cities.{remedy}", suggestion=right)
+
+
+def _cities(subject: QueryUnderAudit) -> Iterator[Finding]:
+    trip = subject.query.trip
     for field, name in (("start_city", trip.start_city), ("target_city", trip.target_city)):
-        if name not in known:
-            right = city.in_lang(trip.lang) if (city := find_city(name.strip().lower())) else None
-            yield BAD_CITY.at(
-                uid, field, f"{name!r} is none of the ten cities.{did_you_mean(right or name, known)}", suggestion=right
-            )
-        elif case.sandbox and not case.city_named(name):
-            yield BAD_CITY.at(uid, field, f"The sandbox has no city {name!r}.")
+        if fault := _city_fault(subject, field, name):
+            yield fault
     if trip.start_city == trip.target_city:
-        yield BAD_CITY.at(uid, "target_city", f"The trip starts and ends in {trip.start_city}.")
+        yield BAD_CITY.at(subject.query.uid, "target_city", f"The trip starts and ends in {trip.start_city}.")
 
 
-def check(case: Case) -> Iterator[Finding]:
-    yield from _cities(case)
-    yield from case.obstacles(TRIP_MISMATCH, partial(_clash, case.query.trip))
-    sources = "".join(case.query.programs)
+def check(subject: QueryUnderAudit) -> Iterator[Finding]:
+    yield from _cities(subject)
+    yield from subject.obstacles(TRIP_MISMATCH, partial(_clash, subject.query.trip))
+    sources = "".join(subject.query.programs)
     checks = {"days": "day_count", "party size": "people_count", "tickets": "activity_tickets"}
     if unchecked := [what for what, function in checks.items() if function not in sources]:
-        yield UNCHECKED_BASICS.at(case.query.uid, "hard_logic_py", f"No program checks the {', '.join(unchecked)}.")
+        yield UNCHECKED_BASICS.at(subject.query.uid, PROGRAMS, f"No program checks the {', '.join(unchecked)}.")

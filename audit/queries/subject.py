@@ -5,44 +5,70 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from audit.findings import Code, Finding, Origin, Severity
-from tripforge.cities import find_city
+from audit.findings import PROGRAMS, Code, FieldRef, Finding, Origin, Severity
+from audit.probing import Behaviour, CityWords, behaviour_of, city_words
+from tripforge.cities import BENCHMARK_CITIES, Cities
 from tripforge.dsl import compile_program
 from tripforge.queries import Query
 from tripforge.requirements import leaves, read_program
 from tripforge.requirements.model import AllOf, AnyOf, Constant, Requirement
 from tripforge.sandbox import City, Sandbox
 
+UNREADABLE_PROGRAM = "?"  # for the text checker, in place of a program that any clause may state
 
-class Program(NamedTuple):
-    """One of a query's programs that parses."""
 
-    field: str
+class ReadProgram(NamedTuple):
+    """One of a query's programs that parses, as it reads and as it runs."""
+
+    field: FieldRef
     source: str
     requirement: Requirement
     leaves: tuple[Requirement, ...]
+    in_city: Behaviour  # with the names and labels of the destination, if a sandbox has them
+    anywhere: Behaviour  # if all its names and labels existed
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether a slip in the program itself gives it one verdict on every plan."""
+        return self.anywhere.verdict is not None
 
 
 @dataclass(eq=False)
-class Case:
+class QueryUnderAudit:
     query: Query
     source: Query | None = None
     sandbox: Sandbox | None = None
     source_sandbox: Sandbox | None = None  # the Chinese one, beside an English `sandbox`
 
     @cached_property
-    def programs(self) -> list[Program]:
-        readings = ((index, source, read_program(source)) for index, source in enumerate(self.query.programs))
-        return [
-            Program(f"hard_logic_py[{index}]", source, requirement, tuple(leaves(requirement)))
-            for index, source, requirement in readings
-            if not (isinstance(requirement, Constant) and compile_program(source).problem)
-        ]
+    def parsed_programs(self) -> list[ReadProgram]:
+        programs, trip, words, cities = [], self.query.trip, self.words, self.cities
+        for index, source in enumerate(self.query.programs):
+            requirement = read_program(source)
+            if isinstance(requirement, Constant) and compile_program(source).problem:
+                continue
+            in_city = behaviour_of(source, trip, words, cities)
+            anywhere = behaviour_of(source, trip, None, cities) if in_city.cause else in_city
+            parts = tuple(leaves(requirement))
+            programs.append(ReadProgram(PROGRAMS.item(index), source, requirement, parts, in_city, anywhere))
+        return programs
+
+    @cached_property
+    def programs(self) -> list[ReadProgram]:
+        """Those that can be taken to mean what they say. A constant one is reported as that, and as nothing else."""
+        return [program for program in self.parsed_programs if not program.is_constant]
+
+    @property
+    def cities(self) -> Cities:
+        return self.sandbox.known_cities if self.sandbox else BENCHMARK_CITIES
+
+    @cached_property
+    def words(self) -> CityWords | None:
+        return city_words(city, self.query.lang) if (city := self.city) else None
 
     def city_named(self, name: str) -> City | None:
         """The sandbox's city, whichever language its name is given in."""
-        names = find_city(name)
-        return self.sandbox.cities.get(names.in_lang(self.sandbox.lang)) if self.sandbox and names else None
+        return self.sandbox.cities.get(self.cities.translate(name, self.sandbox.lang)) if self.sandbox else None
 
     @property
     def city(self) -> City | None:
@@ -59,7 +85,7 @@ class Case:
     def about_literal(
         self,
         code: Code,
-        program: Program,
+        program: ReadProgram,
         literal: str,
         message: str,
         suggestion: str | None = None,
@@ -78,14 +104,14 @@ class Case:
         for program in self.programs:
             reasons = {leaf: reason for leaf in program.leaves if (reason := obstacle(leaf))}
             if reasons:
-                fatal = can_never_hold(program.requirement, reasons.__contains__)
+                fatal = _can_never_hold(program.requirement, reasons.__contains__)
                 for reason in dict.fromkeys(reasons.values()):
                     message = reason if fatal else f"{reason} Another branch can still hold."
                     yield code.at(self.query.uid, program.field, message, severity=None if fatal else "warning")
 
 
-def can_never_hold(requirement: Requirement, is_dead: Callable[[Requirement], bool]) -> bool:
+def _can_never_hold(requirement: Requirement, is_dead: Callable[[Requirement], bool]) -> bool:
     if isinstance(requirement, AllOf | AnyOf):
         combine = any if isinstance(requirement, AllOf) else all
-        return combine(can_never_hold(part, is_dead) for part in requirement.parts)
+        return combine(_can_never_hold(part, is_dead) for part in requirement.parts)
     return is_dead(requirement)

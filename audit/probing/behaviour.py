@@ -1,0 +1,155 @@
+"""Whether a program can both hold and fail, and if not, why."""
+
+import ast
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+from typing import NamedTuple
+
+from audit.probing.likeness import ANY_TRIP, representative
+from audit.probing.search import Search, TestRecord
+from audit.probing.setting import TYPES_AND_MODES, CityWords, Setting, is_free, offers_containing, offers_of
+from audit.probing.variation import Variation
+from audit.probing.watching import watched
+from tripforge.cities import BENCHMARK_CITIES, Cities
+from tripforge.dsl import Lifted, compile_program, lift_literals, parse_program
+from tripforge.queries import Trip
+
+# How the benchmark writes an either-or: each branch ends with the first line, and the others follow the last branch.
+_OPENING, _BRANCH_END = "result_list=[]\n", "\nresult_list.append(result)\n"
+_ANY_BRANCH = "result=False\nfor r in result_list:\n  result=result or r"
+_SHOWN_CHARACTERS = 120
+
+
+class Behaviour(NamedTuple):
+    verdict: bool | None = None  # the one that it gave on every plan; None if it gave both, or is too slow to tell
+    cause: str = ""  # of that verdict, or else of a part that does nothing; empty for a sound program
+    raises: bool = False  # it ends in an error on every ordinary plan
+    has_dead_branch: bool = False  # the part that does nothing is a branch of an either-or that can never hold
+    respelling: tuple[str, str] | None = None  # a string of the program, and the type or mode that is surely meant
+
+    @property
+    def in_words(self) -> str:
+        if self.verdict is not None:
+            return f"It can never {'fail' if self.verdict else 'hold'}: {self.cause}."
+        if self.has_dead_branch:
+            return f"One of its branches can never hold: {self.cause}. Another branch still can."
+        return f"A part of it does nothing: {self.cause}."
+
+
+SOUND = Behaviour()
+
+
+def behaviour_of(
+    source: str, trip: Trip, words: CityWords | None = None, cities: Cities = BENCHMARK_CITIES
+) -> Behaviour:
+    """Run a program that parses. `words` are the destination's; without them any name or label may exist."""
+    if not (strings := _free_strings(source)):
+        return _behaviour(source, ANY_TRIP, None)
+    offers = tuple(offer for text in strings for offer in offers_of(text, words))
+    return _behaviour(source, Setting(trip.start_city, trip.target_city, offers, cities), words)
+
+
+@lru_cache(maxsize=4096)
+def _lifted(source: str) -> Lifted:
+    """The shape is empty for a program with a rare spelling of a literal."""
+    if lifted := lift_literals(source):
+        return lifted
+    values = (node.value for node in ast.walk(parse_program(source)) if isinstance(node, ast.Constant))
+    return Lifted("", tuple(value for value in values if isinstance(value, str | int | float)))
+
+
+@lru_cache(maxsize=4096)
+def _free_strings(source: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text for text in _lifted(source).literals if isinstance(text, str) and is_free(text)))
+
+
+@lru_cache(maxsize=4096)
+def _behaviour(source: str, setting: Setting, words: CityWords | None) -> Behaviour:
+    branches = [_behaviour(branch, _narrowed(setting, branch), words) for branch in _branches(source)]
+    if not branches:
+        return _whole(source, setting, words, watching=True)
+    if raising := next((branch for branch in branches if branch.raises), None):
+        return raising
+    if idle := next((branch for branch in branches if branch.verdict), None):
+        return idle._replace(cause=f"one branch of its either-or always holds, as {idle.cause}")
+    if all(branch.verdict is False for branch in branches):
+        return branches[0]._replace(cause=f"no branch of its either-or can, the first as {branches[0].cause}")
+    if faulty := next((branch for branch in branches if branch.cause), None):
+        return faulty._replace(verdict=None, has_dead_branch=faulty.verdict is False)
+    return _whole(source, setting, words, watching=False)
+
+
+def _branches(source: str) -> list[str]:
+    """The branches of an either-or, if each is a program by itself."""
+    if not source.startswith(_OPENING):
+        return []
+    *branches, ending = source.removeprefix(_OPENING).split(_BRANCH_END)
+    if ending.strip() != _ANY_BRANCH or any(compile_program(branch).problem for branch in branches):
+        return []
+    return branches
+
+
+def _narrowed(setting: Setting, source: str) -> Setting:
+    strings = _free_strings(source)
+    own_offers = tuple(offer for offer in setting.offers if offer.text in strings)
+    return setting._replace(offers=own_offers) if strings else ANY_TRIP
+
+
+def _whole(source: str, setting: Setting, words: CityWords | None, *, watching: bool) -> Behaviour:
+    """A program is sound if its representative is. Only a fault has to be found again in the program itself.
+
+    Without `watching` its tests are known to be sound, and the extreme plans alone are tried first.
+    """
+    lifted = _lifted(source)
+    if lifted.shape and (like := representative(lifted, setting)):
+        if (not watching and _varies_at_the_extremes(*like)) or _searched(*like) == SOUND:
+            return SOUND
+    longer = (offer for text in _free_strings(source) for offer in offers_containing(text, words))
+    return _searched(source, setting._replace(offers=(*setting.offers, *longer)))
+
+
+@lru_cache(maxsize=4096)
+def _varies_at_the_extremes(source: str, setting: Setting) -> bool:
+    program, statuses = compile_program(source), set()
+    for mock in Variation(source, _lifted(source).literals, setting).extremes():
+        statuses.add(program.status(mock.as_plan(setting), mock.sandbox(setting)))
+        if statuses >= {"holds", "fails"}:
+            return True
+    return False
+
+
+@lru_cache(maxsize=4096)
+def _searched(source: str, setting: Setting) -> Behaviour:
+    search = Search(watched(source), Variation(source, _lifted(source).literals, setting), setting)
+    if not search.run():
+        return SOUND
+    verdict = None if len(search.verdicts) == 2 else min(search.verdicts)
+    if search.always_raises and search.raised_on:
+        plan, sandbox = search.raised_on.as_plan(setting), search.raised_on.sandbox(setting)
+        reason = compile_program(source).run(plan, sandbox).reason.partition(", at ")[0]
+        return Behaviour(False, f"it ends in an error ({reason})", raises=True)
+    if idle_tests := search.idle_tests:
+        return Behaviour(verdict, _why_idle(idle_tests[0]), respelling=next(_respellings(idle_tests[0]), None))
+    if verdict is None:
+        return SOUND
+    offered = {offer.text for offer in setting.offers} | {setting.start_city, setting.target_city}
+    if absent := [text for text in _free_strings(source) if text not in offered]:
+        return Behaviour(verdict, f"nothing in {setting.target_city} has the name or label {absent[0]!r}")
+    outcome = "held" if verdict else "failed"
+    return Behaviour(verdict, f"it {outcome} on all of {search.plans_run} plans that were made to meet and to break it")
+
+
+def _why_idle(record: TestRecord) -> str:
+    test = f"`{record.test.source:.{_SHOWN_CHARACTERS}}` is never {str(record.test.matches_when).lower()}"
+    if record.mixes_types:
+        return f"{test}, because it compares text with a number"
+    if record.words_seen and record.words_seen <= TYPES_AND_MODES:
+        return f"{test}; the values that occur there are {', '.join(map(repr, sorted(record.words_seen)))}"
+    return test
+
+
+def _respellings(record: TestRecord) -> Iterator[tuple[str, str]]:
+    for text in record.test.strings:
+        for meant in get_close_matches(text.lower(), sorted(record.words_seen & TYPES_AND_MODES), 1, cutoff=0.8):
+            yield text, meant

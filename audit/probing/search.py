@@ -1,0 +1,133 @@
+"""The search for a made-up plan on which a program holds and one on which it fails.
+
+Each test that has come out only one way is a goal, and the plan that came nearest to turning it is changed at random.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from audit.probing.mock_plans import MockPlan
+from audit.probing.setting import Setting
+from audit.probing.variation import Variation
+from audit.probing.watching import NOTES, Test, Watched, gap_between
+from tripforge.dsl import Status
+
+_PATIENCE = 120  # plans in a row that bring nothing new
+_PATIENCE_PER_TEST = 40
+_MOST_PLANS = 3000
+_MOST_STEPS = 3_000_000  # of the DSL's budget, over all the plans of one search
+_FEWEST_PLANS = 100  # a search that is cut off sooner shows nothing
+_VALUES_KEPT = 20
+
+
+class _Nearest(NamedTuple):
+    rank: tuple[float, int]  # the gap, then how few outcomes the plan gave
+    plan: MockPlan
+
+
+@dataclass
+class TestRecord:
+    """What one test has done so far."""
+
+    test: Test
+    outcomes: set[bool] = field(default_factory=set)
+    words_seen: set[str] = field(default_factory=set)  # what its own strings were compared with
+    mixes_types: bool = True  # it has only ever compared text with a number
+    nearest: _Nearest | None = None
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it looks for a string, or for a value of the wrong type, and has never found it."""
+        has_never_matched = self.test.matches_when is not None and self.outcomes == {not self.test.matches_when}
+        return has_never_matched and (self.mixes_types or any(self.test.strings))
+
+    def note(self, outcome: bool, values: Sequence[Any]) -> None:
+        self.outcomes.add(outcome)
+        texts = [value for value in values if isinstance(value, str)]
+        self.mixes_types &= bool(texts) and any(isinstance(value, int | float) for value in values)
+        if len(self.words_seen) < _VALUES_KEPT:
+            self.words_seen.update(text for text in texts if text not in self.test.strings)
+
+
+class Search:
+    def __init__(self, watched: Watched, variation: Variation, setting: Setting) -> None:
+        self._program, self._variation, self._setting = watched.program, variation, setting
+        self._records = [TestRecord(test) for test in watched.tests]
+        self._statuses: set[Status] = set()
+        self._ordinary_statuses: set[Status] = set()
+        self._varied: dict[frozenset[tuple[int, bool]], MockPlan] = {}  # a plan for each set of outcomes
+        self._steps = 0
+        self.plans_run = 0
+        self.raised_on: MockPlan | None = None  # the first ordinary plan on which the program raised
+
+    @property
+    def idle_tests(self) -> list[TestRecord]:
+        return [record for record in self._records if record.is_idle]
+
+    @property
+    def always_raises(self) -> bool:
+        return self._ordinary_statuses == {"error"}
+
+    @property
+    def verdicts(self) -> set[bool]:
+        """Those that count. A program with a slip in it gets no credit for a plan that gives it nothing to test.
+
+        To raise is to fail, unless it is for want of something that an ordinary plan has.
+        """
+        verdicts = {status == "holds" for status in self._ordinary_statuses}
+        if not self.always_raises and not self.idle_tests:
+            verdicts |= {status == "holds" for status in self._statuses - {"error"}}
+        return verdicts
+
+    def run(self) -> bool:
+        """Search until the program is seen to be sound or nothing new turns up. False if it is too slow to tell."""
+        patience, fruitless = _PATIENCE + _PATIENCE_PER_TEST * len(self._records), 0
+        for plan in self._plans():
+            fruitless = 0 if self._try(plan) else fruitless + 1
+            if len(self.verdicts) == 2 and not self.idle_tests:
+                return True
+            if fruitless > patience or self.plans_run >= _MOST_PLANS or self._steps > _MOST_STEPS:
+                break
+        return self.plans_run >= _FEWEST_PLANS
+
+    def _plans(self) -> Iterator[MockPlan]:
+        extremes = list(self._variation.extremes())
+        yield from extremes
+        pick, changed = self._variation.pick, self._variation.changed
+        while True:
+            goals = [record.nearest for record in self._records if len(record.outcomes) == 1 and record.nearest]
+            if goals and pick((True, True, False)):
+                goal = pick(goals)
+                yield changed(goal.plan, goal.rank[0])
+            else:
+                yield changed(pick(pick((extremes, list(self._varied.values())))))
+
+    def _try(self, mock: MockPlan) -> bool:
+        """Run the program on a plan, and say whether that taught anything."""
+        trace = self._program.trace(mock.as_plan(self._setting), mock.sandbox(self._setting))
+        self.plans_run += 1
+        self._steps += trace.steps
+        self._statuses.add(trace.status)
+        if mock.is_ordinary(self._variation.least_days):
+            self._ordinary_statuses.add(trace.status)
+            if trace.status == "error":
+                self.raised_on = self.raised_on or mock
+        notes = trace.variables.get(NOTES, ())
+        outcomes = frozenset((number, outcome) for number, outcome, *_ in notes)
+        self._varied.setdefault(outcomes, mock)
+        return self._learn(notes, mock, len(outcomes))
+
+    def _learn(self, notes: Sequence[Sequence[Any]], mock: MockPlan, outcome_count: int) -> bool:
+        is_news = False
+        for number, outcome, *values in notes:
+            record = self._records[number]
+            if len(record.outcomes) == 2:
+                continue
+            is_news |= outcome not in record.outcomes
+            record.note(outcome, values)
+            rank = gap_between(values), -outcome_count
+            if record.nearest is None or rank <= record.nearest.rank:
+                is_news |= record.nearest is None or rank[0] < 0.9 * record.nearest.rank[0]
+                record.nearest = _Nearest(rank, mock)
+        return is_news

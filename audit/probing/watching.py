@@ -1,0 +1,89 @@
+"""A copy of a program that notes how each of its tests comes out, and on which values."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from audit.probing.variation import CLOCK
+from tripforge.clock import to_minutes
+from tripforge.dsl import Program, compile_program, parse_program
+
+NOTES = "probing_notes"  # the variable that collects `(test's number, outcome, *values compared)`
+
+_AFFIRMING, _DENYING = (ast.Eq, ast.In), (ast.NotEq, ast.NotIn)
+
+
+class Test(NamedTuple):
+    """A comparison, or any other value that the program takes as true or false."""
+
+    source: str
+    strings: tuple[str, ...] = ()  # those that it compares a value with
+    matches_when: bool | None = None  # the outcome of `==` or `in` that means a match; None for any other test
+
+
+class Watched(NamedTuple):
+    program: Program
+    tests: Sequence[Test]
+
+
+def watched(source: str) -> Watched:
+    """The program must parse. One that is too large to be copied is run as it is."""
+    watcher = _Watcher()
+    copy = compile_program(f"{NOTES}=[]\n{ast.unparse(watcher.visit(parse_program(source)))}", repair=False)
+    return Watched(compile_program(source), ()) if copy.problem else Watched(copy, watcher.tests)
+
+
+class _Watcher(ast.NodeTransformer):
+    def __init__(self) -> None:
+        self.tests: list[Test] = []
+
+    def visit_Compare(self, node: ast.Compare) -> ast.expr:
+        operands = [node.left, *node.comparators]
+        (op, *further_ops) = node.ops
+        matches_when = None if further_ops or not isinstance(op, _AFFIRMING + _DENYING) else isinstance(op, _AFFIRMING)
+        strings = tuple(text for operand in operands for text in _strings_of(operand))
+        return self._noted(node, Test(ast.unparse(node), strings, matches_when), operands)
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
+        return ast.BoolOp(node.op, [self._condition(value) for value in node.values])
+
+    def visit_If(self, node: ast.If) -> ast.stmt:
+        body, orelse = ([self.visit(statement) for statement in block] for block in (node.body, node.orelse))
+        return ast.If(self._condition(node.test), body, orelse)
+
+    def _condition(self, node: ast.expr) -> ast.expr:
+        if isinstance(node, ast.Compare | ast.BoolOp):
+            watched_node: ast.expr = self.visit(node)
+            return watched_node
+        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not):
+            return ast.UnaryOp(node.op, self._condition(node.operand))
+        return self._noted(node, Test(ast.unparse(node)), [])
+
+    def _noted(self, node: ast.expr, test: Test, operands: list[ast.expr]) -> ast.expr:
+        """`notes.append((number, not not test, *operands)) or test`."""
+        outcome = ast.UnaryOp(ast.Not(), ast.UnaryOp(ast.Not(), node))
+        note = ast.Tuple([ast.Constant(len(self.tests)), outcome, *operands])
+        self.tests.append(test)
+        return ast.BoolOp(ast.Or(), [ast.Call(ast.Attribute(ast.Name(NOTES), "append"), [note], []), node])
+
+
+def _strings_of(operand: ast.expr) -> Iterator[str]:
+    for item in operand.elts if isinstance(operand, ast.List | ast.Tuple | ast.Set) else [operand]:
+        if isinstance(item, ast.Constant) and isinstance(item.value, str):
+            yield item.value
+
+
+def gap_between(values: Sequence[Any]) -> float:
+    """How far the values of a comparison are from one another; 1 where that means nothing."""
+    return min((_gap(left, right) for left, right in pairwise(values)), default=1)
+
+
+def _gap(left: Any, right: Any) -> float:
+    if isinstance(left, int | float) and isinstance(right, int | float):
+        return abs(left - right) if abs(left) < 1e300 and abs(right) < 1e300 else 1e300
+    if isinstance(left, set) and isinstance(right, set):
+        return len(left ^ right)
+    if isinstance(left, str) and isinstance(right, str) and CLOCK.fullmatch(left) and CLOCK.fullmatch(right):
+        return abs(to_minutes(left) - to_minutes(right))
+    return 1
