@@ -1,5 +1,6 @@
 """The one report writer: every audit ends as a terminal summary, findings as JSONL and an HTML page."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -69,6 +70,13 @@ class AuditReport:
             lines += [f"  {error.uid} {error.field}: {error.message}" for error in errors[:_ERRORS_SHOWN]]
         return "\n".join(lines)
 
+    def announce(self, *more_lines: str, as_json: bool) -> NoReturn:
+        """End a command: print the summary, and exit 1 unless the audit passed."""
+        summary, lines = self.summary(), [self.text(), *more_lines]
+        if summary["status"] == "incomplete":
+            print("The model left records unchecked. Run the command again to resume.", file=sys.stderr)
+        finish(summary, "\n".join(lines), as_json=as_json, ok=summary["status"] == "passed")
+
     def findings_lines(self) -> Iterator[bytes]:
         return (json_line(finding.as_record()) for finding in self.findings)
 
@@ -133,8 +141,8 @@ class AuditOutput:
 
     def announce(self, report: AuditReport, *more_lines: str, as_json: bool) -> NoReturn:
         """Print the summary, and exit 1 on any error. Call it after the block that wrote."""
-        lines = [report.text(), f"Findings: {self.findings_file}", f"Report: {self.folder.path / PAGE_FILE}"]
-        finish(report.summary(), "\n".join([*lines, *more_lines]), as_json=as_json, ok=report.passed)
+        lines = [f"Findings: {self.findings_file}", f"Report: {self.folder.path / PAGE_FILE}"]
+        report.announce(*lines, *more_lines, as_json=as_json)
 
 
 @contextmanager

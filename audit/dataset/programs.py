@@ -5,20 +5,22 @@ from dataclasses import dataclass
 from functools import cache
 
 from audit.findings import PROGRAMS, Code, FieldRef, Finding
+from audit.probing import behaviour_of, city_words
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint, basic_constraints
 from catalogs.labels import legacy_labels
 from tripforge.dataset import GenerationProfile
 from tripforge.dataset.manifest import Sampling
+from tripforge.dsl import compile_program
 from tripforge.errors import did_you_mean
 from tripforge.queries import Query
-from tripforge.requirements import read_program, terms
-from tripforge.requirements.model import Constant
+from tripforge.requirements import terms
+from tripforge.sandbox import Sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
 
 UNKNOWN_KEY = Code("unknown_key", "error", "A constraint key is unknown, or outside the dataset's profile.", "source")
 KEY_MISMATCH = Code("key_mismatch", "error", "A program is not of the kind that its key names.", "source")
-CONSTANT_PROGRAM = Code("constant_program", "error", "A program gives the same verdict on every plan.", "source")
+CONSTANT_PROGRAM = Code("constant_program", "error", "A program can never fail, or never hold.", "source")
 BASIC_MISMATCH = Code("basic_mismatch", "error", "A basic program does not follow from the record's trip.", "source")
 PROGRAM_FORM = Code("program_form", "error", "A program fails a substring test of the benchmark's audit.", "source")
 LEGACY_LABEL = Code("legacy_label", "error", "A dataset's program, or its sandbox, has a legacy English label.")
@@ -65,6 +67,15 @@ def form_faults(key: str, program: str) -> Iterator[str]:
     )
 
 
+def constant_programs(query: Query, sandbox: Sandbox) -> Iterator[Finding]:
+    words = city_words(sandbox.city(query.trip.target_city), sandbox.lang)
+    for index, program in enumerate(query.programs):
+        if problem := compile_program(program).problem:
+            yield CONSTANT_PROGRAM.at(query.uid, PROGRAMS.item(index), f"It can never hold: it cannot run ({problem}).")
+        elif (behaviour := behaviour_of(program, query.trip, words, sandbox.known_cities)).verdict is not None:
+            yield CONSTANT_PROGRAM.at(query.uid, PROGRAMS.item(index), behaviour.in_words)
+
+
 def check_programs(query: Query, generation: GenerationProfile, rules: KeyRules) -> Iterator[Finding]:
     uid, kinds = query.uid, rules.catalog.kinds
     for index, (key, program) in enumerate(zip(generation.constraint_keys, query.programs, strict=True)):
@@ -87,8 +98,6 @@ def _mismatch(query: Query, generation: GenerationProfile, index: int, rules: Ke
     constraint, is_known_key = rules.catalog.recognise(query.programs[index]), key in rules.catalog.kinds
     is_catalogs = rules.from_catalog and is_known_key
     if constraint is None:
-        if isinstance(reading := read_program(query.programs[index]), Constant):
-            return CONSTANT_PROGRAM.at(uid, field, f"The program of {key} is {reading.holds} whatever the plan.")
         if is_catalogs and key != "either_requirement":  # a branch may be a user's
             return KEY_MISMATCH.at(uid, field, f"The key is {key}, but this is not a program of that kind.")
     elif constraint.key != key and is_known_key:

@@ -7,12 +7,13 @@ from typing import Any
 
 from audit.dataset.bookkeeping import check_bookkeeping, check_shape
 from audit.dataset.folder import Dataset
-from audit.dataset.programs import KeyRules, check_programs
+from audit.dataset.programs import KeyRules, check_programs, constant_programs
 from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan
 from audit.dataset.views import View, view_of
 from audit.dataset.wording import check_wording
-from audit.findings import Finding
-from audit.settling.stamps import TextStatus, text_status, unsettled
+from audit.findings import Finding, errors_in
+from audit.settling.stamps import TextStatus, text_status, standing
+from audit.text import is_too_large
 from catalogs.constraints import signature
 from tripforge.dataset import DatasetRecord
 from tripforge.errors import InputError
@@ -62,12 +63,17 @@ class RecordAudit:
         identity = signature(query.trip, (catalog.recognise(program) or program for program in query.programs))
         checked = CheckedRecord(uid, [], record, identity)
         self._check_proofs(query, record, checked)
+        # Sound proofs show that each program can both hold and fail.
+        is_proved = self.dataset.has_counter_plans and not errors_in(checked.findings)
+        if not is_proved and not is_too_large(query) and (constant := list(constant_programs(query, self.sandbox))):
+            checked.findings = constant  # what else is wrong with its key, its sentence and its plans follows from this
+            return checked
         wording = check_wording(query, record, catalog, self.sandbox, ours=self.dataset.is_ours)
         checked.text_status = text_status(query, wording)
         checked.findings[:0] = [
             *check_bookkeeping(record, self.dataset),
             *check_programs(query, record.generation_profile, self.rules),
-            *unsettled(wording, checked.text_status),
+            *standing(wording, checked.text_status),
         ]
         return checked
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from audit.model import ModelAudit, ModelScopeOption, ReauditOption
-from audit.queries.run import audit_queries, threaded_stage
-from audit.reporting import FindingsOption, finish_audit
+from audit.model import ModelScopeOption, ReauditOption
+from audit.queries.run import DEFAULT_OUTPUT_DIR, STAMPED_FILE, audit_queries
+from audit.reporting import FindingsOption
+from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, WorkersOption
-from tripforge.errors import TripforgeError
 from tripforge.llm import Model, with_model
 
 SourceOption = Annotated[
@@ -24,7 +24,8 @@ def queries(
     source: SourceOption = None,
     sandbox: SandboxOption = None,
     findings: FindingsOption = None,
-    output_dir: OutputDirOption = Path("artifacts/audit-queries"),
+    output_dir: OutputDirOption = DEFAULT_OUTPUT_DIR,
+    plugin: PluginOption = None,
     workers: WorkersOption = None,
     model_scope: ModelScopeOption = "all",
     reaudit: ReauditOption = True,
@@ -38,22 +39,20 @@ def queries(
 
     No sandbox, source or model is needed; each one that is given adds checks. Exits 1 on any error finding.
     """
-    auditor = ModelAudit(model, model_scope, reaudit) if model else None
-    stages = [threaded_stage(auditor.findings, auditor.model.workers)] if auditor else []
-    if solve:
-        from audit.queries.solving import solve_stage
-
-        stages.insert(0, solve_stage(sandbox, workers=1 if model else workers))
-    audit = audit_queries(queries, source, sandbox, workers=None if model else workers, stages=stages)
-    if model and model.dry_run:
+    audit = audit_queries(
+        queries,
+        source,
+        sandbox,
+        output_dir=output_dir,
+        findings=findings,
+        plugin=plugin,
+        solve=solve,
+        model=model,
+        model_scope=model_scope,
+        reaudit=reaudit,
+        workers=workers,
+    )
+    if audit.output is None:  # a dry run
         return
-    details = auditor.summary() if auditor else {}
-    if auditor and not auditor.complete:
-        details["status"] = "incomplete"
-    report = audit.report(**details)
-    try:
-        finish_audit(report, output_dir, findings, as_json=as_json, sources=[queries, source])
-    except typer.Exit:
-        if auditor and not auditor.complete:
-            raise TripforgeError("The model left records unchecked. Run the command again to resume.") from None
-        raise
+    lines = [f"Queries, with how each text was verified: {output_dir / STAMPED_FILE}"] if audit.stamped else []
+    audit.output.announce(audit.report(), *lines, as_json=as_json)

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from audit.findings import Finding
-from audit.queries.record import audit_query
+from audit.queries.record import RecordFindings, audit_record
+from audit.queries.subject import QueryUnderAudit
+from catalogs.catalog import Catalog
+from catalogs.plugins import load_catalog
 from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.queries import Query, iter_queries
@@ -54,5 +57,8 @@ class Sandboxes:
             raise InputError(f"Query {query.uid} is Chinese, but {root} is English. Give a Chinese sandbox, or none.")
         return self.by_lang["zh"]
 
-    def audit(self, query: Query, source: Query | None = None) -> list[Finding]:
-        return audit_query(query, source, self.for_query(query), source_sandbox=self.by_lang.get("zh"))
+    def audit(self, query: Query, source: Query | None = None, catalog: Catalog | None = None) -> list[Finding]:
+        return self.audit_record(query, source, catalog or load_catalog()).findings
+
+    def audit_record(self, query: Query, source: Query | None, catalog: Catalog) -> RecordFindings:
+        return audit_record(QueryUnderAudit(query, source, self.for_query(query), self.by_lang.get("zh"), catalog))

@@ -1,65 +1,66 @@
 """The audit of a whole file or folder of queries."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from audit.findings import Code, Finding
 from audit.queries.inputs import Sandboxes, pair_with_source
-from audit.reporting import AuditReport
+from audit.queries.record import RecordFindings
+from audit.queries.stages import Audited, Stage
+from audit.reporting import AuditOutput, AuditReport, audit_output
+from audit.settling.stamps import TEXT_STATUSES, stamp, stamp_of, with_stamp
+from catalogs.catalog import Catalog
+from catalogs.plugins import Plugins, load_catalog
 from tripforge.console import progress
 from tripforge.errors import InputError
-from tripforge.queries import Query
+from tripforge.queries import Query, Record
 from tripforge.sandbox.locate import SandboxSource
-from tripforge.workers import parallel_map, threaded_map
+from tripforge.workers import parallel_map
+from tripforge.writing import refuse_overlap
+
+if TYPE_CHECKING:
+    from audit.model.stage import Scope
+    from audit.queries.by_model import ModelChecks
+    from tripforge.llm import Model
 
 UNREADABLE = Code("unreadable_record", "error", "A record is not valid JSON, lacks a field or repeats a uid.")
 SOURCE_UNUSED = Code("source_unused", "warning", "No record of --source has the uid of a query.")
+
+DEFAULT_OUTPUT_DIR = Path("artifacts/audit-queries")
+STAMPED_FILE = "stamped_queries.jsonl"
 
 _CHUNK = 256
 _WORTH_WORKERS = 2000  # records; for fewer, starting workers costs more than it saves
 
 
-class Audited(NamedTuple):
-    query: Query
-    source: Query | None
-    findings: list[Finding]
-
-
-# A further check of the stream of audited records, which passes each on with any findings of its own.
-Stage = Callable[[Iterator[Audited]], Iterator[Audited]]
-
-
-def threaded_stage(more_findings: Callable[[Query, Query | None, list[Finding]], list[Finding]], workers: int) -> Stage:
-    """A stage that waits on something, such as a model."""
-
-    def extend(audited: Audited) -> Audited:
-        return audited._replace(findings=audited.findings + more_findings(*audited))
-
-    return partial(threaded_map, extend, workers=workers)
-
-
-@dataclass(frozen=True)
+@dataclass
 class QueryAudit:
-    records: int
-    findings: list[Finding]
-    with_source: int  # how many records had a source
-    with_sandbox: int
+    records: int = 0
+    findings: list[Finding] = field(default_factory=list)
+    with_source: int = 0  # how many records had a source
+    with_sandbox: int = 0
+    texts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(TEXT_STATUSES, 0)))
+    stamped: list[Record] = field(default_factory=list)  # with a model: each record, saying how it was verified
+    model_details: dict[str, object] = field(default_factory=dict)
+    output: AuditOutput | None = field(default=None, compare=False)  # where it was written, if it was
 
-    def report(self, **details: object) -> AuditReport:
-        details = {"with_source": self.with_source, "with_sandbox": self.with_sandbox, **details}
-        return AuditReport("Query audit", self.records, self.findings, details)
+    @property
+    def ok(self) -> bool:
+        return bool(self.summary()["status"] == "passed")
 
+    def summary(self) -> dict[str, Any]:
+        """The object that `--json` prints."""
+        return self.report().summary()
 
-def _audit_pair(sandboxes: Sandboxes, pair: tuple[Query, Query | None]) -> list[Finding]:
-    query, source = pair
-    findings = sandboxes.audit(query, source)
-    is_original = query.lang == "zh" and not source
-    return [replace(finding, origin="source") for finding in findings] if is_original else findings
+    def report(self) -> AuditReport:
+        details = {"with_source": self.with_source, "with_sandbox": self.with_sandbox, **self.model_details}
+        return AuditReport("Query audit", self.records, self.findings, details, self.texts)
 
 
 def audit_queries(
@@ -67,31 +68,112 @@ def audit_queries(
     source: Path | str | None = None,
     sandbox: SandboxSource = None,
     *,
+    output_dir: Path | str | None = None,
+    findings: Path | str | None = None,
+    plugin: Plugins = None,
+    solve: bool = False,
+    model: "Model | str | None" = None,
+    model_scope: "Scope" = "all",
+    reaudit: bool = True,
     workers: int | None = None,
     stages: Sequence[Stage] = (),
 ) -> QueryAudit:
-    """Audit every query by rule, then by each further stage. Records stream through; only findings are kept."""
-    sandboxes = Sandboxes.open(sandbox)
-    unreadable: list[InputError] = []
-    records = pair_with_source(queries, source, unreadable.append)
+    """Audit every query by rule, by the solver and a model if they are asked for, and then by each further stage.
+
+    Nothing is written unless `output_dir` or `findings` is given.
+    """
+    catalog, sandboxes = load_catalog(plugin), Sandboxes.open(sandbox)
+    inputs = [Path(queries), Path(source) if source else None, *(world.root for world in sandboxes.by_lang.values())]
+    with ExitStack() as stack:
+        output = None
+        if output_dir or findings:
+            output = stack.enter_context(audit_output(output_dir or DEFAULT_OUTPUT_DIR, findings, sources=inputs))
+        if output and model:
+            refuse_overlap(output.folder.path / STAMPED_FILE, *inputs)
+            output.folder.require_free(STAMPED_FILE)
+        checks = _model_checks(stack, model, model_scope, reaudit, sandboxes) if model else None
+        if checks:
+            stages = [checks.stage, *stages]
+        if solve:
+            from audit.queries.solving import solve_stage
+
+            stages = [solve_stage(sandbox, workers=1 if model else workers), *stages]
+        audit = _run(queries, source, sandboxes, catalog, stages, None if model else workers, keep=bool(model))
+        audit.model_details = checks.details() if checks else {}
+        if output and not (checks and checks.is_dry_run):
+            _write(audit, output)
+    return audit
+
+
+def _model_checks(
+    stack: ExitStack, model: "Model | str", scope: "Scope", reaudit: bool, sandboxes: Sandboxes
+) -> "ModelChecks":
+    from audit.model import ModelAudit
+    from audit.queries.by_model import ModelChecks
+    from audit.settling.stage import opened
+
+    return ModelChecks(ModelAudit(stack.enter_context(opened(model)), scope, reaudit), sandboxes)
+
+
+def _write(audit: QueryAudit, output: AuditOutput) -> None:
+    output.write(audit.report())
+    if audit.stamped:
+        output.folder.write_jsonl(STAMPED_FILE, audit.stamped)
+    audit.output = output
+
+
+def _audit_pair(sandboxes: Sandboxes, catalog: Catalog, pair: tuple[Query, Query | None]) -> RecordFindings:
+    query, source = pair
+    found = sandboxes.audit_record(query, source, catalog)
+    if query.lang == "zh" and not source:  # it is the original
+        return found._replace(findings=[replace(finding, origin="source") for finding in found.findings])
+    return found
+
+
+def _by_rule(
+    records: Iterator[tuple[Query, Query | None]], sandboxes: Sandboxes, catalog: Catalog, workers: int | None
+) -> Iterator[Audited]:
     head = list(islice(records, _WORTH_WORKERS))
     workers = workers or (1 if len(head) < _WORTH_WORKERS else None)
     pairs, jobs = tee(chain(head, records))
-    results = parallel_map(partial(_audit_pair, sandboxes), jobs, workers=workers, chunk_size=_CHUNK)
-    stream: Iterator[Audited] = (Audited(*pair, findings) for findings, pair in zip(results, pairs, strict=True))
+    results = parallel_map(partial(_audit_pair, sandboxes, catalog), jobs, workers=workers, chunk_size=_CHUNK)
+    return (Audited(*pair, *found) for found, pair in zip(results, pairs, strict=True))
+
+
+def _run(
+    queries: Path | str,
+    source: Path | str | None,
+    sandboxes: Sandboxes,
+    catalog: Catalog,
+    stages: Sequence[Stage],
+    workers: int | None,
+    *,
+    keep: bool,
+) -> QueryAudit:
+    """Records stream through. Only their findings are kept, unless `keep` is set."""
+    unreadable: list[InputError] = []
+    stream = _by_rule(pair_with_source(queries, source, unreadable.append), sandboxes, catalog, workers)
     for stage in stages:
         stream = stage(stream)
-    findings: list[Finding] = []
-    counts: Counter[str] = Counter()
+    audit, name = QueryAudit(), Path(queries).name
     for audited in progress(stream, "Auditing"):
-        findings += audited.findings
-        counts["records"] += 1
-        counts["sources"] += audited.source is not None
-        counts["sandboxes"] += sandboxes.for_query(audited.query) is not None
-    name = Path(queries).name
-    findings += [UNREADABLE.at(name, "record", str(error)) for error in unreadable]
-    if source and not counts["sources"]:
-        findings.append(
-            SOURCE_UNUSED.at(name, "uid", f"{Path(source).name} has none of these uids, so nothing was compared.")
-        )
-    return QueryAudit(counts["records"] + len(unreadable), findings, counts["sources"], counts["sandboxes"])
+        audit.records += 1
+        audit.findings += audited.findings
+        audit.with_source += audited.source is not None
+        audit.with_sandbox += sandboxes.for_query(audited.query) is not None
+        audit.texts[audited.text_status] += 1
+        if keep:
+            audit.stamped.append(_stamped(audited))
+    audit.records += len(unreadable)
+    audit.findings += [UNREADABLE.at(name, "record", str(error)) for error in unreadable]
+    if source and not audit.with_source:
+        message = f"{Path(source).name} has none of these uids, so nothing was compared."
+        audit.findings.append(SOURCE_UNUSED.at(name, "uid", message))
+    return audit
+
+
+def _stamped(audited: Audited) -> Record:
+    query = audited.query
+    if audited.text_status in ("unverified", "wrong"):
+        return with_stamp(query.record, None)
+    return with_stamp(query.record, audited.verification or stamp_of(query) or stamp(query, "rule"))

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import tee
 
 from audit.findings import PROGRAMS, Code, Finding
-from audit.queries.run import Audited, Stage
+from audit.queries.stages import Audited, Stage
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
 from tripforge.queries import Query

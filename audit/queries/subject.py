@@ -1,12 +1,14 @@
 """What every rule on a record's programs is given."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 from audit.findings import PROGRAMS, Code, FieldRef, Finding, Origin, Severity
 from audit.probing import Behaviour, CityWords, behaviour_of, city_words
+from catalogs.catalog import Catalog
+from catalogs.plugins import load_catalog
 from tripforge.cities import BENCHMARK_CITIES, Cities
 from tripforge.dsl import compile_program
 from tripforge.queries import Query
@@ -39,6 +41,8 @@ class QueryUnderAudit:
     source: Query | None = None
     sandbox: Sandbox | None = None
     source_sandbox: Sandbox | None = None  # the Chinese one, beside an English `sandbox`
+    catalog: Catalog = field(default_factory=load_catalog)
+    trust_catalog: bool = True
 
     @cached_property
     def parsed_programs(self) -> list[ReadProgram]:

@@ -63,7 +63,10 @@ def text_status(query: Query, findings: Iterable[Finding]) -> TextStatus:
     return verification.by if verification and verification.by != "rule" else "unverified"
 
 
-def unsettled(findings: Iterable[Finding], status: TextStatus) -> list[Finding]:
+def without_doubts(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.code != UNVERIFIED.name]
+
+
+def standing(findings: list[Finding], status: TextStatus) -> list[Finding]:
     """The findings, without the checker's doubts if someone has settled them."""
-    is_settled = status in ("model", "reviewer")
-    return [finding for finding in findings if not (is_settled and finding.code == UNVERIFIED.name)]
+    return without_doubts(findings) if status in ("model", "reviewer") else findings

@@ -7,7 +7,7 @@ from audit.findings import PROGRAMS, Code, Finding
 from audit.queries.subject import QueryUnderAudit
 from tripforge.errors import did_you_mean
 from tripforge.queries import Trip
-from tripforge.requirements import place_kind, scopes
+from tripforge.requirements import named_cities, place_kind, scopes
 from tripforge.requirements.model import COMPARE, Every, HotelNear, Members, Requirement, Some, Total
 from tripforge.travel_rules import TAXI_SEATS, cars_needed, rooms_needed
 
@@ -70,9 +70,19 @@ def _cities(subject: QueryUnderAudit) -> Iterator[Finding]:
         yield BAD_CITY.at(subject.query.uid, "target_city", f"The trip starts and ends in {trip.start_city}.")
 
 
+def _other_cities(subject: QueryUnderAudit) -> Iterator[Finding]:
+    target = subject.query.trip.target_city
+    for program in subject.parsed_programs:
+        for name in named_cities(program.source):
+            if name != target and subject.cities.find(name):
+                message = f"The program looks places up in {name}, but the trip goes to {target}."
+                yield subject.about_literal(TRIP_MISMATCH, program, name, message, target)
+
+
 def check(subject: QueryUnderAudit) -> Iterator[Finding]:
     yield from _cities(subject)
     yield from subject.obstacles(TRIP_MISMATCH, partial(_clash, subject.query.trip))
+    yield from _other_cities(subject)
     sources = "".join(subject.query.programs)
     checks = {"days": "day_count", "party size": "people_count", "tickets": "activity_tickets"}
     if unchecked := [what for what, function in checks.items() if function not in sources]:
