@@ -12,7 +12,7 @@ from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_see
 from audit.dataset.views import View, view_of
 from audit.dataset.wording import check_wording
 from audit.findings import Finding, errors_in
-from audit.settling.stamps import TextStatus, text_status, standing
+from audit.settling.stamps import TextStatus, standing, text_status
 from audit.text import is_too_large
 from catalogs.constraints import signature
 from tripforge.dataset import DatasetRecord

@@ -1,6 +1,7 @@
 """Whether a program can both hold and fail, and if not, why."""
 
 import ast
+import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 from audit.probing.likeness import ANY_TRIP, representative
 from audit.probing.search import Search, TestRecord
-from audit.probing.setting import TYPES_AND_MODES, CityWords, Setting, is_free, offers_containing, offers_of
+from audit.probing.setting import TYPES_AND_MODES, CityWords, Setting, is_free, offers_containing, offers_of, seen_by
 from audit.probing.variation import Variation
 from audit.probing.watching import watched
 from tripforge.cities import BENCHMARK_CITIES, Cities
@@ -16,7 +17,7 @@ from tripforge.dsl import Lifted, compile_program, lift_literals, parse_program
 from tripforge.queries import Trip
 
 # How the benchmark writes an either-or: each branch ends with the first line, and the others follow the last branch.
-_OPENING, _BRANCH_END = "result_list=[]\n", "\nresult_list.append(result)\n"
+_OPENING, _BRANCH_END = "result_list=[]\n", re.compile(r"\nresult_list\.append\(result\)\s*\n")
 _ANY_BRANCH = "result=False\nfor r in result_list:\n  result=result or r"
 _SHOWN_CHARACTERS = 120
 
@@ -44,10 +45,11 @@ def behaviour_of(
     source: str, trip: Trip, words: CityWords | None = None, cities: Cities = BENCHMARK_CITIES
 ) -> Behaviour:
     """Run a program that parses. `words` are the destination's; without them any name or label may exist."""
-    if not (strings := _free_strings(source)):
+    strings = _free_strings(source)
+    if not strings:
         return _behaviour(source, ANY_TRIP, None)
-    offers = tuple(offer for text in strings for offer in offers_of(text, words))
-    return _behaviour(source, Setting(trip.start_city, trip.target_city, offers, cities), words)
+    names_a_city = any(text in (trip.start_city, trip.target_city) or cities.find(text) for text in strings)
+    return _behaviour(source, Setting(trip.start_city, trip.target_city, (), cities) if names_a_city else ANY_TRIP, words)
 
 
 @lru_cache(maxsize=4096)
@@ -66,7 +68,7 @@ def _free_strings(source: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=4096)
 def _behaviour(source: str, setting: Setting, words: CityWords | None) -> Behaviour:
-    branches = [_behaviour(branch, _narrowed(setting, branch), words) for branch in _branches(source)]
+    branches = [_behaviour(branch, setting, words) for branch in _branches(source)]
     if not branches:
         return _whole(source, setting, words, watching=True)
     if raising := next((branch for branch in branches if branch.raises), None):
@@ -84,16 +86,10 @@ def _branches(source: str) -> list[str]:
     """The branches of an either-or, if each is a program by itself."""
     if not source.startswith(_OPENING):
         return []
-    *branches, ending = source.removeprefix(_OPENING).split(_BRANCH_END)
+    *branches, ending = _BRANCH_END.split(source.removeprefix(_OPENING))
     if ending.strip() != _ANY_BRANCH or any(compile_program(branch).problem for branch in branches):
         return []
     return branches
-
-
-def _narrowed(setting: Setting, source: str) -> Setting:
-    strings = _free_strings(source)
-    own_offers = tuple(offer for offer in setting.offers if offer.text in strings)
-    return setting._replace(offers=own_offers) if strings else ANY_TRIP
 
 
 def _whole(source: str, setting: Setting, words: CityWords | None, *, watching: bool) -> Behaviour:
@@ -101,12 +97,15 @@ def _whole(source: str, setting: Setting, words: CityWords | None, *, watching: 
 
     Without `watching` its tests are known to be sound, and the extreme plans alone are tried first.
     """
-    lifted = _lifted(source)
-    if lifted.shape and (like := representative(lifted, setting)):
-        if (not watching and _varies_at_the_extremes(*like)) or _searched(*like) == SOUND:
-            return SOUND
-    longer = (offer for text in _free_strings(source) for offer in offers_containing(text, words))
-    return _searched(source, setting._replace(offers=(*setting.offers, *longer)))
+    lifted, strings = _lifted(source), _free_strings(source)
+    exact = seen_by(source, (offer for text in strings for offer in offers_of(text, words)))
+    like = representative(lifted, setting._replace(offers=exact)) if lifted.shape else None
+    if like and not watching and _varies_at_the_extremes(*like):
+        return SOUND
+    if like and _searched(*like) == SOUND:
+        return SOUND
+    longer = seen_by(source, (offer for text in strings for offer in offers_containing(text, words)))
+    return _searched(source, setting._replace(offers=exact + longer))
 
 
 @lru_cache(maxsize=4096)
@@ -121,7 +120,8 @@ def _varies_at_the_extremes(source: str, setting: Setting) -> bool:
 
 @lru_cache(maxsize=4096)
 def _searched(source: str, setting: Setting) -> Behaviour:
-    search = Search(watched(source), Variation(source, _lifted(source).literals, setting), setting)
+    variation = Variation(source, _lifted(source).literals, setting)
+    search = Search(watched(source), variation, setting)
     if not search.run():
         return SOUND
     verdict = None if len(search.verdicts) == 2 else min(search.verdicts)
@@ -133,9 +133,8 @@ def _searched(source: str, setting: Setting) -> Behaviour:
         return Behaviour(verdict, _why_idle(idle_tests[0]), respelling=next(_respellings(idle_tests[0]), None))
     if verdict is None:
         return SOUND
-    offered = {offer.text for offer in setting.offers} | {setting.start_city, setting.target_city}
-    if absent := [text for text in _free_strings(source) if text not in offered]:
-        return Behaviour(verdict, f"nothing in {setting.target_city} has the name or label {absent[0]!r}")
+    if absent := variation.unknown_words:
+        return Behaviour(verdict, f"no place at the destination has the name or label {absent[0]!r}")
     outcome = "held" if verdict else "failed"
     return Behaviour(verdict, f"it {outcome} on all of {search.plans_run} plans that were made to meet and to break it")
 

@@ -28,7 +28,7 @@ class MockStop(NamedTuple):
     end: int
     label: str = "another label"
     price: float = 0
-    count: int | None = None  # tickets or rooms; None for one each
+    units: int | None = None  # tickets or rooms; None for one each
     beds: int = 1
     advised_minutes: float = 60
     station: str = ""  # both ends of a train or a flight, if they are not the trip's cities
@@ -73,7 +73,7 @@ class MockPlan(NamedTuple):
 
 
 def _common(stop: MockStop, people: int) -> Activity:
-    units = people if stop.count is None or stop.type in MEALS else stop.count
+    units = people if stop.units is None or stop.type in MEALS else stop.units
     activity = {"type": stop.type, "start_time": to_clock(stop.start), "end_time": to_clock(stop.end)}
     figures = {"price": stop.price, "cost": stop.price * units, "transports": _legs(stop, people)}
     if stop.type == "accommodation":

@@ -5,19 +5,19 @@ Each test that has come out only one way is a goal, and the plan that came neare
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from audit.probing.mock_plans import MockPlan
-from audit.probing.setting import Setting
+from audit.probing.setting import TYPES_AND_MODES, Setting
 from audit.probing.variation import Variation
 from audit.probing.watching import NOTES, Test, Watched, gap_between
-from tripforge.dsl import Status
+from tripforge.dsl.program import Status
 
-_PATIENCE = 120  # plans in a row that bring nothing new
-_PATIENCE_PER_TEST = 40
-_MOST_PLANS = 3000
-_MOST_STEPS = 3_000_000  # of the DSL's budget, over all the plans of one search
-_FEWEST_PLANS = 100  # a search that is cut off sooner shows nothing
+# How many plans in a row may bring nothing new: if the cause of that has been seen, and if it has not.
+_SHORT_PATIENCE, _LONG_PATIENCE = 40, 1000
+_MOST_PLANS = 5000
+_MOST_STEPS = 5_000_000  # of the DSL's budget, over all the plans of one search
 _VALUES_KEPT = 20
 
 
@@ -41,6 +41,12 @@ class TestRecord:
         """Whether it looks for a string, or for a value of the wrong type, and has never found it."""
         has_never_matched = self.test.matches_when is not None and self.outcomes == {not self.test.matches_when}
         return has_never_matched and (self.mixes_types or any(self.test.strings))
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Whether it is idle because it compares a value with what no value of that sort can be."""
+        is_no_such_type = bool(self.words_seen) and self.words_seen <= TYPES_AND_MODES
+        return self.is_idle and (self.mixes_types or (is_no_such_type and TYPES_AND_MODES.isdisjoint(self.test.strings)))
 
     def note(self, outcome: bool, values: Sequence[Any]) -> None:
         self.outcomes.add(outcome)
@@ -82,24 +88,30 @@ class Search:
 
     def run(self) -> bool:
         """Search until the program is seen to be sound or nothing new turns up. False if it is too slow to tell."""
-        patience, fruitless = _PATIENCE + _PATIENCE_PER_TEST * len(self._records), 0
-        for plan in self._plans():
+        fruitless = 0
+        for plan in islice(self._plans(), _MOST_PLANS):
             fruitless = 0 if self._try(plan) else fruitless + 1
             if len(self.verdicts) == 2 and not self.idle_tests:
-                return True
-            if fruitless > patience or self.plans_run >= _MOST_PLANS or self._steps > _MOST_STEPS:
                 break
-        return self.plans_run >= _FEWEST_PLANS
+            if fruitless > _LONG_PATIENCE or (fruitless > _SHORT_PATIENCE and self._has_seen_a_cause()):
+                break
+            if self._steps > _MOST_STEPS:
+                return self.always_raises or self.plans_run > _LONG_PATIENCE
+        return True
+
+    def _has_seen_a_cause(self) -> bool:
+        is_hopeless = any(record.is_hopeless for record in self._records)
+        return is_hopeless or self.always_raises or bool(self._variation.unknown_words)
 
     def _plans(self) -> Iterator[MockPlan]:
         extremes = list(self._variation.extremes())
         yield from extremes
         pick, changed = self._variation.pick, self._variation.changed
         while True:
-            goals = [record.nearest for record in self._records if len(record.outcomes) == 1 and record.nearest]
+            goals = [(r.test.source, r.nearest) for r in self._records if len(r.outcomes) == 1 and r.nearest]
             if goals and pick((True, True, False)):
-                goal = pick(goals)
-                yield changed(goal.plan, goal.rank[0])
+                test, nearest = pick(goals)
+                yield changed(nearest.plan, test, nearest.rank[0])
             else:
                 yield changed(pick(pick((extremes, list(self._varied.values())))))
 

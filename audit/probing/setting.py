@@ -21,6 +21,11 @@ PLAN_WORDS = TYPES_AND_MODES | {
     *("mode", "distance", "cars", *SERVICE_ID_KEYS.values()),
 }
 _LIKE_A_CLOCK = re.compile(r"\s*\d{1,2}\s*[:：.]\s*\d{1,2}(:\d\d)?\s*")
+_SEEN_THROUGH = {
+    "name": re.compile(r"position|poi_"),
+    "label": re.compile(r"(attraction|restaurant|accommodation)_type\b"),
+    "landmark": re.compile(r"poi_distance"),
+}
 _LONGER_WORDS = 2  # how many names or labels that contain a string stand for it
 
 
@@ -87,6 +92,12 @@ def is_free(text: str) -> bool:
 @cache
 def _official_labels() -> frozenset[str]:
     return frozenset(label for kind in PLACE_TABLES for lang in LANGS for label in canonical_labels(kind, lang))
+
+
+def seen_by(source: str, offers: Iterable[Offer]) -> tuple[Offer, ...]:
+    """The offers that could make a difference to a program."""
+    roles = {role for role, pattern in _SEEN_THROUGH.items() if pattern.search(source)}
+    return tuple(offer for offer in offers if offer.role in roles)
 
 
 def offers_of(text: str, words: CityWords | None) -> Iterator[Offer]:

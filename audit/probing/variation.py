@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -26,16 +28,21 @@ _SEEN_THROUGH = {
     "journey_minutes": re.compile(r"(?s)transports.*_time|_time.*transports"),
     "advised_minutes": re.compile("recommend"),
     **dict.fromkeys(("price", "fare"), re.compile("cost|price")),
-    "count": re.compile("tickets|room"),
+    "units": re.compile("tickets|room"),
     "riders": re.compile("tickets|cars"),
     "beds": re.compile("room_type"),
     "mode": re.compile("transports"),
     "km": re.compile("distance"),
 }
 _AMOUNTS = ("price", "fare", "km", "advised_minutes")
-_WHOLE_NUMBERS = {"count": 0, "riders": 0, "beds": 1, "journey_minutes": 0}  # with their least values
+_WHOLE_NUMBERS = {"units": 0, "riders": 0, "beds": 1, "journey_minutes": 0}  # with their least values
 _A_DAY = (("breakfast", 450), ("attraction", 540), ("lunch", 720), ("attraction", 840), ("dinner", 1080))
 _HOTEL = "another hotel"
+
+
+@lru_cache(maxsize=1024)
+def _fields_seen_by(source: str) -> tuple[str, ...]:
+    return tuple(field for field, pattern in _SEEN_THROUGH.items() if pattern.search(source))
 
 
 class Variation:
@@ -43,11 +50,17 @@ class Variation:
         self._rng = Random(0)
         self._offers = setting.offers
         strings = [value for value in literals if isinstance(value, str)]
+        cities = {setting.start_city, setting.target_city, *setting.cities.langs}
         self._clocks = [to_minutes(text) for text in strings if CLOCK.fullmatch(text)]
-        self._words = [text for text in strings if is_free(text) and not setting.cities.find(text)]
+        self._words = [text for text in strings if is_free(text) and text not in cities]
         self._numbers = [value for value in literals if isinstance(value, int | float) and value < _LARGEST_FIGURE]
-        self._fields = [field for field, pattern in _SEEN_THROUGH.items() if pattern.search(source)]
+        self._fields = _fields_seen_by(source)
         self._names_cities = any(text in (setting.start_city, setting.target_city) for text in strings)
+        offered = [offer.text for offer in setting.offers]
+        # The names and labels that no place has. Those of stations and services are not looked up.
+        self.unknown_words = [word for word in self._words if not any(word in text for text in offered)]
+        if "station" in self._fields:
+            self.unknown_words = []
         # A program that picks out a day raises on a shorter plan.
         picks_days = "dayactivities" in source or "itinerary" in source
         days = [number + 1 for number in self._numbers if picks_days and isinstance(number, int)]
@@ -57,12 +70,12 @@ class Variation:
 
     def extremes(self) -> Iterator[MockPlan]:
         """Plans with all or none of the program's names and labels, and with every figure at 0 or beyond its own."""
-        for has_names, is_lavish in ((True, False), (False, True), (True, True), (False, False)):
+        corners = ((True, False), (False, True), (True, True), (False, False))
+        for (has_names, is_lavish), (outbound, inbound) in zip(corners, product(INTERCITY, INTERCITY), strict=True):
             stops = [stop for day in range(1, self.least_days + 1) for stop in self._usual_day(day)]
             if has_names:
                 stops += filter(None, map(self._stop_with, self._offers, range(len(self._offers))))
-            service = "airplane" if is_lavish else "train"
-            stops = [MockStop(service, 1, "X1", 360, 420), *stops, MockStop(service, 1, "X2", 1260, 1380)]
+            stops = [MockStop(outbound, 1, "X1", 360, 420), *stops, MockStop(inbound, 1, "X2", 1260, 1380)]
             if is_lavish:
                 stops = [self._lavish(stop, number) for number, stop in enumerate(stops)]
             yield MockPlan(self.least_days, _PEOPLE, tuple(stops))
@@ -87,11 +100,12 @@ class Variation:
 
     # Random changes
 
-    def changed(self, plan: MockPlan, gap: float = 0) -> MockPlan:
-        """The plan after a few changes. `gap` is how far some figure of it is from where it should be."""
+    def changed(self, plan: MockPlan, test: str = "", gap: float = 0) -> MockPlan:
+        """The plan after a few changes, mostly to what the `test` can see. `gap` is how far that is from turning."""
         for _ in range(self._rng.choice((1, 1, 1, 2, 3))):
-            if self._fields and self._rng.random() < 0.65:
-                plan = self._with_other_value(plan, gap)
+            fields = _fields_seen_by(test) if self._rng.random() < 0.7 else ()
+            if (fields or self._fields) and self._rng.random() < 0.65:
+                plan = self._with_other_value(plan, self.pick(fields or self._fields), gap)
             else:
                 plan = self._rng.choice(self._reshapings())(plan)
         return plan
@@ -100,7 +114,8 @@ class Variation:
         return self._rng.choice(options)
 
     def _reshapings(self) -> list[Callable[[MockPlan], MockPlan]]:
-        changes = [self._added, self._added, self._removed, self._moved, self._retyped, self._resized, self._regrouped]
+        changes: list[Callable[[MockPlan], MockPlan]] = [self._added, self._added, self._removed, self._moved]
+        changes += [self._with_other_meal, self._with_other_service, self._resized, self._regrouped]
         if any(offer.role == "landmark" for offer in self._offers) and "km" in self._fields:
             changes.append(self._with_landmark_moved)
         if self._names_cities:
@@ -125,8 +140,8 @@ class Variation:
                 return set(stops)
         return {number}
 
-    def _with_other_value(self, plan: MockPlan, gap: float) -> MockPlan:
-        field, chosen = self.pick(self._fields), self._some_stops(plan)
+    def _with_other_value(self, plan: MockPlan, field: str, gap: float) -> MockPlan:
+        chosen = self._some_stops(plan)
         model = plan.stops[self.pick(sorted(chosen))]
         value = self._value(field, model, plan, gap / self.pick((1, len(chosen))))
         stops = (
@@ -206,12 +221,16 @@ class Variation:
         twins = {other for other in chosen if plan.stops[other].name == stop.name}
         return self._placed(self._without(plan, self.pick(({number}, twins))), stop)
 
-    def _retyped(self, plan: MockPlan) -> MockPlan:
-        """A train for a flight, or one meal for another."""
-        family = self.pick((INTERCITY, MEALS))
-        other, chosen = self.pick(family), self._some_stops(plan)
+    def _with_other_meal(self, plan: MockPlan) -> MockPlan:
+        return self._retyped(plan, self._some_stops(plan), MEALS)
+
+    def _with_other_service(self, plan: MockPlan) -> MockPlan:
+        return self._retyped(plan, {self.pick((0, len(plan.stops) - 1))}, INTERCITY)
+
+    def _retyped(self, plan: MockPlan, chosen: set[int], types: Sequence[str]) -> MockPlan:
+        other = self.pick(types)
         stops = (
-            stop._replace(type=other) if number in chosen and stop.type in family else stop
+            stop._replace(type=other) if number in chosen and stop.type in types else stop
             for number, stop in enumerate(plan.stops)
         )
         return plan._replace(stops=tuple(stops))

@@ -1,10 +1,16 @@
 """The model's part of a query audit: it settles the unverified texts, and then gives its opinion."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Unpack
+
 from audit.findings import TEXT, errors_in
 from audit.model import ModelAudit
+from audit.model.stage import Scope
 from audit.queries.inputs import Sandboxes
 from audit.queries.stages import Audited, Stage, threaded_stage
 from audit.settling.stage import SettlingStage
+from tripforge.llm import Model, ModelOptions, using_model
 
 
 class ModelChecks:
@@ -32,3 +38,18 @@ class ModelChecks:
         if any(error.ref == TEXT for error in errors_in(opinion)):
             return Audited(audited.query, audited.source, findings, "wrong")
         return audited._replace(findings=findings)
+
+
+@contextmanager
+def model_checks(
+    model: Model | str | None,
+    sandboxes: Sandboxes,
+    scope: Scope,
+    *,
+    reaudit: bool,
+    workers: int | None,
+    **model_options: Unpack[ModelOptions],
+) -> Iterator[ModelChecks | None]:
+    """None if the options name no model."""
+    with using_model(model, role="audit", workers=workers, **model_options) as opened:
+        yield ModelChecks(ModelAudit(opened, scope, reaudit), sandboxes) if opened else None

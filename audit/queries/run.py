@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from audit.findings import Code, Finding
 from audit.queries.inputs import Sandboxes, pair_with_source
@@ -26,8 +26,7 @@ from tripforge.writing import refuse_overlap
 
 if TYPE_CHECKING:
     from audit.model.stage import Scope
-    from audit.queries.by_model import ModelChecks
-    from tripforge.llm import Model
+    from tripforge.llm import Model, ModelOptions
 
 UNREADABLE = Code("unreadable_record", "error", "A record is not valid JSON, lacks a field or repeats a uid.")
 SOURCE_UNUSED = Code("source_unused", "warning", "No record of --source has the uid of a query.")
@@ -77,6 +76,7 @@ def audit_queries(
     reaudit: bool = True,
     workers: int | None = None,
     stages: Sequence[Stage] = (),
+    **model_options: "Unpack[ModelOptions]",
 ) -> QueryAudit:
     """Audit every query by rule, by the solver and a model if they are asked for, and then by each further stage.
 
@@ -88,31 +88,26 @@ def audit_queries(
         output = None
         if output_dir or findings:
             output = stack.enter_context(audit_output(output_dir or DEFAULT_OUTPUT_DIR, findings, sources=inputs))
-        if output and model:
+        checks = None
+        if model or model_options:
+            from audit.queries.by_model import model_checks
+
+            asking = model_checks(model, sandboxes, model_scope, reaudit=reaudit, workers=workers, **model_options)
+            checks = stack.enter_context(asking)
+        if output and checks:
             refuse_overlap(output.folder.path / STAMPED_FILE, *inputs)
             output.folder.require_free(STAMPED_FILE)
-        checks = _model_checks(stack, model, model_scope, reaudit, sandboxes) if model else None
         if checks:
             stages = [checks.stage, *stages]
         if solve:
             from audit.queries.solving import solve_stage
 
-            stages = [solve_stage(sandbox, workers=1 if model else workers), *stages]
-        audit = _run(queries, source, sandboxes, catalog, stages, None if model else workers, keep=bool(model))
+            stages = [solve_stage(sandbox, workers=1 if checks else workers), *stages]
+        audit = _run(queries, source, sandboxes, catalog, stages, None if checks else workers, keep=bool(checks))
         audit.model_details = checks.details() if checks else {}
         if output and not (checks and checks.is_dry_run):
             _write(audit, output)
     return audit
-
-
-def _model_checks(
-    stack: ExitStack, model: "Model | str", scope: "Scope", reaudit: bool, sandboxes: Sandboxes
-) -> "ModelChecks":
-    from audit.model import ModelAudit
-    from audit.queries.by_model import ModelChecks
-    from audit.settling.stage import opened
-
-    return ModelChecks(ModelAudit(stack.enter_context(opened(model)), scope, reaudit), sandboxes)
 
 
 def _write(audit: QueryAudit, output: AuditOutput) -> None:

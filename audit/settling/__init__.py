@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 __getattr__ = lazy_exports(
     __name__,
     {
-        "comparison": ('Comparison', 'Disagreement', 'compare_programs'),
-        "settler": ('Settlement', 'Settler'),
-        "stamps": ('TextStatus', 'Verification', 'stamp', 'stamp_of', 'text_status', 'with_stamp'),
-        "writing": ('ProgramBrief', 'WrittenRequirements', 'write_requirements'),
+        "comparison": ("Comparison", "Disagreement", "compare_programs"),
+        "settler": ("Settlement", "Settler"),
+        "stamps": ("TextStatus", "Verification", "stamp", "stamp_of", "text_status", "with_stamp"),
+        "writing": ("ProgramBrief", "WrittenRequirements", "write_requirements"),
     },
 )

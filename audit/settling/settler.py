@@ -16,7 +16,9 @@ from tripforge.sandbox import Sandbox
 from tripforge.solver import Solver
 
 DISAGREES = Code(
-    "text_disagrees", "error", "What a model reads in the text gives another verdict than the programs, or another trip."
+    "text_disagrees",
+    "error",
+    "What a model reads in the text gives another verdict than the programs, or another trip.",
 )
 UNSETTLED = Code("text_unsettled", "warning", "Running a model's reading of the text settled nothing. Ask a person.")
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import NamedTuple
 
 from audit.findings import TEXT, Finding, errors_in
@@ -10,20 +9,10 @@ from audit.model.stage import MODEL_UNCHECKED
 from audit.settling.settler import Settler, unsettled_by
 from audit.settling.stamps import TextStatus, Verification, without_doubts
 from tripforge.cities import LANGUAGE_NAMES, Lang
-from tripforge.errors import InputError
-from tripforge.llm import Model, ModelError, open_model
+from tripforge.llm import Model, ModelError
 from tripforge.plans import Plan
 from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
-
-
-def opened(model: Model | str) -> AbstractContextManager[Model]:
-    """A model that is given by name is closed at the end of the block."""
-    if isinstance(model, Model):
-        return nullcontext(model)
-    if named := open_model(model, role="audit"):
-        return named
-    raise InputError(f"{model!r} names no model.")
 
 
 class SettledRecord(NamedTuple):
@@ -54,7 +43,9 @@ class SettlingStage:
         if errors_in(findings) or not query.programs:
             return SettledRecord(findings, "unverified")
         if query.lang not in self._settlers:
-            reason = f"A model's reading can be run only with a sandbox in {LANGUAGE_NAMES[query.lang]}. Give --sandbox."
+            reason = (
+                f"A model's reading can be run only with a sandbox in {LANGUAGE_NAMES[query.lang]}. Give --sandbox."
+            )
             return SettledRecord(findings + unsettled_by(query, reason).findings, "unverified")
         try:
             settlement = self._settlers[query.lang].settle(query, seed_plan, counter_plans)

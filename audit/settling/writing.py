@@ -69,7 +69,9 @@ class ProgramBrief:
 
     def faults(self, programs: Sequence[str]) -> list[str]:
         """What is wrong with the programs whatever the request says, in words for the model."""
-        return [fault for number, program in enumerate(programs[:MAX_PROGRAMS], 1) for fault in self._of(program, number)]
+        return [
+            fault for number, program in enumerate(programs[:MAX_PROGRAMS], 1) for fault in self._of(program, number)
+        ]
 
     def sound(self, programs: Sequence[str]) -> list[str]:
         """The programs that have no fault, each once."""

@@ -116,9 +116,7 @@ def check(subject: QueryUnderAudit) -> Iterator[Finding]:
     yield from _trip(subject, subject.source)
     uid, programs, originals = subject.query.uid, subject.query.programs, subject.source.programs
     if len(programs) != len(originals):
-        yield STRUCTURE.at(
-            uid, PROGRAMS, f"There are {len(programs)} programs, but the source has {len(originals)}."
-        )
+        yield STRUCTURE.at(uid, PROGRAMS, f"There are {len(programs)} programs, but the source has {len(originals)}.")
         return
     spelling = _spelling(subject, subject.source)
     parts = "logic, numbers, labels and places" if spelling.with_names else "logic, numbers and labels"

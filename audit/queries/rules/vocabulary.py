@@ -11,7 +11,7 @@ from audit.text import LEFTOVER_CHINESE, squeeze
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, english_labels, legacy_labels
 from tripforge.cities import Lang, han_pattern
 from tripforge.requirements import Mention, terms
-from tripforge.requirements.model import Members
+from tripforge.requirements.model import Constant, Members, Opaque
 from tripforge.sandbox import PlaceKind
 from tripforge.sandbox.layout import PLACE_TABLES
 
@@ -41,10 +41,11 @@ def _nearest(word: str, known: Collection[str]) -> tuple[str, str | None]:
 
 
 def _consequence(program: ReadProgram, term: Mention) -> tuple[Severity, str]:
-    if program.in_city.verdict is False:
+    verdict = None if program.is_constant else program.in_city.verdict
+    if verdict is False:
         return "error", "The program can never hold, so the query is unsatisfiable."
     severity: Severity = "error" if term.role == "name" else "warning"
-    if program.in_city.verdict is True:
+    if verdict is True:
         return severity, "The program can never fail: banning it bans nothing."
     bans = (leaf for leaf in program.leaves if isinstance(leaf, Members) and leaf.relation == "none")
     if any(term.text in ban.values for ban in bans):
@@ -138,11 +139,18 @@ def _terms(subject: QueryUnderAudit, program: ReadProgram) -> Iterator[Finding]:
             yield from _collision(subject, program, term, words)
 
 
+def _is_read(program: ReadProgram) -> bool:
+    return not any(isinstance(leaf, Opaque | Constant) for leaf in program.leaves)
+
+
 def check(subject: QueryUnderAudit) -> Iterator[Finding]:
-    for program in subject.programs:
+    for program in subject.parsed_programs:
+        # The terms of a program that is not understood are guessed, and its slip may be among them.
+        if program.is_constant and not _is_read(program):
+            continue
         findings = list(_terms(subject, program))
         yield from findings
         # Running it found a name or label that is missing, though reading it did not.
         is_explained = any(finding.code != COLLISION.name for finding in findings)
-        if program.in_city.verdict is not None and not is_explained:
+        if program.in_city.verdict is not None and not program.is_constant and not is_explained:
             yield constancy_finding(subject, program, program.in_city)
