@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from audit.dataset.folder import Dataset
 from audit.findings import PROGRAMS, SENTENCES, Code, Finding
 from tripforge.dataset import DatasetRecord, Difficulty
+from tripforge.dataset.difficulty import difficulty_of
 from tripforge.dataset.layout import seed_plan_name
 from tripforge.sandbox import Sandbox
 
@@ -53,7 +54,7 @@ def _difficulty_fault(stated: Difficulty) -> str | None:
     counts = f"{stated.blind_passes} of {stated.blind_plans} blind plans pass"
     if not 0 <= stated.blind_passes <= stated.blind_plans:
         return f"It says that {counts}."
-    derived = Difficulty.of(stated.blind_plans, stated.blind_passes)
+    derived = difficulty_of(stated.blind_plans, stated.blind_passes)
     if stated.level != derived.level:
         return f"It is {stated.level}, but {counts}, which is {derived.level}."
     if stated.blind_pass_rate != derived.blind_pass_rate:

@@ -7,7 +7,7 @@ from typing import Any
 
 from audit.dataset.bookkeeping import check_bookkeeping, check_shape
 from audit.dataset.folder import Dataset
-from audit.dataset.programs import KeyRules, check_programs, constant_programs
+from audit.dataset.programs import KEY_MISMATCH, KeyRules, check_programs, constant_programs
 from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan
 from audit.dataset.views import View, view_of
 from audit.dataset.wording import check_wording
@@ -63,19 +63,23 @@ class RecordAudit:
         identity = signature(query.trip, (catalog.recognise(program) or program for program in query.programs))
         checked = CheckedRecord(uid, [], record, identity)
         self._check_proofs(query, record, checked)
-        # Sound proofs show that each program can both hold and fail.
-        is_proved = self.dataset.has_counter_plans and not errors_in(checked.findings)
-        if not is_proved and not is_too_large(query) and (constant := list(constant_programs(query, self.sandbox))):
-            checked.findings = constant  # what else is wrong with its key, its sentence and its plans follows from this
+        on_record = [
+            *check_bookkeeping(record, self.dataset),
+            *check_programs(query, record.generation_profile, self.rules),
+        ]
+        if constant := self._constant_programs(query, checked.findings):
+            # What is wrong with the program's key, sentence and plans follows from this, and would only mislead.
+            checked.findings = constant + [finding for finding in on_record if finding.code != KEY_MISMATCH.name]
             return checked
         wording = check_wording(query, record, catalog, self.sandbox, ours=self.dataset.is_ours)
         checked.text_status = text_status(query, wording)
-        checked.findings[:0] = [
-            *check_bookkeeping(record, self.dataset),
-            *check_programs(query, record.generation_profile, self.rules),
-            *standing(wording, checked.text_status),
-        ]
+        checked.findings[:0] = on_record + standing(wording, checked.text_status)
         return checked
+
+    def _constant_programs(self, query: Query, on_proofs: list[Finding]) -> list[Finding]:
+        """Sound proofs have shown already that each program can both hold and fail."""
+        is_proved = self.dataset.has_counter_plans and not errors_in(on_proofs)
+        return [] if is_proved or is_too_large(query) else list(constant_programs(query, self.sandbox))
 
     def _check_proofs(self, query: Query, record: DatasetRecord, checked: CheckedRecord) -> None:
         seed_plan = self._seed_plan(query, checked)

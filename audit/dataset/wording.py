@@ -45,7 +45,7 @@ def check_wording(
     )
     if has_own_entries and match.is_whole:
         return []
-    verdict = verify_text(query, sandbox=sandbox)
+    verdict = verify_text(replace(query, record={}), sandbox=sandbox)
     if record.polish_status not in (UNSET, "not_polished") or stamp_of(query):  # such a text is free in its form
         return verdict.findings + ([] if has_own_entries else _read_entries(query, entries, sandbox))
     findings = verdict.findings + list(_check_form(query, entries, constraints, verdict))

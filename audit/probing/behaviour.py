@@ -49,7 +49,9 @@ def behaviour_of(
     if not strings:
         return _behaviour(source, ANY_TRIP, None)
     names_a_city = any(text in (trip.start_city, trip.target_city) or cities.find(text) for text in strings)
-    return _behaviour(source, Setting(trip.start_city, trip.target_city, (), cities) if names_a_city else ANY_TRIP, words)
+    return _behaviour(
+        source, Setting(trip.start_city, trip.target_city, (), cities) if names_a_city else ANY_TRIP, words
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -46,7 +46,9 @@ class TestRecord:
     def is_hopeless(self) -> bool:
         """Whether it is idle because it compares a value with what no value of that sort can be."""
         is_no_such_type = bool(self.words_seen) and self.words_seen <= TYPES_AND_MODES
-        return self.is_idle and (self.mixes_types or (is_no_such_type and TYPES_AND_MODES.isdisjoint(self.test.strings)))
+        return self.is_idle and (
+            self.mixes_types or (is_no_such_type and TYPES_AND_MODES.isdisjoint(self.test.strings))
+        )
 
     def note(self, outcome: bool, values: Sequence[Any]) -> None:
         self.outcomes.add(outcome)

@@ -71,11 +71,16 @@ def _with_origins(findings: list[Finding], subject: QueryUnderAudit, source: Que
 def _blame_the_programs(
     subject: QueryUnderAudit, constant: list[ReadProgram], findings: list[Finding], on_text: list[Finding]
 ) -> tuple[list[Finding], list[Finding]]:
-    """Drop the errors that a text has only because of a slip in a program, and make that slip the error."""
+    """Drop the errors that a text has only because of a slip in a program, and make that slip the error.
+
+    A program that can never fail stays a warning unless the text asks for something in its place.
+    """
     as_meant = {program.source: mended(subject, program) or UNREADABLE_PROGRAM for program in constant}
     programs = tuple(as_meant.get(source, source) for source in subject.query.programs)
     remaining = _text_findings(subject, replace(subject.query, programs=programs))
     if len(errors_in(remaining)) >= len(errors_in(on_text)):
         return findings, on_text
+    if not any(error.span and error not in remaining for error in errors_in(on_text)):
+        return findings, remaining
     blamed = {(NEVER_FAILS.name, program.field) for program in constant if not has_benchmarks_slip(program)}
     return [replace(f, severity="error") if (f.code, f.ref) in blamed else f for f in findings], remaining

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from catalogs.constraints import KINDS, Context, Habits, basic_constraints, compose_text
-from tripforge.dataset import Difficulty
+from tripforge.dataset.difficulty import difficulty_of
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
@@ -60,7 +60,7 @@ def write_dataset(root, sandbox, size=4):
                 "constraint_metadata": [constraint.metadata for constraint in constraints],
                 "priority_constraint_count": 0,
                 "split": "test" if number == size - 1 else "train",
-                "difficulty": Difficulty.of(8, 0 if number else 4),
+                "difficulty": difficulty_of(8, 0 if number else 4),
             },
         }
         write_json(root / "data" / f"{uid}.json", record)

@@ -223,7 +223,9 @@ def test_a_reordered_copy_is_a_duplicate_and_leaks_into_the_other_split(zh, erro
             values.reverse()
         constraints = list(map(recognise, record["hard_logic_py"]))
         texts = compose_text(Query.from_record(record).trip, constraints, [1] * 8, "zh")
-        record.update(uid="r3", source_plan_uid="new", hard_logic_nl=texts[0], nature_language=texts[1])
+        record.update(
+            uid="r3", source_plan_uid="new", seed_plan_path=None, hard_logic_nl=texts[0], nature_language=texts[1]
+        )
         generation["split"] = "test"
     assert errors(zh) == {("r3", "duplicate_query"), ("r3", "split_leak")}
 
@@ -313,7 +315,7 @@ def test_bad_usage_gets_its_remedy(zh, demo_en):
     with pytest.raises(InputError, match="is in Chinese"):
         audit_dataset(zh, demo_en)
     with pytest.raises(InputError, match="overlaps"):
-        audit_dataset(zh, "demo", findings_file=zh / "data" / "r0.json")
+        audit_dataset(zh, "demo", findings=zh / "data" / "r0.json")
     with edited(zh / "manifest.json") as manifest:
         manifest["format_version"] = 2
     with pytest.raises(InputError, match="Upgrade"):

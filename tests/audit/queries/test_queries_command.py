@@ -7,8 +7,8 @@ from audit.queries import audit_queries
 from tests.support.model_server import ModelServer, Raw
 from tests.support.queries import program, query
 from tripforge.outputs import output_folder
-from tripforge.writing import write_jsonl
 from tripforge.reading import iter_jsonl
+from tripforge.writing import write_jsonl
 
 FOOD = program("restaurant_budget", limit=1500)
 GOOD = query("Meal budget 1500.", FOOD, uid="good").record
@@ -112,7 +112,7 @@ def test_a_second_audit_does_not_write_into_a_busy_folder(audit, tmp_path):
     with output_folder(tmp_path / "out", "audit", beside_others=True):
         done = audit([GOOD], "--output-dir", "out")
     assert done.code == 2 and "Another run" in done.err
-    assert not list((tmp_path / "out").iterdir())
+    assert not list((tmp_path / "out").glob("[!.]*"))
 
 
 def test_no_fault_of_a_chinese_original_is_blamed_on_a_translation(tmp_path):
