@@ -141,7 +141,7 @@ def _readings(path: Path) -> Iterator[Callable[[], Query]]:
     return (partial(_stored_query, stored) for stored in iter_records(path, _COLUMNS))
 
 
-def _marker_of_private(path: Path) -> Callable[[Query], Query]:
+def privacy_marker(path: Path) -> Callable[[Query], Query]:
     """Marks the records of the splits that the manifest around `path` calls private. Older ones say it only there."""
     from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER
     from tripforge.dataset.record import WHOLE_SPLIT
@@ -167,7 +167,7 @@ def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None
     """
     seen: dict[str, str] = {}  # by their lower case: a uid is a file name, and many disks ignore case
     first_error = None
-    marked = _marker_of_private(Path(path))
+    marked = privacy_marker(Path(path))
     for read in _readings(Path(path)):
         try:
             query = marked(read())

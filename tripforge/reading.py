@@ -115,7 +115,8 @@ def _lines(path: Path) -> Iterator[bytes]:
     """Each line with its end. A line that is over the limit is handed on before all of it is read."""
     unfinished = b""
     for block in _blocks(path):
-        lines = (unfinished + block).splitlines(keepends=True)
+        text = unfinished + block
+        lines = text.splitlines(keepends=True) if b"\r" in text else io.BytesIO(text).readlines()  # which is quicker
         unfinished = lines.pop() if lines and len(lines[-1]) <= MAX_LINE_BYTES else b""
         yield from lines
     if unfinished:
