@@ -24,3 +24,11 @@ def listed_keys(query: Query) -> list[str]:
         case {"constraint_keys": list(keys)} | {"generation_profile": {"constraint_keys": list(keys)}}:
             return list(map(str, keys))
     return []
+
+
+def may_use_everyday_words(query: Query) -> bool:
+    """Whether its programs may follow our conventions. The contest's wording needs none, and others have their own."""
+    match query.record:
+        case {"generation_profile": dict(profile)}:
+            return bool(profile.get("story"))
+    return "text_verified_by" in query.record or "text_verification" in query.record

@@ -15,8 +15,8 @@ from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
 
 _METRICS = (
-    *("FPR", "overall", "schema_rate", "MicEPR", "MacEPR", "MicLPR", "MacLPR", "C-LPR", "MacC-LPR"),
-    *("DAV", "ATT", "DDR", "valid", "valid_with_loopholes"),
+    *("FPR", "strict_pass_rate", "overall", "schema_rate", "MicEPR", "MacEPR", "MicLPR", "MacLPR", "C-LPR", "MacC-LPR"),
+    *("DAV", "ATT", "DDR", "valid", "strict_valid", "valid_with_loopholes"),
 )
 _FAILURES_KEPT = 20
 
@@ -83,7 +83,7 @@ def summarise_run(name: str, results: Iterable[Scored], sandbox: Sandbox, catalo
             failures[code] += 1
             examples.setdefault(code, f"{query.uid}: {message}")
     scores = metrics.summary()
-    known = {metric: scores[metric] for metric in _METRICS if scores[metric] is not None}
+    known = {metric: scores[metric] for metric in _METRICS if scores.get(metric) is not None}
     return RunSummary(
         name=name,
         scored=scores["cases"],

@@ -10,6 +10,8 @@ from typing import Any, Unpack
 
 from msgspec import structs
 
+from catalogs.catalog import Catalog
+from catalogs.conventions import conventions_markdown
 from catalogs.plugins import Plugins, load_catalog
 from trials.agents.outside import OutsideAgent, command_words, sandbox_copy
 from trials.agents.task import Task
@@ -105,6 +107,7 @@ def _attempt_all(
     queries: Sequence[Query],
     settings: TrialSettings,
     sandbox: Sandbox,
+    catalog: Catalog,
     model: Model | None,
     workers: int | None,
     save: Callable[[Attempt], None],
@@ -120,6 +123,7 @@ def _attempt_all(
             save(done)
         return {}
     by_uid, stop = {query.uid: query for query in queries}, threading.Event()
+    conventions = conventions_markdown(catalog.conventions, sandbox.lang)
     with ExitStack() as stack:
         agent: ModelAgent | OutsideAgent
         if model:
@@ -128,7 +132,7 @@ def _attempt_all(
             agent = OutsideAgent(settings, sandbox, stack.enter_context(sandbox_copy(sandbox)), stop)
         return run_tasks(
             list(by_uid),
-            lambda uid: save(attempt(agent, Task.of(by_uid[uid], settings))),
+            lambda uid: save(attempt(agent, Task.of(by_uid[uid], settings, conventions))),
             workers=min(workers or model.workers, model.workers) if model else workers or default_workers(),
             stop=stop,
         )
@@ -191,13 +195,13 @@ def run_trial(
     run = Run(Path(output_dir), _method(settings, model, opened.lang))
     if model and model.dry_run:
         due = [query for query in allowed if not run.has_plan(query.uid)]
-        _attempt_all(due, settings, opened, model, workers, save=lambda _: None)
+        _attempt_all(due, settings, opened, catalog, model, workers, save=lambda _: None)
         return TrialResult(run, RunSummary(name=run.method, scored=0), [], None)
     with open_store(run, _identity(settings, model, opened, everything), [Path(queries), opened.root]) as store:
         due = [query for query in allowed if not store.is_done(query.uid)]
         for query in due:
             store.require_free(query.uid)
-        unfinished = _attempt_all(due, settings, opened, model, workers, store.save)
+        unfinished = _attempt_all(due, settings, opened, catalog, model, workers, store.save)
         done = [query for query in allowed if query.uid not in unfinished]
         summary = structs.replace(
             summarise_run(run.method, _judged(store, done, opened), opened, catalog),

@@ -347,6 +347,13 @@ def test_a_releases_rows_have_their_difficulty_and_keys(trial):
     assert (list(rates["difficulty"]), list(rates["constraint key"])) == (["hard"], ["mine"])
 
 
+def test_an_agent_is_told_the_conventions_only_for_a_text_that_may_follow_them(trial):
+    records = [record("a"), record("b", generation_profile={"story": {"party": "couple"}})]
+    with ModelServer(traveller.as_model) as server:
+        trial("act", *server.flags, records=records)
+    assert {("(b)" in one.text, "local food" in one.text) for one in server.requests} == {(True, True), (False, False)}
+
+
 def test_no_agent_is_blamed_for_a_faulty_query(trial):
     misspelt = trial("rule-nesy", records=[record("a", target_city="Suzou")])
     assert misspelt.code == 2 and "'Suzhou'" in misspelt.err and not Path("out").exists()

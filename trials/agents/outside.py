@@ -95,7 +95,9 @@ class OutsideAgent:
         self._environment["TRIPFORGE_SANDBOX"] = str(copy)
 
     def __call__(self, task: Task) -> Any:
-        prompt = task.notes["prompt"] = "\n\n".join([task.words("rules"), task.words("shell"), task.request])
+        prompt = task.notes["prompt"] = "\n\n".join(
+            [task.briefing(task.words("rules"), task.words("shell")), task.request]
+        )
         with tempfile.TemporaryDirectory(prefix="tripforge-agent-", ignore_cleanup_errors=True) as name:
             logs = Path(name, "stdout"), Path(name, "stderr")
             try:

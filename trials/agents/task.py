@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from trials.profiles import may_use_everyday_words
 from trials.settings import TrialSettings
 from trials.tools.splits import public_record
 from tripforge.public import for_model
@@ -28,21 +29,29 @@ def _prompts() -> dict[str, dict[str, str]]:
 @dataclass
 class Task:
     query: Query  # as the agent may see it
+    conventions: str = ""  # what the everyday words of its text mean
     notes: dict[str, Any] = field(default_factory=dict)  # for the trajectory
     latest_plan: Any = None  # counts if the agent is cut short
 
     @classmethod
-    def of(cls, query: Query, settings: TrialSettings) -> "Task":
+    def of(cls, query: Query, settings: TrialSettings, conventions: str = "") -> "Task":
         shown = public_record(query)
         if settings.oracle_translation:
             fields = for_model(query.record) if settings.shows_programs_outside else query.record
             shown["hard_logic_py"] = fields["hard_logic_py"]
-        return cls(Query.from_record(shown))
+        return cls(Query.from_record(shown), conventions if may_use_everyday_words(query) else "")
 
     def words(self, key: str, **values: object) -> str:
         """A prompt in the query's language."""
         prompts = _prompts()
         return Template(prompts[self.query.lang][key]).substitute(values, example=prompts["examples"].get(key))
+
+    def briefing(self, *instructions: str) -> str:
+        """All that an agent is told before the request."""
+        parts = list(instructions)
+        if self.conventions:
+            parts.append(self.words("conventions", conventions=self.conventions))
+        return "\n\n".join(parts)
 
     @property
     def request(self) -> str:

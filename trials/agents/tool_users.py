@@ -26,7 +26,7 @@ def _next_plan(task: Task, chat: Conversation, tools: Toolbox) -> Any:
 
 def plan_with_tools(task: Task, chat: Conversation, tools: Toolbox, manner: Sequence[str]) -> Any:
     """Act and ReAct. `manner` names the prompts that say how to go about it."""
-    chat.say("\n\n".join(map(task.words, ("rules", *manner))), "system")
+    chat.say(task.briefing(*map(task.words, ("rules", *manner))), "system")
     chat.say(task.request)
     return _next_plan(task, chat, tools)
 

@@ -12,6 +12,7 @@ from trials.toolbox import ToolError
 from tripforge.cities import LANGUAGE_NAMES
 from tripforge.clock import DAY, to_clock, to_minutes
 from tripforge.errors import did_you_mean
+from tripforge.nearest import nearest_names
 from tripforge.sandbox import City, PlaceKind, Sandbox, Service
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.routing import RoutingError
@@ -51,16 +52,6 @@ def _timetable(services: Iterable[Service], mode: ServiceMode) -> Table:
         cells = (*names, one.origin, one.destination, one.departs, one.arrives, one.hours, price)
         rows.append(dict(zip(columns, cells, strict=True)))
     return Table(columns, rows)
-
-
-def nearest_names(name: str, known: Iterable[str]) -> str:
-    """The three nearest, quoted. Those that contain the name come first."""
-    from rapidfuzz import fuzz, process
-
-    names, wanted = list(known), name[:100].lower()
-    alike = [match[0] for match in process.extract(wanted, names, scorer=fuzz.ratio, processor=str.lower, limit=3)]
-    containing = sorted((one for one in names if wanted in one.lower()), key=len)
-    return ", ".join(map(repr, list(dict.fromkeys(containing[:2] + alike))[:3]))
 
 
 class Lookups:
