@@ -23,9 +23,10 @@ from benchmarks.tables import Tables
 from tripforge.console import OutputDirOption
 from tripforge.errors import InputError, did_you_mean
 from tripforge.launch import run
+from tripforge.outputs import output_folder
 from tripforge.reading import read_json, read_text
 from tripforge.workers import default_workers
-from tripforge.writing import claimed_folder, write_json, write_text
+from tripforge.writing import write_json, write_text
 
 _PAGE = ROOT / "docs/performance.md"
 _TABLES = re.compile(r"(?<=<!-- benchmark:start -->\n).*(?=<!-- benchmark:end -->)", re.DOTALL)
@@ -57,6 +58,11 @@ def _machine() -> str:
     return f"{hardware}, {platform.system()}, Python {platform.python_version()}"
 
 
+def _saved_results(file: Path) -> dict[tuple[str, str, str], Result]:
+    saved = read_json(file)["results"] if file.exists() else []
+    return {(result.case, result.size, result.way): result for result in msgspec.convert(saved, list[Result])}
+
+
 def benchmark(
     data: Annotated[Path | None, typer.Option(exists=True, help="The test data. Default: the demo sandbox.")] = None,
     only: Annotated[str, typer.Option(metavar="NAME,...", help="These cases; `audit` takes every audit-*.")] = "",
@@ -71,7 +77,8 @@ def benchmark(
     write_docs: Annotated[bool, typer.Option("--write-docs", help="Put the tables in docs/performance.md.")] = False,
 ) -> None:
     """Print CPU time, wall time and peak memory as Markdown, and save them as JSON. Exits 1 if a case failed."""
-    if write_docs and (not data or ((only or sizes != ",".join(SIZES)) and not keep)):
+    runs_a_part = bool(only) or sizes != ",".join(SIZES)
+    if write_docs and (not data or (runs_a_part and not keep)):
         raise InputError("--write-docs needs --data, and --keep if only some cases or sizes are run.")
     every_case = [*CASES, *UPSTREAM_CASES]
     names = _chosen("--only", only, [case.name for case in every_case]) if only else []
@@ -86,9 +93,8 @@ def benchmark(
     )
     if compile_first:
         _compile_bytecode()
-    with claimed_folder(sources.cache):
-        saved = read_json(results_file)["results"] if keep and results_file.exists() else []
-        results = {(old.case, old.size, old.way): old for old in msgspec.convert(saved, list[Result])}
+    with output_folder(sources.cache, "benchmark", beside_others=True):
+        results = _saved_results(results_file) if keep else {}
         for result in measure_all(cases, wanted_sizes, sources, repeat):
             key = result.case, result.size, result.way
             if result.status != "skipped" or key not in results:

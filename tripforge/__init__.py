@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from sandbox_export.queries import release_queries
     from sandbox_export.sandbox import release_sandbox
     from sandbox_export.verify import verify_release
+    from translation.queries import translate_queries
+    from translation.repair.run import repair
+    from translation.sandbox import translate_sandbox
     from trials.trial import try_agent as trial
     from tripforge.errors import InputError, TripforgeError
     from tripforge.evaluator.batch import evaluate_plans as evaluate
@@ -40,7 +43,10 @@ _TARGETS = {
     "publish": "sandbox_export.hubs.publish:publish",
     "release_queries": "sandbox_export.queries:release_queries",
     "release_sandbox": "sandbox_export.sandbox:release_sandbox",
+    "repair": "translation.repair.run:repair",
     "solve": "tripforge.solver.batch:solve_queries",
+    "translate_queries": "translation.queries:translate_queries",
+    "translate_sandbox": "translation.sandbox:translate_sandbox",
     "trial": "trials.trial:try_agent",
     "verify_release": "sandbox_export.verify:verify_release",
 }
@@ -59,7 +65,10 @@ __all__ = [
     "publish",
     "release_queries",
     "release_sandbox",
+    "repair",
     "solve",
+    "translate_queries",
+    "translate_sandbox",
     "trial",
     "verify_release",
 ]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from tripforge.writing import atomic_file
-
 _SHARED = Path(__file__).with_name("templates")
 
 
@@ -15,12 +13,6 @@ def render_page(template: Path, **values: object) -> str:
 def page_chunks(template: Path, **values: object) -> Iterator[bytes]:
     """A page piece by piece, so that a large one is never held whole."""
     return map(str.encode, _pieces(template, values))
-
-
-def write_page(path: Path, template: Path, **values: object) -> None:
-    """Write a page piece by piece, so that a large one is never held whole."""
-    with atomic_file(path) as stream:
-        stream.writelines(map(str.encode, _pieces(template, values)))
 
 
 def _pieces(template: Path, values: Mapping[str, object]) -> Iterator[str]:

@@ -6,10 +6,9 @@ import glob
 import gzip
 import io
 import os
-import shutil
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
@@ -17,7 +16,6 @@ import msgspec
 
 from tripforge.errors import InputError
 from tripforge.hashing import OWN_PREFIX
-from tripforge.reading import read_json
 
 Line = TypeVar("Line")
 
@@ -144,11 +142,6 @@ def whole_lines(path: Path, shape: type[Line]) -> Iterator[Line]:
                 continue
 
 
-def is_written(path: Path) -> bool:
-    """Whether a file of an earlier run is there. A power cut can leave one empty."""
-    return path.is_file() and path.stat().st_size > 0
-
-
 def refuse_overlap(output: Path, *sources: Path | None) -> None:
     """Refuse an output that is a source, lies inside one or holds one."""
     target = output.resolve()
@@ -156,94 +149,3 @@ def refuse_overlap(output: Path, *sources: Path | None) -> None:
         origin = source.resolve()
         if target.is_relative_to(origin) or origin.is_relative_to(target):
             raise InputError(f"The output {output} overlaps the input {source}. Choose another place for the output.")
-
-
-@contextmanager
-def _locked(lock_file: Path, folder: Path) -> Iterator[None]:
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(lock_file, timeout=0)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(f"Another run is writing to {folder}. Wait for it, or choose another folder.") from None
-    try:
-        with naming_full_disk(folder):
-            yield
-    finally:
-        if os.name == "posix":
-            lock_file.unlink(missing_ok=True)
-        lock.release()
-
-
-def locked_folder(folder: Path) -> AbstractContextManager[None]:
-    """Create `folder` and keep other runs out of it."""
-    folder.mkdir(parents=True, exist_ok=True)
-    return _locked(folder / ".lock", folder)
-
-
-@contextmanager
-def claimed_folder(folder: Path) -> Iterator[Path]:
-    """`locked_folder` for a folder that is all ours: it also clears what a killed run left half written."""
-    with locked_folder(folder):
-        for leftover in folder.rglob(PARTIAL_FILES):
-            if leftover.is_file():
-                leftover.unlink()
-        yield folder
-
-
-def refuse_other_settings(folder: Path, stored: Mapping[str, object], settings: Mapping[str, object]) -> None:
-    """Refuse to mix a run into a folder that was made with other settings, naming those that differ."""
-    current = msgspec.json.decode(msgspec.json.encode(settings))
-    changed = [
-        f"{name} was {stored.get(name)!r} and is now {current.get(name)!r}"
-        for name in {**stored, **current}
-        if stored.get(name) != current.get(name)
-    ]
-    if changed:
-        raise InputError(f"{folder} was made with other settings: {'; '.join(changed)}. Choose another folder.")
-
-
-def refuse_foreign_files(folder: Path) -> None:
-    if any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise InputError(f"{folder} holds files that this command did not make. Choose a new or empty folder.")
-
-
-@contextmanager
-def run_folder(folder: Path, settings: Mapping[str, object]) -> Iterator[Path]:
-    """Claim a folder that is empty, or that holds an earlier run, finished or not, with these same settings."""
-    stamp = folder / ".settings"
-    with claimed_folder(folder):
-        if stamp.exists():
-            refuse_other_settings(folder, read_json(stamp), settings)
-        else:
-            refuse_foreign_files(folder)
-            write_json(stamp, settings)
-        yield folder
-
-
-@contextmanager
-def staged_folder(folder: Path, *, replace: bool = False) -> Iterator[Path]:
-    """An empty folder that becomes `folder` only if the block finishes.
-
-    A `folder` with content is refused unless `replace` is set; set it only for a folder known to be our own output.
-    """
-    folder = folder.resolve()
-    stage, previous = (folder.with_name(f".{folder.name}{ending}") for ending in (_PARTIAL, ".previous"))
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with _locked(folder.with_name(f".{folder.name}.lock"), folder):
-        if previous.exists() and not folder.exists():  # killed between the two renames below
-            previous.rename(folder)
-        if folder.is_file() or (folder.exists() and not replace and any(folder.iterdir())):
-            raise InputError(f"{folder} already exists. Choose a new folder, or remove it first.")
-        for leftover in (stage, previous):
-            shutil.rmtree(leftover, ignore_errors=True)
-        stage.mkdir()
-        try:
-            yield stage
-            if folder.exists():
-                folder.rename(previous)
-            stage.rename(folder)
-        finally:
-            shutil.rmtree(stage, ignore_errors=True)
-        shutil.rmtree(previous, ignore_errors=True)

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
-from audit.dataset import DatasetAudit, audit_dataset, write_report
+from audit.dataset import DatasetAudit, audit_dataset, report_chunks
 from audit.reporting import AuditReport
 from catalogs.plugins import load_catalog
 from sandbox_export.queries import QueryReleaseOptions, release_queries, require_secret_seed
@@ -134,9 +133,15 @@ def _build(config: BuildConfig, source: Sandbox, folder: OutputFolder) -> BuildR
 def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResult) -> bool:
     from translation.dataset import translate_dataset
 
-    out, kinds = config.output_dir, load_catalog(config.plugin).kinds
+    out, catalog = config.output_dir, load_catalog(config.plugin)
     translated = translate_dataset(
-        out / "zh", out / "en", english.glossary, english.sandbox, workers=config.workers, rejudge=False, kinds=kinds
+        out / "zh",
+        out / "en",
+        english.glossary,
+        english.sandbox,
+        workers=config.workers,
+        rejudge=False,
+        catalog=catalog,
     )
     if not (report := AuditReport("Translation", config.num_records, translated.findings)).passed:
         result.audits["translation"] = report
@@ -156,14 +161,18 @@ def _audit_and_release(
     audits: list[DatasetAudit] = []
     for sandbox in sandboxes:
         audit = audit_dataset(
-            out / sandbox.lang, sandbox, expected_records=config.num_records, workers=config.workers, for_report=True
+            out / sandbox.lang,
+            sandbox,
+            expected_records=config.num_records,
+            workers=config.workers,
+            for_report=True,
+            plugin=config.plugin,
         )
         audits.append(audit)
-        result.audits[sandbox.lang] = audit.summary
+        result.audits[sandbox.lang] = audit.overview
     result.report = out / _REPORT
-    with TemporaryDirectory() as scratch:
-        write_report(page := Path(scratch, _REPORT), audits)
-        folder.write(_REPORT, page.read_bytes())
+    with folder.open(_REPORT) as stream:
+        stream.writelines(report_chunks(audits))
     if all(audit.passed for audit in audits):
         options = QueryReleaseOptions(
             ship_sandbox=result.derived_sandbox,

@@ -7,8 +7,9 @@ import pytest
 from tests.support.trees import tree
 from tripforge.errors import InputError, TripforgeError
 from tripforge.hashing import digest, keyed_random
+from tripforge.outputs import output_folder, staged_output
 from tripforge.workers import parallel_map, threaded_map
-from tripforge.writing import atomic_file, claimed_folder, refuse_overlap, run_folder, staged_folder, write_text
+from tripforge.writing import atomic_file, refuse_overlap, write_text
 
 
 def test_a_failed_write_keeps_the_old_file_and_names_it(tmp_path):
@@ -19,9 +20,9 @@ def test_a_failed_write_keeps_the_old_file_and_names_it(tmp_path):
     assert tree(tmp_path) == {"kept.txt": b"old"}
 
 
-@pytest.mark.parametrize("claim", [claimed_folder, staged_folder])
+@pytest.mark.parametrize("claim", [output_folder, staged_output])
 def test_a_full_disk_names_the_folder_being_written(claim, tmp_path):
-    with pytest.raises(OSError) as failure, claim(tmp_path / "out"):
+    with pytest.raises(OSError) as failure, claim(tmp_path / "out", "job"):
         raise OSError(28, "No space left on device")
     assert failure.value.filename == str(tmp_path / "out")
 
@@ -41,31 +42,26 @@ def test_a_rerun_clears_what_a_killed_writer_left_but_not_a_live_writers_file(tm
 
 
 def test_a_staged_folder_appears_whole_or_not_at_all(tmp_path):
-    write_text(tmp_path / "out/old", "1")
-    with pytest.raises(InputError, match="already exists"), staged_folder(tmp_path / "out"):
+    with staged_output(tmp_path, "job") as stage:
+        write_text(stage / "old", "1")
+    before = tree(tmp_path)
+    with pytest.raises(InputError, match="already exists"), staged_output(tmp_path, "job", replace=False):
         pass
-    with pytest.raises(KeyError), staged_folder(tmp_path / "out", replace=True) as stage:
+    with pytest.raises(KeyError), staged_output(tmp_path, "job") as stage:
         write_text(stage / "new", "2")
         raise KeyError
-    assert tree(tmp_path) == {"out/old": b"1"}
-    with staged_folder(tmp_path / "out", replace=True) as stage:
+    assert tree(tmp_path) == before
+    with staged_output(tmp_path, "job") as stage:
         write_text(stage / "new", "2")
-    assert tree(tmp_path) == {"out/new": b"2"}
+    assert [file.name for file in tmp_path.glob("[!.]*")] == ["new"]
 
 
-def test_a_claim_keeps_others_out_and_clears_half_written_files(tmp_path):
-    write_text(tmp_path / "data/.tripforge-1-2-a.json.partial", "")
-    with claimed_folder(tmp_path), pytest.raises(InputError, match="Another run"), claimed_folder(tmp_path):
-        pass
-    assert tree(tmp_path) == {}
-
-
-def test_a_run_folder_takes_only_its_own_settings(tmp_path):
-    for _ in range(2):
-        with run_folder(tmp_path, {"keys": ("a",)}):
-            write_text(tmp_path / "made", "")
-    with pytest.raises(InputError, match=r"keys was \['a'\]"), run_folder(tmp_path, {"keys": ()}):
-        pass
+def test_a_claim_clears_half_written_files_but_not_those_of_a_run_inside_it(tmp_path):
+    with output_folder(tmp_path / "inner", "job"):
+        for folder in ("data", "inner"):
+            write_text(tmp_path / folder / ".tripforge-1-2-a.json.partial", "")
+        with output_folder(tmp_path, "job", beside_others=True):
+            assert [file.parent.name for file in tmp_path.rglob("*.partial")] == ["inner"]
 
 
 def test_an_output_may_not_overlap_an_input(tmp_path):

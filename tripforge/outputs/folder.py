@@ -3,6 +3,7 @@
 import fnmatch
 import hashlib
 import os
+import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -94,6 +95,9 @@ class OutputFolder:
     def _clear(self, name: str) -> None:
         if self._ledger.require_replaceable(name) is State.INHERITED:
             copy = self.path / REPLACED_FOLDER / name
+            if not (self.path / REPLACED_FOLDER).exists():
+                kept = self.path / REPLACED_FOLDER
+                print(f"The files of an earlier version that this run replaces are kept in {kept}.", file=sys.stderr)
             copy.parent.mkdir(parents=True, exist_ok=True)
             (self.path / name).replace(copy)
 
