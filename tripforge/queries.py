@@ -1,6 +1,7 @@
 """The one reader for queries: a folder of `<uid>.json`, or a JSON, JSONL, CSV, Excel or Parquet file."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -85,7 +86,7 @@ def check_uid(uid: object, where: object) -> str:
 
 
 def _whole_number(value: Any, name: str, where: object) -> int:
-    if not re.fullmatch(r"[1-9][0-9]{0,3}(\.0*)?", text := str(value).strip()):
+    if not re.fullmatch(r"[1-9][0-9]{0,3}(\.0*)?", text := unicodedata.normalize("NFKC", str(value)).strip()):
         raise InputError(f"{where}: {name} is {value!r}. Write a whole number from 1 to 9999.")
     return int(float(text))
 

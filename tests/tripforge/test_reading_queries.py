@@ -42,7 +42,7 @@ def as_csv(separator=",", ending="\n", header=str, encode_list=json.dumps, above
         ("q.json", json.dumps(RECORD)),
         ("q.JSON", "\ufeff" + json.dumps([RECORD], ensure_ascii=False)),
         ("q.json", json.dumps({RECORD["uid"]: RECORD})),
-        ("q.jsonl", f"\ufeff\r\n{json.dumps(RECORD | {'days': '2', 'uid': int(RECORD['uid'])})}\r\n\r\n"),
+        ("q.jsonl", f"\ufeff\r\n{json.dumps(RECORD | {'days': '２', 'uid': int(RECORD['uid'])})}\r\n\r\n"),
         ("q.json", json.dumps({"version": "1", "tags": ["a"], "about": [{"by": "b"}], "queries": [RECORD]})),
         ("q.json", json.dumps({"data": {RECORD["uid"]: RECORD}})),
         ("q.json", json.dumps(RECORD | {"start_city": " 苏州\u3000", "target_city": "北京\u200b"})),
