@@ -59,6 +59,8 @@ def _by_model(repair: Repair, repairer: Repairer, model: Model, attempts: int, v
         mended = edited(query, model.text(prompt, system=_TASK, accept=objections, attempts=attempts))
     except ModelError as error:
         return replace(repair, model_failure=str(error))
+    checked = repairer.text_checker(query).check(mended, source)
+    mended = replace(mended, record=checked.marked(mended.record, by_model=True))
     if not repairer.evidence(query, source).settles(Rewrite(query, mended.text, faults, repairer.catalog)):
         return replace(repair, model_proposal=mended)
     reason = f"A model mended {', '.join(dict.fromkeys(fault.code for fault in faults))}."

@@ -14,6 +14,7 @@ from catalogs.plugins import Plugins, load_catalog
 from translation.repair.edits import Change, changes_between, field_value
 from translation.repair.evidence import Evidence, Rewrite, names_in
 from translation.repair.rules import RULES, Basis, Mending, Offer, Rule, changes_meaning
+from translation.text.checking import TextChecker
 from tripforge.cities import BENCHMARK_CITIES, Cities
 from tripforge.queries import Query
 from tripforge.sandbox.locate import SandboxSource
@@ -105,6 +106,9 @@ class Repairer:
         outside = self.outside_findings(given)
         standing = [old for old in outside if field_value(query, old.ref) == field_value(given.query, old.ref)]
         return self.audit(query, given.source) + standing
+
+    def text_checker(self, query: Query) -> TextChecker:
+        return TextChecker(self.catalog, self.sandboxes.by_lang.get(query.lang), self.sandboxes.by_lang.get("zh"))
 
     def evidence(self, query: Query, source: Query | None) -> Evidence:
         places, source_names = partial(self._places, query), partial(self._source_names, query, source)

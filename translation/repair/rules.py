@@ -14,6 +14,7 @@ from translation.repair.evidence import Evidence, names_in, places_named
 from translation.repair.renaming import renamed, renamed_in_text, requoted, strings_in, with_strings
 from translation.repair.restating import restatements, unchecked_wishes
 from translation.repair.wording import generated_text
+from translation.text.checking import TextChecker
 from tripforge.dsl import ProgramError
 from tripforge.queries import Query
 from tripforge.requirements import ACTIVITY_TYPES
@@ -261,7 +262,6 @@ def translate_again(mending: Mending) -> Iterator[Offer]:
     faults, source = errors_in(mending.text_faults), mending.source
     if faults and source and source.lang != mending.query.lang and (glossary := mending.glossary()):
         from translation.records import translate_query
-        from translation.text.checking import TextChecker
 
         if record := translate_query(source, glossary, checker=TextChecker(mending.evidence.catalog)).record:
             reason = f"The source is translated again ({_codes(faults)})."

@@ -44,7 +44,7 @@ class TextChecker:
     sandbox: Sandbox | None = None  # in the language of the new texts
     source_sandbox: Sandbox | None = None
 
-    def check(self, query: Query, source: Query, names: Mapping[str, str] | None = None) -> CheckedText:
+    def check(self, query: Query, source: Query | None, names: Mapping[str, str] | None = None) -> CheckedText:
         """`names` has the new spelling of each place in the source's text."""
         query = replace(query, record=with_stamp(query.record, None))
         verdict = verify_text(query, source, sandbox=self.sandbox, source_sandbox=self.source_sandbox, names=names)
