@@ -13,7 +13,7 @@ from audit.findings import errors_in
 from audit.reporting import texts_in_words, three_answers
 from catalogs.plugins import PluginOption, load_catalog
 from translation.commands import GlossaryOption, JobsOption
-from translation.glossary import Glossary, open_glossary
+from translation.glossary import Glossary, GlossaryMaker
 from translation.outputs import PLANS_FOLDER
 from translation.programs import swap_terms
 from translation.provenance import PROVENANCE_FILE, Provenance
@@ -135,7 +135,7 @@ def build_assets(
         older, provenance = _record_names(folder), Provenance.of(origin, queries)
         out.require_free(*_REPORTS, *older)
         provenance.require_continues(Provenance.of_folder(folder, (Path(name).stem for name in older)), folder)
-        job = partial(translate_query, glossary=glossary, model=model, checker=checker)
+        job = partial(translate_query, glossary=glossary, model=model, checker=checker.settling_with(model))
         answers = model.map(job, queries) if model else map(job, queries)
         results = list(zip(queries, progress(answers, "Translating", len(queries)), strict=True))
         records = {query.uid: result.record for query, result in results if result.record}
@@ -195,7 +195,8 @@ def assets_command(fetch_queries: Callable[[], Path]) -> Callable[..., None]:
         as_json: JsonOption = False,
     ) -> None:
         """Translate Chinese queries, and write the dictionary and a summary, under upstream's file names."""
-        terms = open_glossary(sandbox, glossary)
+        maker = GlossaryMaker(sandbox, [glossary] if glossary else [])
+        terms, checker = maker.for_queries(), TextChecker(load_catalog(plugin), maker.english, maker.chinese)
         origin = input_data_dir if source == "local" else fetch_queries()
         splits = comma_separated(hf_splits) or _OFFICIAL_SPLITS
         queries = _read_all(_local_paths(origin) if source == "local" else _hub_paths(origin, splits))
@@ -206,7 +207,7 @@ def assets_command(fetch_queries: Callable[[], Path]) -> Callable[..., None]:
             else open_model(model, config=config, role="translation", workers=workers, cache=not no_reuse)
         )
         with client or nullcontext():
-            summary = build_assets(queries, origin, output_dir, terms, client, TextChecker(load_catalog(plugin)))
+            summary = build_assets(queries, origin, output_dir, terms, client, checker)
         folder = output_dir / summary["translated_data_dir"]
         text = f"Translated {summary['num_translated_queries']:,} of {len(queries):,} queries into {folder}."
         text += f"\nTexts: {texts_in_words(summary['texts'])}"

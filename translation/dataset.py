@@ -87,13 +87,12 @@ def translate_dataset(
     rejudge: bool = True,
     workers: int | None = None,
     catalog: Catalog | None = None,
-    kinds: Mapping[str, Any] | None = None,
 ) -> Translation:
     """Write the English twin of a Chinese dataset folder by rule. A rerun does only what is missing or has changed.
 
     With `rejudge`, a record is written only if its proofs hold on `english`.
     """
-    source, catalog = Path(source), Catalog(kinds.values()) if kinds else catalog
+    source = Path(source)
     tasks, provenance = dataset_tasks(source)
     job = RecordJob(glossary, TextChecker(catalog or load_catalog(), english), english if rejudge else None)
     with record_folder(Path(output), JOB, provenance, [source]) as folder:

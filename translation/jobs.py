@@ -184,6 +184,7 @@ def run_job(
     outcomes = written(parallel_map(job, tasks, workers=workers, chunk_size=128), "Translating", len(tasks))
     if model:
         left = [task._replace(earlier=folder.earlier(task.uid)) for task in tasks if _wants_model(outcomes[task.uid])]
-        outcomes |= written(model.map(lambda task: job(task, model), left), "Asking the model", len(left))
+        settling = replace(job, checker=job.checker.settling_with(model))
+        outcomes |= written(model.map(lambda task: settling(task, model), left), "Asking the model", len(left))
     folder.keep_only(outcomes.values())
     return Translation(list(outcomes.values()))

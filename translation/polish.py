@@ -123,11 +123,12 @@ def polish_queries(
     findings_copy = FindingsCopy(findings, _JOB, output_dir, [queries])
     records = read_queries(queries)
     langs = {query.lang for query in records}
-    checkers = {lang: TextChecker(catalog, _sandbox_for(sandbox, lang, queries)) for lang in langs}
+    checkers = {lang: TextChecker(catalog, _sandbox_for(sandbox, lang, queries), dataset=queries) for lang in langs}
     sources = [queries, *(checker.sandbox.root for checker in checkers.values() if checker.sandbox)]
     with using_model(model, needed=True, workers=workers, **model_options) as client:
         if client is None:
             raise InputError("Rewording needs a model. Give --model or --api-config.")
+        checkers = {lang: checker.settling_with(client) for lang, checker in checkers.items()}
         answers = client.map(lambda query: polish_query(query, client, checkers[query.lang]), records)
         results = progress(answers, "Rewording", len(records))
         if client.dry_run:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TypeVar
 
 from audit.findings import TEXT, Finding, errors_in
@@ -10,6 +11,8 @@ from audit.model.opinion import record_prompt
 from translation.repair.edits import changes_between, edited
 from translation.repair.evidence import Rewrite
 from translation.repair.repairer import Repair, Repairer
+from translation.text.checking import TextChecker
+from tripforge.cities import LANGS
 from tripforge.llm import Model, ModelError
 from tripforge.public import is_private
 from tripforge.queries import Query
@@ -32,14 +35,18 @@ def continued_by_model(
     if model is None:
         return iter(results)
 
+    checkers = {lang: repairer.text_checker(lang).settling_with(model) for lang in LANGS}
+
     def go_on(result: tuple[Item, Repair | None]) -> tuple[Item, Repair | None]:
         item, repair = result
-        return item, repair and _by_model(repair, repairer, model, attempts, verify)
+        return item, repair and _by_model(repair, repairer, checkers[repair.query.lang], model, attempts, verify)
 
     return model.map(go_on, results)
 
 
-def _by_model(repair: Repair, repairer: Repairer, model: Model, attempts: int, verify: bool) -> Repair:
+def _by_model(
+    repair: Repair, repairer: Repairer, checker: TextChecker, model: Model, attempts: int, verify: bool
+) -> Repair:
     """A text must pass the rules and, with `verify`, a model's audit. It is applied if the evidence settles it."""
     query, source, faults = repair.query, repair.source, repair.remaining
     if not faults or any(fault.ref != TEXT or fault.origin == "source" for fault in faults):
@@ -47,11 +54,13 @@ def _by_model(repair: Repair, repairer: Repairer, model: Model, attempts: int, v
     if is_private(query.record) or (source and is_private(source.record)):
         return replace(repair, model_failure=_PRIVATE)
 
+    check = cache(lambda text: checker.check(edited(query, text), source))
+
     def objections(text: str) -> Sequence[str]:
         candidate = edited(query, text)
         if candidate is query:
             return ["The text is unchanged."]
-        errors = errors_in(repairer.audit(candidate, source))
+        errors = errors_in(repairer.audit(candidate, source)) or errors_in(check(text).findings)
         return _messages(errors) or (_doubts(candidate, source, model.for_role("audit")) if verify else ())
 
     prompt = record_prompt(query, source, faults=_messages(faults))
@@ -59,8 +68,7 @@ def _by_model(repair: Repair, repairer: Repairer, model: Model, attempts: int, v
         mended = edited(query, model.text(prompt, system=_TASK, accept=objections, attempts=attempts))
     except ModelError as error:
         return replace(repair, model_failure=str(error))
-    checked = repairer.text_checker(query).check(mended, source)
-    mended = replace(mended, record=checked.marked(mended.record, by_model=True))
+    mended = replace(mended, record=check(mended.text).marked(mended.record, by_model=True))
     if not repairer.evidence(query, source).settles(Rewrite(query, mended.text, faults, repairer.catalog)):
         return replace(repair, model_proposal=mended)
     reason = f"A model mended {', '.join(dict.fromkeys(fault.code for fault in faults))}."

@@ -15,7 +15,7 @@ from translation.repair.edits import Change, changes_between, field_value
 from translation.repair.evidence import Evidence, Rewrite, names_in
 from translation.repair.rules import RULES, Basis, Mending, Offer, Rule, changes_meaning
 from translation.text.checking import TextChecker
-from tripforge.cities import BENCHMARK_CITIES, Cities
+from tripforge.cities import BENCHMARK_CITIES, Cities, Lang
 from tripforge.queries import Query
 from tripforge.sandbox.locate import SandboxSource
 
@@ -93,7 +93,7 @@ class Repairer:
         return next((sandbox.known_cities for sandbox in self.sandboxes.by_lang.values()), BENCHMARK_CITIES)
 
     def audit(self, query: Query, source: Query | None = None) -> list[Finding]:
-        return self.sandboxes.audit(query, source)
+        return self.sandboxes.audit(query, source, self.catalog)
 
     def outside_findings(self, given: Audited) -> list[Finding]:
         """Those that `audit` cannot make again."""
@@ -107,8 +107,8 @@ class Repairer:
         standing = [old for old in outside if field_value(query, old.ref) == field_value(given.query, old.ref)]
         return self.audit(query, given.source) + standing
 
-    def text_checker(self, query: Query) -> TextChecker:
-        return TextChecker(self.catalog, self.sandboxes.by_lang.get(query.lang), self.sandboxes.by_lang.get("zh"))
+    def text_checker(self, lang: Lang) -> TextChecker:
+        return TextChecker(self.catalog, self.sandboxes.by_lang.get(lang), self.sandboxes.by_lang.get("zh"))
 
     def evidence(self, query: Query, source: Query | None) -> Evidence:
         places, source_names = partial(self._places, query), partial(self._source_names, query, source)

@@ -12,7 +12,7 @@ from translation.review.decisions import Decision
 from translation.review.desk import Desk
 from tripforge.errors import InputError
 from tripforge.reading import read_json, typed
-from tripforge.writing import write_json
+from tripforge.writing import json_bytes
 
 
 class _Confirmed(msgspec.Struct, omit_defaults=True):
@@ -47,8 +47,8 @@ def _summary(changes: Sequence[object], kept: Sequence[object]) -> dict[str, int
     return {"selected": len(changes) + len(kept), "confirmed_change": len(changes), "keep_original": len(kept)}
 
 
-def write_adjudication(desk: Desk, file: Path) -> int:
-    """Write the decisions so far, with their report beside them, and say how many there are."""
+def adjudication_files(desk: Desk, file: Path) -> tuple[dict[Path, bytes], int]:
+    """The decisions so far and the report that goes beside them, and how many decisions there are."""
     changes, kept, seen = [], [], []
     for index, uid in enumerate(desk.inputs.uids or desk.cases, 1):
         case = desk.case(uid)
@@ -62,15 +62,13 @@ def write_adjudication(desk: Desk, file: Path) -> int:
             reason = decision.note or f"{decision.action} by {decision.who}"
             changes.append(_Confirmed(index, uid, case.query.text, ",".join(decision.codes), reason, decision.programs))
     report = report_beside(file)
-    write_json(report, _Report(seen))
-    summary = _summary(changes, kept)
-    write_json(
-        file,
-        _Adjudication(
-            source_report=report.name, summary=summary, confirmed_changes=changes, keep_original_indices=kept
-        ),
+    content = _Adjudication(
+        source_report=report.name,
+        summary=_summary(changes, kept),
+        confirmed_changes=changes,
+        keep_original_indices=kept,
     )
-    return len(seen)
+    return {report: json_bytes(_Report(seen)), file: json_bytes(content)}, len(seen)
 
 
 def report_beside(file: Path) -> Path:

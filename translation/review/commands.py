@@ -81,7 +81,9 @@ def export(
     findings: EarlierFindingsOption = None,
     decisions: DecisionsOption = _LOG,
     uid_file: UidFileOption = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is there.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a file even if it was edited, or is not an export.")
+    ] = False,
     plugin: PluginOption = None,
     as_json: JsonOption = False,
 ) -> None:

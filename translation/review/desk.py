@@ -10,7 +10,7 @@ from typing import Literal
 
 from audit.findings import TEXT, Finding, errors_in
 from audit.queries import Audited
-from audit.settling import TextStatus, stamp, text_status, with_stamp
+from audit.settling import TextStatus, stamp, stamp_of, text_status, with_stamp
 from audit.text import UNVERIFIED
 from translation.repair.edits import edited
 from translation.repair.inputs import Inputs
@@ -56,7 +56,9 @@ class UnderReview:
 
     @cached_property
     def text_status(self) -> TextStatus:
-        return text_status(self.final_query, (finding for finding in self.findings if finding.ref == TEXT))
+        status = text_status(self.final_query, (finding for finding in self.findings if finding.ref == TEXT))
+        earlier = stamp_of(self.query)  # the audit then leaves out its doubts
+        return earlier.by if earlier and status == "rule" else status
 
     @property
     def new_errors(self) -> list[Finding]:

@@ -8,14 +8,16 @@ from msgspec import field
 from audit.reporting import texts_in_words, three_answers
 from translation.repair.edits import changes_between
 from translation.repair.output import copy_companions, staged_copy
-from translation.review.adjudication import read_adjudication, report_beside, write_adjudication
+from translation.review.adjudication import adjudication_files, read_adjudication
 from translation.review.desk import Desk, Filter, UnderReview
-from translation.review.sheets import read_sheet, write_sheet
+from translation.review.sheets import read_sheet, sheet_bytes
 from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError
+from tripforge.outputs import check_output_file, output_file
 from tripforge.results import Result
 from tripforge.writing import refuse_overlap, write_jsonl
 
+_EXPORT_JOB = "review export"
 _SHEETS = (".xlsx", ".csv")
 
 
@@ -25,16 +27,28 @@ def export_review(desk: Desk, file: Path | str, wanted: Filter | None = None, *,
     wanted, ending = wanted or Filter(), file.suffix.lower()
     if ending not in (*_SHEETS, ".json"):
         raise InputError(f"Cannot write {file}. Its name must end in .xlsx, .csv or .json.")
-    targets = [file, report_beside(file)] if ending == ".json" else [file]
-    for target in targets:
-        refuse_overlap(target, desk.log.file, *desk.inputs.paths)
-        if target.exists() and not overwrite:
-            raise InputError(f"{target} exists and may hold decisions. Choose another name, or give --overwrite.")
     if ending == ".json":
-        return write_adjudication(desk, file)
-    cases = sorted(desk.select(wanted)[0], key=lambda case: all(f.severity != "error" for f in case.open_findings))
-    write_sheet(desk, cases, file, wanted.code)
-    return len(cases)
+        files, count = adjudication_files(desk, file)
+    else:
+        cases = sorted(desk.select(wanted)[0], key=lambda case: all(f.severity != "error" for f in case.open_findings))
+        files, count = {file: sheet_bytes(desk, cases, wanted.code, as_workbook=ending == ".xlsx")}, len(cases)
+    for target in files:
+        refuse_overlap(target, desk.log.file, *desk.inputs.paths)
+        if not overwrite:
+            _require_replaceable(target)
+    for target, content in files.items():
+        if overwrite:
+            target.unlink(missing_ok=True)
+        with output_file(target, _EXPORT_JOB) as stream:
+            stream.write(content)
+    return count
+
+
+def _require_replaceable(file: Path) -> None:
+    try:
+        check_output_file(file, _EXPORT_JOB)
+    except InputError as error:
+        raise InputError(f"{error} It may hold decisions; --overwrite replaces it all the same.") from error
 
 
 def import_decisions(desk: Desk, file: Path) -> list[str]:

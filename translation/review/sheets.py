@@ -14,7 +14,7 @@ from tripforge.hashing import digest
 from tripforge.queries import Query
 from tripforge.reading import refuse_newer
 from tripforge.tables import Row, iter_table
-from tripforge.writing import csv_text, write_bytes, write_text
+from tripforge.writing import csv_text
 
 # Column widths in characters, in the sheet's order.
 _COLUMNS = {
@@ -42,12 +42,9 @@ _KEY_VERSION = 1
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
-def write_sheet(desk: Desk, cases: Iterable[UnderReview], file: Path, code: str = "") -> None:
+def sheet_bytes(desk: Desk, cases: Iterable[UnderReview], code: str, *, as_workbook: bool) -> bytes:
     rows = [list(_COLUMNS), *(_row(desk, case, code) for case in cases)]
-    if file.suffix.lower() == ".xlsx":
-        write_bytes(file, _workbook(rows))
-    else:
-        write_text(file, spreadsheet_csv(rows))
+    return _workbook(rows) if as_workbook else spreadsheet_csv(rows).encode()
 
 
 def spreadsheet_csv(rows: Iterable[Sequence[str]]) -> str:

@@ -1,16 +1,24 @@
 """Deciding whether a new text is verified, wrong or unverified, and marking its record so."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from audit.findings import Finding
 from audit.settling import TextStatus, stamp_of, text_status, with_stamp
-from audit.text import UNVERIFIED, verify_text
+from audit.text import UNVERIFIED, check_text
 from catalogs.catalog import Catalog
 from catalogs.plugins import load_catalog
+from tripforge.dataset import Layout
+from tripforge.llm import Model
+from tripforge.plans import Plan
 from tripforge.queries import Query, Record
+from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox
+
+if TYPE_CHECKING:
+    from audit.settling.stage import SettlingStage
 
 AUTHOR_FIELD = "text_written_by"
 
@@ -43,10 +51,32 @@ class TextChecker:
     catalog: Catalog = field(default_factory=load_catalog)
     sandbox: Sandbox | None = None  # in the language of the new texts
     source_sandbox: Sandbox | None = None
+    settling: "SettlingStage | None" = None
+    dataset: Path | None = None  # whose seed plans and counter-plans save the solver from making its own
+
+    def settling_with(self, model: Model | None) -> "TextChecker":
+        """The same checker, which also has the model settle by execution what the rules do not understand."""
+        if model is None:
+            return self
+        from audit.settling.stage import SettlingStage
+
+        return replace(self, settling=SettlingStage({self.sandbox.lang: self.sandbox} if self.sandbox else {}, model))
 
     def check(self, query: Query, source: Query | None, names: Mapping[str, str] | None = None) -> CheckedText:
         """`names` has the new spelling of each place in the source's text."""
         query = replace(query, record=with_stamp(query.record, None))
-        verdict = verify_text(query, source, sandbox=self.sandbox, source_sandbox=self.source_sandbox, names=names)
-        findings = [found for found in verdict.findings if found.severity == "error" or found.code == UNVERIFIED.name]
-        return CheckedText(query, text_status(query, findings), findings)
+        findings = check_text(query, source, sandbox=self.sandbox, source_sandbox=self.source_sandbox, names=names)
+        findings = [found for found in findings if found.severity == "error" or found.code == UNVERIFIED.name]
+        status = text_status(query, findings)
+        if status != "unverified" or self.settling is None:
+            return CheckedText(query, status, findings)
+        settled = self.settling.settle(query, findings, *self._proofs(query.uid))
+        stamped = replace(query, record=with_stamp(query.record, settled.verification))
+        return CheckedText(stamped, settled.text_status, settled.findings)
+
+    def _proofs(self, uid: str) -> tuple[Plan | None, Sequence[Plan | None]]:
+        if self.dataset is None:
+            return None, ()
+        layout = Layout(self.dataset)
+        seed, counters = layout.seed_plan_file(uid), layout.counter_plans_file(uid)
+        return read_json(seed) if seed.is_file() else None, read_json(counters) if counters.is_file() else ()

@@ -104,7 +104,7 @@ def read_pair(setup: Setup, index: int, uid: str) -> Checked:
     def read(folder: str, mismatch: Code) -> Query | None:
         file = setup.path(folder) / f"{uid}.json"
         try:
-            query = Query.from_record(read_json(file), file, file)
+            query = setup.privacy_markers[folder](Query.from_record(read_json(file), file, file))
         except InputError as error:
             checked.by_rule.append((INVALID_JSON if file.exists() else MISSING_FILE).at(uid, "record", str(error)))
             return None

@@ -1,9 +1,10 @@
 """The config file and path flags that the scripts share, and the forms of their reports."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from tripforge.errors import InputError
 from tripforge.llm import ApiConfig, Model, open_model
 from tripforge.llm.config import Role
 from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.queries import Query, privacy_marker
 from tripforge.reading import read_json
 
 ReportRow = dict[str, Any]  # one record of a report
@@ -65,6 +67,11 @@ class Setup:
             return path
         flag = f", or give --{name.replace('_', '-')}" if name in self.flags else ""
         raise InputError(f"Set audit.paths.{name} in {self.config.file}{flag}.")
+
+    @cached_property
+    def privacy_markers(self) -> dict[str, Callable[[Query], Query]]:
+        """For each folder of records, what marks those that its dataset's manifest calls private."""
+        return {name: privacy_marker(self.path(name)) for name in ("source_dir", "translated_dir")}
 
     def switch(self, name: str, default: bool) -> bool:
         return self.config.get(f"audit.{name}", bool, default)

@@ -71,8 +71,12 @@ def test_stale_and_conflicting_rows_are_named(rows, apply, folder):
     assert not new and f"{CUT} is stale" in stale and f"{LABEL} is decided in different ways" in conflict
 
 
-def test_a_sheet_is_not_overwritten_by_an_export(cli, rows, folder):
-    assert "--overwrite" in cli("review", "export", "--queries", folder, "--output", "sheet.csv").err
+def test_an_edited_sheet_is_not_overwritten_by_an_export(cli, rows, folder, tmp_path):
+    export = "review", "export", "--queries", folder, "--output", "sheet.csv"
+    assert cli(*export).code == 0
+    (tmp_path / "sheet.csv").write_text("my decisions")
+    assert "--overwrite" in cli(*export).err and (tmp_path / "sheet.csv").read_text() == "my decisions"
+    assert cli(*export, "--overwrite").code == 0
 
 
 @pytest.mark.parametrize("text", ["=1+1", "@SUM(A1)", "'-2", "\t+3", "<r><t>x</t></r>"])
