@@ -32,7 +32,7 @@ _JOB = "evaluate"
 # Each worker has to load the sandbox again, which only a long run repays.
 _PLANS_BEFORE_WORKERS = 3000
 
-_Case = tuple[Query, PlanEntry | None]
+_QueryWithPlan = tuple[Query, PlanEntry | None]
 
 
 @dataclass
@@ -106,7 +106,7 @@ class _Pairing:
         self._wanted = None if uids is None else dict.fromkeys(uids, True)
         self._only_given = only_given
 
-    def cases(self, queries: Iterable[Query], source: object) -> Iterator[_Case]:
+    def cases(self, queries: Iterable[Query], source: object) -> Iterator[_QueryWithPlan]:
         coverage, wanted = self.coverage, self._wanted
         unwanted: set[str] = set()
         for query in queries:
@@ -161,7 +161,7 @@ def _slim(query: Query) -> Query:
     return replace(query, text="", record={name: query.record.get(name) for name in RECORD_FIELDS})
 
 
-def _verdicts(evaluator: Evaluator, cases: Iterator[_Case], workers: int | None) -> Iterator[Verdict]:
+def _verdicts(evaluator: Evaluator, cases: Iterator[_QueryWithPlan], workers: int | None) -> Iterator[Verdict]:
     in_process = None if (workers or default_workers()) == 1 else 0 if workers else _PLANS_BEFORE_WORKERS
     for query, entry in islice(cases, in_process):
         yield _judge(evaluator, query, entry)

@@ -15,7 +15,12 @@ WRONG_CITY = Code(
 NAME_NUMBER = Code("number_in_name_differs", "warning", "An English name has other digits than the Chinese.")
 NAME_MEANING = Code("name_adds_meaning", "note", "An English name has a word, such as Vegetarian, with no source.")
 
-_OTHER_COLUMNS = {"restaurants": (DISHES,), "trains": ("TrainType",), "subway_stations": ("line_name",)}
+_OTHER_COLUMNS = {
+    "attractions": (LABEL_COLUMNS["attractions"],),
+    "restaurants": (DISHES, LABEL_COLUMNS["restaurants"]),
+    "accommodations": (LABEL_COLUMNS["accommodations"],),
+    "trains": ("TrainType",),
+}
 # What a Chinese name may have where its English rightly has a city.
 _CITY_SIGNS = {
     "beijing": "京燕",
@@ -82,16 +87,25 @@ def _name_faults(database: Database, row: RawRow, column: str) -> Iterator[Fault
         yield from _against(database, row, column, chinese)
 
 
+def _english_columns(database: Database, row: RawRow) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The columns of a row that hold English names, and those that hold other English."""
+    if database.lang == "zh":
+        return (ENGLISH_HOTEL_NAME,), ()
+    names = database.name_columns(row)
+    if row.table == "subway_stations":
+        return (*names, "line_name"), ()
+    return names, _OTHER_COLUMNS.get(row.table, ())
+
+
 def check(database: Database) -> Iterator[Fault]:
-    for table in (table for table in COLUMNS if database.lang == "en" or table == "accommodations"):
-        others = (*_OTHER_COLUMNS.get(table, ()), *filter(None, [LABEL_COLUMNS.get(table)]))
-        for row in database.rows(table):
-            names = database.name_columns(row) if database.lang == "en" else (ENGLISH_HOTEL_NAME,)
-            for column in names + (others if database.lang == "en" else ()):
-                text = text_of(row, column)
-                if not text.isascii() and (found := han_pattern().search(text)):
-                    severity: Severity | None = "warning" if column == DISHES else None
-                    message = f"The {column} {text!r} has the Chinese {found[0]}."
-                    yield database.fault(CHINESE_IN_CELL, row, column, message, severity=severity)
-                elif column in names or column == "line_name":
-                    yield from _name_faults(database, row, column)
+    rows = database.rows(*COLUMNS) if database.lang == "en" else database.rows("accommodations")
+    for row in rows:
+        names, others = _english_columns(database, row)
+        for column in names + others:
+            text = text_of(row, column)
+            if not text.isascii() and (found := han_pattern().search(text)):
+                severity: Severity | None = "warning" if column == DISHES else None
+                message = f"The {column} {text!r} has the Chinese {found[0]}."
+                yield database.fault(CHINESE_IN_CELL, row, column, message, severity=severity)
+            elif column in names:
+                yield from _name_faults(database, row, column)

@@ -79,7 +79,9 @@ def _stations(database: Database) -> Iterator[Fault]:
         row for row in database.rows("poi") if (name := text_of(row, "name")) in stops and name.endswith(" Station")
     ]
     short = [row for row in stations if not row.cells["name"].endswith(" Railway Station")]
-    for row in short if len(short) < len(stations) else ():
+    if len(short) == len(stations):  # all are alike
+        return
+    for row in short:
         message = f"{row.cells['name']!r} ends in Station, and {len(stations) - len(short)} others in Railway Station."
         yield database.fault(TWO_RENDERINGS, row, "name", message)
 
