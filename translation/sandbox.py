@@ -66,7 +66,12 @@ class EnglishSandbox:
 def _maker(sandbox: SandboxSource, ours: Path, glossary_file: Path | str | None) -> GlossaryMaker:
     """A glossary is the translator's document. An earlier one at `ours` is always read, so no edit is lost."""
     files = {Path(file).resolve(): file for file in (ours if is_glossary(ours) else None, glossary_file) if file}
-    return GlossaryMaker(sandbox, list(files.values()))
+    maker = GlossaryMaker(sandbox, list(files.values()))
+    written = (line.entry for line in maker.sheets.get(ours.resolve(), ()) if line.entry.origin != "person")
+    places = [entry.term for entry in written if entry.term.kind in PLACES]
+    if 2 * sum(map(maker.has_term, places)) < len(places):
+        raise InputError(f"{ours} is the glossary of another sandbox. Choose another place for the output.")
+    return maker
 
 
 def _ask_model(maker: GlossaryMaker, model: Model | None) -> list[Finding]:

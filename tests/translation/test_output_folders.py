@@ -1,6 +1,7 @@
 """What the translating commands may replace in an output folder, and what they must carry into it."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -148,6 +149,21 @@ def test_an_older_sandbox_folder_opens_and_no_stray_file_is_copied(tmp_path):
     (out / "translation.json").write_text(json.dumps({"format_version": 1, "glossary": "old", **seals}))
     translate_sandbox(chinese, out)
     assert tree_bytes(out) == written
+
+
+def test_what_was_made_of_another_sandbox_is_not_replaced(tmp_path):
+    other = copy_demo(tmp_path / "other", "zh")
+    for table in (file for file in other.rglob("*") if file.is_file()):
+        text = table.read_text("utf-8")
+        table.write_text(re.sub(r'(?m)^(\d+,|\s*\{?\s*"name": ")', r"\1新", text) + "\n", "utf-8")
+    translate_sandbox(copy_demo(tmp_path / "zh", "zh"), tmp_path / "out")
+    before = tree_bytes(tmp_path / "out")
+    with pytest.raises(InputError, match="another sandbox"):
+        write_glossary(other, tmp_path / "out/glossary.csv")
+    assert tree_bytes(tmp_path / "out") == before
+    (tmp_path / "out/glossary.csv").unlink()
+    with pytest.raises(InputError, match="another sandbox"):
+        translate_sandbox(other, tmp_path / "out")
 
 
 def test_a_glossary_is_only_written_as_csv(tmp_path):

@@ -41,12 +41,12 @@ class GlossaryMaker:
         self.chinese = Sandbox(databases["zh"], "zh")
         self.english = Sandbox(databases["en"], "en") if "en" in databases else None
         self.cities = self.chinese.known_cities
-        sheets = [list(read_sheet(Path(file), self.cities)) for file in files]
-        self.lines = [line for lines in sheets for line in lines]
+        self.sheets = {Path(file).resolve(): list(read_sheet(Path(file), self.cities)) for file in files}
+        self.lines = [line for lines in self.sheets.values() for line in lines]
         self._survey = Survey(databases["zh"], databases.get("en"))
         # Names by rule and from the catalog are made afresh; those that could not be made again are kept.
         self._kept = {line.entry.term: line.entry for line in self.lines if line.entry.origin in ("paired", "model")}
-        self._take_edits(sheets)
+        self._take_edits(list(self.sheets.values()))
 
     def check(self, lines: Sequence[SheetLine]) -> None:
         """Raise `InputError` if a glossary file with these lines would be refused."""
@@ -71,6 +71,9 @@ class GlossaryMaker:
             owner = owners.get(name_key(edit.en))
             if owner and edit.en not in (official.get(edit.term.zh), self._paired(edit.term)):
                 raise name_taken(lines, edit.en, owner, edit.term)
+
+    def has_term(self, term: Term) -> bool:
+        return term in self._survey.terms.get(term.section, ())
 
     def unnamed(self) -> list[Term]:
         """The terms that only the rules would name."""
