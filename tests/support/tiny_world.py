@@ -16,6 +16,7 @@ _POSITIONS = {
     "Night Market": (31.311, 120.611),
     "Shut Hall": (31.312, 120.612),
     "Far Peak": (32.9, 120.6),
+    "Lake Tower": (31.35, 120.67),
     "Heron Teahouse": (31.315, 120.615),
     "Noodle Bar": (31.32, 120.61),
     "Pine Inn": (31.32, 120.62),
@@ -28,6 +29,7 @@ _TABLES = {
         "2,Night Market,street,0,0,18:00,02:00,0.0,1,2",
         "3,Shut Hall,museum,0,0,closed,closed,0.0,1,2",
         "4,Far Peak,park,0,0,00:00,24:00,0.0,1,2",
+        "5,Lake Tower,park,0,0,00:00,24:00,0.0,1,2",
     ],
     "restaurant": ["0,Heron Teahouse,0,0,60.0,Tea,06:00,22:00,buns", "1,Noodle Bar,0,0,20.0,Noodles,06:00,22:00,soup"],
     "accommodation": ["0,Pine Inn,Pine Inn,Garden,0,0,180,2", "1,Elm Inn,Elm Inn,Sauna,0,0,200,1"],
@@ -40,7 +42,7 @@ _OUTBOUND = [
     ("K3", "06:00", "07:00", 25, 20.0),
     ("G4", "08:00", "09:00", 1, None),
 ]
-_RETURN = [("G9", "18:00", "19:00", 1, 50.0), ("K8", "23:00", "06:00", 7, 30.0)]
+_RETURN = [("G9", "14:00", "15:00", 1, 50.0), ("K8", "14:30", "06:30", 16, 30.0)]
 
 
 def write_tiny_sandbox(folder):

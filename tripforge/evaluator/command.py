@@ -26,7 +26,7 @@ def evaluate(
     workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Judge plans as the benchmark does, with a reason for each failure and a check of realism beside it."""
+    """Judge plans as the benchmark does, with a reason for each failure and a strict pass rate beside it."""
     from tripforge.evaluator.batch import evaluate_plans
     from tripforge.evaluator.report import describe_evaluation
 

@@ -1,5 +1,6 @@
 """What the rules share: a plan laid out for walking, and the benchmark's ways of reading times and sums."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from operator import attrgetter
@@ -35,6 +36,12 @@ def minutes(clock: Any) -> float:
     except KeyError:
         hours, rest = clock.split(":")[:2]
         return float(hours) * 60 + float(rest)
+
+
+def arrival_minutes(departs: float, arrives: float, hours: float | None) -> float:
+    """When a service arrives, from the start of the day on which it leaves. A timetable gives only the time of day."""
+    nights = round((departs + hours * 60 - arrives) / DAY) if hours and math.isfinite(hours) else 0
+    return max(nights, arrives < departs, 0) * DAY + arrives
 
 
 def is_off(value: Any, expected: Any, count: Any = 1) -> bool:

@@ -1,4 +1,4 @@
-"""The evaluator: the benchmark's verdict on a plan, with reasons, and realism beside it."""
+"""The evaluator: the benchmark's verdict on a plan, with reasons, and realism and the strict verdict beside it."""
 
 from typing import Any
 
@@ -13,6 +13,7 @@ from tripforge.evaluator.preferences import default_preferences, own_preference
 from tripforge.evaluator.query_faults import contradicts_trip, missing_connection, unknown_names
 from tripforge.evaluator.realism import check_realism
 from tripforge.evaluator.schema import every_schema_fault, first_schema_fault
+from tripforge.evaluator.true_plan import true_plan
 from tripforge.evaluator.verdict import Reason, Verdict
 from tripforge.plans import Plan
 from tripforge.queries import Query, Trip
@@ -106,6 +107,10 @@ class Evaluator:
         if lacks_service and (impossible := missing_connection(query.trip, self.sandbox)):
             reasons.insert(0, impossible)
         hard = [status == "holds" for status in statuses]
+        realism, strict_hard = _realism(inspection, plan), None
+        if isinstance(inspection, Inspection) and not schema_faults and not faults:
+            strict_hard, claims = self._run_on_true_plan(query, plan, true_plan(inspection), hard)
+            realism += claims
         own = query.record.get("preference_py")
         return Verdict(
             uid=query.uid,
@@ -115,9 +120,11 @@ class Evaluator:
             preference=None if reasons or query.lacks_programs else default_preferences(plan),
             outcomes=statuses,
             reasons=reasons,
-            realism=_realism(inspection, plan),
+            realism=realism,
             groups_finished=groups_finished,
             preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
+            strict=None if query.lacks_programs else not reasons and not realism,
+            strict_hard=strict_hard,
             lacks_programs=query.lacks_programs,
         )
 
@@ -132,6 +139,21 @@ class Evaluator:
                 code, what = self._blame(program, outcome, query.trip)
                 unmet.append(Reason(code, f"{_name_constraint(query, number)} {what}: {outcome.reason}"))
         return statuses, unmet
+
+    def _run_on_true_plan(
+        self, query: Query, written: Plan, true: Plan, hard: list[bool]
+    ) -> tuple[list[bool], list[Reason]]:
+        """Which of the programs that hold as written hold on the true plan too, and a reason for each that does not."""
+        holds, claims = list(hard), []
+        if true == written:
+            return holds, []
+        budget = QueryBudget()
+        for index, source in enumerate(query.programs):
+            if hard[index] and not (outcome := compile_program(source).run(true, self.sandbox, budget)).holds:
+                holds[index] = False
+                message = f"{_name_constraint(query, index + 1)} fails on the sandbox's figures: {outcome.reason}"
+                claims.append(Reason("only_as_written", message))
+        return holds, claims
 
     def _blame(self, program: Program, outcome: Outcome, trip: Trip) -> tuple[str, str]:
         """The code for a program that does not hold, and what is said of it."""

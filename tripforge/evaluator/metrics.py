@@ -110,6 +110,8 @@ class Metrics:
         scores.FPR = _percent(counts["valid"], cases)
         scores.DAV, scores.ATT, scores.DDR = (_percent(total, cases) for total in self._preferences.values())
         scores.valid, scores.valid_with_loopholes = counts["valid"], counts["with loopholes"]
+        scores.strict_valid = counts["valid"] - counts["with loopholes"]
+        scores.strict_pass_rate = _percent(scores.strict_valid, cases)
         by_name = scores.summary()
         scores.overall = sum(weight * by_name[name] for name, weight in OVERALL_WEIGHTS.items())
         return scores

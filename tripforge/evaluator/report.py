@@ -51,6 +51,7 @@ def _metric_lines(scores: Scores) -> list[str]:
         f"Valid plans: {scores.valid} of {scores.cases}",
         *metrics,
         f"  {'overall':<12}{scores.overall:22.2f}",
+        f"Strict pass rate: {scores.strict_pass_rate:.2f} ({scores.strict_valid} valid plans have no loophole)",
         "",
         f"Constraints: {outcomes['holds']} hold, {outcomes['fails']} fail, {outcomes['error']} cannot be evaluated",
     ]

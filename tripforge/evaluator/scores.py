@@ -32,9 +32,11 @@ class Scores(Result, kw_only=True):
     ATT: float | None = None
     DDR: float | None = None
     overall: float | None = None
+    strict_pass_rate: float | None = None  # valid plans with no realism line; no part of `overall`
     commonsense_columns: int
     flag_counts: dict[str, int]
     valid: int | None = None
+    strict_valid: int | None = None
     valid_with_loopholes: int | None = None
     loophole_counts: dict[str, int]  # among the plans that fail nothing else
     failure_counts: dict[str, int]

@@ -31,6 +31,10 @@ class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):
     realism: list[Reason]  # what the benchmark accepts and no traveller could do
     groups_finished: int  # of the eight groups of commonsense rules; fewer after a crash
     preference_py: OwnPreference | None = None
+    # Whether the plan is valid and has no realism line. None if the query lacks its programs.
+    strict: bool | None = None
+    # As `hard`, but true only if the program also holds on the sandbox's figures. None unless the plan is sensible.
+    strict_hard: list[bool] | None = None
     lacks_programs: bool = False  # then `valid` says only that the plan passes the schema and commonsense
 
     @property

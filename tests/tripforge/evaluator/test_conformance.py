@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 from random import Random
 
 import pytest
@@ -33,11 +34,11 @@ def test_the_metrics_are_the_benchmarks(judged, shared_data):
 
 def test_real_valid_plans_pass_and_pay_for_the_whole_party(shared_data, full_sandbox):
     evaluator = Evaluator(full_sandbox)
-    loopholes = set()
+    loopholes = Counter()
     for entry in iter_plans(shared_data / "plans/valid_zh.jsonl.gz"):
         assert evaluator.schema(entry.plan) == evaluator.commonsense(trip_of(entry.plan), entry.plan) == []
-        loopholes |= {reason.code for reason in evaluator.realism(trip_of(entry.plan), entry.plan)}
-    assert loopholes == {"tight_connection", "long_walk", "day_without_meal"}
+        loopholes.update({reason.code for reason in evaluator.realism(trip_of(entry.plan), entry.plan)})
+    assert loopholes == {"tight_connection": 33, "trip_without_meal": 3, "day_without_meal": 2}
 
 
 def test_a_sound_plan_to_compare_with_changes_no_reason(shared_data, full_sandbox):

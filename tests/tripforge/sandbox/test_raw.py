@@ -32,4 +32,4 @@ def test_a_row_with_no_name_such_as_a_total_is_no_place(tmp_path):
     city = write_tiny_sandbox(tmp_path).city("Suzhou")
     with (tmp_path / "database_en/attractions/suzhou/attractions.csv").open("a", encoding="utf-8") as table:
         table.write("\nTotal,,,,,,,40,5.5,10")
-    assert (len(city.rows("attraction")), len(city.attractions)) == (6, 5)
+    assert (len(city.rows("attraction")), len(city.attractions)) == (7, 6)
