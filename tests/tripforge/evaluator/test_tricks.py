@@ -1,0 +1,33 @@
+import pytest
+
+from tests.support.tricks.honesty import objection
+from tests.support.tricks.search import search, starts_of
+from tripforge.evaluator import Evaluator
+
+
+@pytest.fixture(scope="module")
+def starts(cli, demo_zh, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("tricks")
+    options = "--sandbox", "demo", "--num-records", 8, "--lang", "zh", "--workers", 1
+    assert cli("build", *options, "--output-dir", folder).code == 0
+    return starts_of(folder / "zh", demo_zh)
+
+
+def test_no_edit_passes_strictly_without_honestly_meeting_the_query(demo_zh, starts):
+    tricks, counts = search(demo_zh, starts, 2000)
+    assert tricks == []
+    assert counts["valid"] > counts["passed"] > 20
+
+
+def test_the_same_search_beats_the_benchmarks_verdict_in_many_ways(demo_zh, starts):
+    tricks, _ = search(demo_zh, starts, 1500, passes=lambda verdict: verdict.valid)
+    ways = {"a token stop", "no sleep", "not one hotel a night", "the same trip as a counter-plan"}
+    assert ways <= {trick.why for trick in tricks}
+
+
+def test_the_search_and_the_strict_score_agree_on_unedited_plans(demo_zh, starts):
+    evaluator = Evaluator(demo_zh)
+    strict = [start for start in starts if evaluator.judge(start.query, start.plan).strict]
+    assert len(strict) >= 8
+    assert not any(start.is_counter_plan or objection(demo_zh, start.query, start.plan) for start in strict)
+    assert all(objection(demo_zh, start.query, start.plan) for start in starts if start.is_counter_plan)
