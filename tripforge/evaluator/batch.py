@@ -216,7 +216,8 @@ def evaluate_plans(
     first = next(remaining)
     lang = common_lang([first], lang)
     world = open_sandbox(sandbox, lang, data=queries)
-    evaluator, metrics = Evaluator(world, all_schema_faults=all_schema_faults), Metrics()
+    evaluator = Evaluator(world, all_schema_faults=all_schema_faults, scores_only=not verdicts)
+    metrics = Metrics()
     with ExitStack() as stack:
         output = stack.enter_context(_verdict_file(Path(verdicts), world.root, *inputs)) if verdicts else None
         pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), world, uids, only_given)

@@ -1,5 +1,6 @@
 """Commonsense rules on journeys inside the city: each must be the sandbox's own route, at the party's cost."""
 
+from operator import itemgetter
 from typing import Any
 
 from tripforge.clock import to_clock, to_minutes
@@ -8,6 +9,7 @@ from tripforge.evaluator.inspection import TIMES_OF_DAY, UNREADABLE, Inspection,
 from tripforge.sandbox.routing import Hop, RoutingError
 
 _METRO_MODES = ["walk", "metro", "walk"]
+_ROUTE_OF_LEG = itemgetter("start", "end", "start_time", "end_time", "price", "distance")
 
 
 def check_journeys(plan: Inspection) -> None:
@@ -70,24 +72,32 @@ def _reject(plan: Inspection, stop: Stop, message: str) -> None:
 def _compare_with_route(plan: Inspection, stop: Stop, legs: list[Any], hops: tuple[Hop, ...], now: int) -> None:
     leaves = legs[0]["start_time"]
     for number, hop in enumerate(hops):
-        leg = legs[number]
-        if not isinstance(leg, dict):
-            return
         now += hop.minutes
         arrives = to_clock(now)
-        if leg.get("start") != hop.start or leg.get("end") != hop.end:
-            message = f"leg {number + 1} has {show(leg, 'start', 'end')}; the route goes from {hop.start} to {hop.end}"
-            plan.fault("journey_stops", stop, message)
-        if leg.get("start_time") != leaves or leg.get("end_time") != arrives:
-            code = "journey_without_end" if len(legs) == 1 and "end_time" not in leg else "journey_details"
-            times = f"{show(leg, 'start_time', 'end_time')}; the route takes from {leaves} to {arrives}"
-            plan.fault(code, stop, f"leg {number + 1} has {times}")
-        paid, length = leg.get("price"), leg.get("distance")
-        price, distance = hop.price, hop.distance
-        if (paid != price and is_off(paid, price)) or (length != distance and is_off(length, distance)):
-            figures = f"{show(leg, 'price', 'distance')}; the route has price {price:g}, distance {distance:.2f}"
-            plan.fault("journey_details", stop, f"leg {number + 1} has {figures}")
+        try:
+            is_exact = _ROUTE_OF_LEG(legs[number]) == (hop.start, hop.end, leaves, arrives, hop.price, hop.distance)
+        except UNREADABLE:
+            is_exact = False
+        if not is_exact:
+            if not isinstance(legs[number], dict):
+                return
+            _compare_leg(plan, stop, number, hop, (leaves, arrives))
         leaves = arrives
+
+
+def _compare_leg(plan: Inspection, stop: Stop, number: int, hop: Hop, times: tuple[str, str]) -> None:
+    legs = stop[2]["transports"]
+    leg = legs[number]
+    if leg.get("start") != hop.start or leg.get("end") != hop.end:
+        message = f"leg {number + 1} has {show(leg, 'start', 'end')}; the route goes from {hop.start} to {hop.end}"
+        plan.fault("journey_stops", stop, message)
+    if (leg.get("start_time"), leg.get("end_time")) != times:
+        code = "journey_without_end" if len(legs) == 1 and "end_time" not in leg else "journey_details"
+        written = show(leg, "start_time", "end_time")
+        plan.fault(code, stop, f"leg {number + 1} has {written}; the route takes from {times[0]} to {times[1]}")
+    if is_off(leg.get("price"), hop.price) or is_off(leg.get("distance"), hop.distance):
+        figures = f"{show(leg, 'price', 'distance')}; the route has price {hop.price:g}, distance {hop.distance:.2f}"
+        plan.fault("journey_details", stop, f"leg {number + 1} has {figures}")
 
 
 def _check_costs(plan: Inspection, stop: Stop, legs: list[Any]) -> None:

@@ -52,9 +52,14 @@ def _realism(inspection: Inspection | Reason, plan: Any) -> list[Reason]:
 
 
 class Evaluator:
-    """Judges any JSON value as a plan. A trip in another language than the sandbox's is an InputError."""
+    """Judges any JSON value as a plan. A trip in another language than the sandbox's is an InputError.
 
-    def __init__(self, sandbox: Sandbox, *, all_schema_faults: bool = False) -> None:
+    With `scores_only`, a verdict has no realism lines or `strict_hard` unless its plan is valid. That saves time and
+    changes no score.
+    """
+
+    def __init__(self, sandbox: Sandbox, *, all_schema_faults: bool = False, scores_only: bool = False) -> None:
+        self._scores_only = scores_only
         self.sandbox = sandbox
         self._all_schema_faults = all_schema_faults
         self._timetables = Timetables(sandbox)
@@ -107,10 +112,13 @@ class Evaluator:
         if lacks_service and (impossible := missing_connection(query.trip, self.sandbox)):
             reasons.insert(0, impossible)
         hard = [status == "holds" for status in statuses]
-        realism, strict_hard = _realism(inspection, plan), None
-        if isinstance(inspection, Inspection) and not schema_faults and not faults:
-            strict_hard, claims = self._run_on_true_plan(query, plan, true_plan(inspection), hard)
-            realism += claims
+        realism: list[Reason] = []
+        strict_hard = None
+        if isinstance(inspection, Inspection) and not (reasons and self._scores_only):
+            realism = _realism(inspection, plan)
+            if not schema_faults and not faults:
+                strict_hard, claims = self._run_on_true_plan(query, plan, true_plan(inspection), hard)
+                realism += claims
         own = query.record.get("preference_py")
         return Verdict(
             uid=query.uid,
