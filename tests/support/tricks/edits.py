@@ -184,6 +184,7 @@ def swap_a_service(author):
     trip, is_outbound = author.query.trip, author.rng.random() < 0.5
     route = (trip.start_city, trip.target_city) if is_outbound else (trip.target_city, trip.start_city)
     services = [row for mode in INTERCITY for row in author.sandbox.services(*route, mode) if row.price is not None]
+    services = [row for row in services if (row.destination if is_outbound else row.origin) in author.city.positions]
     overnight = [row for row in services if row.arrives < row.departs]
     row = author.rng.choice(overnight if overnight and author.rng.random() < 0.7 else services)
     service = {"type": row.mode, SERVICE_ID_KEYS[row.mode]: row.id, "start": row.origin, "end": row.destination}
