@@ -89,4 +89,3 @@ BENCHMARK_CITIES = Cities(
 )
 CITIES = tuple(BENCHMARK_CITIES)
 find_city = BENCHMARK_CITIES.find
-lang_of_cities = BENCHMARK_CITIES.lang_of

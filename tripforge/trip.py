@@ -19,7 +19,7 @@ class Trip:
         known = BENCHMARK_CITIES.lang_of(self.start_city, self.target_city)
         return known or ("zh" if han_pattern().search(self.start_city + self.target_city) else "en")
 
-    def in_lang(self, lang: Lang, cities: Cities = BENCHMARK_CITIES) -> "Trip":
+    def in_lang(self, lang: Lang, cities: Cities) -> "Trip":
         """The same trip in a language. `cities` is the sandbox's `known_cities`."""
         start, target = cities.translate(self.start_city, lang), cities.translate(self.target_city, lang)
         return Trip(start, target, self.days, self.people)

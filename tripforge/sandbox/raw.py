@@ -4,7 +4,6 @@ No row is dropped and no value is checked. Only a file that cannot be cut into r
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,7 +26,6 @@ Shape = TypeVar("Shape", list[Any], Cells)
 _SERVICE_KEYS = ("From", "To", "BeginTime", "EndTime", "Cost")  # without which a timetable cannot be used
 _POINT_KEYS = ("name", "position")
 _SERVICE_COLUMNS = ("From", "To", "BeginTime", "EndTime", "Duration", "Cost")
-PLACE_IDENTITY = ("id", "lat", "lon")  # what makes a row the same place in both languages
 COLUMNS: dict[Table, tuple[str, ...]] = {
     **{table: PLACE_TABLES[kind].columns for table, kind in PLACE_KINDS.items()},
     "trains": ("TrainID", "TrainType", *_SERVICE_COLUMNS),
@@ -115,12 +113,3 @@ def _stations(path: Path, cities: Cities) -> Iterator[tuple[tuple[CityName, ...]
                 lon, lat = _pair(str(station.get("position")).split(","))
                 names = {"line_name": line.get("name"), "station_name": station.get("name")}
                 yield (city,), names | {"lat": lat, "lon": lon}
-
-
-@lru_cache(maxsize=2**12)
-def comparable_cell(cell: str) -> str:
-    """40 is 40.0, and coordinates agree to about a metre."""
-    try:
-        return f"{float(cell):.5f}"
-    except ValueError:
-        return cell.strip()
