@@ -27,6 +27,10 @@ DISHES = "recommendedfood"
 ENGLISH_HOTEL_NAME = "hotelname_en"
 
 
+def _finding_fields(finding: Finding) -> dict[str, Any]:
+    return {item.name: getattr(finding, item.name) for item in fields(Finding)}
+
+
 @dataclass(frozen=True, slots=True)
 class Fault(Finding):
     """A finding in a sandbox, with where it is and the uids of the queries that it touches."""
@@ -36,8 +40,7 @@ class Fault(Finding):
     queries: tuple[str, ...] = ()
 
     def as_record(self) -> dict[str, object]:
-        record = {item.name: getattr(self, item.name) for item in fields(Finding)} | {"queries": self.queries or None}
-        return {name: value for name, value in record.items() if value is not None}
+        return Finding(**_finding_fields(self)).as_record() | ({"queries": self.queries} if self.queries else {})
 
 
 def text_of(row: RawRow, column: str) -> str:
@@ -130,9 +133,8 @@ class Database:
         if isinstance(where, RawRow):
             uid += f":row {where.number}"
         origin = "source" if self.lang == "zh" else code.origin
-        return Fault(
-            uid, code.name, severity or code.severity, origin, column, message, None, suggestion, self.lang, where
-        )
+        found = code.at(uid, column, message, suggestion=suggestion, severity=severity, origin=origin)
+        return Fault(**_finding_fields(found), lang=self.lang, where=where)
 
 
 def describe(row: RawRow) -> str:
