@@ -1,15 +1,20 @@
 """A city as a visitor sees it: the places worth planning with, and what is near what."""
 
 from collections.abc import Collection
+from functools import cache, cached_property
 from itertools import repeat
 from math import dist
 from statistics import median
 
+from tripforge.planner.customs import custom_of
 from tripforge.sandbox import Attraction, City, Hotel, Place, PlaceKind, Restaurant
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.routing import on_sphere
 
 _CITY_RADIUS_KM = 65  # the tables also list places that are hours away, some in other provinces
+_CENTRAL_KM = 10
+_FAMOUS = 10  # a table lists its best-known sights first
+_EVENING = 20 * 60
 _NEIGHBOURS = 120
 _GRID_DEGREES = 0.015
 
@@ -38,7 +43,29 @@ class Atlas:
         self._usable_points = {
             kind: [self.points[place.name] for place in places] for kind, places in self.usable.items()
         }
-        self._near: dict[tuple[PlaceKind, int, int], list[Place]] = {}
+        self._near_square = cache(self._find_near_square)
+        self.near = cache(self._find_near)
+        self.by_price = cache(self._find_by_price)
+        self.open_late = cache(self._find_open_late)
+        self.custom = cache(custom_of)
+
+    @cached_property
+    def famous(self) -> list[Place]:
+        """Those of the best-known sights that are usable, in the table's order."""
+        best_known = list(self.city.attractions.values())[:_FAMOUS]
+        return [place for place in self.usable["attraction"][:_FAMOUS] if place in best_known]
+
+    @cached_property
+    def middle(self) -> str | None:
+        """The sight that is nearest to the centre."""
+        return min((place.name for place in self.usable["attraction"]), key=self.km_from_centre, default=None)
+
+    @cached_property
+    def central_hotels(self) -> list[Place]:
+        """Those in town, and at least the nearer half."""
+        hotels = sorted(self.usable["accommodation"], key=lambda hotel: self.km_from_centre(hotel.name))
+        in_town = sum(self.km_from_centre(hotel.name) <= _CENTRAL_KM for hotel in hotels)
+        return hotels[: max(in_town, (len(hotels) + 1) // 2)]
 
     def km(self, one: str, other: str) -> float:
         """Roughly how far apart two places are; the router has the exact figure."""
@@ -47,13 +74,22 @@ class Atlas:
     def km_from_centre(self, name: str) -> float:
         return dist(self.points[name], self.centre)
 
-    def near(self, kind: PlaceKind, name: str) -> list[Place]:
+    def _find_near(self, kind: PlaceKind, name: str) -> list[Place]:
         """The usable places closest to a place, nearest first. Places in one grid square share the list."""
         latitude, longitude = self.city.positions[name]
-        key = kind, round(latitude / _GRID_DEGREES), round(longitude / _GRID_DEGREES)
-        if key not in self._near:
-            middle = on_sphere((key[1] * _GRID_DEGREES, key[2] * _GRID_DEGREES))
-            distances = list(map(dist, repeat(middle), self._usable_points[kind]))
-            order = sorted(range(len(distances)), key=distances.__getitem__)[:_NEIGHBOURS]
-            self._near[key] = [self.usable[kind][index] for index in order]
-        return self._near[key]
+        return self._near_square(kind, round(latitude / _GRID_DEGREES), round(longitude / _GRID_DEGREES))
+
+    def _find_near_square(self, kind: PlaceKind, row: int, column: int) -> list[Place]:
+        middle = on_sphere((row * _GRID_DEGREES, column * _GRID_DEGREES))
+        distances = list(map(dist, repeat(middle), self._usable_points[kind]))
+        order = sorted(range(len(distances)), key=distances.__getitem__)[:_NEIGHBOURS]
+        return [self.usable[kind][index] for index in order]
+
+    def _find_by_price(self, kind: PlaceKind) -> list[Place]:
+        """Every place that a plan can name, however far away, cheapest first."""
+        places = (place for name, place in self.city.places(kind).items() if name in self.points and is_sound(place))
+        return sorted(places, key=lambda place: place.price)
+
+    def _find_open_late(self, name: str) -> list[Place]:
+        """The sights near a place that suit an evening."""
+        return [sight for sight in self.near("attraction", name) if self.custom(sight).last_end > _EVENING]

@@ -1,9 +1,11 @@
 """Edits that push a draft towards breaking a requirement."""
 
 import operator
-from collections.abc import Callable
-from typing import assert_never
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import assert_never, cast
 
+from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
@@ -13,6 +15,7 @@ from tripforge.requirements.model import (
     COMPARE,
     AllOf,
     AnyOf,
+    Condition,
     Constant,
     Every,
     HotelEveryNight,
@@ -30,10 +33,19 @@ from tripforge.sandbox import Hotel, Place
 from tripforge.travel_rules import cars_needed
 
 
+def _timing_of(stop: Stop, field: str) -> int:
+    return {"start_time": stop.start, "end_time": stop.start + stop.minutes, "minutes": stop.minutes}[field]
+
+
 class Breaker(Editor):
     def push(self, draft: Draft, requirement: Requirement) -> Draft | None:
         """One random step towards a plan that breaks the requirement; None if this try found none."""
         match requirement:
+            case Total() | Members() | Some() | Every() if requirement.scope.daily:
+                scope = self.pick(requirement.scope.day_by_day(len(draft.days)))
+                return self.push(draft, replace(requirement, scope=scope)) if scope else None
+            case AnyOf(parts) if all(isinstance(part, Intercity) for part in parts):
+                return self._other_service(draft, cast(tuple[Intercity, ...], parts))
             case AllOf(parts) | AnyOf(parts):
                 return self.push(draft, self.rng.choice(parts))
             case Total():
@@ -46,9 +58,8 @@ class Breaker(Editor):
                 return self._every(draft, requirement)
             case Order(first, second):
                 return self._order(draft, first, second)
-            case Intercity(direction, condition):
-                outbound = direction == "outbound"
-                return self.swap_service(draft, outbound=outbound, accept=lambda row: not condition.admits(row))
+            case Intercity():
+                return self._other_service(draft, [requirement])
             case HotelNear(name, op, km) if name in self.atlas.points:
                 stays = Scope(frozenset({"accommodation"}))
                 return self._swap(draft, stays, lambda hotel: not COMPARE[op](self.atlas.km(name, hotel.name), km))
@@ -56,6 +67,17 @@ class Breaker(Editor):
                 return self.random_edit(draft)
             case _:
                 assert_never(requirement)
+
+    def _other_service(self, draft: Draft, choices: Sequence[Intercity]) -> Draft | None:
+        """A train or flight that meets none of the choices for its direction."""
+        directions = list(dict.fromkeys(choice.direction for choice in choices))
+        direction = self.rng.choice(directions)
+        conditions = [choice.condition for choice in choices if choice.direction == direction]
+        return self.swap_service(
+            draft,
+            outbound=direction == "outbound",
+            accept=lambda row: not any(condition.admits(row) for condition in conditions),
+        )
 
     def _total(self, draft: Draft, total: Total) -> Draft | None:
         scope, measure = total.scope, total.measure
@@ -144,8 +166,12 @@ class Breaker(Editor):
             place = self.place_of(stop) or (members.feature == "name" and self.city.hotels.get(stop.place))
             return bool(place and targeted(feature(place)))
 
-        slot = self.pick(self.slots(draft, members.scope, has_it))
-        return slot and self._take_out(draft, slot, lambda place: not targeted(feature(place)))
+        edited = None
+        for slot in reversed(self.slots(draft, members.scope, has_it)):  # so that dropping one moves no other
+            current = edited or draft
+            if has_it(current.stop_at(slot)):
+                edited = self._take_out(current, slot, lambda place: not targeted(feature(place))) or edited
+        return edited
 
     def _change_types(
         self, draft: Draft, scope: Scope, targeted: Callable[[str], bool], *, removing: bool
@@ -165,6 +191,8 @@ class Breaker(Editor):
         if not (slot := self.pick(self.slots(draft, some.scope))):
             return None
         chance = self.rng.random()
+        if some.conditions and chance < 0.35:
+            return self._mistime(draft, slot, self.rng.choice(some.conditions))
         if some.conditions and chance < 0.7:
             later, longer = self.rng.choice(((15, -15), (30, 0), (60, 0), (0, 30), (-30, 0), (0, -30)))
             return self.retime(draft, slot, later, longer)
@@ -189,11 +217,39 @@ class Breaker(Editor):
             return self._swap(draft, every.scope, lambda place: isinstance(place, Hotel) and place.beds != value)
         if field == "mode":
             return self.use_mode(draft, [mode for mode in JOURNEY_MODES if not compare(mode, value)])
-        if field in ("cost", "price"):
+        if field == "price":
+            return self._swap(draft, every.scope, lambda place: not every.condition.accepts(place.price))
+        if field in ("start_time", "end_time", "minutes") and (slots := self.slots(draft, every.scope)):
+            outermost = min if every.condition.op in (">=", ">") else max
+            sample = self.rng.choices(slots, k=4)
+            slot = outermost(sample, key=lambda slot: _timing_of(draft.stop_at(slot), field))
+            return self._mistime(draft, slot, every.condition)
+        if field == "cost":
             return self._reprice(draft, every.scope, -1 if every.condition.op in (">=", ">") else 1)
         if MEASURES[field].raised_by:
             return self._lengthen_journeys(draft, every.scope, field)
         return self.random_edit(draft)
+
+    def _mistime(self, draft: Draft, slot: Slot, condition: Condition) -> Draft | None:
+        """Make a stop just miss a condition on its start, its end or its length."""
+        stop, limit = draft.stop_at(slot), condition.value
+        if condition.field not in ("start_time", "end_time", "minutes"):
+            return self.random_edit(draft)
+        try:
+            limit = to_minutes(limit) if isinstance(limit, str) else int(limit)
+        except (ValueError, OverflowError):
+            return None
+        margin = self.rng.choice((5, 15, 30))
+        shift = limit - _timing_of(stop, condition.field) + (-margin if condition.op in (">=", ">") else margin)
+        if condition.field == "minutes":
+            return self.retime(draft, slot, longer=shift)
+        if shift > 0:
+            return self.retime(draft, slot, later=shift)
+        day, index = slot
+        for earlier in range(index + 1):
+            draft = self.retime(draft, (day, earlier), later=shift) or draft
+        opens_in_time = (self._scheduler.open_hours(stop.type, stop.place) or (0, 0))[0] <= stop.start + shift
+        return draft if opens_in_time else self.swap_place(draft, slot)
 
     def _order(self, draft: Draft, first: Scope, second: Scope) -> Draft | None:
         one, other = self.pick(self.slots(draft, first)), self.pick(self.slots(draft, second))

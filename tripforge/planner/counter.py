@@ -31,12 +31,13 @@ class CounterSearch:
         self._plan, self._trip = plan, trip_of(plan)
         self.loopholes = set() if realistic else {reason.code for reason in evaluator.realism(self._trip, plan)}
         self._breaker = Breaker(planner, self._trip, rng)
-        self._scheduler = Scheduler(self._breaker.city, lenient=bool(self.loopholes))
         self._known_days: DayCache = {}
 
     @cached_property
     def _draft(self) -> Draft:
-        return draft_of(self._plan, self._sandbox, lenient=bool(self.loopholes))
+        """Lenient also for a plan that has no loophole but is tighter than the planner would make it."""
+        draft = draft_of(self._plan, self._sandbox, lenient=bool(self.loopholes))
+        return draft if realise(draft, self._breaker.city, self._known_days) else draft._replace(lenient=True)
 
     def find(self, target: str, others: Sequence[str], patience: int = 10, steady: Sequence[str] = ()) -> Plan | None:
         """A plan that breaks `target` and meets `others`; None after `patience` edits in a row that lead nowhere.
@@ -72,7 +73,7 @@ class CounterSearch:
         plan = realise(draft, city, self._known_days)
         has_other_service = (draft.outbound, draft.inbound) != (self._draft.outbound, self._draft.inbound)
         if plan is None and (has_other_service or self._breaker.rng.random() < 0.3):
-            draft = self._scheduler.trimmed(draft)
+            draft = Scheduler(city, lenient=draft.lenient).trimmed(draft)
             plan = realise(draft, city, self._known_days)
         return (draft, plan) if plan else None
 

@@ -5,9 +5,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from tripforge.clock import DAY, to_minutes
+from tripforge.planner.services import nights_aboard
 from tripforge.plans import INTERCITY, SERVICE_ID_KEYS, Activity, Plan, trip_of
 from tripforge.queries import Trip
 from tripforge.sandbox import PlaceKind, Sandbox, Service
+from tripforge.travel_rules import LEAVING_MINUTES, MAIN_MEALS, MEAL_WINDOWS
 
 Slot = tuple[int, int]  # a stop's day and its place in that day, both from 0
 
@@ -31,6 +33,7 @@ class Draft(NamedTuple):
     cars: int | None = None  # None: a seat for everyone
     lenient: bool = False  # keep to the benchmark's rules only, not to a real traveller's
     tickets: int | None = None  # for each service, visit and metro ride; None: one for everyone
+    unhurried: bool = False  # the party takes its time to leave the station or airport
 
     def stops(self) -> Iterator[tuple[Slot, Stop]]:
         return (((day, index), stop) for day, stops in enumerate(self.days) for index, stop in enumerate(stops))
@@ -38,6 +41,27 @@ class Draft(NamedTuple):
     @property
     def has_visit(self) -> bool:
         return any(stop.type == "attraction" for stops in self.days for stop in stops)
+
+    @property
+    def has_main_meal(self) -> bool:
+        return any(stop.type in MAIN_MEALS for stops in self.days for stop in stops)
+
+    def minutes_in_city(self, day: int, start: int, end: int) -> int:
+        """How much of a span of the clock on one day, from 0, is spent in the city; at most 0 if none is."""
+        arrival = nights_aboard(self.outbound) * DAY + to_minutes(self.outbound.arrives)
+        departure = (len(self.days) - 1) * DAY + to_minutes(self.inbound.departs)
+        return min(departure, day * DAY + end) - max(arrival, day * DAY + start)
+
+    @property
+    def has_mealtime(self) -> bool:
+        """Whether the whole of some lunch or dinner time is spent in the city."""
+        windows = [MEAL_WINDOWS[meal] for meal in MAIN_MEALS]
+        days = range(len(self.days))
+        return any(self.minutes_in_city(day, start, end) == end - start for day in days for start, end in windows)
+
+    @property
+    def is_worth_making(self) -> bool:
+        return self.has_visit and (self.has_main_meal or not self.has_mealtime)
 
     def stop_at(self, slot: Slot) -> Stop:
         return self.days[slot[0]][slot[1]]
@@ -54,11 +78,12 @@ class Draft(NamedTuple):
         return self._replace(days=(*self.days[:day], stops, *self.days[day + 1 :]))
 
     def shortened(self, days: int) -> "Draft | None":
-        """The same trip in fewer days, two at least, without its last full days; None if one of them changes hotel."""
+        """The same trip in fewer days, two at least, without its last full days; None if what is left is no trip."""
         kept = (*self.days[: days - 1], self.days[-1])
         if kept[-2][-1].place != self.days[-2][-1].place:
             return None
-        return self._replace(trip=replace(self.trip, days=days), days=kept)
+        shorter = self._replace(trip=replace(self.trip, days=days), days=kept)
+        return shorter if shorter.is_worth_making else None
 
 
 def place_kind(activity_type: str) -> PlaceKind:
@@ -86,7 +111,13 @@ def draft_of(plan: Plan, sandbox: Sandbox, *, lenient: bool = False) -> Draft:
         cars[0] if cars and isinstance(cars[0], int) else None,
         lenient,
         activities[0].get("tickets"),
+        _takes_time_to_leave(*activities[:2]),
     )
+
+
+def _takes_time_to_leave(arrival: Activity, following: Activity) -> bool:
+    first_step = following["transports"][0] if following["transports"] else following
+    return to_minutes(first_step["start_time"]) - to_minutes(arrival["end_time"]) >= LEAVING_MINUTES[arrival["type"]]
 
 
 def _mode(activity: Activity) -> str:

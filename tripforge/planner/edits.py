@@ -16,7 +16,7 @@ from tripforge.planner.schedule import Scheduler
 from tripforge.plans import JOURNEY_MODES, MEALS
 from tripforge.queries import Trip
 from tripforge.requirements.model import Scope
-from tripforge.sandbox import Attraction, Place, Service
+from tripforge.sandbox import Place, Service
 from tripforge.travel_rules import MEAL_WINDOWS
 
 Item = TypeVar("Item")
@@ -45,17 +45,21 @@ class Editor:
         return self.city.places(place_kind(stop.type)).get(stop.place)
 
     def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = _any_place) -> Place | None:
-        """An unused place that `accept` likes, open at the stop's time and close to `near`."""
+        """An unused place that `accept` likes, close to `near`: one that suits the stop's time, or at least is open."""
         kind = place_kind(stop.type)
         used = {other.place for stops in draft.days for other in stops}
-        shortlist: list[Place] = []
+        suited: list[Place] = []
+        merely_open: list[Place] = []
         nearby = self.atlas.near(kind, near)
         for index, place in enumerate(chain(nearby, self.atlas.usable[kind])):
-            if len(shortlist) == _SHORTLIST or (shortlist and index == len(nearby)):
+            if len(suited) == _SHORTLIST or (index == len(nearby) and (suited or merely_open)):
                 break
-            if accept(place) and place.name not in used and self._is_open(place.name, stop):
-                shortlist.append(place)
-        return self.pick(shortlist)
+            if accept(place) and place.name not in used:
+                if self._suits(place, stop):
+                    suited.append(place)
+                elif len(merely_open) < _SHORTLIST and self._is_open(place.name, stop):
+                    merely_open.append(place)
+        return self.pick(suited or merely_open)
 
     def swap_place(self, draft: Draft, slot: Slot, accept: PlaceTest = _any_place) -> Draft | None:
         """Another place for one stop; for a stay, another hotel for every night that it has."""
@@ -68,9 +72,13 @@ class Editor:
         if stop.type == "accommodation":
             nights = [day for (day, _), other in draft.stops() if (other.type, other.place) == (stop.type, stop.place)]
             return self.put_hotel(draft, nights, place.name)
-        if isinstance(place, Attraction) and 30 <= place.max_hours * 60 < stop.minutes:
-            stop = stop._replace(minutes=int(place.max_hours * 60))
-        return draft.spliced(slot, 1, stop._replace(place=place.name))
+        return draft.spliced(slot, 1, self._at(stop, place))
+
+    def _at(self, stop: Stop, place: Place) -> Stop:
+        """A visit or a meal moved to a place, for a length of time that suits it."""
+        custom = self.atlas.custom(place)
+        minutes = min(stop.minutes, custom.longest, (custom.last_end - stop.start) // 5 * 5)
+        return stop._replace(place=place.name, minutes=max(minutes, custom.shortest))
 
     def put_hotel(self, draft: Draft, nights: Iterable[int], hotel: str) -> Draft:
         """Sleep at this hotel on these nights, and have the next mornings' hotel breakfasts there."""
@@ -133,7 +141,7 @@ class Editor:
         if slot is None:
             return None
         place = self.find_place(draft, stop, draft.place_before(slot), accept)
-        return self._insert(draft, slot, stop._replace(place=place.name)) if place else None
+        return self._insert(draft, slot, self._at(stop, place)) if place else None
 
     def move(self, draft: Draft, slot: Slot, day: int) -> Draft | None:
         """Take a visit or a meal to some point of a day, which may be its own."""
@@ -142,13 +150,14 @@ class Editor:
         return target and self._insert(rest, target, stop._replace(start=0))
 
     def exchange(self, draft: Draft, one: Slot, other: Slot) -> Draft:
-        """Two stops of one kind trade places; their times stay."""
+        """Two stops of one kind trade places; their starts stay."""
         first, second = draft.stop_at(one), draft.stop_at(other)
         if first.type == "accommodation":
             return self.put_hotel(self.put_hotel(draft, [one[0]], second.place), [other[0]], first.place)
-        return draft.spliced(one, 1, first._replace(place=second.place)).spliced(
-            other, 1, second._replace(place=first.place)
-        )
+        for slot, stop in ((one, second), (other, first)):
+            if place := self.place_of(stop):
+                draft = self.put_place(draft, slot, place)
+        return draft
 
     def retime(self, draft: Draft, slot: Slot, later: int = 0, longer: int = 0) -> Draft | None:
         stop = draft.stop_at(slot)
@@ -213,6 +222,11 @@ class Editor:
             if draft.stop_at(slot).type != "accommodation":
                 edits += [lambda: self.drop(draft, slot), lambda: self.move(draft, slot, day)]
         return rng.choice(edits)()
+
+    def _suits(self, place: Place, stop: Stop) -> bool:
+        custom = self.atlas.custom(place)
+        start = stop.start or custom.first_start
+        return custom.shortest <= stop.minutes and custom.suits(stop.type, start, custom.shortest)
 
     def _is_open(self, place: str, stop: Stop) -> bool:
         hours = self._scheduler.open_hours(stop.type, place)

@@ -1,217 +1,224 @@
 """Filling the days between two services with visits, meals and nights, as a person would."""
 
-from collections.abc import Iterator
-from math import dist
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from random import Random
+from typing import NamedTuple
 
 from tripforge.clock import DAY, to_minutes
 from tripforge.planner.atlas import Atlas
-from tripforge.planner.draft import Draft, Stop, place_kind
-from tripforge.planner.schedule import Journey, Scheduler
-from tripforge.planner.services import boarding_time
+from tripforge.planner.choosing import Chooser
+from tripforge.planner.draft import Draft, Stop
+from tripforge.planner.party import Party
+from tripforge.planner.services import boarding_time, leaving_time
 from tripforge.planner.taste import Taste
 from tripforge.queries import Trip
-from tripforge.sandbox import Attraction, Place, PlaceKind, Service
+from tripforge.sandbox import Place, Service
+from tripforge.travel_rules import LAST_DAY_KM, LONG_IDLE_MINUTES
 
-_TRIES = 10  # places looked at for one stop
-_LONGEST_WAIT = 45  # for a place to open
-_LONGEST_JOURNEY = 80
-_LONGEST_METRO_WALK_KM = 1.6
-DEAREST_PER_PERSON = {"attraction": 800, "breakfast": 80, "lunch": 450, "dinner": 800, "accommodation": 3000}
-_HOTEL_RADIUS_KM = 30
+
+class _MealTime(NamedTuple):
+    type: str
+    first_start: int
+    last_start: int
+    visits_end_by: int  # those before it
+
+
+_BREAKFAST = _MealTime("breakfast", 7 * 60, 8 * 60 + 45, 0)
+_LUNCH = _MealTime("lunch", 11 * 60 + 30, 13 * 60 + 45, 13 * 60)
+_DINNER = _MealTime("dinner", 17 * 60 + 30, 19 * 60 + 45, 19 * 60)
+_LAST_VISIT_ENDS = 22 * 60
 _BEDTIME = 22 * 60 + 45
-# The earliest and latest start of each meal, and the latest end of a visit before it.
-_LUNCH = 11 * 60 + 15, 13 * 60 + 40, 12 * 60 + 50
-_DINNER = 17 * 60 + 15, 19 * 60 + 40, 18 * 60 + 45
-_FIRST_VISIT = 8 * 60
-_LAST_VISIT_ENDS = 21 * 60 + 45
-_LAST_BREAKFAST = 8 * 60 + 45
+_EARLY_START = 9 * 60 + 30  # to board before this is a reason to sleep near the station or airport
+_IDLE_MINUTES = 75  # more than this is filled with a visit, if the day may have another
+_LONGEST_IDLE = 85
+_SHORTEST_OUTING = 45  # a visit with the journey to it
+_JOURNEY_MINUTES = 80  # the longest, as a rule
+_EXCURSION_MINUTES = 110  # the longest, to and from a best-known sight out of town
+_OUTING_KM = 35  # from the hotel, for any other sight
+_HOP_KM = 8  # from one stop to a best-known sight that is not the day's first
+_ACROSS_TOWN_KM = 15
+_EVENING_VISIT_CHANCE = 0.35
+_BREAKFAST_OUT_CHANCE = 0.15
 
 
 class Itinerary:
-    """One attempt at a draft. The party's place and clock advance as stops are added."""
+    """One attempt at a draft. Unless it is `fussy`, it puts up with idle hours, missed meals and a far last outing."""
 
-    def __init__(
-        self, atlas: Atlas, trip: Trip, outbound: Service, inbound: Service, taste: Taste, rng: Random
-    ) -> None:
-        self._atlas = atlas
-        self._points = atlas.points
-        self._scheduler = Scheduler(atlas.city)
-        self._trip, self._outbound, self._inbound = trip, outbound, inbound
-        self._taste = taste
-        self._rng = rng
-        self._used: set[str] = set()
-        self._stops: list[Stop] = []
-        self._here = outbound.destination
-        self._now = to_minutes(outbound.arrives)
-        # Each day must end at a place by a time: the hotel by bedtime, or the station in time to board.
-        self._exit, self._deadline = inbound.origin, boarding_time(inbound)
+    def __init__(self, atlas: Atlas, trip: Trip, outbound: Service, taste: Taste, rng: Random, *, fussy: bool) -> None:
+        self._atlas, self._trip, self._outbound = atlas, trip, outbound
+        self._taste, self._rng, self._fussy = taste, rng, fussy
+        self._chooser = Chooser(atlas, taste, rng)
+        idle = _LONGEST_IDLE if fussy else DAY
+        self._party = Party(atlas, taste, outbound.destination, leaving_time(outbound), idle)
+        self._base = atlas.middle or outbound.destination  # the hotel, once there is one
+        self._day = 1
+        self._visits = 0  # today
+        self._has_seen_famous = False
 
-    def draft(self) -> Draft | None:
-        """None if this taste and these services do not make a sound trip."""
-        days = []
-        hotel = None
-        for day in range(1, self._trip.days + 1):
-            self._stops = []
-            last = day == self._trip.days
-            if last:
-                self._exit, self._deadline = self._inbound.origin, boarding_time(self._inbound)
-            else:
-                if hotel is None or self._rng.random() < self._taste.moves_hotel:
-                    hotel = self._hotel()
-                if hotel is None:
-                    return None
-                self._exit, self._deadline = hotel, _BEDTIME
-            if day > 1:
-                self._start_morning()
-            elif self._now < _FIRST_VISIT:
-                self._now = max(self._now, self._taste.wakes - 60)
-                self._meal("breakfast", 0, _LAST_BREAKFAST)
-            self._now = max(self._now, _FIRST_VISIT)
-            if not self._fill_day(full=1 < day < self._trip.days) or not (last or self._check_in()):
+    def draft(self, inbound: Service, alternatives: Sequence[Service]) -> Draft | None:
+        """None if no sound trip came of it. One of the `alternatives` is taken if it saves a wait for `inbound`."""
+        party, days = self._party, []
+        while self._day < self._trip.days:
+            if not (hotel := self._tonights_hotel(inbound)):
                 return None
-            days.append(tuple(self._stops))
-        mode = self._mode_to_station()
-        draft = mode and Draft(self._trip, self._outbound, self._inbound, tuple(days), mode)
-        return draft if draft and draft.has_visit else None
+            self._base = hotel
+            if not (self._spend_day(hotel, _BEDTIME) and party.check_in()):
+                return None
+            days.append(tuple(party.stops))
+            self._day += 1
+        if not self._spend_day(inbound.origin, boarding_time(inbound)):
+            return None
+        days.append(tuple(party.stops))
+        if not (way_home := self._way_home(inbound, alternatives)):
+            return None
+        inbound, mode = way_home
+        draft = Draft(self._trip, self._outbound, inbound, tuple(days), mode, unhurried=True)
+        return draft if draft.is_worth_making else None
+
+    @property
+    def _is_full_day(self) -> bool:
+        return 1 < self._day < self._trip.days
+
+    def _tonights_hotel(self, inbound: Service) -> str | None:
+        if self._day == 1:
+            return self._chooser.hotel()
+        leaves_early = self._day == self._trip.days - 1 and boarding_time(inbound) < _EARLY_START
+        if leaves_early and self._atlas.km(self._base, inbound.origin) > _OUTING_KM:
+            return self._chooser.hotel(near=inbound.origin)
+        return self._base
+
+    def _way_home(self, inbound: Service, alternatives: Sequence[Service]) -> tuple[Service, str] | None:
+        party = self._party
+        just_in_time = not party.stops and self._trip.days > 1
+        if not (journey := party.way_to_board(inbound, just_in_time=just_in_time)):
+            return None
+        at_station = party.now + journey.minutes
+        if not just_in_time and boarding_time(inbound) - at_station > _SHORTEST_OUTING:
+            dearest = 1.3 * (inbound.price or 0)
+            same_way = (row for row in alternatives if row.origin == inbound.origin and (row.price or 0) <= dearest)
+            inbound = min((row for row in same_way if boarding_time(row) >= at_station), key=boarding_time)
+        if self._fussy and to_minutes(inbound.departs) - at_station >= LONG_IDLE_MINUTES:
+            return None
+        return inbound, journey.mode
+
+    def _spend_day(self, ends_at: str, deadline: int) -> bool:
+        party, pace = self._party, self._taste.visits
+        party.stops, party.exit, party.deadline, self._visits = [], ends_at, deadline, 0
+        self._start_morning()
+        by_day = pace - 1 if pace > 2 and self._rng.random() < _EVENING_VISIT_CHANCE else pace
+        for meal, visits_so_far in ((_LUNCH, pace // 2), (_DINNER, by_day)):
+            self._see_sights(visits_so_far, meal.first_start, meal.visits_end_by)
+            is_required = self._is_full_day or (self._fussy and self._has_time_for(meal))
+            if not self._eat(meal) and is_required:
+                return False
+        waits_to_leave = self._day == self._trip.days
+        self._see_sights(pace, deadline if waits_to_leave else 0, _LAST_VISIT_ENDS)
+        return not self._is_full_day or self._visits >= min(pace, 2)
 
     def _start_morning(self) -> None:
-        self._now = self._taste.wakes
-        if self._rng.random() < self._taste.breakfast:
-            if self._taste.roam and self._rng.random() < 0.15 and self._meal("breakfast", 0, _LAST_BREAKFAST):
-                return
-            self._add(Stop("breakfast", self._here, 30, "walk", self._now), _LAST_BREAKFAST, DAY)
-        self._now += 0 if self._stops else 30
-
-    def _fill_day(self, *, full: bool) -> bool:
-        most = self._taste.visits
-        visits = self._visits((most + 1) // 2 if most > 3 else 1, _LUNCH[2])
-        lunch = self._meal("lunch", *_LUNCH[:2])
-        visits += self._visits(most - visits, _DINNER[2])
-        if self._now < _DINNER[0] - 150:  # too long to idle until dinner
-            visits += self._visits(1, _DINNER[2])
-        dinner = self._meal("dinner", *_DINNER[:2])
-        if visits < most and (visits < 2 or self._rng.random() < 0.4):
-            visits += self._visits(1, _LAST_VISIT_ENDS)
-        return not full or (lunch and dinner and visits >= 2)
-
-    def _visits(self, most: int, ends_by: int) -> int:
-        for made in range(most):
-            if min(ends_by, self._deadline) - self._now < 45 or not self._visit(ends_by):
-                return made
-        return max(most, 0)
-
-    def _visit(self, ends_by: int) -> bool:
-        now, ends_by = self._now, min(ends_by, self._deadline)
-        excursion = len(self._stops) <= 1 and now < _LUNCH[0]
-        for place in self._candidates("attraction", anywhere=excursion):
-            assert isinstance(place, Attraction) and place.hours
-            opens, closes = place.hours
-            shortest = int(place.min_hours * 60) if place.min_hours > 0.5 else 30
-            if now + shortest > ends_by or now + shortest > closes or opens - now > _LONGEST_WAIT + 45:
-                continue
-            arrives = max(now + self._rough_minutes(self._here, place.name), opens)
-            room = min(ends_by, closes, self._deadline - self._rough_minutes(place.name, self._exit)) - arrives
-            if room >= shortest and arrives - now <= _LONGEST_JOURNEY:
-                longest = max(shortest, int(place.max_hours * 60)) if place.max_hours >= 0 else 120
-                wanted = shortest + int(self._rng.random() * (longest - shortest + 15))
-                minutes = max(shortest, min(wanted, longest, room - 10) // 15 * 15)
-                if self._add(Stop("attraction", place.name, minutes + -minutes % 5, "walk"), DAY, ends_by):
-                    return True
-        return False
-
-    def _meal(self, meal: str, earliest: int, latest: int) -> bool:
-        if self._now > latest or max(self._now, earliest) + 45 > self._deadline:
-            return False
-        minutes = 30 if meal == "breakfast" else self._rng.choice((45, 60, 60, 75, 90))
-        return any(
-            self._add(Stop(meal, place.name, minutes, "walk", earliest), latest, DAY)
-            for place in self._candidates(meal, anywhere=False)
-        )
-
-    def _add(self, stop: Stop, starts_by: int, ends_by: int) -> bool:
-        """Add a stop if it fits and the day can still end in time."""
-        hours = self._scheduler.open_hours(stop.type, stop.place)
-        if not hours or hours[0] > starts_by or hours[1] < max(self._now, stop.start) + stop.minutes:
-            return False
-        journey = self._journey(self._here, stop.place, self._now)
-        timing = journey and journey.minutes <= _LONGEST_JOURNEY and self._scheduler.timing(stop, journey, self._now)
-        if not timing or timing.start > starts_by or timing.end > ends_by:
-            return False
-        waits = timing.start - max(self._now + timing.journey.minutes, stop.start)
-        if self._stops and waits > _LONGEST_WAIT:
-            return False
-        # The exact way out matters only when time is short.
-        if timing.end + 3 * self._rough_minutes(stop.place, self._exit) + 45 > self._deadline:
-            way_out = self._journey(stop.place, self._exit, timing.end)
-            if not way_out or timing.end + way_out.minutes > self._deadline:
-                return False
-        self._stops.append(Stop(stop.type, stop.place, stop.minutes, timing.journey.mode, timing.start))
-        self._used.add(stop.place)
-        self._here, self._now = stop.place, timing.end
-        return True
-
-    def _check_in(self) -> bool:
-        journey = self._journey(self._here, self._exit, self._now)
-        stop = Stop("accommodation", self._exit, 0, "walk")
-        if not journey or not (timing := self._scheduler.timing(stop, journey, self._now)):
-            return False
-        self._stops.append(stop._replace(mode=journey.mode, start=timing.start))
-        self._here = self._exit
-        return True
-
-    def _mode_to_station(self) -> str | None:
-        now = self._now if self._stops or self._trip.days == 1 else None
-        journey = self._journey(self._here, self._exit, self._now)
-        for mode in (journey.mode, "taxi") if journey else ():
-            if mode in self._taste.modes and self._scheduler.board(self._inbound, mode, self._here, now):
-                return mode
-        return None
-
-    def _journey(self, start: str, end: str, now: int) -> Journey | None:
-        """The party's favourite way between two places."""
-        km = dist(self._points[start], self._points[end])
-        for mode in self._taste.modes:
-            if mode == "walk" and km > (self._taste.walk_km if "taxi" in self._taste.modes else 2.5):
-                continue
-            journey = self._scheduler.journey(start, end, mode, now)
-            if journey and journey.hops and mode == "metro" and "taxi" in self._taste.modes:
-                walks = journey.hops[0].distance, journey.hops[2].distance
-                if max(walks) > _LONGEST_METRO_WALK_KM or sum(walks) > km:
-                    continue
-            if journey:
-                return journey
-        return None
-
-    def _rough_minutes(self, start: str, end: str) -> int:
-        return int(dist(self._points[start], self._points[end]) * 1.7) + 5
-
-    def _hotel(self) -> str | None:
-        hotels = (
-            place
-            for place in self._candidates("accommodation", anywhere=True)
-            if self._atlas.km_from_centre(place.name) <= _HOTEL_RADIUS_KM
-            if self._used or self._now + self._rough_minutes(self._here, place.name) < DAY
-        )
-        hotel = next(hotels, None) if self._taste.roam else min(hotels, key=lambda place: place.price, default=None)
-        return hotel.name if hotel else None
-
-    def _candidates(self, activity_type: str, *, anywhere: bool) -> Iterator[Place]:
-        """Unused, affordable places to try: near the party, or from all over the city."""
-        kind: PlaceKind = place_kind(activity_type)
-        places = self._atlas.usable[kind] if anywhere else self._atlas.near(kind, self._here)
-        dearest, used = DEAREST_PER_PERSON[activity_type], self._used
-        if not self._taste.roam:
-            yield from (place for place in places if place.price <= dearest and place.name not in used)
+        party, taste, random = self._party, self._taste, self._rng.random
+        if self._day == 1:
+            if party.now < _BREAKFAST.last_start - 30:
+                self._eat(_BREAKFAST)
             return
-        random, count, reach = self._rng.random, len(places), self._taste.roam
-        for attempt in range(_TRIES if places else 0):
-            # Each failure widens the search, and the last tries give up on thrift.
-            span = count if anywhere or reach > count else reach
-            reach += self._taste.roam / 2
-            best = places[int(random() * span)]
-            for _ in range(self._taste.thrift - 1 if attempt < _TRIES // 2 else 0):
-                other = places[int(random() * span)]
-                best = other if other.price < best.price else best
-            if best.price <= dearest and best.name not in used:
-                yield best
+        party.now = taste.wakes
+        if random() >= taste.breakfast:
+            party.now += 30
+        elif not (taste.roam and random() < _BREAKFAST_OUT_CHANCE and self._eat(_BREAKFAST)):
+            party.add(Stop("breakfast", party.here, 30, "walk", party.now), _BREAKFAST.last_start, DAY, 0)
+
+    def _see_sights(self, visits_so_far: int, busy_until: int, ends_by: int) -> None:
+        """Bring the day's visits up to a number, and go on while the party would idle before `busy_until`."""
+        party = self._party
+        while self._visits < self._taste.visits and min(ends_by, party.deadline) - party.now >= _SHORTEST_OUTING:
+            busy_until = min(busy_until, party.must_leave(party.here))
+            planned = visits_so_far - self._visits
+            if planned <= 0 and busy_until - party.now <= _IDLE_MINUTES:
+                return
+            if not any(self._visit(place, planned, busy_until, ends_by) for place in self._sights()):
+                return
+
+    def _sights(self) -> Iterator[Place]:
+        """A day starts with an outing, often to a best-known sight, and goes on in that part of town."""
+        atlas, chooser, here = self._atlas, self._chooser, self._party.here
+        is_first = self._visits == 0
+        chance = self._taste.famous if self._has_seen_famous else self._taste.famous**0.7
+        if self._rng.random() < chance:
+            yield from (sight for sight in chooser.famous() if is_first or atlas.km(here, sight.name) <= _HOP_KM)
+        if self._party.now >= _DINNER.first_start:
+            yield from chooser.open_late(here)
+            return
+        if is_first and self._is_full_day:
+            outings = chooser.among("attraction", atlas.usable["attraction"])
+            yield from (sight for sight in outings if atlas.km(self._base, sight.name) <= _OUTING_KM)
+        elif is_first:
+            yield from chooser.among("attraction", atlas.near("attraction", self._base))
+        yield from chooser.near("attraction", here)
+        if atlas.km(here, self._base) > _ACROSS_TOWN_KM:
+            yield from chooser.near("attraction", self._base)
+
+    def _visit(self, place: Place, planned: int, busy_until: int, ends_by: int) -> bool:
+        """Stay as long as the sandbox recommends: briefly if more visits are `planned`, else to fill the time."""
+        party, custom = self._party, self._atlas.custom(place)
+        ends_by = min(ends_by, custom.last_end)
+        if party.now + custom.shortest > ends_by or self._is_too_far_for_last_day(place):
+            return False
+        arrives = party.now + party.rough_minutes(party.here, place.name)
+        start = max(arrives, custom.first_start)
+        room = min(ends_by, party.must_leave(place.name)) - start
+        if room < custom.shortest or start - arrives > party.longest_idle:
+            return False
+        is_days_last = self._visits + 1 == self._taste.visits
+        if is_days_last and start + min(custom.longest, room) < busy_until - party.longest_idle:
+            return False
+        is_famous = place in self._atlas.famous
+        share = 1 if is_famous else self._rng.random()
+        wanted = custom.shortest + int(share * (custom.longest - custom.shortest + 15))
+        if planned <= 1:
+            wanted = max(wanted, busy_until - start)
+        elif not is_famous:
+            wanted = min(wanted, room // planned)
+        minutes = max(custom.shortest, min(wanted, custom.longest, room - 10) // 15 * 15)
+        stop = Stop("attraction", place.name, minutes, "walk", custom.first_start)
+        if not party.add(stop, DAY, ends_by, _EXCURSION_MINUTES if is_famous else self._longest_journey()):
+            return False
+        self._chooser.used.add(place.name)
+        self._visits += 1
+        self._has_seen_famous |= is_famous
+        return True
+
+    def _is_too_far_for_last_day(self, place: Place) -> bool:
+        is_last = self._day == self._trip.days
+        return is_last and self._fussy and self._atlas.km(self._base, place.name) > LAST_DAY_KM
+
+    def _longest_journey(self) -> int:
+        is_out_of_town = self._atlas.km(self._party.here, self._base) > _OUTING_KM
+        return _EXCURSION_MINUTES if is_out_of_town else _JOURNEY_MINUTES
+
+    def _has_time_for(self, meal: _MealTime) -> bool:
+        party = self._party
+        start = max(party.now + 30, meal.first_start)
+        return start <= meal.last_start and start + 75 <= party.must_leave(party.here)
+
+    def _eat(self, meal: _MealTime) -> bool:
+        party = self._party
+        start = max(party.now, meal.first_start)
+        if party.now > meal.last_start or start + 45 > party.deadline:
+            return False
+        minutes = 30 if meal is _BREAKFAST else self._rng.choice((45, 60, 60, 75, 90))
+        if start + minutes + 20 > party.must_leave(party.here):
+            minutes = min(minutes, 45)
+        places = self._chooser.near(meal.type, party.here)
+        heads_to_town = meal is _DINNER or not party.stops
+        if heads_to_town and self._atlas.km(party.here, self._base) > _ACROSS_TOWN_KM:
+            places = chain(self._chooser.near(meal.type, self._base), places)
+        for place in places:
+            custom = self._atlas.custom(place)
+            if custom.first_start > meal.last_start or custom.last_end < start + minutes:
+                continue
+            stop = Stop(meal.type, place.name, minutes, "walk", meal.first_start)
+            if party.add(stop, meal.last_start, DAY, self._longest_journey()):
+                self._chooser.used.add(place.name)
+                return True
+        return False

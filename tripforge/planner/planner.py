@@ -8,14 +8,25 @@ from tripforge.planner.atlas import Atlas
 from tripforge.planner.draft import Draft
 from tripforge.planner.itinerary import Itinerary
 from tripforge.planner.schedule import DayCache, realise
-from tripforge.planner.services import CIVIL_HOUR, ImpossibleTrip, Timetable, boarding_time, day_trip_fits, same_day
+from tripforge.planner.services import (
+    CIVIL_HOUR,
+    ImpossibleTrip,
+    Services,
+    Timetable,
+    boarding_time,
+    day_trip_fits,
+)
 from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
 from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox, Service
 
 _ATTEMPTS = 300
+_ATTEMPTS_TO_TASTE = 12
+_FUSSY_ATTEMPTS = 40
+_LEAST_ROAM = 4
 _MORNING = 9 * 60  # arriving before this gains nothing
+_EVENING = 20 * 60  # nor does leaving after this
 
 
 class Planner:
@@ -53,25 +64,51 @@ class Planner:
         return plan
 
     def draft(self, trip: Trip, rng: Random, taste: Taste | None = None) -> Draft:
-        outbounds, inbounds = self.timetable.choices(trip)
-        atlas = self.atlas(trip.target_city)
+        """With no `taste`, one is drawn. Raises ImpossibleTrip with the reason if there is no draft."""
+        services = self.timetable.choices(trip)
+        if taste:
+            services = _to_taste(services, taste, trip)
         for attempt in range(_ATTEMPTS):
-            chosen = taste if taste and attempt == 0 else random_taste(rng)
-            outbound = _pick(outbounds, chosen, rng, outbound=True)
-            fitting = [row for row in inbounds if day_trip_fits(outbound, row)] if trip.days == 1 else inbounds
-            inbound = _pick(fitting, chosen, rng, outbound=False)
-            if draft := Itinerary(atlas, trip, outbound, inbound, chosen, rng).draft():
+            chosen = taste or random_taste(rng)
+            if attempt and not chosen.roam:  # the obvious choices would only fail again
+                chosen = chosen._replace(roam=_LEAST_ROAM)
+            if attempt >= _ATTEMPTS_TO_TASTE:
+                chosen = chosen.loosened()
+            if draft := self.attempt(trip, rng, chosen, services, fussy=attempt < _FUSSY_ATTEMPTS):
                 return draft
         need = "time for a visit" if trip.days == 1 else "enough open attractions, restaurants and hotels"
         raise ImpossibleTrip(f"{_ATTEMPTS} attempts found no {trip.days}-day trip to {trip.target_city} with {need}")
 
+    def attempt(self, trip: Trip, rng: Random, taste: Taste, services: Services, *, fussy: bool = True) -> Draft | None:
+        """One try at a draft that goes by some of these services."""
+        outbounds, inbounds = services
+        outbound = _pick(outbounds, taste, rng, outbound=True)
+        if trip.days == 1:
+            inbounds = [row for row in inbounds if day_trip_fits(outbound, row)]
+        if not inbounds:
+            return None
+        itinerary = Itinerary(self.atlas(trip.target_city), trip, outbound, taste, rng, fussy=fussy)
+        return itinerary.draft(_pick(inbounds, taste, rng, outbound=False), inbounds)
+
+
+def _to_taste(services: Services, taste: Taste, trip: Trip) -> Services:
+    outbounds, inbounds = services
+    outbounds = [row for row in outbounds if taste.takes(row, outbound=True)]
+    inbounds = [row for row in inbounds if taste.takes(row, outbound=False)]
+    if not outbounds or not inbounds:
+        raise ImpossibleTrip(f"the party takes none of the services between {trip.start_city} and {trip.target_city}")
+    return outbounds, inbounds
+
 
 def _pick(services: list[Service], taste: Taste, rng: Random, *, outbound: bool) -> Service:
     """The best of a few: one that leaves the most of the day, at a civil hour and a fair price."""
+    minutes_per_yuan = taste.thrift / 4 if taste.roam else 2
+    sample = 3
+    if taste.frugal:
+        minutes_per_yuan, sample = 20, 2 * len(services)
 
     def burden(service: Service) -> float:
-        lost_minutes = max(to_minutes(service.arrives), _MORNING) if outbound else -boarding_time(service)
-        awkward = service.departs < CIVIL_HOUR or not same_day(service)
-        return lost_minutes + 600 * awkward + (service.price or 0) * (taste.thrift / 4 if taste.roam else 2)
+        lost = max(to_minutes(service.arrives), _MORNING) if outbound else -min(boarding_time(service), _EVENING)
+        return lost + 600 * (service.departs < CIVIL_HOUR) + (service.price or 0) * minutes_per_yuan
 
-    return min(rng.choices(services, k=3) if taste.roam else services, key=burden)
+    return min(rng.choices(services, k=sample) if taste.roam else services, key=burden)

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from tripforge.clock import DAY, to_clock, to_minutes
 from tripforge.planner.draft import Draft, Stop
-from tripforge.planner.services import boarding_time, nights_aboard
+from tripforge.planner.services import boarding_time, leaving_time, nights_aboard
 from tripforge.plans import SERVICE_ID_KEYS, Activity, Plan
 from tripforge.sandbox import City, Service
 from tripforge.sandbox.routing import Hop, RoutingError
@@ -45,8 +45,10 @@ def arrival_day(draft: Draft) -> int:
 
 
 def day_start(draft: Draft, day: int) -> int | None:
-    """The clock at the start of a day: the time of arrival, or None on a morning in the city."""
-    return to_minutes(draft.outbound.arrives) if day == 0 or day == arrival_day(draft) else None
+    """The clock at the start of a day: when the party can set off on arrival, or None on a morning in the city."""
+    if day not in (0, arrival_day(draft)):
+        return None
+    return leaving_time(draft.outbound) if draft.unhurried else to_minutes(draft.outbound.arrives)
 
 
 class Scheduler:

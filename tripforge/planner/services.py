@@ -7,13 +7,15 @@ from tripforge.clock import DAY, to_minutes
 from tripforge.errors import TripforgeError
 from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox, Service
-from tripforge.travel_rules import BOARDING_MINUTES
+from tripforge.travel_rules import BOARDING_MINUTES, LEAVING_MINUTES
 
 # Time in the city for a day trip to be worth making: two journeys and a visit.
 _SHORTEST_DAY_TRIP = 75
-_LATEST_ARRIVAL = 23 * 60 + 15  # leaves time to reach a hotel before midnight
+_LATEST_ARRIVAL = 23 * 60 + 30  # leaves time to reach a hotel before midnight
 _EARLIEST_RETURN = 6 * 60
 CIVIL_HOUR = "05:30"  # nobody wants to leave home, or be in the city, before this
+
+Services = tuple[list[Service], list[Service]]  # outbound and return
 
 
 class ImpossibleTrip(TripforgeError):
@@ -42,8 +44,13 @@ def boarding_time(service: Service) -> int:
     return to_minutes(service.departs) - BOARDING_MINUTES[service.mode]
 
 
+def leaving_time(service: Service) -> int:
+    """The minute at which the party is out of the station or airport."""
+    return to_minutes(service.arrives) + LEAVING_MINUTES[service.mode]
+
+
 def day_trip_fits(outbound: Service, inbound: Service) -> bool:
-    return boarding_time(inbound) - to_minutes(outbound.arrives) >= _SHORTEST_DAY_TRIP
+    return boarding_time(inbound) - leaving_time(outbound) >= _SHORTEST_DAY_TRIP
 
 
 class Timetable:
@@ -60,11 +67,11 @@ class Timetable:
             found.setdefault((row.mode, row.id, row.origin, row.destination), row)
         return [row for row in found.values() if row.price is not None and row.price >= 0]
 
-    def choices(self, trip: Trip) -> tuple[list[Service], list[Service]]:
+    def choices(self, trip: Trip) -> Services:
         """The outbound and return services that a realistic plan can use; raises ImpossibleTrip if there are none."""
         return self._choices(trip.start_city, trip.target_city, trip.days == 1)
 
-    def _realistic(self, start: str, target: str, day_trip: bool) -> tuple[list[Service], list[Service]]:
+    def _realistic(self, start: str, target: str, day_trip: bool) -> Services:
         self._sandbox.city(start)
         routable = self._sandbox.city(target).positions
         if start == target:
@@ -74,19 +81,17 @@ class Timetable:
         for rows, origin, destination in ((outbound, start, target), (inbound, target, start)):
             if not rows:
                 raise ImpossibleTrip(f"no train or flight runs from {origin} to {destination}")
-        outbound = [row for row in outbound if same_day(row) and to_minutes(row.arrives) <= _LATEST_ARRIVAL]
+        outbound = [row for row in outbound if same_day(row) and leaving_time(row) <= _LATEST_ARRIVAL]
         if not outbound:
             raise ImpossibleTrip(f"no service from {start} reaches {target} in time for a hotel on the same day")
         outbound = [row for row in outbound if not lands_at_night(row)] or outbound
-        inbound = [row for row in inbound if to_minutes(row.departs) >= _EARLIEST_RETURN]
+        inbound = [row for row in inbound if same_day(row) and to_minutes(row.departs) >= _EARLIEST_RETURN]
         if not inbound:
-            raise ImpossibleTrip(f"every service from {target} to {start} leaves in the small hours")
+            raise ImpossibleTrip(f"every service from {target} to {start} leaves in the small hours or runs overnight")
         return _for_day_trip(start, target, outbound, inbound) if day_trip else (outbound, inbound)
 
 
-def _for_day_trip(
-    start: str, target: str, outbound: list[Service], inbound: list[Service]
-) -> tuple[list[Service], list[Service]]:
+def _for_day_trip(start: str, target: str, outbound: list[Service], inbound: list[Service]) -> Services:
     first, last = min(outbound, key=lambda row: row.arrives), max(inbound, key=boarding_time)
     if not day_trip_fits(first, last):
         raise ImpossibleTrip(

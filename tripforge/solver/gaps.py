@@ -37,6 +37,11 @@ class ActivityRow(NamedTuple):
     mode: str  # of the journey to it; "empty" if there is none
     activity: Activity
 
+    @property
+    def day(self) -> int:
+        """From 0."""
+        return self.slot[0]
+
 
 def rows_of(plan: Plan) -> list[ActivityRow]:
     rows = []

@@ -19,6 +19,7 @@ class Solution(msgspec.Struct, frozen=True):
     misses: tuple[int, ...] = ()  # unknown: the programs that the best plan fails
     facts: tuple[str, ...] = ()  # the proof, or what is known of why no (realistic) plan was found
     timed_out: bool = False  # the clock cut the search short, so another run may differ
+    searched: bool = False  # the first, steered plan did not do
     faulty: bool = False  # the query is at fault, as by a program that cannot run
 
     @property

@@ -42,9 +42,12 @@ _RUNGS = (
 )
 _REALISTIC_SHARE = 0.5
 _RETREAT_SHARE = 0.02
+_SHORTEST_RUNG = 15  # steps; with fewer a rung is not tried
+_BARE_LAP = 1  # the first that starts from a bare trip
 _SHORTEST_RETREAT = 200  # steps
 _POLISH_SHARE = 0.012  # for each day of the trip, up to a week
 _RIVALS_SHARE = 0.06  # for fresh starts that may end in a better plan
+_GOOD_MARKS = 2.85  # of 3; a plan that has them needs no rival
 _MOST_BRANCHES = 24
 
 
@@ -74,9 +77,13 @@ class Solver:
         prover = Prover(self.sandbox, query)
         if proof := prover.proof():
             return Solution(query.uid, "impossible", conflict=proof.conflict, facts=proof.facts, faulty=proof.faulty)
-        return _QuerySearch(self, query, prover, Work(share * self.time_limit)).run(
-            improve=improve, realistic=realistic
-        )
+        search = _QuerySearch(self, query, prover, Work(share * self.time_limit), is_solvable=False)
+        return search.run(improve=improve, realistic=realistic)
+
+    def first_plan(self, query: Query) -> Solution:
+        """For a query that is known to have a realistic plan, `solve` without `improve` and without proofs."""
+        search = _QuerySearch(self, query, Prover(self.sandbox, query), Work(self.time_limit), is_solvable=True)
+        return search.run(improve=False, realistic=False)
 
 
 class _Found(NamedTuple):
@@ -88,20 +95,25 @@ class _Found(NamedTuple):
 
     @property
     def loopholes(self) -> set[str]:
-        return {reason.code for reason in self.verdict.realism}
+        """What it takes liberties with. To hold only as written is then a consequence, and not one more."""
+        codes = {reason.code for reason in self.verdict.realism}
+        return codes - {"only_as_written"} or codes
 
     @property
-    def score(self) -> float:
-        return sum(self.verdict.preference or ())
+    def marks(self) -> float:
+        return self.search.marks(self.sketch)[0]
 
 
 class _QuerySearch:
     """The searches for one query."""
 
-    def __init__(self, solver: Solver, query: Query, prover: Prover, work: Work) -> None:
+    def __init__(self, solver: Solver, query: Query, prover: Prover, work: Work, *, is_solvable: bool) -> None:
         self._solver, self._query, self._work = solver, query, work
-        self._rng = keyed_random("solve", solver.seed, query.uid)
         self._city = solver.sandbox.city(query.trip.target_city)
+        # Neither the uid nor the language shapes the search, so a query keeps its level when it is renamed.
+        route = solver.sandbox.city(query.trip.start_city).names.slug, self._city.names.slug
+        self._rng = keyed_random("solve", solver.seed, route, query.trip.days, query.trip.people, len(query.programs))
+        self._searched = False
         self._unread = {
             source: UnreadProgram(source, solver.sandbox, self._city, work)
             for source in query.programs
@@ -110,12 +122,22 @@ class _QuerySearch:
         self._closest: tuple[float, Plan] | None = None
         self._named_city = self._city
         self._facts: list[str] = []
-        self._choices = self._open_branches(prover)
-        # What no party that pays its way can meet gets only a short realistic search, for a best plan.
-        unpaid = [prover.refute([*leaves, *_paying(query.trip)], self._city) for leaves in self._choices]
-        self._needs_loophole = all(unpaid)
-        if self._needs_loophole and not self._facts:
-            self._facts.append(f"with a ticket for everyone and a room at every stay, {unpaid[0][0]}")
+        parts = (part for source in query.programs for part in (read_program(source), *preconditions(source)))
+        self._choices = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
+        if len(self._choices) > 1 or not is_solvable:
+            self._choices = self._open_branches(prover, self._choices)
+        self._needs_loophole = not is_solvable and self._is_beyond_paying(prover)
+
+    def _is_beyond_paying(self, prover: Prover) -> bool:
+        """Whether no party that pays its way can meet the query. It then gets only a short realistic search."""
+        unpaid = []
+        for leaves in self._choices:
+            if not (facts := prover.refute([*leaves, *_paying(self._query.trip)], self._city)):
+                return False
+            unpaid += facts
+        if not self._facts:
+            self._facts.append(f"with a ticket for everyone and a room at every stay, {unpaid[0]}")
+        return True
 
     def run(self, *, improve: bool, realistic: bool) -> Solution:
         share = _RETREAT_SHARE if self._needs_loophole else _REALISTIC_SHARE
@@ -141,13 +163,12 @@ class _QuerySearch:
             misses=tuple(index for index, holds in enumerate(verdict.hard) if plan and not holds),
             facts=tuple(self._facts),
             timed_out=self._work.timed_out,
+            searched=self._searched,
             faulty=bool(plan) and any(reason.code == "faulty_program" for reason in verdict.reasons),
         )
 
-    def _open_branches(self, prover: Prover) -> list[list[Leaf]]:
-        """Ways to choose one branch of each "either", without those that are proved impossible."""
-        parts = (part for source in self._query.programs for part in (read_program(source), *preconditions(source)))
-        every = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
+    def _open_branches(self, prover: Prover, every: list[list[Leaf]]) -> list[list[Leaf]]:
+        """Of the ways to choose one side of each "either", those that are not proved impossible."""
         for city in prover.nameable_cities():
             if open_ones := [leaves for leaves in every if not prover.refute(leaves, city)]:
                 if city is not self._city:
@@ -163,15 +184,15 @@ class _QuerySearch:
         retreat = max(_RETREAT_SHARE, _SHORTEST_RETREAT / self._work.steps)
         for top, (liberties, share) in enumerate(_RUNGS):
             leeway = leeway.union(liberties)
-            if found := self._search(leeway, share):
+            if share * self._work.steps >= _SHORTEST_RUNG and (found := self._search(leeway, share, _BARE_LAP)):
                 for lower, _ in _RUNGS[:top][::-1]:
-                    milder = len(found.loopholes) > 1 and self._search(leeway.difference(lower), retreat)
+                    milder = len(found.loopholes) > 1 and self._search(leeway.difference(lower), retreat, _BARE_LAP)
                     if milder and len(milder.loopholes) <= len(found.loopholes):
                         found, leeway = milder, leeway.difference(lower)
                 return found
         return None
 
-    def _search(self, leeway: frozenset[str], share: float) -> _Found | None:
+    def _search(self, leeway: frozenset[str], share: float, first_lap: int = 0) -> _Found | None:
         """Try each choice of branches in turn, with more patience each lap, for this share of the work."""
         work = self._work
         until = work.spent + share * work.steps
@@ -185,7 +206,8 @@ class _QuerySearch:
             lap, index = divmod(attempt, len(starts))
             leaves, trip = starts[index]
             search = searches[index] = searches.get(index) or self._new_search(leaves, trip, leeway)
-            sketch = search.attempt(min(30 + 15 * lap, 150), until, bare=lap % 4 != 3)
+            sketch = search.attempt(first_lap + lap, until)
+            self._searched |= attempt > 0 or search.has_searched
             if search.closest and not leeway and (not self._closest or search.closest[0] < self._closest[0]):
                 self._closest = search.closest[0], search.closest[1].plan
             if sketch and (found := self._judged(search, sketch, leaves)):
@@ -201,15 +223,15 @@ class _QuerySearch:
         return Search(self._solver.planner, trip, wishes, unread, leeway, self._rng, self._work)
 
     def _best_of_rivals(self, found: _Found) -> _Found:
-        """Improve a plan. While it is short of full marks, try other starts and branches too."""
+        """Improve a plan. While it is short of good marks, try other starts and branches too."""
         until = self._work.spent + _RIVALS_SHARE * self._work.steps
         best = self._improved(found)
-        while best.score < 3 and self._work.spent < until and not self._work.timed_out:
+        while best.marks < _GOOD_MARKS and self._work.spent < until and not self._work.timed_out:
             self._choices = self._choices[1:] + self._choices[:1]
-            if not (rival := self._search(found.search.leeway, _RETREAT_SHARE)):
+            if not (rival := self._search(found.search.leeway, _RETREAT_SHARE, self._rng.choice((0, _BARE_LAP)))):
                 break
             if rival.loopholes <= best.loopholes:
-                best = min(best, self._improved(rival), key=lambda one: (len(one.loopholes), -one.score))
+                best = min(best, self._improved(rival), key=lambda one: (len(one.loopholes), -one.marks))
         return best
 
     def _improved(self, found: _Found) -> _Found:

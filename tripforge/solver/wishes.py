@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from math import ceil, floor, inf
 from typing import NamedTuple, TypeVar, assert_never
 
@@ -107,6 +108,14 @@ def _allows_nothing(total: Total) -> bool:
     return total.measure == "count" and total.op in ("==", "<=", "<") and total.value <= 1 and not total.accepts(1)
 
 
+class _Limits(NamedTuple):
+    """All that restricts the place of one type of stop."""
+
+    is_unwanted: bool  # wherever it is
+    bans: list[Members]
+    rules: list[Condition]
+
+
 class Wishes:
     """Whatever this rules out, no plan that meets the leaves can have. Labels are those of `city`."""
 
@@ -120,10 +129,10 @@ class Wishes:
         self.rules = [rule for rule in self.of_shape(Every) if not rule.when]
         self._members = self.of_shape(Members)
         self._bans = [leaf for leaf in self._members if leaf.relation not in ("all", "any")]
-        self._place_bans = [ban for ban in self._bans if ban.feature in ("name", "label", "type")]
         self._service_bans = [ban for ban in self._bans if ban.is_of_services]
         self._ends = self.of_shape(Intercity)
         self._unwanted = [total.scope for total in self.totals if _allows_nothing(total)]
+        self._limits = cache(self._find_limits)
         self.modes = [mode for mode in JOURNEY_MODES if self._permits_mode(mode)]
 
     def of_shape(self, shape: type[Shape]) -> list[Shape]:
@@ -145,28 +154,37 @@ class Wishes:
         ]
 
     def permits(self, activity_type: str, place: Place, day: int | None = None) -> bool:
-        for ban in self._place_bans:
-            if ban.scope.covers(activity_type, day):
-                value = activity_type if ban.feature == "type" else place.name
-                if ban.forbids(label_of(self.city, activity_type, value) if ban.feature == "label" else value):
-                    return False
-        if self._unwanted and any(scope.covers(activity_type, day) for scope in self._unwanted):
+        limits = self._limits(activity_type, day)
+        if limits.is_unwanted:
             return False
-        return not self.rules or self.unmet_rule(activity_type, place, day) is None
+        for ban in limits.bans:
+            if ban.forbids(place.name if ban.feature == "name" else label_of(self.city, activity_type, place.name)):
+                return False
+        return not limits.rules or self.unmet_rule(activity_type, place, day) is None
 
     def unmet_rule(self, activity_type: str, place: Place, day: int | None = None) -> Condition | None:
-        """A rule on beds or price that a place breaks. An attraction's price may be written a little off."""
-        figures: dict[str, float] = {}
-        if isinstance(place, Hotel):
-            figures = (
-                {"room_type": place.beds, "price": place.price} if activity_type == "accommodation" else {"price": 0}
-            )
-        elif activity_type != "attraction":
-            figures = {"price": place.price}
-        rules = (
-            (figure, rule) for field, figure in figures.items() for rule in self.conditions(field, activity_type, day)
+        """A rule on beds or price that a place breaks."""
+        for rule in self._limits(activity_type, day).rules:
+            if rule.field == "room_type":
+                figure = place.beds if isinstance(place, Hotel) else 0
+            else:
+                is_hotel_breakfast = isinstance(place, Hotel) and activity_type != "accommodation"
+                figure = 0 if is_hotel_breakfast else place.price
+            if not rule.accepts(figure):
+                return rule
+        return None
+
+    def _find_limits(self, activity_type: str, day: int | None) -> _Limits:
+        bans = [ban for ban in self._bans if ban.scope.covers(activity_type, day)]
+        is_banned = any(ban.feature == "type" and ban.forbids(activity_type) for ban in bans)
+        rules = self.conditions("room_type", activity_type, day) if activity_type == "accommodation" else []
+        if activity_type != "attraction":  # whose price may be written a little off
+            rules += self.conditions("price", activity_type, day)
+        return _Limits(
+            is_banned or any(scope.covers(activity_type, day) for scope in self._unwanted),
+            [ban for ban in bans if ban.feature in ("name", "label")],
+            rules,
         )
-        return next((rule for figure, rule in rules if not rule.accepts(figure)), None)
 
     def permits_service(self, service: Service, *, outbound: bool) -> bool:
         for ban in self._service_bans:

@@ -31,6 +31,7 @@ def assert_a_person_would_follow(plan, trip, sandbox):
     assert trip_of(plan) == trip
     days = [day["activities"] for day in plan["itinerary"]]
     assert days[0][0]["end_time"] >= "05:30"
+    assert days[-1][-1]["start_time"] < days[-1][-1]["end_time"]
     for day in days[1:-1]:
         types = [activity["type"] for activity in day]
         assert types.count("attraction") >= 2 and {"lunch", "dinner"} <= set(types)
@@ -40,7 +41,7 @@ def assert_a_person_would_follow(plan, trip, sandbox):
         row = sandbox.city(trip.target_city).attractions[visit["position"]]
         start, end = to_minutes(visit["start_time"]), to_minutes(visit["end_time"])
         assert start >= 8 * 60 and start % 5 == end % 5 == 0
-        assert max(30, row.min_hours * 60) <= end - start <= max(30, row.max_hours * 60) + 4
+        assert max(30, row.min_hours * 60) <= end - start <= max(30, row.max_hours * 60)
 
 
 @given(st.sampled_from(ROUTES), st.integers(2, 7), st.integers(1, 8), st.integers(0, 10**6))
@@ -74,9 +75,9 @@ def test_avoided_places_are_never_used(demo_zh):
     assert used and not used & avoided
 
 
-def test_the_default_plan_takes_the_cheapest_hotel(planner):
+def test_the_default_plan_takes_the_cheapest_hotel_in_town(planner):
     stay = planner.default_plan(TRIP)["itinerary"][0]["activities"][-1]
-    assert stay["price"] == min(hotel.price for hotel in planner.sandbox.city("北京").hotels.values())
+    assert stay["price"] == min(hotel.price for hotel in planner.atlas("北京").central_hotels)
 
 
 def test_other_peoples_plans_come_back_from_their_drafts(shared_data, full_sandbox):
@@ -113,3 +114,21 @@ def test_a_counter_plan_breaks_its_program_and_an_implied_program_has_none(plann
     assert not compile_program(exactly).holds(counter, sandbox) and compile_program(at_least).holds(counter, sandbox)
     assert search.find(at_least, [exactly]) is None
     assert search.find("result=True", []) is None
+
+
+def never(test):
+    return f"result=True\nfor a in allactivities(plan):\n  if {test}: result=False"
+
+
+def test_limits_that_a_plan_just_meets_can_each_be_broken(planner):
+    for seed in range(4):
+        plan = planner.plan(TRIP, Random(seed))
+        activities = [one for day in plan["itinerary"] for one in day["activities"]]
+        sights = [one for one in activities if one["type"] == "attraction"]
+        stays = [one for one in activities if one["type"] == "accommodation"]
+        search = CounterSearch(planner, Evaluator(planner.sandbox), plan, Random(0))
+        for kind, fault in (
+            ("attraction", f"activity_start_time(a)<{min(one['start_time'] for one in sights)!r}"),
+            ("accommodation", f"activity_start_time(a)>{max(one['start_time'] for one in stays)!r}"),
+        ):
+            assert search.find(never(f"activity_type(a)=={kind!r} and {fault}"), [], patience=30), (seed, fault)

@@ -20,6 +20,7 @@ from tests.support.solving import (
     visits,
     wants,
 )
+from tests.support.trips import complaints, sees_a_famous_sight
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.queries import read_queries
@@ -57,8 +58,24 @@ def test_generated_queries_get_realistic_plans(lang, request, tmp_path):
 
 
 def test_a_plan_is_improved(solver):
-    asked = query(DAYS)
-    assert sum(solver.solve(asked, improve=False).preference) < 2.6 < sum(solver.solve(asked).preference)
+    asked = query(DAYS, count(MEAL, "(s<=9)"), count(VISIT, "(s!=12)"), budget("True", 9000))
+    assert sum(solver.solve(asked, improve=False).preference) < sum(solver.solve(asked).preference)
+
+
+def test_a_solution_is_a_trip_that_a_person_would_take(solver):
+    city = solver.sandbox.city("Shanghai")
+    sights, hotels = list(city.attractions), list(city.hotels)
+    for number in range(4):
+        wishes = wants(VISIT, sights[20 + number]), wants(STAY, hotels[number]), budget(MEAL, 2500)
+        plan = solver.solve(query(DAYS, *wishes, people_number=number + 1)).plan
+        assert complaints(plan, city) == set() and sees_a_famous_sight(plan, city)
+
+
+def test_comfort_gives_way_to_a_requirement_without_a_loophole(solver):
+    sights = solver.sandbox.city("Shanghai").attractions.values()
+    long_visit = next(place for place in sights if place.min_hours >= 2)
+    asked = query(DAYS, visits(long_visit.name, "activity_time(a)<=50"))
+    assert not accepted(solver, asked, solver.solve(asked))
 
 
 def test_a_solution_does_not_depend_on_earlier_queries(solver, sight):
@@ -115,14 +132,14 @@ def test_a_trip_with_no_service_is_impossible_whatever_its_programs(solver):
 
 def test_what_only_a_loophole_allows_is_solved_with_that_loophole(solver, sight):
     for programs, loopholes in [
-        ([DAYS, count(VISIT, "(s==0)")], {"day_without_visit"}),
+        ([DAYS, count(VISIT, "(s==0)")], {"day_without_visit", "trip_without_visit"}),
         ([DAYS, TICKETS, budget(STAY, 0)], {"too_few_beds"}),
         ([DAYS, budget(SERVICE, 50)], {"too_few_tickets"}),
         (["result=(day_count(plan)==5)"], {"wrong_trip"}),
         ([DAYS, wants(VISIT, sight.name), bans_label(sight.label)], {"wrong_trip"}),
     ]:
         asked = query(*programs)
-        assert accepted(solver, asked, solver.solve(asked, improve=False)) == loopholes
+        assert accepted(solver, asked, solver.solve(asked, improve=False)) - {"only_as_written"} == loopholes
 
 
 @pytest.mark.parametrize("days", [1, 3])

@@ -10,7 +10,7 @@ from math import inf, trunc
 from tripforge.evaluator.inspection import TOLERANCE
 from tripforge.plans import INTERCITY, MEALS
 from tripforge.requirements.model import HotelEveryNight, Scope
-from tripforge.sandbox import Place
+from tripforge.sandbox import Place, Service
 from tripforge.solver.proofs.premises import Premises
 from tripforge.solver.wishes import STOP_TYPES, whole_range
 
@@ -61,17 +61,15 @@ def _fares(premises: Premises, scope: Scope, types: set[str] | frozenset[str]) -
     tickets = {mode: whole_range(premises.wishes.conditions("tickets", mode))[0] for mode in INTERCITY if mode in types}
     if min(tickets.values()) < 1:
         return -inf
-    counted = scope.day in (None, 1), scope.day is None or scope.day == premises.fewest_days == premises.most_days
-    return min(
-        (
-            sum(
-                (row.price or 0) * tickets.get(row.mode, 0) * counts - TOLERANCE
-                for row, counts in zip(pair, counted, strict=True)
-            )
-            for pair in premises.pairs()
-        ),
-        default=-inf,
-    )
+    counts_outbound = scope.day in (None, 1)
+    counts_return = scope.day is None or scope.day == premises.fewest_days == premises.most_days
+
+    def fare(service: Service, is_counted: bool) -> float:
+        paid = (service.price or 0) * tickets.get(service.mode, 0) if is_counted else 0
+        return paid - TOLERANCE
+
+    fares = (fare(outbound, counts_outbound) + fare(inbound, counts_return) for outbound, inbound in premises.pairs())
+    return min(fares, default=-inf)
 
 
 def _demanded(premises: Premises, scope: Scope, types: list[str], cost: Callable[[Place], float]) -> float:
@@ -80,11 +78,20 @@ def _demanded(premises: Premises, scope: Scope, types: list[str], cost: Callable
     dearest = 0.0
     for demand in premises.demands:
         if scope.day in (None, demand.scope.day):
-            least = min((max(cost(place), 0) * (kind in types) for kind, place in premises.options(demand)), default=0)
+            least = _least(max(cost(place), 0) if kind in types else 0 for kind, place in premises.options(demand))
             dearest = max(dearest, least)
             if demand.place:
                 named[demand.place] = least
     return max(dearest, sum(named.values()))
+
+
+def _least(costs: Iterable[float]) -> float:
+    """Of costs that are not negative; 0 if there are none. Most demands soon come to a free place."""
+    least = inf
+    for cost in costs:
+        if (least := min(least, cost)) == 0:
+            break
+    return 0 if least == inf else least
 
 
 def _priced(places: Iterable[Place]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import product
 
 from tripforge.planner.draft import place_kind
 from tripforge.plans import INTERCITY
@@ -94,12 +95,17 @@ class Premises:
         return [row for row in rows if row.price is not None and self.wishes.permits_service(row, outbound=outbound)]
 
     def pairs(self) -> Iterator[tuple[Service, Service]]:
-        """The outbound and return services that a plan can have together."""
+        """Outbound and return services that a plan can have together, among them the cheapest by any two modes."""
         modes = {(one, other) for one in INTERCITY for other in INTERCITY if self.wishes.permits_modes(one, other)}
-        inbounds = self.services(outbound=False)
-        for outbound in self.services(outbound=True):
-            for inbound in inbounds:
-                if (outbound.mode, inbound.mode) in modes and (
-                    self.most_days > 1 or outbound.arrives <= inbound.departs
-                ):
-                    yield outbound, inbound
+        outbounds, inbounds = self.services(outbound=True), self.services(outbound=False)
+        if self.most_days > 1:
+            outbounds, inbounds = _cheapest_by_mode(outbounds), _cheapest_by_mode(inbounds)
+        for outbound, inbound in product(outbounds, inbounds):
+            is_in_order = self.most_days > 1 or outbound.arrives <= inbound.departs
+            if is_in_order and (outbound.mode, inbound.mode) in modes:
+                yield outbound, inbound
+
+
+def _cheapest_by_mode(services: list[Service]) -> list[Service]:
+    dearest_first = sorted(services, key=lambda service: service.price or 0, reverse=True)
+    return list({service.mode: service for service in dearest_first}.values())

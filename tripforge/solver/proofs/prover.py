@@ -5,6 +5,7 @@ A proof uses the benchmark's rules only, never a real traveller's, and only the 
 
 import ast
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import combinations, islice
 from typing import NamedTuple
 
@@ -54,7 +55,10 @@ class Prover:
     def __init__(self, sandbox: Sandbox, query: Query) -> None:
         self._sandbox, self._query = sandbox, query
         self._asks_plans_city = any("target_city" in source for source in query.programs)
-        self._readings = [self._reading(source) for source in query.programs]
+
+    @cached_property
+    def _readings(self) -> list[Requirement]:
+        return [self._reading(source) for source in self._query.programs]
 
     def _reading(self, source: str) -> Requirement:
         """A proof takes all look-ups to be in one city, so a program that may use another is left out."""

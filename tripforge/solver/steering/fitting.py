@@ -5,8 +5,6 @@ from collections.abc import Callable
 from tripforge.planner.draft import Draft, Stop
 from tripforge.planner.schedule import Scheduler, arrival_day, day_start
 
-_BRIEF = 30  # minutes that a stop keeps when it makes way
-
 
 def is_night(stop: Stop) -> bool:
     return stop.type == "accommodation" and not stop.minutes
@@ -27,12 +25,18 @@ def tidied(draft: Draft, scheduler: Scheduler) -> Draft:
     return draft._replace(days=tuple(days))
 
 
-def fitted(draft: Draft, scheduler: Scheduler, matters: Callable[[Stop], bool], fast_mode: str | None) -> Draft | None:
+def fitted(
+    draft: Draft,
+    scheduler: Scheduler,
+    matters: Callable[[Stop], bool],
+    briefest: Callable[[Stop], int],
+    fast_mode: str | None,
+) -> Draft | None:
     """Shorten or drop stops that do not matter, then travel by `fast_mode`, until every day fits; None if none will."""
     here = draft.outbound.destination
     for day in range(len(draft.days)):
         while (late := _first_misfit(draft, scheduler, day, here)) is not None:
-            eased = _eased(draft, day, late, matters, fast_mode)
+            eased = _eased(draft, day, late, matters, briefest, fast_mode)
             if eased is None:
                 return None
             draft = eased
@@ -52,11 +56,21 @@ def _first_misfit(draft: Draft, scheduler: Scheduler, day: int, here: str) -> in
     return None
 
 
-def _eased(draft: Draft, day: int, late: int, matters: Callable[[Stop], bool], fast_mode: str | None) -> Draft | None:
+def _eased(
+    draft: Draft,
+    day: int,
+    late: int,
+    matters: Callable[[Stop], bool],
+    briefest: Callable[[Stop], int],
+    fast_mode: str | None,
+) -> Draft | None:
     stops = draft.days[day][: late + 1]
     spare = [index for index, stop in enumerate(stops) if not is_night(stop) and not matters(stop)]
-    if long := [index for index in spare if stops[index].minutes > 2 * _BRIEF]:
-        return draft.spliced((day, long[-1]), 1, stops[long[-1]]._replace(minutes=2 * _BRIEF))
+    if long := [index for index in spare if stops[index].minutes > briefest(stops[index])]:
+        stop = stops[long[-1]]
+        return draft.spliced((day, long[-1]), 1, stop._replace(minutes=briefest(stop)))
+    if waiting := [index for index in spare if stops[index].type == "attraction" and stops[index].start > 10 * 60]:
+        return draft.spliced((day, waiting[-1]), 1, stops[waiting[-1]]._replace(start=10 * 60))
     if spare:
         return draft.spliced((day, spare[-1]), 1)
     if fast_mode and late == len(stops) and draft.last_mode != fast_mode:

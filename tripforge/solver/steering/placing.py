@@ -1,14 +1,16 @@
 """Edits that bring a wanted stop into a draft, within what the requirements permit."""
 
 from collections.abc import Sequence
+from math import ceil
 from random import Random
 from typing import NamedTuple
 
 from tripforge.clock import to_minutes
+from tripforge.evaluator.limits import SHORTEST_MEAL, SHORTEST_STAY, shortest_visit
 from tripforge.planner.atlas import is_sound
+from tripforge.planner.choosing import DEAREST_PER_PERSON
 from tripforge.planner.draft import Draft, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
-from tripforge.planner.itinerary import DEAREST_PER_PERSON
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import MEALS, Plan
@@ -19,7 +21,6 @@ from tripforge.solver.gaps import ActivityRow, label_of, total_of
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.windows import Window, window_of
 from tripforge.solver.wishes import Demand, Wishes, stop_types
-from tripforge.travel_rules import SHORTEST_STOP_MINUTES
 
 # When a person would start each type of stop, at the earliest and the latest.
 USUAL_STARTS = {
@@ -30,6 +31,11 @@ USUAL_STARTS = {
     "accommodation": (8 * 60, 23 * 60),
 }
 _TIME_FIELDS = ("start_time", "end_time", "minutes")
+
+
+def _shortest_stop(kind: str, place: Place) -> int:
+    """The fewest minutes that the realism check accepts."""
+    return ceil(shortest_visit(place)) if isinstance(place, Attraction) else SHORTEST_MEAL.get(kind, SHORTEST_STAY)
 
 
 class Sketch(NamedTuple):
@@ -46,6 +52,7 @@ class Placer(Editor):
         self.wishes = wishes
         self.names = list(dict.fromkeys(name for demand in wishes.demands for name in demand.names or ()))
         self.labels = {label for demand in wishes.demands for label in demand.labels or ()}
+        self.may_hurry = False  # cut a wanted visit shorter than the sandbox recommends
         self._pools: dict[str, list[Place]] = {}
         self._budgets = [
             total for total in wishes.totals if total.measure in ("cost", "total_cost") and total.op in ("<=", "<")
@@ -57,16 +64,16 @@ class Placer(Editor):
             self.labels and (place := self.place_of(stop)) and place.label in self.labels
         )
 
+    def briefest(self, stop: Stop) -> int:
+        """The minutes that a stop keeps when it makes way."""
+        place = self.place_of(stop)
+        return max(self.atlas.custom(place).shortest, 45 if stop.type in MEALS else 0) if place else stop.minutes
+
     def pool(self, activity_type: str) -> list[Place]:
         """Every permitted place for a type of stop, however far away, cheapest first."""
         if activity_type not in self._pools:
-            places = self.city.places(place_kind(activity_type)).values()
-            found = (
-                p
-                for p in places
-                if p.name in self.atlas.points and is_sound(p) and self.wishes.permits(activity_type, p)
-            )
-            self._pools[activity_type] = sorted(found, key=lambda place: place.price)
+            places = self.atlas.by_price(place_kind(activity_type))
+            self._pools[activity_type] = [place for place in places if self.wishes.permits(activity_type, place)]
         return self._pools[activity_type]
 
     def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = bool) -> Place | None:
@@ -78,6 +85,8 @@ class Placer(Editor):
         """A place that must be found: one of the nearest or of the cheapest, even if it is out of town."""
         used = {other.place for _, other in draft.stops()} if stop.type != "accommodation" else set()
         found = [place for place in self.pool(stop.type) if accept(place) and place.name not in used]
+        if self.rng.random() < 0.9:
+            found = [place for place in found if stop.type in self.atlas.custom(place).types] or found
         if not self._budgets or self.rng.random() < 0.5:
             found.sort(key=lambda place: self.atlas.km(near, place.name))
         return self.pick(found[: self.rng.choice((1, 3, 8))])
@@ -109,7 +118,7 @@ class Placer(Editor):
 
     def bring(self, sketch: Sketch, demand: Demand, accept: PlaceTest = bool) -> Draft | None:
         """Put in a stop that meets the demand, moving it if the draft has it already."""
-        draft, rng = sketch.draft, self.rng
+        draft = sketch.draft
         name = self.pick(demand.names or ())
         demand = self._joined(demand, name)
         types = stop_types(demand.scope)
@@ -121,13 +130,23 @@ class Placer(Editor):
         day = self.pick([day for day in days if demand.scope.day in (None, day + 1)])
         if day is None or not types:
             return None
-        kind = rng.choice([kind for kind in types if kind != "breakfast" or rng.random() < 0.4] or types)
+        kind = self._usual_type(types, name)
         place = self._find_for(sketch, demand, kind, day, accept) if name is None else self._row(kind, name)
         if place is None or not (window := self._window(draft, kind, place, demand)):
             return None
         if kind == "accommodation" and (slept := self._sleep_at(draft, place, demand, window)):
             return slept
         return self._slot_in(sketch, self._cleared(draft, day, kind, place), day, self._timed(kind, place, window))
+
+    def _usual_type(self, types: list[str], name: str | None) -> str:
+        """As a rule, a meal that the place serves, and a main one if the place is not yet chosen."""
+        if name is None:
+            usual = [kind for kind in types if kind != "breakfast" or self.rng.random() < 0.4]
+        else:
+            usual = [
+                kind for kind in types if (place := self._row(kind, name)) and kind in self.atlas.custom(place).types
+            ]
+        return self.rng.choice(usual if usual and self.rng.random() < 0.9 else types)
 
     def _cleared(self, draft: Draft, day: int, kind: str, place: Place) -> Draft:
         """The draft without an earlier stop at the place, and without the meal that a new stop replaces."""
@@ -137,7 +156,9 @@ class Placer(Editor):
                 draft = self.drop(draft, slot)
         return draft
 
-    def fill(self, sketch: Sketch, day: int, kind: str, accept: PlaceTest = bool) -> Draft | None:
+    def fill(
+        self, sketch: Sketch, day: int, kind: str, accept: PlaceTest = bool, at_index: int | None = None
+    ) -> Draft | None:
         """Add an everyday stop close to the route, at a price that the budgets leave room for."""
         draft = sketch.draft
         if kind in MEALS and any(stop.type == kind for stop in draft.days[day]):
@@ -145,17 +166,21 @@ class Placer(Editor):
         first, last = USUAL_STARTS[kind]
         if kind == "breakfast" and day and draft.days[day - 1] and is_night(draft.days[day - 1][-1]) and accept is bool:
             hurried = any(stop.latest is not None and stop.latest < 9 * 60 for stop in draft.days[day])
-            start = first - 75 * hurried
+            start = first - 75 if hurried else first + 30
             return draft.spliced((day, 0), 0, Stop(kind, draft.days[day - 1][-1].place, 30, "walk", start, latest=last))
-        index, at = self._gap_for(sketch, day, Stop(kind, "", 30, "walk", first, latest=last))
-        if index is None:
+        if not (opening := self._opening_for(sketch, day, Stop(kind, "", 30, "walk", first, latest=last), at_index)):
             return None
+        index, at = opening
         dearest = self._affordable(sketch, kind, day)
         near = draft.place_before((day, index))
         if self.rng.random() < (0.8 if near == draft.outbound.destination else 0.25):
             near = draft.days[day][index].place if index < len(draft.days[day]) else draft.inbound.origin
-        probe = Stop(kind, "", 30, "walk", at + self.rng.choice((15, 45)))
-        place = self.find_place(draft, probe, near, lambda place: place.price <= dearest and accept(place))
+        probe = Stop(kind, "", self.rng.choice((30, 60, 90, 180)), "walk", at + self.rng.choice((15, 45)))
+
+        def will_do(place: Place) -> bool:
+            return place.price <= dearest and kind in self.atlas.custom(place).types and accept(place)
+
+        place = self.find_place(draft, probe, near, will_do)
         if place is None or not (window := self._window(draft, kind, place, None)):
             return None
         return draft.spliced((day, index), 0, self._timed(kind, place, window))
@@ -206,26 +231,27 @@ class Placer(Editor):
     def _window(self, draft: Draft, kind: str, place: Place, demand: Demand | None) -> Window | None:
         conditions: list[Condition] = [rule for field in _TIME_FIELDS for rule in self.wishes.conditions(field, kind)]
         conditions += demand.conditions if demand else ()
-        shortest = 1 if draft.lenient else SHORTEST_STOP_MINUTES
+        shortest = 1 if draft.lenient else _shortest_stop(kind, place)
         return window_of(kind, place, conditions, shortest=shortest, any_hour_breakfast=draft.lenient)
 
     def _timed(self, kind: str, place: Place, window: Window) -> Stop:
         """A stop of the usual length and hour, as far as the window allows."""
-        usual = 30 if kind == "breakfast" else self.rng.choice((45, 60))
-        if isinstance(place, Attraction) and place.min_hours > 0:
-            usual = min(max(int(place.min_hours * 12) * 5, 30), self.rng.choice((60, 90, 120)))
-        if self.rng.random() < 0.15 and place.name in self.names:
-            usual = SHORTEST_STOP_MINUTES
+        custom, rng = self.atlas.custom(place), self.rng
+        first, last = USUAL_STARTS[kind]
+        usual = 30 if kind == "breakfast" else rng.choice((45, 60))
+        if kind == "attraction":
+            usual = max(custom.shortest, min(usual, custom.longest))
+            first, last = custom.first_start, custom.last_end - usual
+        is_wanted = place.name in self.names or place.label in self.labels
+        if is_wanted and self.may_hurry and rng.random() < 0.4:
+            usual = window.shortest
         minutes = max(min(usual, window.longest, window.last_end - window.first_start), window.shortest)
         minutes = max(minutes, window.first_end - window.last_start)
         earliest = max(window.first_start, window.first_end - minutes)
         latest = min(window.last_start, window.last_end - minutes)
-        first, last = USUAL_STARTS[kind]
         start = min(max(first, earliest), latest)
-        if place.name in self.names or place.label in self.labels:
-            return Stop(
-                kind, place.name, minutes, "walk", start if self.rng.random() < 0.8 else earliest, latest=latest
-            )
+        if is_wanted and rng.random() < (0.6 if self.may_hurry else 0.2):  # at any hour that is permitted
+            return Stop(kind, place.name, minutes, "walk", rng.choice((start, start, earliest)), latest=latest)
         return Stop(kind, place.name, minutes, "walk", start, latest=max(start, min(latest, last)))
 
     def _sleep_at(self, draft: Draft, hotel: Place, demand: Demand, window: Window) -> Draft | None:
@@ -244,7 +270,7 @@ class Placer(Editor):
             return draft
         return draft.spliced(slot, 1, draft.stop_at(slot)._replace(start=window.first_start, latest=window.last_start))
 
-    def _gap_for(self, sketch: Sketch, day: int, stop: Stop) -> tuple[int | None, int]:
+    def _opening_for(self, sketch: Sketch, day: int, stop: Stop, at_index: int | None) -> tuple[int, int] | None:
         """Where in a day a stop may go, preferring idle time, and about when it would start."""
         stops = sketch.draft.days[day]
         rows = {row.slot[1]: row.activity for row in sketch.rows if row.slot[0] == day}
@@ -255,11 +281,11 @@ class Placer(Editor):
             until = following.latest if following and following.latest else 23 * 60
             if following is None and index in rows:
                 until = to_minutes(rows[index]["start_time"]) - 45
-            if at <= (stop.latest or at) and at + stop.minutes < until:
+            if at_index in (None, index) and at <= (stop.latest or at) and at + stop.minutes < until:
                 choices.append((index, at))
                 waits = to_minutes(rows[index]["start_time"]) - at if following and not is_night(following) else 90
                 weights.append(min(max(waits, 15), 240))
-        return self.rng.choices(choices, weights)[0] if choices else (None, 0)
+        return self.rng.choices(choices, weights)[0] if choices else None
 
     def _slot_in(self, sketch: Sketch, draft: Draft, day: int, stop: Stop) -> Draft:
         """Insert a stop at some hour of its window. Others make way when the draft is fitted."""
