@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from audit.findings import PROGRAMS, Code, FieldRef, Finding
-from audit.probing import behaviour_of, city_words
+from audit.probing import behaviours_of, city_words
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint, basic_constraints
 from catalogs.labels import legacy_labels
@@ -69,10 +69,13 @@ def form_faults(key: str, program: str) -> Iterator[str]:
 
 def constant_programs(query: Query, sandbox: Sandbox) -> Iterator[Finding]:
     words = city_words(sandbox.city(query.trip.target_city), sandbox.lang)
-    for index, program in enumerate(query.programs):
-        if problem := compile_program(program).problem:
+    problems = [compile_program(program).problem for program in query.programs]
+    runnable = [program for program, problem in zip(query.programs, problems, strict=True) if not problem]
+    behaviours = behaviours_of(runnable, query.trip, words, sandbox.known_cities)
+    for index, problem in enumerate(problems):
+        if problem:
             yield CONSTANT_PROGRAM.at(query.uid, PROGRAMS.item(index), f"It can never hold: it cannot run ({problem}).")
-        elif (behaviour := behaviour_of(program, query.trip, words, sandbox.known_cities)).verdict is not None:
+        elif (behaviour := next(behaviours)).verdict is not None:
             yield CONSTANT_PROGRAM.at(query.uid, PROGRAMS.item(index), behaviour.in_words)
 
 

@@ -2,10 +2,10 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import NamedTuple
 
 from audit.probing.likeness import ANY_TRIP, representative
 from audit.probing.search import Search, TestRecord
@@ -20,14 +20,18 @@ from tripforge.queries import Trip
 _OPENING, _BRANCH_END = "result_list=[]\n", re.compile(r"\nresult_list\.append\(result\)\s*\n")
 _ANY_BRANCH = "result=False\nfor r in result_list:\n  result=result or r"
 _SHOWN_CHARACTERS = 120
+_STEPS_A_QUERY = 20_000_000
 
 
-class Behaviour(NamedTuple):
-    verdict: bool | None = None  # the one that it gave on every plan; None if it gave both, or is too slow to tell
+@dataclass(frozen=True)
+class Behaviour:
+    verdict: bool | None = None  # the one that it gave on every plan; None if it gave both
     cause: str = ""  # of that verdict, or else of a part that does nothing; empty for a sound program
     raises: bool = False  # it ends in an error on every ordinary plan
     has_dead_branch: bool = False  # the part that does nothing is a branch of an either-or that can never hold
     respelling: tuple[str, str] | None = None  # a string of the program, and the type or mode that is surely meant
+    is_unknown: bool = False  # it does too much work to be run on enough plans
+    steps: int = 0  # of the DSL's budget, that it took to find this out
 
     @property
     def in_words(self) -> str:
@@ -38,7 +42,15 @@ class Behaviour(NamedTuple):
         return f"A part of it does nothing: {self.cause}."
 
 
-SOUND = Behaviour()
+def behaviours_of(
+    sources: Sequence[str], trip: Trip, words: CityWords | None = None, cities: Cities = BENCHMARK_CITIES
+) -> Iterator[Behaviour]:
+    """`behaviour_of` each program of one query, within one limit on the work."""
+    steps = 0
+    for source in sources:
+        behaviour = behaviour_of(source, trip, words, cities) if steps < _STEPS_A_QUERY else Behaviour(is_unknown=True)
+        steps += behaviour.steps
+        yield behaviour
 
 
 def behaviour_of(
@@ -73,15 +85,24 @@ def _behaviour(source: str, setting: Setting, words: CityWords | None) -> Behavi
     branches = [_behaviour(branch, setting, words) for branch in _branches(source)]
     if not branches:
         return _whole(source, setting, words, watching=True)
-    if raising := next((branch for branch in branches if branch.raises), None):
-        return raising
-    if idle := next((branch for branch in branches if branch.verdict), None):
-        return idle._replace(cause=f"one branch of its either-or always holds, as {idle.cause}")
+    whole = _of_faulty_branches(branches) or _whole(source, setting, words, watching=False)
+    return replace(whole, steps=whole.steps + sum(branch.steps for branch in branches))
+
+
+def _of_faulty_branches(branches: Sequence[Behaviour]) -> Behaviour | None:
+    """What follows for an either-or from a fault in a branch. One that raises fails them all."""
+    for branch in branches:
+        if branch.raises or branch.is_unknown:
+            return branch
+    for branch in branches:
+        if branch.verdict:
+            return replace(branch, cause=f"one branch of its either-or always holds, as {branch.cause}")
     if all(branch.verdict is False for branch in branches):
-        return branches[0]._replace(cause=f"no branch of its either-or can, the first as {branches[0].cause}")
-    if faulty := next((branch for branch in branches if branch.cause), None):
-        return faulty._replace(verdict=None, has_dead_branch=faulty.verdict is False)
-    return _whole(source, setting, words, watching=False)
+        return replace(branches[0], cause=f"no branch of its either-or can, the first as {branches[0].cause}")
+    for branch in branches:
+        if branch.cause:
+            return replace(branch, verdict=None, has_dead_branch=branch.verdict is False)
+    return None
 
 
 def _branches(source: str) -> list[str]:
@@ -103,9 +124,9 @@ def _whole(source: str, setting: Setting, words: CityWords | None, *, watching: 
     exact = seen_by(source, (offer for text in strings for offer in offers_of(text, words)))
     like = representative(lifted, setting._replace(offers=exact)) if lifted.shape else None
     if like and not watching and _varies_at_the_extremes(*like):
-        return SOUND
-    if like and _searched(*like) == SOUND:
-        return SOUND
+        return Behaviour()
+    if like and not (alike := _searched(*like)).cause:
+        return alike
     longer = seen_by(source, (offer for text in strings for offer in offers_containing(text, words)))
     return _searched(source, setting._replace(offers=exact + longer))
 
@@ -124,8 +145,11 @@ def _varies_at_the_extremes(source: str, setting: Setting) -> bool:
 def _searched(source: str, setting: Setting) -> Behaviour:
     variation = Variation(source, _lifted(source).literals, setting)
     search = Search(watched(source), variation, setting)
-    if not search.run():
-        return SOUND
+    found = _conclusion(source, search, variation, setting) if search.run() else Behaviour(is_unknown=True)
+    return replace(found, steps=search.steps)
+
+
+def _conclusion(source: str, search: Search, variation: Variation, setting: Setting) -> Behaviour:
     verdict = None if len(search.verdicts) == 2 else min(search.verdicts)
     if search.always_raises and search.raised_on:
         plan, sandbox = search.raised_on.as_plan(setting), search.raised_on.sandbox(setting)
@@ -134,7 +158,7 @@ def _searched(source: str, setting: Setting) -> Behaviour:
     if idle_tests := search.idle_tests:
         return Behaviour(verdict, _why_idle(idle_tests[0]), respelling=next(_respellings(idle_tests[0]), None))
     if verdict is None:
-        return SOUND
+        return Behaviour()
     if absent := variation.unknown_words:
         return Behaviour(verdict, f"no place at the destination has the name or label {absent[0]!r}")
     outcome = "held" if verdict else "failed"

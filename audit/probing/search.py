@@ -15,14 +15,15 @@ from audit.probing.watching import NOTES, Test, Watched, gap_between
 from tripforge.dsl.program import Status
 
 # How many plans in a row may bring nothing new: if the cause of that has been seen, and if it has not.
-_SHORT_PATIENCE, _LONG_PATIENCE = 40, 1000
-_MOST_PLANS = 5000
+_SHORT_PATIENCE, _LONG_PATIENCE = 40, 1500
+_MOST_PLANS = 6000
 _MOST_STEPS = 5_000_000  # of the DSL's budget, over all the plans of one search
+_STOPS_ALIKE = 30  # plans that differ by fewer stops count as of one size
 _VALUES_KEPT = 20
 
 
 class _Nearest(NamedTuple):
-    rank: tuple[float, int]  # the gap, then how few outcomes the plan gave
+    rank: tuple[float, int, int]  # the gap, then how few outcomes the plan gave, then its size
     plan: MockPlan
 
 
@@ -65,7 +66,7 @@ class Search:
         self._statuses: set[Status] = set()
         self._ordinary_statuses: set[Status] = set()
         self._varied: dict[frozenset[tuple[int, bool]], MockPlan] = {}  # a plan for each set of outcomes
-        self._steps = 0
+        self.steps = 0
         self.plans_run = 0
         self.raised_on: MockPlan | None = None  # the first ordinary plan on which the program raised
 
@@ -97,8 +98,8 @@ class Search:
                 break
             if fruitless > _LONG_PATIENCE or (fruitless > _SHORT_PATIENCE and self._has_seen_a_cause()):
                 break
-            if self._steps > _MOST_STEPS:
-                return self.always_raises or self.plans_run > _LONG_PATIENCE
+            if self.steps > _MOST_STEPS:
+                return self.always_raises or fruitless > _LONG_PATIENCE / 3
         return True
 
     def _has_seen_a_cause(self) -> bool:
@@ -121,7 +122,7 @@ class Search:
         """Run the program on a plan, and say whether that taught anything."""
         trace = self._program.trace(mock.as_plan(self._setting), mock.sandbox(self._setting))
         self.plans_run += 1
-        self._steps += trace.steps
+        self.steps += trace.steps
         self._statuses.add(trace.status)
         if mock.is_ordinary(self._variation.least_days):
             self._ordinary_statuses.add(trace.status)
@@ -140,7 +141,7 @@ class Search:
                 continue
             is_news |= outcome not in record.outcomes
             record.note(outcome, values)
-            rank = gap_between(values), -outcome_count
+            rank = gap_between(*values), -outcome_count, len(mock.stops) // _STOPS_ALIKE
             if record.nearest is None or rank <= record.nearest.rank:
                 is_news |= record.nearest is None or rank[0] < 0.9 * record.nearest.rank[0]
                 record.nearest = _Nearest(rank, mock)

@@ -28,8 +28,8 @@ _SEEN_THROUGH = {
     "journey_minutes": re.compile(r"(?s)transports.*_time|_time.*transports"),
     "advised_minutes": re.compile("recommend"),
     **dict.fromkeys(("price", "fare"), re.compile("cost|price")),
-    "units": re.compile("tickets|room"),
-    "riders": re.compile("tickets|cars"),
+    "units": re.compile("tickets|room|(?s:cost.*price|price.*cost)"),
+    "riders": re.compile("tickets|cars|(?s:cost.*price|price.*cost)"),
     "beds": re.compile("room_type"),
     "mode": re.compile("transports"),
     "km": re.compile("distance"),
@@ -62,8 +62,8 @@ class Variation:
         if "station" in self._fields:
             self.unknown_words = []
         # A program that picks out a day raises on a shorter plan.
-        picks_days = "dayactivities" in source or "itinerary" in source
-        days = [number + 1 for number in self._numbers if picks_days and isinstance(number, int)]
+        self._picks_days = "dayactivities" in source or "itinerary" in source
+        days = [number + 1 for number in self._numbers if self._picks_days and isinstance(number, int)]
         self.least_days = max([2, *(day for day in days if day <= _MOST_DAYS)])
 
     # The extremes
@@ -116,6 +116,8 @@ class Variation:
     def _reshapings(self) -> list[Callable[[MockPlan], MockPlan]]:
         changes: list[Callable[[MockPlan], MockPlan]] = [self._added, self._added, self._removed, self._moved]
         changes += [self._with_other_meal, self._with_other_service, self._resized, self._regrouped]
+        if self._picks_days:
+            changes.append(self._with_days_alike)
         if any(offer.role == "landmark" for offer in self._offers) and "km" in self._fields:
             changes.append(self._with_landmark_moved)
         if self._names_cities:
@@ -247,6 +249,14 @@ class Variation:
         middle += [stop._replace(day=day) for day in range(plan.days, days + 1) for stop in first_day]
         kept = (stop for stop in middle if stop.day <= days - (stop.type == "accommodation"))
         return plan._replace(days=days, stops=(outbound, *kept, inbound))
+
+    def _with_days_alike(self, plan: MockPlan) -> MockPlan:
+        outbound, *middle, inbound = plan.stops
+        chosen = self._rng.randint(1, plan.days)
+        stays = [stop for stop in middle if stop.type == "accommodation"]
+        visits = [stop for stop in middle if stop.day == chosen and stop not in stays][: _MOST_STOPS // plan.days]
+        copies = (stop._replace(day=day) for day in range(1, plan.days + 1) for stop in visits)
+        return plan._replace(stops=(outbound, *copies, *stays, inbound))
 
     def _regrouped(self, plan: MockPlan) -> MockPlan:
         return plan._replace(people=self._small_number(10_000))

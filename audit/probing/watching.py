@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from tripforge.dsl import Program, compile_program, parse_program
 
 NOTES = "probing_notes"  # the variable that collects `(test's number, outcome, *values compared)`
 
+_LONGEST_LIST = 200
 _AFFIRMING, _DENYING = (ast.Eq, ast.In), (ast.NotEq, ast.NotIn)
 
 
@@ -39,11 +41,16 @@ class _Watcher(ast.NodeTransformer):
         self.tests: list[Test] = []
 
     def visit_Compare(self, node: ast.Compare) -> ast.expr:
-        operands = [node.left, *node.comparators]
-        (op, *further_ops) = node.ops
-        matches_when = None if further_ops or not isinstance(op, _AFFIRMING + _DENYING) else isinstance(op, _AFFIRMING)
-        strings = tuple(text for operand in operands for text in _strings_of(operand))
-        return self._noted(node, Test(ast.unparse(node), strings, matches_when), operands)
+        """A chain such as `a < b < c` is a test for each link."""
+        links = pairwise([node.left, *node.comparators])
+        tests = [self._link(left, op, right) for op, (left, right) in zip(node.ops, links, strict=True)]
+        return ast.BoolOp(ast.And(), tests) if len(tests) > 1 else tests[0]
+
+    def _link(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> ast.expr:
+        node = ast.Compare(left, [op], [right])
+        matches_when = isinstance(op, _AFFIRMING) if isinstance(op, _AFFIRMING + _DENYING) else None
+        strings = (*_strings_of(left), *_strings_of(right))
+        return self._noted(node, Test(ast.unparse(node), strings, matches_when), [left, right])
 
     def visit_BoolOp(self, node: ast.BoolOp) -> ast.expr:
         return ast.BoolOp(node.op, [self._condition(value) for value in node.values])
@@ -74,16 +81,18 @@ def _strings_of(operand: ast.expr) -> Iterator[str]:
             yield item.value
 
 
-def gap_between(values: Sequence[Any]) -> float:
-    """How far the values of a comparison are from one another; 1 where that means nothing."""
-    return min((_gap(left, right) for left, right in pairwise(values)), default=1)
+def _is_list_of_words(value: object) -> bool:
+    return isinstance(value, list) and len(value) <= _LONGEST_LIST and all(isinstance(item, str) for item in value)
 
 
-def _gap(left: Any, right: Any) -> float:
+def gap_between(left: Any = None, right: Any = None) -> float:
+    """How far the two sides of a comparison are from one another; 1 where that means nothing."""
     if isinstance(left, int | float) and isinstance(right, int | float):
         return abs(left - right) if abs(left) < 1e300 and abs(right) < 1e300 else 1e300
     if isinstance(left, set) and isinstance(right, set):
         return len(left ^ right)
+    if _is_list_of_words(left) and _is_list_of_words(right):
+        return (1 - SequenceMatcher(None, left, right).ratio()) * (len(left) + len(right))
     if isinstance(left, str) and isinstance(right, str) and CLOCK.fullmatch(left) and CLOCK.fullmatch(right):
         return abs(to_minutes(left) - to_minutes(right))
     return 1

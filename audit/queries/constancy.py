@@ -7,6 +7,7 @@ from tripforge.dsl import compile_program
 
 NEVER_FAILS = Code("source_vacuous_dsl", "warning", "A program can never fail, or a test in it is idle.", "source")
 NEVER_HOLDS = Code("source_impossible_dsl", "error", "A program can never hold, or contradicts another.", "source")
+TOO_SLOW = Code("program_too_slow", "warning", "A program does too much work to be run on many plans.", "source")
 
 # The benchmark's generator wrote every ban on a mode of transport in the first way, and meant the second.
 _VACUOUS_BAN = (

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from audit.findings import PROGRAMS, Code, FieldRef, Finding, Origin, Severity
-from audit.probing import Behaviour, CityWords, behaviour_of, city_words
+from audit.probing import Behaviour, CityWords, behaviour_of, behaviours_of, city_words
 from catalogs.catalog import Catalog
 from catalogs.plugins import load_catalog
 from tripforge.cities import BENCHMARK_CITIES, Cities
@@ -46,15 +46,16 @@ class QueryUnderAudit:
 
     @cached_property
     def parsed_programs(self) -> list[ReadProgram]:
-        programs, trip, words, cities = [], self.query.trip, self.words, self.cities
-        for index, source in enumerate(self.query.programs):
-            requirement = read_program(source)
-            if isinstance(requirement, Constant) and compile_program(source).problem:
-                continue
-            in_city = behaviour_of(source, trip, words, cities)
-            anywhere = behaviour_of(source, trip, None, cities) if in_city.cause else in_city
-            parts = tuple(leaves(requirement))
-            programs.append(ReadProgram(PROGRAMS.item(index), source, requirement, parts, in_city, anywhere))
+        readings = {index: read_program(source) for index, source in enumerate(self.query.programs)}
+        sources = {
+            index: source for index, source in enumerate(self.query.programs) if _parses(source, readings[index])
+        }
+        behaviours = behaviours_of(list(sources.values()), self.query.trip, self.words, self.cities)
+        programs = []
+        for (index, source), in_city in zip(sources.items(), behaviours, strict=True):
+            anywhere = behaviour_of(source, self.query.trip, None, self.cities) if in_city.cause else in_city
+            parts = tuple(leaves(readings[index]))
+            programs.append(ReadProgram(PROGRAMS.item(index), source, readings[index], parts, in_city, anywhere))
         return programs
 
     @cached_property
@@ -112,6 +113,11 @@ class QueryUnderAudit:
                 for reason in dict.fromkeys(reasons.values()):
                     message = reason if fatal else f"{reason} Another branch can still hold."
                     yield code.at(self.query.uid, program.field, message, severity=None if fatal else "warning")
+
+
+def _parses(source: str, reading: Requirement) -> bool:
+    """A program that does not parse reads as a constant, so no other need be compiled to tell."""
+    return not (isinstance(reading, Constant) and compile_program(source).problem)
 
 
 def _can_never_hold(requirement: Requirement, is_dead: Callable[[Requirement], bool]) -> bool:

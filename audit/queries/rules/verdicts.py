@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from audit.findings import Code, Finding
-from audit.queries.constancy import NEVER_FAILS, NEVER_HOLDS, constancy_finding
+from audit.queries.constancy import NEVER_FAILS, NEVER_HOLDS, TOO_SLOW, constancy_finding
 from audit.queries.subject import QueryUnderAudit, ReadProgram
 from audit.text import FLOAT_NOISE, NOISY_NUMBER
 from tripforge.requirements import conjuncts, place_kind
@@ -62,6 +62,8 @@ def check(subject: QueryUnderAudit) -> Iterator[Finding]:
     for program in subject.parsed_programs:
         if program.anywhere.cause:
             yield constancy_finding(subject, program, program.anywhere)
+        elif program.in_city.is_unknown:
+            yield TOO_SLOW.at(subject.query.uid, program.field, "It is not known whether it can both hold and fail.")
         if not program.is_constant:
             yield from _weak_parts(subject, program)
         yield from _float_noise(subject, program)
