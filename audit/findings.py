@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from dataclasses import field as dataclass_field
 from typing import Any, Literal
 
+import msgspec
+
 from tripforge.reading import typed
 
 Severity = Literal["error", "warning", "note"]
@@ -52,6 +54,20 @@ PROGRAMS = FieldRef("hard_logic_py")  # one of them is `PROGRAMS.item(2)`
 SENTENCES = FieldRef("hard_logic_nl")
 
 
+class _Line(msgspec.Struct):
+    """A finding as a file holds it."""
+
+    uid: str
+    code: str
+    severity: Severity
+    origin: Origin
+    field: str
+    message: str
+    span: tuple[int, int] | None = None
+    suggestion: str | None = None
+    plan: dict[str, Any] | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     uid: str  # a record's uid; for a sandbox, the file and row
@@ -79,7 +95,7 @@ class Finding:
 
     def as_record(self) -> dict[str, object]:
         """A findings line: the six fixed keys, then `span`, `suggestion` and `plan` where there are any."""
-        return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
+        return {name: value for name in _Line.__struct_fields__ if (value := getattr(self, name)) is not None}
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,7 +15,7 @@ from tripforge.console import counted, finish
 from tripforge.errors import InputError
 from tripforge.outputs import Earlier, OutputFolder, check_output_file, output_file, output_folder
 from tripforge.pages import page_chunks
-from tripforge.writing import json_line, refuse_overlap, write_bytes
+from tripforge.writing import json_line, refuse_overlap
 
 FindingsOption = Annotated[
     Path | None,
@@ -79,12 +79,6 @@ class AuditReport:
 
     def findings_lines(self) -> Iterator[bytes]:
         return (json_line(finding.as_record()) for finding in self.findings)
-
-    def write_findings(self, path: Path) -> None:
-        write_bytes(path, b"".join(self.findings_lines()))
-
-    def write_page(self, path: Path) -> None:
-        write_bytes(path, b"".join(self.page_chunks()))
 
     def page_chunks(self) -> Iterator[bytes]:
         rows = [
@@ -173,16 +167,3 @@ def _unledgered_audit(folder: Path) -> Earlier | None:
     if not any(mark in content for mark in _PAGE_MARKS):
         return None
     return Earlier({name: "" for name in (PAGE_FILE, FINDINGS_FILE) if (folder / name).is_file()})
-
-
-def finish_audit(
-    report: AuditReport,
-    output_dir: Path,
-    findings_file: Path | None,
-    *,
-    as_json: bool,
-    sources: Sequence[Path | None] = (),
-) -> NoReturn:
-    with audit_output(output_dir, findings_file, sources=sources) as output:
-        output.write(report)
-    output.announce(report, as_json=as_json)

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from msgspec import UNSET
+
 from audit.dataset.folder import Dataset
 from audit.findings import PROGRAMS, SENTENCES, Code, Finding
-from tripforge.dataset import DatasetRecord, Difficulty
+from tripforge.dataset import DatasetRecord, Difficulty, Manifest
 from tripforge.dataset.difficulty import difficulty_of
 from tripforge.dataset.layout import seed_plan_name
 from tripforge.sandbox import Sandbox
@@ -17,6 +19,7 @@ PRIVACY_MISMATCH = Code(
     "privacy_mismatch", "error", "A record's `private` is at odds with the manifest's private splits.", "source"
 )
 
+LEVELS = ("easy", "medium", "hard")
 _PARALLEL_LISTS = ("constraint_keys", "constraint_categories", "constraint_tags", "constraint_metadata")
 
 
@@ -43,10 +46,14 @@ def check_bookkeeping(record: DatasetRecord, dataset: Dataset) -> Iterator[Findi
         yield BAD_RECORD.at(uid, "seed_plan_path", message, suggestion=own_plan)
     if (difficulty := record.generation_profile.difficulty) and (fault := _difficulty_fault(difficulty)):
         yield WRONG_DIFFICULTY.at(uid, "difficulty", fault)
-    is_private, should_be = record.private is True, record.split in dataset.manifest.private_splits
-    if is_private != should_be and not dataset.manifest_fault:
+    if record.private is not UNSET and not dataset.manifest_fault:
+        yield from check_privacy(uid, record.split, dataset.manifest, is_private=record.private)
+
+
+def check_privacy(uid: str, split: str, manifest: Manifest, *, is_private: bool) -> Iterator[Finding]:
+    if is_private != (split in manifest.private_splits):
         own, listed = ("is", "does not list") if is_private else ("is not", "lists")
-        message = f"The record {own} private, but the manifest {listed} its split {record.split} as private."
+        message = f"The record {own} private, but the manifest {listed} its split {split} as private."
         yield PRIVACY_MISMATCH.at(uid, "private", message)
 
 
@@ -55,7 +62,10 @@ def _difficulty_fault(stated: Difficulty) -> str | None:
     if not 0 <= stated.blind_passes <= stated.blind_plans:
         return f"It says that {counts}."
     derived = difficulty_of(stated.blind_plans, stated.blind_passes)
-    if stated.level != derived.level:
+    if getattr(stated, "rated_by", UNSET) is not UNSET:  # the level does not come from these counts
+        if stated.level not in LEVELS:
+            return f"It is {stated.level!r}, which is none of {', '.join(LEVELS)}."
+    elif stated.level != derived.level:
         return f"It is {stated.level}, but {counts}, which is {derived.level}."
     if stated.blind_pass_rate != derived.blind_pass_rate:
         return f"Its pass rate is {stated.blind_pass_rate}, but {counts}."

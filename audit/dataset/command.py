@@ -7,8 +7,10 @@ import typer
 
 from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, LangOption, SandboxOption, WorkersOption, finish
+from tripforge.llm import Model, with_model
 
 
+@with_model("audit")
 def dataset(
     dataset_dir: Annotated[Path, typer.Argument(help="The folder with the manifest, such as OUT/zh.")],
     sandbox: SandboxOption = None,
@@ -31,6 +33,7 @@ def dataset(
     lang: LangOption = None,
     plugin: PluginOption = None,
     workers: WorkersOption = None,
+    model: Model | None = None,
     as_json: JsonOption = False,
 ) -> None:
     """Re-derive every proof of a generated dataset from its files, and write its audit/ folder."""
@@ -46,12 +49,15 @@ def dataset(
         profile=profile,
         lang=lang,
         plugin=plugin,
+        model=model,
         workers=workers,
     )
+    if model and model.dry_run:
+        return
     lines = [audit.overview.text()]
     if audit.output_dir:
         lines.append(f"Report, findings and catalog: {audit.output_dir}")
     else:
         lines.append("The dataset is read-only, so its audit/ was not written. Give --output-dir to keep those files.")
     lines += [f"{what}: {path}" for what, path in (("Findings", findings), ("Page", report)) if path]
-    finish(audit.summary_(), "\n".join(lines), as_json=as_json, ok=audit.passed)
+    finish(audit.summary(), "\n".join(lines), as_json=as_json, ok=audit.passed)

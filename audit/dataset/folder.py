@@ -15,7 +15,6 @@ from tripforge.queries import read_query_file, read_uids
 from tripforge.reading import json_files, read_json, refuse_newer, typed
 
 WHOLE = "(dataset)"  # the uid of a finding about no single record
-PLAN_FOLDERS = PLAN_ENDINGS
 
 BROKEN_FILE = Code("broken_file", "error", "A file of a dataset is unreadable or has the wrong shape.", "source")
 MISSING_FILE = Code("missing_file", "error", "A dataset lacks its manifest, a listed record or a seed plan.", "source")
@@ -70,9 +69,6 @@ class Dataset:
 
     def record_files(self) -> list[Path]:
         return json_files(self.layout.records_folder)
-
-    def plan_file(self, folder: str, uid: str) -> Path:
-        return self.root.joinpath(folder, uid + PLAN_ENDINGS[folder])
 
     def lang(self) -> Lang | None:
         """The manifest's language, else that of the first readable record."""

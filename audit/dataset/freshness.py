@@ -11,6 +11,7 @@ from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
 from tripforge.dataset.layout import AUDIT_FOLDER, PLAN_ENDINGS, RECORDS_FOLDER
 from tripforge.errors import TripforgeError
 from tripforge.hashing import visible_names
+from tripforge.queries import iter_queries
 from tripforge.reading import read_json
 from tripforge.writing import refuse_overlap
 
@@ -54,11 +55,20 @@ def _content_hash(path: str) -> bytes:
 
 
 def require_fresh_audit(dataset_dir: Path | str) -> dict[str, Any]:
-    """The dataset's `audit_report.json`. Raises `TripforgeError` if it is missing, has failed or is out of date."""
+    """The dataset's `audit_report.json`. Raises `TripforgeError` if it is missing, has failed or is out of date.
+
+    A read-only dataset cannot store an audit, so one that has none is audited now, with the default sandbox.
+    """
     path = Path(dataset_dir, AUDIT_FOLDER, REPORT_FILE)
     remedy = f"Run `tripforge audit dataset {dataset_dir}`"
     if not path.is_file():
-        raise TripforgeError(f"{dataset_dir} has not been audited. {remedy}.")
+        if own_audit_folder(Path(dataset_dir)) or not Path(dataset_dir).is_dir():
+            raise TripforgeError(f"{dataset_dir} has not been audited. {remedy}.")
+        from audit.dataset.run import inspect_dataset
+
+        if not (audit := inspect_dataset(dataset_dir)).passed:
+            raise TripforgeError(f"The audit of {dataset_dir} failed. {remedy} to see why.")
+        return audit.report
     report = read_json(path)
     check_version(report, path)
     if not isinstance(report, dict) or "dataset_fingerprint" not in report:
@@ -68,4 +78,19 @@ def require_fresh_audit(dataset_dir: Path | str) -> dict[str, Any]:
     if report.get("status") != "passed":
         findings = path.with_name(FINDINGS_FILE)
         raise TripforgeError(f"The audit of {dataset_dir} failed. Mend the errors in {findings}. {remedy} again.")
-    return report
+    return report if "text_status" in report else report | _texts_read_now(dataset_dir)
+
+
+def own_audit_folder(root: Path) -> Path | None:
+    """The dataset's `audit/`; None if the dataset is read-only."""
+    folder = root / AUDIT_FOLDER
+    return folder if os.access(folder if folder.exists() else root, os.W_OK) else None
+
+
+def _texts_read_now(dataset_dir: Path | str) -> dict[str, object]:
+    """What a report of version 0.1.0 lacks."""
+    from audit.dataset.tally import text_figures
+    from audit.settling.stamps import text_status
+    from audit.text import check_text
+
+    return text_figures({query.uid: text_status(query, check_text(query)) for query in iter_queries(dataset_dir)})

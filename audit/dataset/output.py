@@ -1,12 +1,11 @@
 """Where the audit of a dataset writes. Every place is claimed before the work."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from audit.dataset.freshness import CATALOG_FILE, REPORT_FILE, refuse_inside_dataset
+from audit.dataset.freshness import CATALOG_FILE, REPORT_FILE, own_audit_folder, refuse_inside_dataset
 from audit.dataset.page import check_report_file, write_report
 from audit.dataset.result import DatasetAudit
 from audit.reporting import FINDINGS_FILE, JOB
@@ -43,7 +42,7 @@ class DatasetOutput:
 def dataset_output(
     root: Path, output_dir: Path | str | None, findings_file: Path | str | None, page: Path | str | None
 ) -> Iterator[DatasetOutput]:
-    folder = Path(output_dir) if output_dir else _own_folder(root)
+    folder = Path(output_dir) if output_dir else own_audit_folder(root)
     own_files = [folder / name for name in _FILES] if folder else []
     findings_copy, page = (Path(path) if path else None for path in (findings_file, page))
     if folder and findings_copy and findings_copy.resolve() == (folder / FINDINGS_FILE).resolve():
@@ -63,12 +62,6 @@ def dataset_output(
             claimed = stack.enter_context(claim)
             claimed.require_free(*_FILES)
         yield DatasetOutput(claimed, findings_copy, page)
-
-
-def _own_folder(root: Path) -> Path | None:
-    """The dataset's `audit/`; None if the dataset is read-only."""
-    folder = root / AUDIT_FOLDER
-    return folder if os.access(folder if folder.exists() else root, os.W_OK) else None
 
 
 def _unledgered_audit(folder: Path) -> Earlier | None:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from audit.dataset.bookkeeping import LEVELS
 from audit.dataset.folder import Dataset
 from audit.dataset.freshness import REPORT_FILE, dataset_fingerprint, refuse_inside_dataset
 from audit.dataset.result import DatasetAudit
@@ -26,7 +27,6 @@ from tripforge.reading import iter_jsonl, read_json, typed
 from tripforge.workers import parallel_map
 
 _SEVERITIES = ("error", "warning", "note")
-_LEVELS = ("easy", "medium", "hard")
 
 
 class _Side(NamedTuple):
@@ -151,9 +151,7 @@ def _charts(side: _Side) -> dict[str, list[_Bar]]:
             _Bar(_city_label(name), counts["target"][name], f"to:{name}") for name in _by_size(counts["target"])
         ],
         "days": [_Bar(f"{n} day{'s' * (n != 1)}", size, f"days:{n}") for n, size in sorted(counts["days"].items())],
-        "levels": [
-            _Bar(level, counts["level"][level], f"level:{level}") for level in _LEVELS if counts["level"][level]
-        ],
+        "levels": [_Bar(level, counts["level"][level], f"level:{level}") for level in LEVELS if counts["level"][level]],
         "rejections": [_Bar(reason.replace("_", " "), rejections[reason]) for reason in _by_size(rejections)],
     }
 

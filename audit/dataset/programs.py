@@ -1,6 +1,6 @@
 """A record's programs against its keys, its trip and the rules of the benchmark's own audit."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -52,6 +52,7 @@ class KeyRules:
     catalog: Catalog
     profile: str
     allowed: Collection[str]
+    expected: Sequence[str]  # the keys that should each occur
     sampling: Sampling
     from_catalog: bool  # the programs of the catalog's keys must be the catalog's own
 

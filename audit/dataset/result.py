@@ -33,10 +33,6 @@ class DatasetAudit:
             "Dataset audit", self.report["records_checked"], self.findings, texts=self.report["text_status"]
         )
 
-    @property
-    def summary(self) -> AuditReport:
-        return self.overview
-
-    def summary_(self) -> dict[str, Any]:
+    def summary(self) -> dict[str, Any]:
         """The object that `--json` prints."""
         return self.overview.summary() | {name: value for name, value in self.report.items() if name not in _LONG_LISTS}

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
 
 from audit.dataset.catalog_page import catalog_page
 from audit.dataset.folder import WHOLE, Dataset
@@ -29,6 +31,9 @@ from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import parallel_map
 
+if TYPE_CHECKING:
+    from tripforge.llm import Model, ModelOptions
+
 OTHER_SANDBOX = Code("other_sandbox", "error", "The dataset was made with another sandbox than this one.", "source")
 NO_COUNTER_PLANS = Code(
     "no_counter_plans", "warning", "The dataset has no counter-plans, as upstream's have none.", "source"
@@ -44,13 +49,14 @@ def inspect_dataset(
     lang: Lang | None = None,
     plugin: Plugins = None,
     catalog: Catalog | None = None,
+    model: "Model | None" = None,
     workers: int | None = None,
     for_report: bool = False,
 ) -> DatasetAudit:
     """Audit a dataset folder and write nothing.
 
     Each key of `profile`, if one is given, must occur. `for_report` keeps what `write_report` needs of each record.
-    A `catalog` that is loaded already stands for `plugin`.
+    A `catalog` that is loaded already stands for `plugin`. A `model` settles the texts that the rules leave unverified.
     """
     dataset = Dataset.open(dataset_dir)
     sandbox = _sandbox_for(dataset, sandbox, lang)
@@ -62,12 +68,17 @@ def inspect_dataset(
     findings = [*dataset.file_findings(files), *_check_provenance(dataset, sandbox, labels)]
 
     tally, gallery = Tally(dataset), Gallery() if for_report else None
-    results = parallel_map(RecordAudit(dataset, sandbox, rules, for_report), files, workers=workers, chunk_size=64)
+    job = RecordAudit(dataset, sandbox, rules, for_report)
+    results = parallel_map(job, files, workers=workers, chunk_size=64)
+    if model:
+        from audit.dataset.by_model import with_texts_settled
+
+        results = with_texts_settled(results, dataset, sandbox, model)
     for checked in progress(results, f"Auditing {sandbox.lang}", len(files)):
         findings += [*checked.findings, *tally.add(checked)]
         if gallery and checked.view:
             gallery.add(checked.view)
-    findings += tally.findings(expected_records, rules.profile, must_cover=profile is not None)
+    findings += tally.findings(expected_records, rules, must_cover=profile is not None)
 
     report = {
         "format_version": FORMAT_VERSION,
@@ -78,14 +89,14 @@ def inspect_dataset(
         "dataset_fingerprint": fingerprint,
         "sandbox_fingerprint": sandbox.fingerprint,
         "expected_records": dataset.manifest.num_records_generated if expected_records is None else expected_records,
-        **tally.figures(rules.profile),
+        **tally.figures(rules),
         "sandbox_canonical_value_counts": labels,
         **{
             f"{severity}s": [f"{f.uid} {f.field}: {f.message}" for f in findings if f.severity == severity]
             for severity in ("error", "warning")
         },
     }
-    page = catalog_page(rules.profile, PROFILES[rules.profile], tally, rules.catalog)
+    page = catalog_page(rules.profile, rules.expected, tally, rules.catalog)
     return DatasetAudit(dataset, findings, report, page, gallery)
 
 
@@ -101,15 +112,22 @@ def audit_dataset(
     lang: Lang | None = None,
     plugin: Plugins = None,
     catalog: Catalog | None = None,
+    model: "Model | str | None" = None,
     workers: int | None = None,
     for_report: bool = False,
+    **model_options: "Unpack[ModelOptions]",
 ) -> DatasetAudit:
     """`inspect_dataset`, and then write the audit's files, a copy of the `findings` and the page `report` if asked.
 
     The files go to `output_dir`, or else to the dataset's `audit/` folder, unless the dataset is read-only.
     """
     dataset = Dataset.open(dataset_dir)
-    with dataset_output(dataset.root, output_dir, findings, report) as output:
+    with dataset_output(dataset.root, output_dir, findings, report) as output, ExitStack() as stack:
+        opened = None
+        if model or model_options:
+            from tripforge.llm import using_model
+
+            opened = stack.enter_context(using_model(model, role="audit", workers=workers, **model_options))
         audit = inspect_dataset(
             dataset_dir,
             sandbox,
@@ -118,10 +136,11 @@ def audit_dataset(
             lang=lang,
             plugin=plugin,
             catalog=catalog,
+            model=opened,
             workers=workers,
             for_report=for_report or report is not None,
         )
-        return output.write(audit)
+        return audit if opened and opened.dry_run else output.write(audit)
 
 
 def _sandbox_for(dataset: Dataset, sandbox: Sandbox | SandboxSource, lang: Lang | None) -> Sandbox:
@@ -135,12 +154,15 @@ def _sandbox_for(dataset: Dataset, sandbox: Sandbox | SandboxSource, lang: Lang 
     return sandbox if isinstance(sandbox, Sandbox) else open_sandbox(sandbox, lang, data=dataset.root)
 
 
-def _key_rules(dataset: Dataset, profile: str | None, catalog: Catalog) -> KeyRules:
+def _key_rules(dataset: Dataset, asked_for: str | None, catalog: Catalog) -> KeyRules:
+    """Upstream's profiles bind its own kind of dataset, the contest's. Any other may use every kind, and need not."""
     manifest = dataset.manifest
-    profile = profile or (manifest.profile if manifest.profile in PROFILES else None) or "full"
+    profile = asked_for or (manifest.profile if manifest.profile in PROFILES else None) or "full"
+    is_bound = bool(asked_for) or manifest.settings.get("preset", "contest") == "contest"
     users_own = manifest.constraint_template_catalog.keys() - KINDS.keys()
-    allowed = {*catalog.keys_of_profile(profile), "party_capacity", *users_own}
-    return KeyRules(catalog, profile, allowed, manifest.sampling_config, from_catalog=dataset.is_ours)
+    allowed = {*(catalog.keys_of_profile(profile) if is_bound else catalog.kinds), "party_capacity", *users_own}
+    expected = PROFILES[profile] if is_bound else ()
+    return KeyRules(catalog, profile, allowed, expected, manifest.sampling_config, from_catalog=dataset.is_ours)
 
 
 def _label_counts(sandbox: Sandbox) -> dict[str, dict[str, int]]:

@@ -1,11 +1,14 @@
 """What can be said only of all the records together: duplicates, leaks between splits, coverage and counts."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import fmean, median
 
+from msgspec import UNSET
+
+from audit.dataset.bookkeeping import check_privacy
 from audit.dataset.folder import WHOLE, Dataset
-from audit.dataset.programs import priority_count
+from audit.dataset.programs import KeyRules, priority_count
 from audit.dataset.record import CheckedRecord
 from audit.findings import PROGRAMS, Code, Finding
 from audit.settling.stamps import TEXT_STATUSES, TextStatus
@@ -30,6 +33,8 @@ class Tally:
         self.keys: Counter[str] = Counter()
         self.examples: dict[str, tuple[str, str]] = {}  # each key's first text and program
         self.text_statuses: dict[str, TextStatus] = {}  # by uid
+        self._marks_privacy = False
+        self._unmarked: list[tuple[str, str]] = []  # the uid and split of each record with no `private`
         self._counter_plans = 0
         self._categories: Counter[str] = Counter()
         self._tags: Counter[str] = Counter()
@@ -51,6 +56,10 @@ class Tally:
         self._categories.update(generation.constraint_categories)
         self._tags.update(tag for tags in generation.constraint_tags for tag in tags)
         self._splits[split] += 1
+        if record.private is UNSET:
+            self._unmarked.append((uid, split))
+        else:
+            self._marks_privacy = True
         self._counter_plans += checked.counter_plans
         self._source_plans.add(record.source_plan_uid)
         self._sizes["all"].append(len(keys))
@@ -69,7 +78,7 @@ class Tally:
                 findings.append(SPLIT_LEAK.at(uid, "source_plan_uid", message))
         return findings
 
-    def findings(self, expected: int | None, profile: str, *, must_cover: bool) -> Iterator[Finding]:
+    def findings(self, expected: int | None, rules: KeyRules, *, must_cover: bool) -> Iterator[Finding]:
         stated = {"expected_records": expected, "num_records_generated": self._manifest.num_records_generated}
         for field, count in stated.items():
             if count not in (None, self.records):
@@ -80,23 +89,25 @@ class Tally:
         # A broken record is in no split, and has been reported.
         if splits is not None and self._splits.total() == self.records and Counter(splits) != self._splits:
             yield RECORD_COUNT.at(WHOLE, "splits", f"The manifest has {splits}, but the records {dict(self._splits)}.")
-        if missing := [key for key in PROFILES[profile] if key not in self.keys]:
-            message = f"No record has these keys of the profile {profile}, outside an OR: {', '.join(missing)}."
+        if self._marks_privacy:  # in a dataset of version 0.1.0 only the manifest says what is private
+            for uid, split in self._unmarked:
+                yield from check_privacy(uid, split, self._manifest, is_private=False)
+        if missing := [key for key in rules.expected if key not in self.keys]:
+            message = f"No record has these keys of the profile {rules.profile}, outside an OR: {', '.join(missing)}."
             yield KEY_NOT_COVERED.at(WHOLE, "constraint_keys", message, severity="error" if must_cover else None)
         if 2 * len(self._source_plans) < (expected or self.records):
             message = f"{self.records} records come from only {len(self._source_plans)} seed plans."
             yield FEW_SEED_PLANS.at(WHOLE, "source_plan_uid", message)
 
-    def figures(self, profile: str) -> dict[str, object]:
+    def figures(self, rules: KeyRules) -> dict[str, object]:
         """The counts of `audit_report.json`."""
-        expected, sampling = PROFILES[profile], self._manifest.sampling_config
+        expected, sampling = rules.expected, self._manifest.sampling_config
         priority = _spread(self._sizes["priority"])
         del priority["median"]
         return {
             "records_checked": self.records,
             "counter_plans_checked": self._counter_plans,
-            "text_status": dict.fromkeys(TEXT_STATUSES, 0) | Counter(self.text_statuses.values()),
-            "text_not_by_rule": {uid: status for uid, status in self.text_statuses.items() if status != "rule"},
+            **text_figures(self.text_statuses),
             "unique_signatures": len(self._first_with_signature),
             "unique_source_plans": len(self._source_plans),
             "expected_constraint_key_count": len(expected),
@@ -114,6 +125,13 @@ class Tally:
                 **priority,
             },
         }
+
+
+def text_figures(statuses: Mapping[str, TextStatus]) -> dict[str, object]:
+    return {
+        "text_status": dict.fromkeys(TEXT_STATUSES, 0) | Counter(statuses.values()),
+        "text_not_by_rule": {uid: status for uid, status in statuses.items() if status != "rule"},
+    }
 
 
 def _spread(counts: list[int]) -> dict[str, float]:

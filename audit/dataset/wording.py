@@ -48,7 +48,11 @@ def check_wording(
     verdict = verify_text(replace(query, record={}), sandbox=sandbox)
     if record.polish_status not in (UNSET, "not_polished") or stamp_of(query):  # such a text is free in its form
         return verdict.findings + ([] if has_own_entries else _read_entries(query, entries, sandbox))
-    findings = verdict.findings + list(_check_form(query, entries, constraints, verdict))
+    # A story's entries are not in its text.
+    is_story = bool(query.record["generation_profile"].get("story"))
+    findings = verdict.findings + ([] if is_story else list(_check_form(query, entries, constraints, verdict)))
+    if is_story and not has_own_entries:
+        findings.append(UNBACKED_TEXT.at(query.uid, SENTENCES, "The entries are not the generator's. Restore them."))
     if has_own_entries and not errors_in(findings):
         message = "The words around the requirements are not the generator's. Restore them."
         findings.append(UNBACKED_TEXT.at(query.uid, TEXT, message))

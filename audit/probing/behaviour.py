@@ -15,10 +15,12 @@ from audit.probing.watching import watched
 from tripforge.cities import BENCHMARK_CITIES, Cities
 from tripforge.dsl import Lifted, compile_program, lift_literals, parse_program
 from tripforge.queries import Trip
+from tripforge.requirements import terms
 
 # How the benchmark writes an either-or: each branch ends with the first line, and the others follow the last branch.
 _OPENING, _BRANCH_END = "result_list=[]\n", re.compile(r"\nresult_list\.append\(result\)\s*\n")
 _ANY_BRANCH = "result=False\nfor r in result_list:\n  result=result or r"
+_MISWRITTEN_CLOCK = re.compile(r"\s*(\d\d?)[:：.](\d\d)\s*")
 _SHOWN_CHARACTERS = 120
 _STEPS_A_QUERY = 20_000_000
 
@@ -29,7 +31,7 @@ class Behaviour:
     cause: str = ""  # of that verdict, or else of a part that does nothing; empty for a sound program
     raises: bool = False  # it ends in an error on every ordinary plan
     has_dead_branch: bool = False  # the part that does nothing is a branch of an either-or that can never hold
-    respelling: tuple[str, str] | None = None  # a string of the program, and the type or mode that is surely meant
+    respelling: tuple[str, str] | None = None  # a string of the program, and the type, mode or time that it nearly is
     is_unknown: bool = False  # it does too much work to be run on enough plans
     steps: int = 0  # of the DSL's budget, that it took to find this out
 
@@ -143,38 +145,48 @@ def _varies_at_the_extremes(source: str, setting: Setting) -> bool:
 
 @lru_cache(maxsize=4096)
 def _searched(source: str, setting: Setting) -> Behaviour:
+    absent = [
+        term.text
+        for term in terms(source)
+        if term.role != "city" and not any(term.text in offer.text for offer in setting.offers)
+    ]
     variation = Variation(source, _lifted(source).literals, setting)
-    search = Search(watched(source), variation, setting)
-    found = _conclusion(source, search, variation, setting) if search.run() else Behaviour(is_unknown=True)
-    return replace(found, steps=search.steps)
-
-
-def _conclusion(source: str, search: Search, variation: Variation, setting: Setting) -> Behaviour:
-    verdict = None if len(search.verdicts) == 2 else min(search.verdicts)
+    search = Search(watched(source), variation, setting, lacks_a_term=bool(absent))
+    if not search.run():
+        return Behaviour(is_unknown=True, steps=search.steps)
     if search.always_raises and search.raised_on:
         plan, sandbox = search.raised_on.as_plan(setting), search.raised_on.sandbox(setting)
         reason = compile_program(source).run(plan, sandbox).reason.partition(", at ")[0]
-        return Behaviour(False, f"it ends in an error ({reason})", raises=True)
-    if idle_tests := search.idle_tests:
-        return Behaviour(verdict, _why_idle(idle_tests[0]), respelling=next(_respellings(idle_tests[0]), None))
-    if verdict is None:
-        return Behaviour()
-    if absent := variation.unknown_words:
-        return Behaviour(verdict, f"no place at the destination has the name or label {absent[0]!r}")
-    outcome = "held" if verdict else "failed"
-    return Behaviour(verdict, f"it {outcome} on all of {search.plans_run} plans that were made to meet and to break it")
+        return Behaviour(False, f"it ends in an error ({reason})", raises=True, steps=search.steps)
+    verdict = None if len(search.verdicts) == 2 else min(search.verdicts)
+    if verdict is None and not search.idle_tests:
+        return Behaviour(steps=search.steps)
+    if search.idle_tests:
+        cause = _why_idle(search.idle_tests[0])
+    elif absent:
+        cause = f"no place at the destination has the name or label {absent[0]!r}"
+    else:
+        cause = f"it {'held' if verdict else 'failed'} on all {search.plans_run:,} plans made to meet and to break it"
+    strings = [text for text in _lifted(source).literals if isinstance(text, str)]
+    if respelling := next(_respellings(strings), None):
+        cause += f". {respelling[0]!r} may be a slip for {respelling[1]!r}"
+    return Behaviour(verdict, cause, respelling=respelling, steps=search.steps)
 
 
 def _why_idle(record: TestRecord) -> str:
     test = f"`{record.test.source:.{_SHOWN_CHARACTERS}}` is never {str(record.test.matches_when).lower()}"
     if record.mixes_types:
         return f"{test}, because it compares text with a number"
-    if record.words_seen and record.words_seen <= TYPES_AND_MODES:
+    if record.is_hopeless:
         return f"{test}; the values that occur there are {', '.join(map(repr, sorted(record.words_seen)))}"
     return test
 
 
-def _respellings(record: TestRecord) -> Iterator[tuple[str, str]]:
-    for text in record.test.strings:
-        for meant in get_close_matches(text.lower(), sorted(record.words_seen & TYPES_AND_MODES), 1, cutoff=0.8):
-            yield text, meant
+def _respellings(strings: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Each string that is nearly a type, a mode or a time, with the right spelling."""
+    for text in strings:
+        if clock := _MISWRITTEN_CLOCK.fullmatch(text):
+            nearest = [f"{clock[1]:0>2}:{clock[2]}"]
+        else:
+            nearest = get_close_matches(text.strip().lower(), sorted(TYPES_AND_MODES), 1, cutoff=0.85)
+        yield from ((text, meant) for meant in nearest if meant != text)

@@ -14,8 +14,9 @@ from audit.probing.variation import Variation
 from audit.probing.watching import NOTES, Test, Watched, gap_between
 from tripforge.dsl.program import Status
 
-# How many plans in a row may bring nothing new: if the cause of that has been seen, and if it has not.
-_SHORT_PATIENCE, _LONG_PATIENCE = 40, 1500
+# How many plans in a row may bring nothing new. Once a cause of that has been seen, fewer do for a simple program.
+_PATIENCE = 1500
+_PATIENCE_FOR_ONE_TEST = 30
 _MOST_PLANS = 6000
 _MOST_STEPS = 5_000_000  # of the DSL's budget, over all the plans of one search
 _STOPS_ALIKE = 30  # plans that differ by fewer stops count as of one size
@@ -60,7 +61,9 @@ class TestRecord:
 
 
 class Search:
-    def __init__(self, watched: Watched, variation: Variation, setting: Setting) -> None:
+    def __init__(self, watched: Watched, variation: Variation, setting: Setting, *, lacks_a_term: bool) -> None:
+        """`lacks_a_term`: the program has a name or a label that no place has."""
+        self._lacks_a_term = lacks_a_term
         self._program, self._variation, self._setting = watched.program, variation, setting
         self._records = [TestRecord(test) for test in watched.tests]
         self._statuses: set[Status] = set()
@@ -91,20 +94,20 @@ class Search:
 
     def run(self) -> bool:
         """Search until the program is seen to be sound or nothing new turns up. False if it is too slow to tell."""
-        fruitless = 0
+        fruitless, short_patience = 0, _PATIENCE_FOR_ONE_TEST * max(len(self._records), 1) ** 2
         for plan in islice(self._plans(), _MOST_PLANS):
             fruitless = 0 if self._try(plan) else fruitless + 1
             if len(self.verdicts) == 2 and not self.idle_tests:
                 break
-            if fruitless > _LONG_PATIENCE or (fruitless > _SHORT_PATIENCE and self._has_seen_a_cause()):
+            if fruitless > _PATIENCE or (fruitless > short_patience and self._has_seen_a_cause()):
                 break
             if self.steps > _MOST_STEPS:
-                return self.always_raises or fruitless > _LONG_PATIENCE / 3
+                return self.always_raises or fruitless > _PATIENCE / 3
         return True
 
     def _has_seen_a_cause(self) -> bool:
         is_hopeless = any(record.is_hopeless for record in self._records)
-        return is_hopeless or self.always_raises or bool(self._variation.unknown_words)
+        return is_hopeless or self.always_raises or self._lacks_a_term
 
     def _plans(self) -> Iterator[MockPlan]:
         extremes = list(self._variation.extremes())

@@ -56,11 +56,6 @@ class Variation:
         self._numbers = [value for value in literals if isinstance(value, int | float) and value < _LARGEST_FIGURE]
         self._fields = _fields_seen_by(source)
         self._names_cities = any(text in (setting.start_city, setting.target_city) for text in strings)
-        offered = [offer.text for offer in setting.offers]
-        # The names and labels that no place has. Those of stations and services are not looked up.
-        self.unknown_words = [word for word in self._words if not any(word in text for text in offered)]
-        if "station" in self._fields:
-            self.unknown_words = []
         # A program that picks out a day raises on a shorter plan.
         self._picks_days = "dayactivities" in source or "itinerary" in source
         days = [number + 1 for number in self._numbers if self._picks_days and isinstance(number, int)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from audit.settling.limits import AdjustedPlan, free_of_charge, plans_at_limits
@@ -142,8 +141,7 @@ class _Comparer:
     def _at_limits(self, base: AdjustedPlan) -> Iterator[AdjustedPlan]:
         if base.adjustment:
             yield base
-        programs = self._query.programs
-        for plan, adjustment in plans_at_limits(base.plan, programs + self._others, partial(self._meets, programs)):
+        for plan, adjustment in plans_at_limits(base.plan, self._query.programs + self._others, self._verdicts):
             yield AdjustedPlan(plan, " and ".join(filter(None, (base.adjustment, adjustment))))
 
     # The verdicts
@@ -151,6 +149,9 @@ class _Comparer:
     def _is_valid(self, plan: Any) -> bool:
         evaluator, trip = self._solver.evaluator, self._query.trip
         return not evaluator.schema(plan) and trip_of(plan) == trip and not evaluator.commonsense(trip, plan)
+
+    def _verdicts(self, plan: Plan) -> tuple[bool, bool]:
+        return self._meets(self._query.programs, plan), self._meets(self._others, plan)
 
     def _meets(self, programs: Sequence[str], plan: Plan) -> bool:
         return self._first_failure(programs, plan) is None

@@ -37,12 +37,12 @@ class AdjustedPlan(NamedTuple):
     adjustment: str  # such as "the cost of the lunch at X on day 1 set to 512"
 
 
-def plans_at_limits(plan: Plan, programs: Sequence[str], verdict: Callable[[Plan], bool]) -> Iterator[AdjustedPlan]:
-    """For each figure that the programs can see: the two plans around each turn of `verdict`, or else the extremes."""
-    at_rest = verdict(plan)
+def plans_at_limits(plan: Plan, programs: Sequence[str], verdicts: Callable[[Plan], object]) -> Iterator[AdjustedPlan]:
+    """For each figure that the programs can see: the two plans around each turn of `verdicts`, or else the extremes."""
+    at_rest = verdicts(plan)
     for dial in _dials(plan, "".join(programs)):
         for end in (0, dial.most):
-            for step in _around_the_turn(dial, end, lambda plan: verdict(plan) == at_rest):
+            for step in _around_the_turn(dial, end, lambda plan: verdicts(plan) == at_rest):
                 yield AdjustedPlan(dial.plan_at(step), dial.in_words(step))
 
 
