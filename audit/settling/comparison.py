@@ -96,7 +96,8 @@ class _Comparer:
             given = given_counters[index] if index < len(given_counters) else None
             if counter := self._counter_plan(seed, index, given):
                 yield AdjustedPlan(counter, "")
-                if _may_be_a_choice(program):  # one branch's limit shows only where the others fail
+                # One branch's limit shows only where the others fail, and a limit on taxis only where there is one.
+                if _may_be_a_choice(program) or not _contents(counter) <= _contents(seed):
                     bases.append(counter)
         for kept, broken in ((self._query.programs, self._others), (self._unsaid + self._others, self._query.programs)):
             yield from (AdjustedPlan(plan, "") for plan in self._telling_plans(seed, kept, broken))
@@ -112,7 +113,7 @@ class _Comparer:
     def _seed(self, given: Plan | None) -> Plan:
         if self._is_valid(given) and given and self._meets(self._query.programs, given):
             return given
-        solution = self._solver.solve(self._query, improve=False)
+        solution = self._solver.solve(self._query)
         if solution.status != "solved" or not solution.plan or trip_of(solution.plan) != self._query.trip:
             raise _UndecidedError(f"There is no plan that meets the query to compare on. {solution.explanation}")
         return solution.plan
@@ -171,6 +172,13 @@ class _Comparer:
             reason = compile_program(self._query.programs[own]).run(plan, self._solver.sandbox).reason
             return Disagreement(plan, "query", own, reason, adjustment)
         return None
+
+
+def _contents(plan: Plan) -> set[str]:
+    """The types of activity and the modes of journey that a plan has."""
+    activities = [activity for day in plan["itinerary"] for activity in day["activities"]]
+    modes = {leg["mode"] for activity in activities for leg in activity["transports"]}
+    return modes | {activity["type"] for activity in activities}
 
 
 def _may_be_a_choice(program: str) -> bool:

@@ -154,7 +154,8 @@ SOUND = [
     "for a in dayactivities(plan,2):\n  if @position=='Oak' and @end_time=='15:30': y=True\n"
     "for a in dayactivities(plan,3):\n  if @position=='Ash' and @type=='lunch': z=True\nresult=x and y and z",
     "p=''\nresult=False\neach:\n  if p=='Elm' and @position=='Oak': result=True\n  p=@position",
-    "o=[]\neach:\n  if @position in ['Elm','Oak','Ash','Yew']: o.append(@position)\nresult=o==['Yew','Elm','Ash','Oak']",
+    "o=[]\neach:\n  if @position in ['Elm','Oak','Ash','Yew']: o.append(@position)\n"
+    "result=o==['Yew','Elm','Ash','Oak']",
     "result=True\nfor d in range(1,day_count(plan)+1):\n  n=0\n  for a in dayactivities(plan,d):\n"
     "    if SIGHT: n+=1\n  if n!=4: result=False",
     "result=True\nfor d in range(1,day_count(plan)+1):\n  t=0\n  for a in dayactivities(plan,d):\n"

@@ -23,7 +23,7 @@ SLIPS = random.Random(0).sample([(slip, True) for slip in NEVER_FAIL] + [(slip, 
 
 def found(text, *programs, sandbox=None):
     findings = audit_query(query(text, *programs, *BASICS), sandbox=sandbox)
-    return [finding for finding in findings if finding.code != "text_unverified"]
+    return [finding for finding in findings if finding.code != "text_unverified" and finding.severity != "note"]
 
 
 @pytest.mark.parametrize(("slip", "verdict"), SLIPS)
