@@ -15,7 +15,7 @@ import msgspec
 import typer
 from benchmarks.cases import CASES, UPSTREAM_CASES
 from benchmarks.inputs import Sources
-from benchmarks.model import SIZES, Result
+from benchmarks.model import SIZES, Case, Result
 from benchmarks.processes import ROOT
 from benchmarks.runner import measure_all
 from benchmarks.tables import Tables
@@ -41,6 +41,15 @@ def _chosen(flag: str, text: str, known: list[str]) -> list[str]:
             raise InputError(f"{flag} has no {word!r}.{did_you_mean(word, known)} It takes: {', '.join(known)}.")
         chosen += names
     return chosen
+
+
+def _named_cases(only: str | None, cases: list[Case]) -> list[Case]:
+    names = _chosen("--only", only, [case.name for case in cases]) if only else []
+    return [case for case in cases if case.name in names]
+
+
+def _outcome(result: Result) -> str:
+    return f"{result.cost.figure:.3g}" if result.cost else result.status
 
 
 def _compile_bytecode() -> None:
@@ -81,8 +90,7 @@ def benchmark(
     if write_docs and (not data or (runs_a_part and not keep)):
         raise InputError("--write-docs needs --data, and --keep if only some cases or sizes are run.")
     every_case = [*CASES, *UPSTREAM_CASES]
-    names = _chosen("--only", only, [case.name for case in every_case]) if only else []
-    cases = [case for case in every_case if case.name in names] or (every_case if upstream else list(CASES))
+    cases = _named_cases(only, every_case) or (every_case if upstream else list(CASES))
     wanted_sizes = _chosen("--sizes", sizes, list(SIZES))
     label = "full" if data else "demo"
     results_file = output_dir / f"results-{label}.json"
@@ -99,8 +107,7 @@ def benchmark(
             key = result.case, result.size, result.way
             if result.status != "skipped" or key not in results:
                 results[key] = result
-            outcome = f"{result.cost.figure:.3g}" if result.cost else result.status
-            print(*key, outcome, result.note, file=sys.stderr, flush=True)
+            print(*key, _outcome(result), result.note, file=sys.stderr, flush=True)
             write_json(results_file, {"format_version": 1, "machine": _machine(), "results": list(results.values())})
     text = f"Measured on {_machine()}.\n\n{Tables(every_case, results.values()).markdown(with_goals=bool(data))}"
     print(text, end="")

@@ -44,7 +44,7 @@ RUNS = {
     "release queries": "{split} --replace",
     "release sandbox": "--sandbox demo --replace",
     "release deepplanning": TASKS + " --replace",
-    "release fix-sandbox": "--source demo",
+    "release fix-sandbox": "--source demo --replace",
     "fetch": "queries --repo someone/queries",
     "trial": "--sandbox demo --queries {split}/zh --agent rule-nesy --limit 1",
     "deepplanning run": "--project-dir {tasks} --lang en {model}",
