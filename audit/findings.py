@@ -74,7 +74,7 @@ class Finding:
     code: str
     severity: Severity  # an error must not be released
     origin: Origin  # `source`: the original has the fault too
-    field: str  # such as `nature_language` or `hard_logic_py[2]`
+    ref: FieldRef
     message: str  # names the offending value
     span: tuple[int, int] | None = None  # the faulty characters of the field
     suggestion: str | None = None  # what the span, or the offending value, should probably be
@@ -82,16 +82,18 @@ class Finding:
     plan: dict[str, Any] | None = dataclass_field(default=None, hash=False, repr=False, kw_only=True)
 
     @property
-    def ref(self) -> FieldRef:
-        return FieldRef.from_written(self.field)
+    def field(self) -> str:
+        """The reference as a findings line writes it, such as `nature_language` or `hard_logic_py[2]`."""
+        return str(self.ref)
 
     def moved_to(self, ref: FieldRef) -> "Finding":
-        return replace(self, field=str(ref))
+        return replace(self, ref=ref)
 
     @classmethod
-    def from_record(cls, line: object, where: object = "A findings line") -> "Finding":
+    def from_record(cls, record: object, where: object = "A findings line") -> "Finding":
         """The finding that `as_record` wrote."""
-        return typed(line, cls, where)
+        line = msgspec.structs.asdict(typed(record, _Line, where))
+        return cls(ref=FieldRef.from_written(line.pop("field")), **line)
 
     def as_record(self) -> dict[str, object]:
         """A findings line: the six fixed keys, then `span`, `suggestion` and `plan` where there are any."""
@@ -120,7 +122,8 @@ class Code:
     ) -> Finding:
         """A finding of this kind. A string for `ref` is the plain name of a field or a column."""
         severity, origin = severity or self.severity, origin or self.origin
-        return Finding(uid, self.name, severity, origin, str(ref), message, span, suggestion)
+        ref = FieldRef(ref) if isinstance(ref, str) else ref
+        return Finding(uid, self.name, severity, origin, ref, message, span, suggestion)
 
 
 def errors_in(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,5 +1,6 @@
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -321,3 +322,66 @@ def test_bad_usage_gets_its_remedy(zh, demo_en):
     with pytest.raises(InputError, match="Upgrade"):
         audit_dataset(zh, "demo")
     assert not (zh / "audit").exists()
+
+
+@pytest.mark.parametrize(
+    ("fields", "difficulty", "code"),
+    [
+        ({"seed_plan_path": "seed_plans/r1.json"}, {}, "bad_record"),
+        ({}, {"level": "hard"}, "wrong_difficulty"),
+        ({}, {"blind_passes": 9}, "wrong_difficulty"),
+        ({}, {"blind_pass_rate": 0.25}, "wrong_difficulty"),
+        ({"private": True}, {}, "privacy_mismatch"),
+    ],
+)
+def test_what_a_record_says_of_itself_is_checked(zh, errors, fields, difficulty, code):
+    with record_of(zh) as record:
+        record.update(fields)
+        record["generation_profile"]["difficulty"].update(difficulty)
+    assert errors(zh) == {("r0", code)}
+
+
+def test_every_record_of_a_private_split_is_marked_unless_none_is(zh, errors):
+    with edited(zh / "manifest.json") as manifest:
+        manifest["private_splits"] = ["train"]
+    assert not errors(zh)
+    for uid in ("r0", "r1"):
+        with record_of(zh, uid) as record:
+            record["private"] = True
+    assert errors(zh) == {("r2", "privacy_mismatch")}
+
+
+@pytest.mark.parametrize("upstream", [False, True])
+@pytest.mark.parametrize(
+    ("index", "slip", "words"),
+    [
+        (BAN, lambda program: program.replace("'breakfast', 'lunch', 'dinner'", "'restaurant'"), "never fail"),
+        (BUDGET, lambda program: re.sub(r"<=(\d+)", r"<='\1'", program), "never hold"),
+        (PLACE, lambda program: program.replace('{"', '{"旧'), "never hold"),
+    ],
+)
+def test_a_constant_program_is_reported_as_that_alone(zh, demo_zh, upstream, index, slip, words):
+    if upstream:
+        as_upstream_made_it(zh)
+    with record_of(zh) as record:
+        record["hard_logic_py"][index] = slip(record["hard_logic_py"][index])
+    (error,) = errors_in(inspect_dataset(zh, demo_zh).findings)
+    assert (error.code, error.ref.program, words in error.message) == ("constant_program", index, True)
+
+
+def test_a_read_only_dataset_is_audited_and_left_as_it_is(cli, zh, tmp_path, monkeypatch):
+    # A test that runs as root may write anywhere, so the folder only seems read-only.
+    monkeypatch.setattr("os.access", lambda path, mode: not Path(path).is_relative_to(zh))
+    monkeypatch.setenv("TRIPFORGE_SANDBOX", "demo")
+    assert cli("audit", "dataset", zh).code == 0
+    assert cli("audit", "dataset", zh, "--output-dir", tmp_path / "elsewhere").code == 0
+    assert read_json(tmp_path / "elsewhere/audit_report.json") == require_fresh_audit(zh)
+    assert not (zh / "audit").exists()
+
+
+@pytest.mark.parametrize("option", ["findings", "report"])
+def test_a_users_own_file_is_refused_before_the_audit(zh, tmp_path, option):
+    (mine := tmp_path / "mine.txt").write_text("my own notes")
+    with pytest.raises(InputError, match=r"mine\.txt"):
+        audit_dataset(zh, "no such sandbox", **{option: mine})
+    assert mine.read_text() == "my own notes"

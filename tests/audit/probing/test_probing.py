@@ -100,8 +100,10 @@ def test_programs_of_one_shape_are_searched_once(monkeypatch):
     assert not behaviour_of(wanted.of(names=("Ash", "Yew")).program, Trip("Wuhan", "Suzhou", 2, 1)).cause
 
 
-def test_the_work_on_one_querys_programs_is_bounded():
-    heavy = [f"t={n}\nfor i in range(390000):\n  t+=1\nresult=day_count(plan)>0" for n in range(20)]
+def test_the_work_on_one_querys_programs_is_bounded(monkeypatch):
+    monkeypatch.setattr("audit.probing.search._MOST_STEPS", 50_000)
+    monkeypatch.setattr("audit.probing.behaviour._STEPS_A_QUERY", 200_000)
+    heavy = [f"t={n}\nfor i in range(3900):\n  t+=1\nresult=day_count(plan)>0" for n in range(20)]
     behaviours = list(behaviours_of(heavy, TRIP))
     assert all(behaviour.is_unknown for behaviour in behaviours)
     assert sum(behaviour.steps > 0 for behaviour in behaviours) < 6

@@ -1,9 +1,11 @@
 import json
 from collections import defaultdict
+from itertools import chain
 
 import pytest
 
 from audit.queries import audit_queries
+from tests.support.eleventh_city import write_sandbox_with_xian
 from tests.support.model_server import ModelServer, Raw
 from tests.support.queries import program, query
 from tripforge.outputs import output_folder
@@ -120,3 +122,49 @@ def test_no_fault_of_a_chinese_original_is_blamed_on_a_translation(tmp_path):
     write_jsonl(tmp_path / "queries.jsonl", [BAD, chinese | {"uid": "zh"}])
     errors = [found for found in audit_queries(tmp_path / "queries.jsonl").findings if found.severity == "error"]
     assert {(found.uid, found.origin) for found in errors} == {("bad", "translation"), ("zh", "source")}
+
+
+def test_a_file_or_folder_that_is_not_the_audits_is_refused_before_any_work(cli, tmp_path):
+    (tmp_path / "mine").mkdir()
+    (tmp_path / "mine/findings.jsonl").write_text("my own notes")
+    with output_folder(tmp_path / "built", "build") as built:
+        built.write_text("report.html", "the build's")
+    for flags in (("--output-dir", "mine"), ("--output-dir", "built"), ("--findings", "mine/findings.jsonl")):
+        places = {"--output-dir": tmp_path / "out"} | {flags[0]: tmp_path / flags[1]}
+        outcome = cli("audit", "queries", "--queries", tmp_path / "absent.jsonl", *chain(*places.items()))
+        assert (outcome.code, flags[1] in outcome.err) == (2, True)
+    assert (tmp_path / "mine/findings.jsonl").read_text() == "my own notes"
+    assert (tmp_path / "built/report.html").read_text() == "the build's"
+
+
+def test_a_rerun_replaces_its_own_files_and_those_of_an_older_version_but_not_an_edit(audit, tmp_path):
+    assert audit([BAD], "--output-dir", "out").code == 1
+    for ledger in (tmp_path / "out").glob(".tripforge*"):
+        ledger.unlink()
+    assert audit([GOOD], "--output-dir", "out").code == 0
+    assert audit([BAD], "--output-dir", "out").code == 1
+    with (tmp_path / "out/findings.jsonl").open("a") as stream:
+        stream.write('{"mine": 1}\n')
+    assert audit([GOOD], "--output-dir", "out").code == 2
+
+
+def test_a_model_that_only_the_environment_names_is_not_called(audit, monkeypatch):
+    with ModelServer(["{}"]) as server:
+        for name, value in (("OPENAI_MODEL", "some"), ("OPENAI_BASE_URL", server.url), ("OPENAI_API_KEY", "key")):
+            monkeypatch.setenv(name, value)
+        assert audit([GOOD]).code == 0
+    assert not server.requests
+
+
+def test_a_city_that_the_sandbox_adds_is_known_only_with_it(audit, tmp_path):
+    sandbox = write_sandbox_with_xian(tmp_path / "world", english=True)
+    lookup = 'result=False\nfor a in allactivities(plan):\n  if intercity_transport_origin(a)=="Xi\'an" and '
+    lookup += "activity_type(a)=='train': result=True"
+    record = query("", lookup, target_city="Xi'an").record
+
+    def program_codes(*flags):
+        audit([record], "--findings", "found.jsonl", *flags)
+        return {line["code"] for line in lines(tmp_path / "found.jsonl") if line["field"] != "nature_language"}
+
+    assert program_codes("--sandbox", sandbox) == {"missing_basic_checks"}
+    assert program_codes() == {"missing_basic_checks", "bad_city"}

@@ -98,5 +98,5 @@ def test_a_given_plan_that_proves_nothing_is_replaced(compare, solver):
 
 
 def test_nothing_is_decided_without_a_plan_or_on_an_error(compare):
-    assert compare([meals("t<0")], [meals("t<0")]).outcome == "undecided"
+    assert compare(["result=False"], ["result=False"]).outcome == "undecided"
     assert compare([meals("t<=1500")], [meals("t<='1500'")]).outcome == "undecided"
