@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 from pathlib import Path
@@ -371,7 +372,7 @@ def test_a_constant_program_is_reported_as_that_alone(zh, demo_zh, upstream, ind
 
 def test_a_read_only_dataset_is_audited_and_left_as_it_is(cli, zh, tmp_path, monkeypatch):
     # A test that runs as root may write anywhere, so the folder only seems read-only.
-    monkeypatch.setattr("os.access", lambda path, mode: not Path(path).is_relative_to(zh))
+    monkeypatch.setattr("os.access", lambda path, mode: mode != os.W_OK or not Path(path).is_relative_to(zh))
     monkeypatch.setenv("TRIPFORGE_SANDBOX", "demo")
     assert cli("audit", "dataset", zh).code == 0
     assert cli("audit", "dataset", zh, "--output-dir", tmp_path / "elsewhere").code == 0
