@@ -1,10 +1,11 @@
 """What changed between two releases, by record, row and field, and which queries a sandbox change touches."""
 
 import os
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -30,6 +31,7 @@ from tripforge.reading import read_json
 from tripforge.sandbox.contents import own_files, read_cities
 from tripforge.sandbox.layout import DATABASE_FOLDERS
 from tripforge.sandbox.locate import locate_databases
+from tripforge.sandbox.pairing import pair_by
 from tripforge.sandbox.raw import COLUMNS, Table
 
 # The ways to tell that two unequal rows are the same thing, best first. The later ones find renamed rows.
@@ -162,19 +164,11 @@ def paired_rows(
     old: Iterable[TableRow], new: Iterable[TableRow], keys: Sequence[Sequence[str]]
 ) -> Iterator[tuple[TableRow | None, TableRow | None]]:
     """Pair the rows that differ, by each key in turn. Repeated rows are counted, not merged."""
-    for columns in (None, *keys):
-        waiting: dict[bytes, deque[TableRow]] = defaultdict(deque)
-        for row in old:
-            waiting[_identity(row, columns)].append(row)
-        unmatched = []
-        for row in new:
-            if not (candidates := waiting.get(_identity(row, columns))):
-                unmatched.append(row)
-            elif (partner := candidates.popleft()) != row:
-                yield partner, row
-        old, new = [row for rows in waiting.values() for row in rows], unmatched
-    yield from ((row, None) for row in old)
-    yield from ((None, row) for row in new)
+    identities = [partial(_identity, columns=columns) for columns in (None, *keys)]
+    pairs, removed, added = pair_by(list(old), list(new), identities)
+    yield from ((was, now) for was, now in pairs if was != now)
+    yield from ((row, None) for row in removed)
+    yield from ((None, row) for row in added)
 
 
 def _identity(row: TableRow, columns: Sequence[str] | None) -> bytes:

@@ -87,3 +87,21 @@ def test_files_are_compared_as_they_are_and_not_as_the_manifest_lists_them(cli, 
         "croissant.json": "removed",
         "notes.txt": "added",
     }
+
+
+def test_every_changed_field_item_and_span_is_shown(cli, tmp_path):
+    text = "Spend at most {} CNY. " + "Keep to the usual sights of the old town, please. " * 4 + "Leave by {}."
+    versions = {
+        "old": {"nature_language": text.format(2910, "noon"), "hard_logic_py": ["a=1", "b=2", "c=3"]},
+        "new": {"nature_language": text.format(291, "dusk"), "hard_logic_py": ["z=0", "a=1", "b=2", "c=4"], "days": 3},
+    }
+    for name, fields in versions.items():
+        write_jsonl(small_release(tmp_path / name) / "data/zh/train.jsonl", [trip("a") | fields])
+    lines = cli("release", "diff", tmp_path / "old", tmp_path / "new").out.splitlines()
+    assert [line.strip() for line in lines[-5:]] == [
+        "days: 2 -> 3",
+        "nature_language: 'Spend at most 2910 CNY. Keep to '... -> 'Spend at most 291 CNY. Keep to '...",
+        "nature_language: ...' please. Leave by noon.' -> ...' please. Leave by dusk.'",
+        "hard_logic_py[0] added: 'z=0'",
+        "hard_logic_py[3]: 'c=3' -> 'c=4'",
+    ]

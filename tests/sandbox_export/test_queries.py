@@ -6,8 +6,9 @@ import sys
 import pytest
 
 from audit.dataset import audit_dataset, dataset_fingerprint
+from sandbox_export.queries import release_queries
 from tests.support.datasets import edited
-from tests.support.releases import contents, edit_cell, sha256sum_accepts
+from tests.support.releases import contents, edit_cell, sha256sum_accepts, small_release
 from tripforge.queries import read_queries
 from tripforge.reading import iter_jsonl, read_json
 from tripforge.writing import write_json
@@ -187,3 +188,50 @@ def test_the_one_query_reader_reads_each_released_form(release):
     assert (
         len({(query.trip, query.programs, query.text) for form in forms for query in read_queries(release / form)}) == 1
     )
+
+
+def test_two_releases_in_folders_of_one_name_each_load_their_own_rows(load_dataset, tmp_path):
+    for uids in ("abc", "xyz"):
+        folder = small_release(tmp_path / uids / "release", uids=uids)
+        assert list(load_dataset(str(folder), "zh", split="train")["uid"]) == list(uids)
+
+
+def test_croissant_states_the_creator_date_licence_and_page(built, tmp_path):
+    import mlcroissant
+
+    facts = {"creator": "Trip Lab", "url": "https://example.org/trips", "date_published": "2027-01-31"}
+    manifest = release_queries(str(built), str(tmp_path), license="CC BY-SA 4.0", release_version="1.2.0", **facts)
+    assert (manifest.license, manifest["release_version"]) == ("cc-by-sa-4.0", "1.2.0")
+    metadata = mlcroissant.Dataset(tmp_path / "croissant.json").metadata
+    assert not metadata.ctx.issues.warnings
+    assert (metadata.creators[0].name, metadata.url, str(metadata.date_published.date())) == tuple(facts.values())
+    assert metadata.license == ["https://creativecommons.org/licenses/by-sa/4.0/"]
+    assert metadata.cite_as.startswith("@inproceedings{shao2026chinatravel,")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("--license", "cc-by-4", "Did you mean 'cc-by-4.0'"),
+        ("--license", "other", "--license-url"),
+        ("--date-published", "31/01/2027", "2027-01-31"),
+        ("--url", "https://me:secret@example.org", "no password"),
+    ],
+)
+def test_what_a_hub_would_refuse_is_refused_at_once(release_of, built, tmp_path, option, value, cause):
+    outcome = release_of(built, option, value)
+    assert outcome.code == 2 and cause in outcome.err and not (tmp_path / "out").exists()
+
+
+def test_a_rerun_stops_at_an_edit_and_makes_a_damaged_file_again(release_of, built, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir(mode=0o700)
+    release_of(built)
+    before = contents(out)
+    for path in ("SHA256SUMS", "release_manifest.json", "data/zh/train.jsonl"):
+        (out / path).write_bytes(b"")
+        assert release_of(built, "--replace").code == 0 and contents(out) == before
+    assert out.stat().st_mode & 0o777 == 0o700
+    (out / "README.md").write_bytes(b"My own card")
+    outcome = release_of(built, "--replace")
+    assert outcome.code == 2 and "README.md has been edited" in outcome.err

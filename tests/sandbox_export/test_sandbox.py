@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -11,9 +12,11 @@ import pytest
 
 from catalogs.labels import legacy_labels
 from sandbox_export.checksums import sha256
-from tests.support.releases import contents, edit_cell, sha256sum_accepts
-from tripforge.sandbox import locate_databases
+from tests.support.eleventh_city import write_sandbox_with_xian
+from tests.support.releases import contents, edit_cell, sha256sum_accepts, trip
+from tripforge.sandbox import locate_databases, open_sandbox
 from tripforge.sandbox.raw import COLUMNS, iter_rows
+from tripforge.writing import write_jsonl
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 SIGHTS = "attractions/beijing/attractions.csv"
@@ -177,3 +180,29 @@ def test_an_unknown_label_is_an_error_that_names_its_row(cli, sandbox_copy, tmp_
     outcome = cli("release", "fix-sandbox", out / "fixed", "--source", sandbox_copy, "--archive", out / "a.zip")
     assert outcome.code == 1 and f"{SIGHTS}, row 4: type is {label!r}" in outcome.err
     assert not list(out.iterdir())
+
+
+def test_a_sandbox_with_an_eleventh_city_is_released_fetched_and_compared(cli, hubs, tmp_path):
+    sandbox, out = write_sandbox_with_xian(tmp_path / "sandbox", english=True), tmp_path / "out"
+    assert cli("release", "sandbox", "--sandbox", sandbox, "--output-dir", out).code == 0
+    assert "Xi'an" in pyarrow.parquet.read_table(out / "data/en/attractions.parquet")["city"].to_pylist()
+    assert cli("release", "publish", out, "--to", "modelscope:me/eleven").code == 0
+    assert cli("fetch", "sandbox", "--hub", "modelscope", "--repo", "me/eleven").code == 0
+    assert open_sandbox(None, "en").fingerprint == open_sandbox(sandbox, "en").fingerprint
+    flights = sandbox / "database/intercity_transport/airplane.jsonl"
+    *others, last = flights.read_text("utf-8").splitlines(keepends=True)
+    flights.write_text("".join(others), "utf-8")
+    start, target = (json.loads(last)[end][:2] for end in ("From", "To"))
+    write_jsonl(tmp_path / "queries.jsonl", [trip("a") | {"start_city": start, "target_city": target}])
+    diff = cli("release", "diff", out, sandbox, "--queries", tmp_path / "queries.jsonl", "--json").json
+    assert "西安" in (start, target) and [touch["uid"] for touch in diff["touched_queries"]] == ["a"]
+
+
+@pytest.mark.parametrize("given", ["", "database_en"])
+def test_an_english_database_of_place_tables_alone_is_fixed_as_far_as_it_goes(cli, legacy, tmp_path, caplog, given):
+    root = legacy[0]
+    for folder in ("poi", "intercity_transport", "transportation", "restaurants"):
+        shutil.rmtree(root / folder)
+    outcome = cli("release", "fix-sandbox", tmp_path / "fixed", "--source", root.parent / given)
+    assert outcome.code == 0 and outcome.json["changed_rows"] == 3
+    assert "lacks" in caplog.text and "poi/" in caplog.text
