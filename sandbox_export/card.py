@@ -85,7 +85,8 @@ def _contents(tables: Sequence[Table]) -> str:
     counts = markdown_table(["Config", "Split", "Rows"], ([t.config, t.split, f"{t.rows:,}"] for t in tables))
     return (
         f"{counts}\n\n```python\nfrom datasets import load_dataset\n\n"
-        f'rows = load_dataset("FOLDER_OR_REPO_ID", "{tables[0].config}", split="{tables[0].split}")\n```'
+        f'rows = load_dataset("FOLDER_OR_REPO_ID", "{tables[0].config}", split="{tables[0].split}")\n```\n\n'
+        f'On ModelScope: `MsDataset.load("REPO_ID", subset_name="{tables[0].config}", split="{tables[0].split}")`.'
     )
 
 

@@ -77,6 +77,7 @@ def queries(
         Path | None, typer.Option(help='Results for the card: a JSON file of {"method": {"metric": value}}.')
     ] = None,
     rows_per_shard: Annotated[int, typer.Option(min=1, help="The most rows in one Parquet file.")] = 5000,
+    plugin: PluginOption = None,
     name: NameOption = "tripforge-queries",
     release_version: VersionOption = "1.0.0",
     licence: LicenseOption = None,
@@ -89,7 +90,8 @@ def queries(
 ) -> None:
     """Release audited datasets as Parquet, JSONL and the benchmark's layout, with no plan in it.
 
-    A missing, failed or stale audit stops the release. A split that was built as private stays so without --open.
+    A missing, failed or stale audit stops the release, and so does a text that nobody verified. A split that was
+    built as private stays so without --open.
     """
     from sandbox_export.queries import release_queries
 
@@ -102,6 +104,7 @@ def queries(
         trial_results=trial_results or {},
         bundle_dir=bundle_dir,
         rows_per_shard=rows_per_shard,
+        plugin=plugin,
         name=name,
         release_version=release_version,
         license=licence,
@@ -240,13 +243,14 @@ def verify(
     ] = None,
     sandbox: SandboxOption = None,
     load: Annotated[bool, typer.Option("--load", help="Also load every config with the datasets library.")] = False,
+    plugin: PluginOption = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Check that no file of a release is changed, missing or extra. Exits 1 if one is."""
     from sandbox_export.verify import verify_release
 
-    result = verify_release(release, bundle=bundle, sandbox=sandbox, load=load, workers=workers)
+    result = verify_release(release, bundle=bundle, sandbox=sandbox, load=load, workers=workers, plugin=plugin)
     checked = f"{result.files:,} files match their checksums"
     if load:
         checked += "; every config loads"

@@ -24,6 +24,7 @@ QUERY_COLUMNS: Columns = {
     "nature_language": "text",
     "constraint_keys": "texts",
     "difficulty": "text",
+    "text_verified_by": "text",
 }
 
 

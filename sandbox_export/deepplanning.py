@@ -27,9 +27,9 @@ from sandbox_export.parquet import Columns
 from sandbox_export.sealing import Release, staged_release
 from tripforge.cities import Lang
 from tripforge.console import JsonOption, OutputDirOption
-from tripforge.deepplanning.commands import ARTIFACTS, DatabaseOption, IdsOption, TaskFilesOption
+from tripforge.deepplanning.commands import ARTIFACTS, DatabaseOption, TaskFilesOption, TaskIdsOption
 from tripforge.deepplanning.database import language_folder, open_database
-from tripforge.deepplanning.tasks import Task, files_by_lang, query_file_name, read_tasks, select_tasks
+from tripforge.deepplanning.tasks import Ids, Task, files_by_lang, query_file_name, read_tasks, select_tasks
 from tripforge.errors import InputError, TripforgeError
 from tripforge.public import TASK_FIELDS, TASK_TABLE_FILES, only
 from tripforge.writing import json_bytes, json_line
@@ -59,13 +59,13 @@ class DeepPlanningReleaseOptions(Imprint):
     name: str = "DeepPlanning-Travel"
     version: str = "1.0.0"
     license: str = "apache-2.0"
-    ids: str | None = None
+    ids: Ids = None
     list_errors: bool = False  # release in spite of errors, and list them in the card
     replace: bool = False
 
 
 class DeepPlanningKeywords(ReleaseKeywords, total=False):
-    ids: str | None
+    ids: Ids
     list_errors: bool
 
 
@@ -149,7 +149,7 @@ def deepplanning(
     queries: TaskFilesOption,
     database: DatabaseOption,
     output_dir: OutputDirOption = ARTIFACTS / "release",
-    ids: IdsOption = None,
+    ids: TaskIdsOption = None,
     list_errors: Annotated[
         bool, typer.Option("--list-errors", help="Release in spite of the audit's errors, and list them in the card.")
     ] = False,

@@ -64,6 +64,7 @@ class Released(ReleaseManifest, kw_only=True):
     sandbox_included: bool = False
     settings: dict[str, Any] = {}
     audit: dict[str, dict[str, Any]] = {}
+    text_verified_by: dict[str, dict[str, int]] = {}
     trial_results: dict[str, dict[str, Any]] = {}
     # Of a sandbox; DeepPlanning's tasks have known issues too:
     source_file_count: dict[str, int] = {}

@@ -17,7 +17,7 @@ from sandbox_export.dataset import open_dataset
 from sandbox_export.options import name_list
 from sandbox_export.parquet import TableRow
 from tripforge.dataset import Layout
-from tripforge.dataset.exporting import private_splits_of, public_rows
+from tripforge.dataset.exporting import private_splits_of, public_rows, require_verified_texts
 from tripforge.dataset.layout import AUDIT_FOLDER, PLAN_ENDINGS, RECORDS_FOLDER
 from tripforge.errors import InputError, TripforgeError
 from tripforge.outputs import check_output_file, output_file
@@ -213,6 +213,8 @@ def _write_tables(export: Phase2Export, rows: Sequence[TableRow]) -> dict[str, A
 def _read(export: Phase2Export, official: Sequence[str]) -> _Reading:
     try:
         dataset = open_dataset(export.dataset_dir)
+        if dataset.manifest.generator:  # upstream's own datasets are exported by upstream's rules
+            require_verified_texts(dataset.folder, dataset.audit)
     except InputError:
         raise
     except TripforgeError as error:

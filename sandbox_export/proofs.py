@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from audit.findings import errors_in
+from catalogs.plugins import Plugins
 from sandbox_export.about import About
 from sandbox_export.dataset import AuditedDataset
 from sandbox_export.manifest import RELEASE_MANIFEST, ReleaseManifest, read_release_manifest
@@ -93,16 +94,22 @@ def seal_bundle(
     )
 
 
-def _unproved(release: Path, manifest: ReleaseManifest, lang: Lang, dataset: Path) -> Iterator[str]:
-    """The uids of the released queries that are not, field for field, a record of the bundle."""
+def _unproved(
+    release: Path, manifest: ReleaseManifest, lang: Lang, dataset: Path, not_by_rule: Mapping[str, str]
+) -> Iterator[str]:
+    """The uids of the released queries that are not, field for field, a record of the bundle as it was audited."""
     proved = {digest(split, row) for split, row in public_rows(dataset, manifest.private_splits)}
     for split in manifest.configs[lang]:
-        released = iter_queries(release / "data" / lang / f"{split}.jsonl")
-        yield from (query.uid for query in released if digest(split, query.record) not in proved)
+        for query in iter_queries(release / "data" / lang / f"{split}.jsonl"):
+            row, verifier = dict(query.record), not_by_rule.get(query.uid, "rule")
+            claimed = row.pop("text_verified_by", verifier)  # a release of version 0.1.0 claims nothing
+            # Later rules may come to understand a text that once needed a model or a reviewer.
+            if digest(split, row) not in proved or verifier not in (claimed, "rule"):
+                yield query.uid
 
 
 def judge_bundle(
-    release: Path, bundle: Path, sandbox: SandboxSource, workers: int | None
+    release: Path, bundle: Path, sandbox: SandboxSource, workers: int | None, plugin: Plugins
 ) -> tuple[int, dict[str, str]]:
     """Audit a sound bundle again. Returns how many records were judged, and what is wrong with which."""
     from audit.dataset import inspect_dataset
@@ -125,9 +132,10 @@ def judge_bundle(
                     f"--sandbox the one with the fingerprint {manifest.sandbox_fingerprints[lang]}."
                 )
             dataset = stack.enter_context(inner_folder(bundle, lang))
-            audit = inspect_dataset(dataset, world, workers=workers)
+            audit = inspect_dataset(dataset, world, workers=workers, plugin=plugin)
             judged += audit.report["records_checked"]
             problems |= {f"{lang} {f.uid} {f.field}": f.message for f in errors_in(audit.findings)}
-            for uid in _unproved(release, manifest, lang, dataset) if audit.passed else ():
-                problems[f"{lang} {uid}"] = "the released query is not the one that the bundle proves"
+            if audit.passed:
+                for uid in _unproved(release, manifest, lang, dataset, audit.report["text_not_by_rule"]):
+                    problems[f"{lang} {uid}"] = "the released query is not the one that the bundle proves"
     return judged, problems

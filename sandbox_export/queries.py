@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from catalogs.plugins import Plugins
 from catalogs.splits import check_split_names
 from sandbox_export.about import About, Imprint
 from sandbox_export.dataset import QUERY_COLUMNS, AuditedDataset, open_dataset
@@ -20,7 +21,7 @@ from sandbox_export.sealing import Release, staged_release
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.console import progress
 from tripforge.dataset import dataset_folders
-from tripforge.dataset.exporting import private_splits_of, public_rows
+from tripforge.dataset.exporting import private_splits_of, public_rows, require_verified_texts
 from tripforge.errors import InputError, did_you_mean
 from tripforge.sandbox.contents import database_fingerprint, own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS
@@ -43,6 +44,7 @@ class QueryReleaseOptions(Imprint):
     bundle_dir: StrPath | None = None  # where to write the verification bundle
     rows_per_shard: int = 5_000
     replace: bool = False
+    plugin: Plugins = None  # whose conventions the card states too
 
 
 class QueryKeywords(ReleaseKeywords, total=False):
@@ -52,11 +54,13 @@ class QueryKeywords(ReleaseKeywords, total=False):
     trial_results: TrialResults | StrPath
     bundle_dir: StrPath | None
     rows_per_shard: int
+    plugin: Plugins
 
 
 class _ReleasedLanguage(NamedTuple):
     uids: dict[str, list[str]]  # by split
     levels: dict[str, Counter[str]]  # split -> difficulty -> queries
+    verifiers: dict[str, int]  # rule, model and reviewer -> texts
 
 
 def require_secret_seed(seed: object) -> None:
@@ -71,7 +75,8 @@ def require_secret_seed(seed: object) -> None:
 
 def _add_queries(release: Release, dataset: AuditedDataset, options: QueryReleaseOptions) -> _ReleasedLanguage:
     """Stream one language into the release."""
-    lang = dataset.lang
+    lang, not_by_rule = dataset.lang, require_verified_texts(dataset.folder, dataset.audit)
+    verifiers = dict.fromkeys(("rule", "model", "reviewer"), 0)
     uids: dict[str, list[str]] = defaultdict(list)
     pending: dict[str, list[TableRow]] = defaultdict(list)
     levels: dict[str, Counter[str]] = defaultdict(Counter)
@@ -89,14 +94,16 @@ def _add_queries(release: Release, dataset: AuditedDataset, options: QueryReleas
             check_split_names([*uids, split], dataset.folder)
         release.add(f"{records}/{split}/{uid}.json", json_bytes(row.benchmark_record))
         uids[split].append(uid)
-        pending[split].append(row.fields)
+        verifier = not_by_rule.get(uid, "rule")
+        verifiers[verifier] += 1
+        pending[split].append(row.fields | {"text_verified_by": verifier})
         if level := row.fields["difficulty"]:
             levels[split][level] += 1
         if len(pending[split]) == options.rows_per_shard:
             flush(split)
     for split in list(pending):
         flush(split)
-    return _ReleasedLanguage(dict(uids), levels)
+    return _ReleasedLanguage(dict(uids), levels, verifiers)
 
 
 def _open_datasets(given: Sequence[Path]) -> list[AuditedDataset]:
@@ -145,9 +152,10 @@ def _derived_for(datasets: Sequence[AuditedDataset]) -> Path | None:
 
 
 def _details(
-    datasets: Sequence[AuditedDataset], first: _ReleasedLanguage, options: QueryReleaseOptions
+    datasets: Sequence[AuditedDataset], languages: Sequence[_ReleasedLanguage], options: QueryReleaseOptions
 ) -> dict[str, object]:
     """What the manifest says of a query release."""
+    first = languages[0]
     return {
         "splits": {split: len(uids) for split, uids in first.uids.items()},
         "private_splits": options.private_splits,
@@ -157,6 +165,9 @@ def _details(
         "sandbox_included": bool(options.ship_sandbox),
         "settings": datasets[0].public_settings(private=bool(options.private_splits)),
         "audit": {dataset.lang: dataset.audit_summary() for dataset in datasets},
+        "text_verified_by": {
+            dataset.lang: language.verifiers for dataset, language in zip(datasets, languages, strict=True)
+        },
         "trial_results": options.trial_results,
     }
 
@@ -210,8 +221,10 @@ def release_queries(
         _require_known_splits(set(options.private_splits) - built_private, splits)
         for split, uids in splits.items():
             release.add(f"{_CHECKOUT}/evaluation/default_splits/{split}.txt", "\n".join([*uids, ""]).encode())
-        details = _details(datasets, languages[0], options)
-        manifest = release.seal(about, query_sections(details), details, packed=("benchmark", "sandbox"))
+        details = _details(datasets, languages, options)
+        manifest = release.seal(
+            about, query_sections(details, options.plugin), details, packed=("benchmark", "sandbox")
+        )
         if bundle:
             seal_bundle(bundle, release, datasets, splits, about, details)
     return manifest

@@ -6,9 +6,11 @@ from typing import Any
 
 import msgspec
 
+from catalogs.plugins import Plugins, load_catalog
 from sandbox_export.about import CHINATRAVEL_URL
 from sandbox_export.card import markdown_table, plain
 from sandbox_export.options import StrPath
+from tripforge.cities import LANGUAGE_NAMES
 from tripforge.errors import InputError
 from tripforge.public import TRIAL_LABELS, is_public_result
 from tripforge.reading import read_json
@@ -36,6 +38,10 @@ _FILES = """\
 
 `hard_logic_py` holds the programs; `hard_logic_nl` and `constraint_keys` are parallel to it. Give a planner only the
 trip's fields and `nature_language`. On a hub, each folder of small files is one ZIP, such as `benchmark.zip`."""
+_VERIFIERS = """\
+The column `text_verified_by` says how each text is known to ask for what its programs check. `rule`: the text checker
+accounted for every word. `model`: a model that saw only the text wrote programs that gave the same verdicts on the test
+plans. `reviewer`: someone accepted it in review."""
 
 
 def read_trial_results(path: Path) -> dict[str, dict[str, object]]:
@@ -87,12 +93,27 @@ def proof_sections(details: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def query_sections(details: Mapping[str, Any]) -> dict[str, str]:
+def _conventions(details: Mapping[str, Any], plugin: Plugins) -> str:
+    """What everyday words mean. The contest's wording states every requirement exactly, and needs none."""
+    if details["settings"].get("preset") in (None, "contest"):
+        return ""
+    from catalogs.conventions import conventions_markdown
+
+    conventions = load_catalog(plugin).conventions
+    return "\n\n".join(
+        f"### {LANGUAGE_NAMES[lang]}\n\n{conventions_markdown(conventions, lang)}" for lang in details["audit"]
+    )
+
+
+def query_sections(details: Mapping[str, Any], plugin: Plugins = None) -> dict[str, str]:
     """The card's sections, made from the manifest's own values so that the two cannot disagree."""
     private = ", ".join(map(plain, details["private_splits"]))
     return {
         "Files / 文件": _FILES,
-        "Private splits / 保密划分": private and f"The programs of {private} are withheld, and so is the seed.",
+        "Private splits / 保密划分": private
+        and f"The programs of {private} are withheld, and so are the seed and the filters.",
+        "Conventions / 约定": _conventions(details, plugin),
+        "How the texts were verified / 文本核验": f"{_VERIFIERS}\n\n{_grid('Language', details['text_verified_by'])}",
         "Difficulty / 难度": _grid("Split", details["difficulty"]),
         "Agent trials / 智能体试验": _grid("Method", details["trial_results"]),
     } | proof_sections(details)

@@ -1,5 +1,6 @@
 """Verifying a release wherever it is: its files, whether it loads, and its proofs."""
 
+from catalogs.plugins import Plugins
 from sandbox_export.integrity import Verification, require_sound, verify_folder
 from sandbox_export.sources import ReleaseSource, opened
 from tripforge.sandbox.locate import SandboxSource
@@ -12,6 +13,7 @@ def verify_release(
     sandbox: SandboxSource = None,
     load: bool = False,
     workers: int | None = None,
+    plugin: Plugins = None,
 ) -> Verification:
     """Check a release in a folder, in an archive or at `hub:owner/name@revision`.
 
@@ -28,6 +30,6 @@ def verify_release(
 
             with opened(bundle) as bundle_folder:
                 require_sound(bundle_folder, bundle)
-                result.proofs, problems = judge_bundle(folder, bundle_folder, sandbox, workers)
+                result.proofs, problems = judge_bundle(folder, bundle_folder, sandbox, workers, plugin)
                 result.problems |= problems
     return result

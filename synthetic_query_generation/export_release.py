@@ -8,8 +8,8 @@ import typer
 
 from audit.dataset import require_fresh_audit
 from tripforge.console import finish
-from tripforge.dataset import Layout
-from tripforge.dataset.exporting import private_splits_of, public_rows
+from tripforge.dataset import Layout, read_manifest
+from tripforge.dataset.exporting import private_splits_of, public_rows, require_verified_texts
 from tripforge.errors import TripforgeError
 from tripforge.launch import run
 from tripforge.outputs import staged_output
@@ -28,7 +28,9 @@ def export_release(
     The records of a private split have no programs, unless it is one of `open_splits`.
     """
     dataset = Layout.of(dataset_dir)
-    require_fresh_audit(dataset.root)
+    audit = require_fresh_audit(dataset.root)
+    if read_manifest(dataset.root).generator:  # upstream's own datasets are exported by upstream's rules
+        require_verified_texts(dataset.root, audit)
     private = private_splits_of([dataset.root], open_splits)
     written = 0
     with staged_output(output_dir, "export_release", sources=[dataset.records_folder], replace=False) as stage:

@@ -51,7 +51,7 @@ def for_model(record: Mapping[str, Any]) -> dict[str, Any]:
 # These tell nothing that the released trips and texts do not show.
 _OPEN_SETTINGS = frozenset(
     (
-        *("lang", "style", "uid_prefix", "tag", "splits", "difficulty", "blind_plans"),
+        *("lang", "preset", "style", "uid_prefix", "tag", "splits", "difficulty", "blind_plans"),
         *("min_days", "max_days", "min_people", "max_people", "city_quota", "days_quota"),
         *("generator_revision", "sandbox_fingerprint"),
     )
@@ -59,7 +59,7 @@ _OPEN_SETTINGS = frozenset(
 # With these, the programs can be made again or narrowed down.
 _RECIPE_SETTINGS = frozenset(
     (
-        *("seed", "profile", "preset", "kinds", "budget_margin", "party_capacity", "key_quota", "family_quota"),
+        *("seed", "profile", "kinds", "budget_margin", "party_capacity", "key_quota", "family_quota"),
         *("min_constraints", "max_constraints", "min_logic_constraints", "min_tricky_constraints"),
         *("priority_constraint_keys", "min_priority_constraints", "max_or_candidates_per_plan"),
         *("include_basic_constraints", "include_negative_constraints", "include_or_constraints"),
@@ -77,20 +77,13 @@ def public_settings(settings: Mapping[str, Any], *, private: bool) -> dict[str, 
 
 # A verification bundle, which holds the answers on purpose, and what the audit needs to judge them again
 
-_PROOF_FIELDS = _RELEASED_FIELDS | {
-    *(
-        "private",
-        "source_plan_uid",
-        "seed_plan_path",
-        "generation_profile",
-        "text_verification",
-        "polish_status",
-        "polish_check",
-    )
-}
+_PROOF_FIELDS = _RELEASED_FIELDS.union(
+    ("private", "source_plan_uid", "seed_plan_path", "generation_profile"),
+    ("text_verification", "polish_status", "polish_check"),
+)
 _PROFILE_FIELDS = frozenset(
     (
-        *("lang", "style", "phrasings", "split", "difficulty"),
+        *("lang", "style", "phrasings", "preset", "story", "split", "difficulty"),
         *("constraint_keys", "constraint_categories", "constraint_tags", "constraint_metadata"),
         *("sampled_constraints", "valid_candidate_constraints", "rejected_candidate_constraints"),
         *("logic_constraint_count", "priority_constraint_count", "or_constraint_count", "not_constraint_count"),
@@ -130,7 +123,7 @@ def is_public_result(name: str, value: object) -> bool:
     return isinstance(value, int | float | None) or (name in TRIAL_LABELS and isinstance(value, str))
 
 
-# Files. In a pattern, `*` stands for part of one name.
+# Files. In a pattern, `*` stands for a name that is not hidden, or part of one, and `**` for any folders.
 
 TASK_TABLE_FILES = (MATRIX_FILE, *(table.file for table in TABLES.values()))  # of one DeepPlanning task
 # The shapes alone: `tripforge.sandbox.contents.own_files` says which of them a given database has.
@@ -144,8 +137,7 @@ _DATASET_FILES = (
 _EVERY_RELEASE = ("README.md", "croissant.json", "release_manifest.json", "SHA256SUMS", "data/*/*.parquet")
 _FILES_OF_KIND = {
     "queries": (
-        *("data/*/*.jsonl", "benchmark/*/*.json", "benchmark/chinatravel/evaluation/default_splits/*.txt"),
-        *("benchmark/chinatravel/data/*/*.json", "benchmark/chinatravel/data/en/*/*.json"),
+        *("data/*/*.jsonl", "benchmark/**/*.json", "benchmark/chinatravel/evaluation/default_splits/*.txt"),
         *(f"sandbox/{path}" for path in _SANDBOX_FILES),
     ),
     "sandbox": (
@@ -162,10 +154,13 @@ _FILES_OF_KIND = {
 }
 
 
+def _expression(pattern: str) -> str:
+    return re.escape(pattern).replace(r"\*\*", ".+").replace(r"\*", "[^/.][^/]*")
+
+
 def unlisted_files(kind: str, paths: Iterable[str]) -> list[str]:
     """The paths that a release of this kind may not hold. A kind of the user's own is theirs to fill."""
     if kind not in _FILES_OF_KIND:
         return []
-    patterns = (re.escape(pattern).replace(r"\*", "[^/.][^/]*") for pattern in (*_EVERY_RELEASE, *_FILES_OF_KIND[kind]))
-    listed = re.compile("|".join(patterns))
+    listed = re.compile("|".join(map(_expression, (*_EVERY_RELEASE, *_FILES_OF_KIND[kind]))))
     return sorted(path for path in paths if not listed.fullmatch(path))

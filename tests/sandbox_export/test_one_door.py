@@ -236,15 +236,16 @@ def test_a_card_takes_no_trial_result_that_could_quote_a_program(world, cli, tmp
     ],
     ids=" ".join,
 )
-def test_no_model_is_shown_anything_private(world, cli, tmp_path, command):
+def test_no_model_is_shown_anything_private(world, cli, tmp_path, monkeypatch, command):
+    monkeypatch.setenv("TRIPFORGE_SANDBOX", str(world.sandbox))
     dataset = shutil.copytree(world.built / "zh", tmp_path / "dataset")
     plant_in_dataset(dataset)
     for file in (dataset / "data").glob("*.json"):  # so that no rule can settle the text, and a model is asked
         with edited(file) as record:
+            record.pop("private", None)  # the harder case: only the manifest says so
             record["nature_language"] += "另外，按我上回说的那样办。"
     with ModelServer(lambda request: "{}") as server:
-        options = "--queries", dataset, "--sandbox", world.sandbox, "--output-dir", tmp_path / "out"
-        outcome = cli(*command, *options, *server.flags)
+        outcome = cli(*command, "--queries", dataset, "--output-dir", tmp_path / "out", *server.flags)
     assert outcome.code != 2, outcome
     prompts = {str(number): json.dumps(sent.body, ensure_ascii=False) for number, sent in enumerate(server.requests)}
     assert prompts or command == ("repair",)

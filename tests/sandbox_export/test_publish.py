@@ -1,5 +1,6 @@
 import json
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -63,6 +64,33 @@ def test_a_published_release_verifies_fetches_and_loads(cli, publish, first, hub
 def test_datasets_loads_it_from_the_hub(publish, first, hubs, load_dataset):
     publish(first, hubs[:1])
     assert list(load_dataset(REPO, "zh", split="train", revision="v1.0.0")["uid"]) == ["a", "b", "c"]
+
+
+_LOAD_WITH_MSDATASET = """
+import sys
+
+def stay_on_loopback(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        address = arguments[1] if event == "socket.connect" else arguments
+        if isinstance(address, tuple) and address[0] != "127.0.0.1":
+            raise SystemExit(f"It reached for {address[0]}")
+
+sys.addaudithook(stay_on_loopback)
+import datasets
+datasets.config.USE_PARQUET_EXPORT = False
+from modelscope.msdatasets import MsDataset
+print(*MsDataset.load(sys.argv[1], subset_name="zh", split="train", version="v1.0.0")["uid"])
+"""
+
+
+def test_msdataset_loads_it_from_the_hub(publish, first, hubs, tmp_path):
+    """MsDataset needs an older `datasets` than ours, so it runs in an environment of its own."""
+    if not (python := os.environ.get("TRIPFORGE_TEST_MSDATASET")):
+        pytest.skip("TRIPFORGE_TEST_MSDATASET does not name a Python that has modelscope[datasets]")
+    publish(first, hubs[1:], "--public")
+    environment = os.environ | {"HOME": str(tmp_path), "INTRA_CLOUD_ACCELERATION": "false"}
+    printed = subprocess.check_output([python, "-c", _LOAD_WITH_MSDATASET, REPO], env=environment, cwd=tmp_path)
+    assert printed.splitlines()[-1] == b"a b c"
 
 
 @pytest.mark.parametrize("lists_digests", [True, False])

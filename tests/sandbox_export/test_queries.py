@@ -6,10 +6,14 @@ import sys
 import pytest
 
 from audit.dataset import audit_dataset, dataset_fingerprint
+from audit.settling import stamp, with_stamp
+from catalogs.conventions import GENERAL_RULES
 from sandbox_export.queries import release_queries
+from synthetic_query_generation.export_release import export_release
 from tests.support.datasets import edited
 from tests.support.releases import contents, edit_cell, sha256sum_accepts, small_release
-from tripforge.queries import read_queries
+from tripforge.errors import TripforgeError
+from tripforge.queries import Query, read_queries
 from tripforge.reading import iter_jsonl, read_json
 from tripforge.writing import write_json
 
@@ -235,3 +239,42 @@ def test_a_rerun_stops_at_an_edit_and_makes_a_damaged_file_again(release_of, bui
     (out / "README.md").write_bytes(b"My own card")
     outcome = release_of(built, "--replace")
     assert outcome.code == 2 and "README.md has been edited" in outcome.err
+
+
+@pytest.mark.parametrize("report_says", [True, False], ids=["audited now", "audited by 0.1.0"])
+def test_a_text_is_released_only_with_the_word_of_a_rule_a_model_or_a_reviewer(
+    release_of, cli, built_copy, tmp_path, report_says
+):
+    folder, out = built_copy / "en", tmp_path / "out"
+
+    def audit():
+        shutil.rmtree(folder / "audit")
+        assert audit_dataset(folder, "demo").passed
+        if not report_says:
+            with edited(folder / "audit/audit_report.json") as report:
+                del report["text_not_by_rule"]
+
+    with edited(folder / "data/r1.json") as record:
+        record["nature_language"] += " Do it the way that we never did before."
+        record["polish_status"] = "polished"
+    audit()
+    outcome = release_of(folder)
+    assert outcome.code == 1 and "verified: 1, such as r1" in outcome.err and not out.exists()
+    with pytest.raises(TripforgeError, match="r1"):
+        export_release(folder, out)
+    write_json(folder / "data/r1.json", with_stamp(record, stamp(Query.from_record(record), "reviewer", "A. Name")))
+    audit()
+    manifest = release_of(folder, "--bundle-dir", tmp_path / "bundle", "--json").json
+    assert manifest["text_verified_by"] == {"en": {"rule": 3, "model": 0, "reviewer": 1}}
+    assert [row["text_verified_by"] for row in jsonl(out / "data/en/train.jsonl")] == ["rule", "reviewer", "rule"]
+    assert b"A. Name" not in b"".join((contents(out) | contents(tmp_path / "bundle")).values())
+    assert cli("release", "verify", out, "--bundle", tmp_path / "bundle", "--sandbox", "demo").code == 0
+
+
+def test_the_card_of_everyday_wording_states_the_conventions(release_of, built_copy, release, tmp_path):
+    with edited(built_copy / "zh/manifest.json") as manifest:
+        manifest["settings"]["preset"] = "traveller"
+    audit_dataset(built_copy / "zh", "demo")
+    assert release_of(built_copy / "zh").code == 0
+    assert GENERAL_RULES[0] in (tmp_path / "out/README.md").read_text("utf-8")
+    assert GENERAL_RULES[0] not in (release / "README.md").read_text("utf-8")

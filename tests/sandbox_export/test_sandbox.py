@@ -205,4 +205,4 @@ def test_an_english_database_of_place_tables_alone_is_fixed_as_far_as_it_goes(cl
         shutil.rmtree(root / folder)
     outcome = cli("release", "fix-sandbox", tmp_path / "fixed", "--source", root.parent / given)
     assert outcome.code == 0 and outcome.json["changed_rows"] == 3
-    assert "lacks" in caplog.text and "poi/" in caplog.text
+    assert "lacks" in caplog.text and "poi" in caplog.text

@@ -183,7 +183,7 @@ class Hub(ThreadingHTTPServer):
             if match := re.fullmatch(pattern, line):
                 parts = match.groupdict()
                 if "repo" in parts:
-                    parts["repo"] = self.repos.get(parts["repo"].replace(":", "/"))
+                    parts["repo"] = self.repos.get(parts["repo"])
                     if not parts["repo"] or (parts["repo"].private and not signed_in):
                         raise self.no_repository(signed_in)
                 result = getattr(self, name)(request, **parts)
@@ -335,8 +335,6 @@ class ModelScope(Hub):
         (r"POST /api/v1/datasets", "create_repo"),
         (rf"GET /openapi/v1/datasets/{REPO}", "info"),
         (rf"GET /api/v1/datasets/{REPO}/repo/tree", "tree"),
-        # MsDataset asks for a repository's id, here `owner:name`, and lists the files by that.
-        (r"GET /api/v1/datasets/(?P<repo>[^/]+:[^/]+)/repo/tree", "tree"),
         (rf"GET /api/v1/datasets/{REPO}", "identity"),
         (rf"GET /api/v1/datasets/{REPO}/revisions", "revisions"),
         (rf"POST /api/v1/repos/datasets/{REPO}/info/lfs/objects/batch", "lfs_batch"),
@@ -360,7 +358,7 @@ class ModelScope(Hub):
         return 200, {"success": True, "data": {"private": repo.private}}, {}
 
     def identity(self, request, repo):
-        return {"Id": ":".join(request.path.split("/")[-2:]), "Type": 4}  # 4: a repository of plain files
+        return {"Id": "/".join(request.path.split("/")[-2:]), "Type": 4}  # 4: a repository of plain files
 
     def tree(self, request, repo):
         size, page = int(request.query["PageSize"]), int(request.query["PageNumber"])

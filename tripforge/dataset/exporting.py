@@ -1,7 +1,7 @@
 """A dataset's records as they may leave it. Every export reads them here, through the lists of `tripforge.public`."""
 
 import codecs
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,11 +10,12 @@ import msgspec
 from tripforge.dataset.layout import Layout
 from tripforge.dataset.manifest import read_manifest
 from tripforge.dataset.record import DatasetRecord
-from tripforge.errors import InputError, did_you_mean
+from tripforge.errors import InputError, TripforgeError, did_you_mean
 from tripforge.public import for_release
 from tripforge.queries import BENCHMARK_FIELDS, read_uids
 from tripforge.reading import json_files
 
+_UIDS_SHOWN = 5
 _DECODER = msgspec.json.Decoder(DatasetRecord)
 
 
@@ -66,6 +67,18 @@ def private_splits_of(folders: Iterable[Path], opened: Collection[str] = ()) -> 
         if name not in private:
             raise InputError(f"--open names {name!r}, which was not built as private.{did_you_mean(name, private)}")
     return private.difference(opened)
+
+
+def require_verified_texts(folder: Path, audit: Mapping[str, Any]) -> dict[str, str]:
+    """The uids whose text a `model` or a `reviewer` verified, by a fresh audit's report. Rules verified the rest."""
+    statuses: dict[str, str] = audit["text_not_by_rule"]
+    if unverified := sorted(uid for uid, status in statuses.items() if status not in ("model", "reviewer")):
+        raise TripforgeError(
+            f"{folder} has texts that no rule, model or reviewer has verified: {len(unverified):,}, such as "
+            f"{', '.join(unverified[:_UIDS_SHOWN])}. `tripforge audit dataset {folder}` shows what was not understood. "
+            "Reword them or settle them with `tripforge review`, and audit the dataset again."
+        )
+    return statuses
 
 
 def public_rows(folder: Path, private_splits: Collection[str]) -> Iterator[PublicRow]:
