@@ -64,7 +64,7 @@ _RECIPE_SETTINGS = frozenset(
         *("priority_constraint_keys", "min_priority_constraints", "max_or_candidates_per_plan"),
         *("include_basic_constraints", "include_negative_constraints", "include_or_constraints"),
         *("only_generators", "disabled_generators", "only_constraint_keys", "disabled_constraint_keys"),
-        *("excluded_queries", "avoided_places", "excluded_plan_prefixes", "seed_plans", "max_seed_plans"),
+        *("excluded_queries", "avoided_places", "excluded_plan_prefixes", "plans", "seed_plans", "max_seed_plans"),
         *("shuffle", "variants_per_plan", "validate_seed_commonsense", "copy_seed_plans", "flat_output"),
     )
 )
