@@ -183,6 +183,7 @@ def fix_sandbox(
     creator: CreatorOption = None,
     url: UrlOption = None,
     date_published: DateOption = None,
+    replace: ReplaceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Copy an English sandbox with its legacy labels made canonical, and print the manifest.
@@ -197,7 +198,8 @@ def fix_sandbox(
         raise InputError("Give OUTPUT_DIR or --output-dir, not both.")
     folder = output or output_dir or Path("artifacts/fixed-sandbox")
     imprint = Imprint(creator=creator, url=url, date_published=date_published, license_url=license_url)
-    manifest = fix(source, folder, archive, version=release_version, licence=licence, imprint=imprint).summary()
+    report = fix(source, folder, archive, version=release_version, licence=licence, imprint=imprint, replace=replace)
+    manifest = report.summary()
     print_json(manifest | {"archive_sha256": file_sha256(archive)} if archive and as_json else manifest)
     if archive and not as_json:
         print(f"archive_sha256={file_sha256(archive)}")

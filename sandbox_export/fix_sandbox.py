@@ -192,6 +192,7 @@ def fix_sandbox(
     version: str = "2026.08",
     licence: str | None = None,
     imprint: Imprint | None = None,
+    replace: bool = False,
 ) -> FixReport:
     """Write a copy of an English sandbox's tables with canonical labels, and return its manifest.
 
@@ -200,8 +201,10 @@ def fix_sandbox(
     # `open_sandbox` explains a sandbox that has no English at all.
     root = locate_databases(source, partial=True).get("en") or open_sandbox(source, "en").root
     zip_file = Path(archive) if archive else None
-    if zip_file and (zip_file.exists() or zip_file.suffix.lower() != ".zip"):
-        raise InputError(f"--archive is {archive}. Name a .zip file that does not exist yet.")
+    if zip_file and zip_file.suffix.lower() != ".zip":
+        raise InputError(f"--archive is {archive}. Its name must end in .zip.")
+    if zip_file and zip_file.exists() and not replace:
+        raise InputError(f"{archive} already exists. Choose a new file, or give --replace if this command wrote it.")
     name = Path(output_dir).resolve().name
     licence = licence or inherited_license([database_fingerprint(root)])
     about = About("fixed-sandbox", _NAME, version, _SUMMARY, ["en"], _CREDIT, licence, imprint=imprint or Imprint())
@@ -209,7 +212,7 @@ def fix_sandbox(
         stream = None
         if zip_file:  # entered first, so that the archive appears only once the folder has
             stream = stack.enter_context(output_file(zip_file, "fix-sandbox", sources=[root, Path(output_dir)]))
-        release = stack.enter_context(staged_release(output_dir, sources=[root]))
+        release = stack.enter_context(staged_release(output_dir, replace=replace, sources=[root]))
         manifest = _fix(release, root, name)
         release.add(FIXES_FILE, _report(manifest).encode())
         release.add(FIXES_MANIFEST_FILE, json_bytes(manifest))

@@ -46,10 +46,10 @@ def _allowed_bytes(file: Path, allow: Callable[[dict[str, Any]], dict[str, Any]]
     return content if allowed == fields else json_bytes(allowed)
 
 
-def _add_proofs(bundle: Release, lang: Lang, layout: Layout, uid: str) -> dict[str, str | None]:
+def _add_proofs(bundle: Release, lang: Lang, layout: Layout, uid: str, *, private: bool) -> dict[str, str | None]:
     """Add one query's files, and return their row of the index."""
     record, seed_plan = f"{lang}/{record_name(uid, flat=layout.flat)}", f"{lang}/{seed_plan_name(uid)}"
-    bundle.add(record, _allowed_bytes(layout.record_file(uid), record_for_bundle))
+    bundle.add(record, _allowed_bytes(layout.record_file(uid), partial(record_for_bundle, private=private)))
     bundle.add(seed_plan, _allowed_bytes(layout.seed_plan_file(uid), partial(only, PLAN_FIELDS)))
     counter_plans = None
     if (file := layout.counter_plans_file(uid)).is_file():  # upstream's generator makes none
@@ -70,7 +70,7 @@ def _add_dataset(
     if layout.uids_file.is_file():
         bundle.add(f"{lang}/{UIDS_FILE}", layout.uids_file.read_bytes())
     for split, uids in splits.items():
-        index = [_add_proofs(bundle, lang, layout, uid) for uid in uids]
+        index = [_add_proofs(bundle, lang, layout, uid, private=split in private_splits) for uid in uids]
         bundle.add_table(f"data/{lang}/{split}.parquet", index, _INDEX_COLUMNS, config=lang, split=split)
 
 

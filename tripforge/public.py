@@ -79,7 +79,7 @@ def public_settings(settings: Mapping[str, Any], *, private: bool) -> dict[str, 
 
 _PROOF_FIELDS = _RELEASED_FIELDS.union(
     ("private", "source_plan_uid", "seed_plan_path", "generation_profile"),
-    ("text_verification", "polish_status", "polish_check"),
+    ("text_verification", "text_written_by", "polish_status", "polish_check"),
 )
 _PROFILE_FIELDS = frozenset(
     (
@@ -99,9 +99,11 @@ _MANIFEST_FIELDS = frozenset(
 PLAN_FIELDS = frozenset(("people_number", "start_city", "target_city", "itinerary"))
 
 
-def record_for_bundle(record: Mapping[str, Any]) -> dict[str, Any]:
+def record_for_bundle(record: Mapping[str, Any], *, private: bool) -> dict[str, Any]:
     allowed = only(_PROOF_FIELDS, record)
     allowed["generation_profile"] = only(_PROFILE_FIELDS, record["generation_profile"])
+    if private:
+        allowed["private"] = True
     if stamp := allowed.get("text_verification"):
         allowed["text_verification"] = {"by": stamp.get("by"), "name": "", "digest": stamp.get("digest")}
     return allowed

@@ -100,7 +100,8 @@ def test_a_private_split_reveals_no_program_key_or_seed(release_of, built, tmp_p
         assert str(read_json(built / "zh/manifest.json")["seed"]).encode() not in data
         assert "train" in path or not (b"result" in data.replace(b"trial_results", b"") or b"total_budget" in data)
     assert read_json(out / "release_manifest.json")["settings"] == {"min_days": 2}
-    assert cli("release", "verify", out, "--bundle", bundle, "--sandbox", "demo", "--json").json["proofs"] == 8
+    verified = cli("release", "verify", out, "--bundle", bundle, "--sandbox", "demo", "--json").json
+    assert verified["ok"] and verified["proofs"] == 8
     assert "never published" in cli("release", "publish", bundle, "--to", "modelscope:me/answers").err
 
 
@@ -255,7 +256,7 @@ def test_a_text_is_released_only_with_the_word_of_a_rule_a_model_or_a_reviewer(
                 del report["text_not_by_rule"]
 
     with edited(folder / "data/r1.json") as record:
-        record["nature_language"] += " Do it the way that we never did before."
+        record["nature_language"] += " Same drill as last spring."
         record["polish_status"] = "polished"
     audit()
     outcome = release_of(folder)

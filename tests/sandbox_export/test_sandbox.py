@@ -162,7 +162,7 @@ def test_a_fixed_sandbox_is_a_release_like_any_other(cli, legacy, hubs, tmp_path
     assert len(cli("release", "diff", legacy[0], "modelscope:me/fixed", "--json").json["changes"]) == 3
 
 
-def test_the_fixed_archive_is_reproducible_and_never_overwritten(cli, tmp_path):
+def test_the_fixed_archive_is_reproducible_and_replaced_only_when_asked(cli, tmp_path):
     arguments = ["--source", "demo", "--archive"]
     script = [sys.executable, SCRIPTS / "export_fixed_sandbox.py", tmp_path / "a/fixed", *arguments, tmp_path / "a.zip"]
     last_line = subprocess.check_output(script).decode().splitlines()[-1]
@@ -171,6 +171,9 @@ def test_the_fixed_archive_is_reproducible_and_never_overwritten(cli, tmp_path):
     assert cli("release", "verify", tmp_path / "b.zip").code == 0
     assert cli("release", "fix-sandbox", tmp_path / "c", *arguments, tmp_path / "b.zip").code == 2
     assert not (tmp_path / "c").exists()
+    (tmp_path / "b.zip").write_bytes(b"")
+    assert cli("release", "fix-sandbox", tmp_path / "b/fixed", *arguments, tmp_path / "b.zip", "--replace").code == 0
+    assert (tmp_path / "b.zip").read_bytes() == (tmp_path / "a.zip").read_bytes()
 
 
 @pytest.mark.parametrize("label", ["Art musuem", "公园"])
