@@ -242,29 +242,28 @@ def test_a_rerun_stops_at_an_edit_and_makes_a_damaged_file_again(release_of, bui
     assert outcome.code == 2 and "README.md has been edited" in outcome.err
 
 
-@pytest.mark.parametrize("report_says", [True, False], ids=["audited now", "audited by 0.1.0"])
-def test_a_text_is_released_only_with_the_word_of_a_rule_a_model_or_a_reviewer(
-    release_of, cli, built_copy, tmp_path, report_says
-):
+def test_an_audit_of_the_first_version_still_lets_its_dataset_out(release_of, built_copy):
+    with edited(built_copy / "zh/audit/audit_report.json") as report:
+        del report["text_not_by_rule"], report["text_status"]
+    assert release_of(built_copy / "zh", "--json").json["text_verified_by"]["zh"]["rule"] == 4
+
+
+def test_a_text_is_released_only_on_the_word_of_a_rule_a_model_or_a_reviewer(release_of, cli, built_copy, tmp_path):
     folder, out = built_copy / "en", tmp_path / "out"
 
-    def audit():
-        shutil.rmtree(folder / "audit")
-        assert audit_dataset(folder, "demo").passed
-        if not report_says:
-            with edited(folder / "audit/audit_report.json") as report:
-                del report["text_not_by_rule"]
+    def let_the_audit_find(status):
+        with edited(folder / "audit/audit_report.json") as report:
+            report["text_not_by_rule"] = {"r1": status}
 
     with edited(folder / "data/r1.json") as record:
-        record["nature_language"] += " Same drill as last spring."
-        record["polish_status"] = "polished"
-    audit()
+        record |= with_stamp(record, stamp(Query.from_record(record), "reviewer", "A. Name"))
+    assert audit_dataset(folder, "demo").passed
+    let_the_audit_find("unverified")
     outcome = release_of(folder)
     assert outcome.code == 1 and "verified: 1, such as r1" in outcome.err and not out.exists()
     with pytest.raises(TripforgeError, match="r1"):
         export_release(folder, out)
-    write_json(folder / "data/r1.json", with_stamp(record, stamp(Query.from_record(record), "reviewer", "A. Name")))
-    audit()
+    let_the_audit_find("reviewer")
     manifest = release_of(folder, "--bundle-dir", tmp_path / "bundle", "--json").json
     assert manifest["text_verified_by"] == {"en": {"rule": 3, "model": 0, "reviewer": 1}}
     assert [row["text_verified_by"] for row in jsonl(out / "data/en/train.jsonl")] == ["rule", "reviewer", "rule"]
