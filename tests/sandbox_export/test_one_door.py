@@ -19,6 +19,7 @@ from tests.support.model_server import ModelServer
 from tests.support.releases import edit_cell
 from tripforge.cities import BENCHMARK_CITIES
 from tripforge.dataset import MANIFEST_FILE
+from tripforge.dataset.exporting import private_splits_of
 from tripforge.queries import read_queries
 from tripforge.sandbox import locate_databases
 from tripforge.writing import write_json, write_text
@@ -128,13 +129,16 @@ def translated(world, run, dataset):
 
 
 def repaired(world, run, dataset):
-    """Only the records say what is private, and they have been through `repair`."""
-    as_the_first_version_built_it(world, run, dataset)
-    mended = dataset.with_name("mended")
-    run("repair", "--queries", dataset, "--sandbox", world.sandbox, "--output-dir", mended)
-    shutil.copytree(mended / "data", dataset / "data", dirs_exist_ok=True)
+    older = dataset.with_name("older")
+    as_the_first_version_built_it(world, run, older)
+    run("repair", "--queries", older, "--sandbox", world.sandbox, "--output-dir", dataset)
+
+
+def test_the_records_alone_keep_a_split_private(world, run, tmp_path):
+    repaired(world, run, dataset := tmp_path / "dataset")
     with edited(dataset / MANIFEST_FILE) as manifest:
         del manifest["private_splits"]
+    assert private_splits_of([dataset]) == {"test"}
 
 
 def test_the_search_finds_what_is_there(world, run, tmp_path):
