@@ -76,7 +76,7 @@ def require_verified_texts(folder: Path, audit: Mapping[str, Any]) -> dict[str, 
         raise TripforgeError(
             f"{folder} has texts that no rule, model or reviewer has verified: {len(unverified):,}, such as "
             f"{', '.join(unverified[:_UIDS_SHOWN])}. `tripforge audit dataset {folder}` shows what was not understood. "
-            "Reword them or settle them with `tripforge review`, and audit the dataset again."
+            "Add --model to it to settle them by execution, or decide them with `tripforge review` and audit again."
         )
     return statuses
 
