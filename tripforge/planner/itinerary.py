@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tripforge.clock import DAY, to_minutes
 from tripforge.planner.atlas import Atlas
 from tripforge.planner.choosing import Chooser
+from tripforge.planner.customs import Custom
 from tripforge.planner.draft import Draft, Stop
 from tripforge.planner.party import Party
 from tripforge.planner.services import boarding_time, leaving_time
@@ -159,7 +160,6 @@ class Itinerary:
             yield from chooser.near("attraction", self._base)
 
     def _visit(self, place: Place, planned: int, busy_until: int, ends_by: int) -> bool:
-        """Stay as long as the sandbox recommends: briefly if more visits are `planned`, else to fill the time."""
         party, custom = self._party, self._atlas.custom(place)
         ends_by = min(ends_by, custom.last_end)
         if party.now + custom.shortest > ends_by or self._is_too_far_for_last_day(place):
@@ -169,24 +169,34 @@ class Itinerary:
         room = min(ends_by, party.must_leave(place.name)) - start
         if room < custom.shortest or start - arrives > party.longest_idle:
             return False
-        is_days_last = self._visits + 1 == self._taste.visits
-        if is_days_last and start + min(custom.longest, room) < busy_until - party.longest_idle:
-            return False
         is_famous = place in self._atlas.famous
-        share = 1 if is_famous else self._rng.random()
-        wanted = custom.shortest + int(share * (custom.longest - custom.shortest + 15))
-        if planned <= 1:
-            wanted = max(wanted, busy_until - start)
-        elif not is_famous:
-            wanted = min(wanted, room // planned)
-        minutes = max(custom.shortest, min(wanted, custom.longest, room - 10) // 15 * 15)
-        stop = Stop("attraction", place.name, minutes, "walk", custom.first_start)
+        minutes = self._visit_minutes(custom, room, planned, busy_until - start, in_full=is_famous)
+        idle_after = busy_until - start - minutes
+        is_days_last = self._visits + 1 == self._taste.visits
+        first_start = custom.first_start
+        if idle_after > _IDLE_MINUTES and self._visits + 2 >= self._taste.visits:
+            # With no visit to spare, the party sets off later and so has two short rests in place of a long one.
+            first_start = min(start + idle_after // 2, arrives + _IDLE_MINUTES, start + room - minutes) // 5 * 5
+            first_start = max(first_start, custom.first_start)
+            if is_days_last and busy_until - max(start, first_start) - minutes > party.longest_idle:
+                return False
+        stop = Stop("attraction", place.name, minutes, "walk", first_start)
         if not party.add(stop, DAY, ends_by, _EXCURSION_MINUTES if is_famous else self._longest_journey()):
             return False
         self._chooser.used.add(place.name)
         self._visits += 1
         self._has_seen_famous |= is_famous
         return True
+
+    def _visit_minutes(self, custom: Custom, room: int, planned: int, free: int, *, in_full: bool) -> int:
+        """As long as the sandbox recommends: briefly if more visits are `planned`, else to use the `free` time."""
+        share = 1 if in_full else self._rng.random()
+        wanted = custom.shortest + int(share * (custom.longest - custom.shortest + 15))
+        if planned <= 1:
+            wanted = max(wanted, free)
+        elif not in_full:
+            wanted = min(wanted, room // planned)
+        return max(custom.shortest, min(wanted, custom.longest, room - 10) // 15 * 15)
 
     def _is_too_far_for_last_day(self, place: Place) -> bool:
         is_last = self._day == self._trip.days

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import log1p
 from typing import NamedTuple, assert_never
 
+from tripforge.dsl.functions import innercity_transport_type
 from tripforge.planner.draft import Slot, place_kind
 from tripforge.plans import INTERCITY, Activity, Plan
 from tripforge.requirements import MEASURES, measured
@@ -48,7 +49,7 @@ def rows_of(plan: Plan) -> list[ActivityRow]:
     for day, entry in enumerate(plan["itinerary"]):
         first_index = -1 if day == 0 else 0  # the outbound service comes before the first stop
         for index, activity in enumerate(entry["activities"], first_index):
-            name, mode = activity.get("position", ""), measured("mode", activity)
+            name, mode = activity.get("position", ""), innercity_transport_type(activity["transports"])
             rows.append(ActivityRow((day, index), activity["type"], name, mode, activity))
     return rows
 

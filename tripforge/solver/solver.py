@@ -47,7 +47,7 @@ _BARE_LAP = 1  # the first that starts from a bare trip
 _SHORTEST_RETREAT = 200  # steps
 _POLISH_SHARE = 0.012  # for each day of the trip, up to a week
 _RIVALS_SHARE = 0.06  # for fresh starts that may end in a better plan
-_GOOD_MARKS = 2.85  # of 3; a plan that has them needs no rival
+_GOOD_MARKS = 2.7  # of 3; a plan that has them needs no rival
 _MOST_BRANCHES = 24
 
 

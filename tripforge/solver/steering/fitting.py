@@ -5,6 +5,8 @@ from collections.abc import Callable
 from tripforge.planner.draft import Draft, Stop
 from tripforge.planner.schedule import Scheduler, arrival_day, day_start
 
+_MORNING = 10 * 60  # a visit that makes way may start from this time on
+
 
 def is_night(stop: Stop) -> bool:
     return stop.type == "accommodation" and not stop.minutes
@@ -32,7 +34,7 @@ def fitted(
     briefest: Callable[[Stop], int],
     fast_mode: str | None,
 ) -> Draft | None:
-    """Shorten or drop stops that do not matter, then travel by `fast_mode`, until every day fits; None if none will."""
+    """Shorten, advance or drop stops that do not matter, then travel by `fast_mode`, until every day fits; None if none will."""
     here = draft.outbound.destination
     for day in range(len(draft.days)):
         while (late := _first_misfit(draft, scheduler, day, here)) is not None:
@@ -69,8 +71,9 @@ def _eased(
     if long := [index for index in spare if stops[index].minutes > briefest(stops[index])]:
         stop = stops[long[-1]]
         return draft.spliced((day, long[-1]), 1, stop._replace(minutes=briefest(stop)))
-    if waiting := [index for index in spare if stops[index].type == "attraction" and stops[index].start > 10 * 60]:
-        return draft.spliced((day, waiting[-1]), 1, stops[waiting[-1]]._replace(start=10 * 60))
+    visits = [index for index in spare if stops[index].type == "attraction"]
+    if waiting := [index for index in visits if stops[index].start > _MORNING]:
+        return draft.spliced((day, waiting[-1]), 1, stops[waiting[-1]]._replace(start=_MORNING))
     if spare:
         return draft.spliced((day, spare[-1]), 1)
     if fast_mode and late == len(stops) and draft.last_mode != fast_mode:
