@@ -34,7 +34,7 @@ def fitted(
     briefest: Callable[[Stop], int],
     fast_mode: str | None,
 ) -> Draft | None:
-    """Shorten, advance or drop stops that do not matter, then travel by `fast_mode`, until every day fits; None if none will."""
+    """Shorten, advance or drop stops that do not matter, then go by `fast_mode`, until each day fits; else None."""
     here = draft.outbound.destination
     for day in range(len(draft.days)):
         while (late := _first_misfit(draft, scheduler, day, here)) is not None:
