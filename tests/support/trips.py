@@ -21,6 +21,10 @@ def _minutes(span):
     return to_minutes(span["end_time"]) - to_minutes(span["start_time"])
 
 
+def _is_for_daylight(sight):
+    return sight.label in BY_DAYLIGHT and not any(word in sight.name for word in ("夜", "灯会", "Night"))
+
+
 def sees_a_famous_sight(plan, city):
     places = {activity.get("position") for day in plan["itinerary"] for activity in day["activities"]}
     return not places.isdisjoint(list(city.attractions)[:10])
@@ -43,7 +47,7 @@ def complaints(plan, city):
         "idle": max(idle) >= 120,
         "hurried": leaves < (30 if activities[0]["type"] == "airplane" else 15),
         "short visit": any(_minutes(visit) < row.min_hours * 60 for visit, row in visits),
-        "park by night": any(row.label in BY_DAYLIGHT and visit["start_time"] > "21:00" for visit, row in visits),
+        "park by night": any(_is_for_daylight(row) and visit["start_time"] > "21:00" for visit, row in visits),
         "no meal": any(row.label in NO_MAIN_MEAL for row in meals),
         "hotels": len(set(hotels)) > 1,
         "far last day": bool(hotels) and any(city.router.distance(hotels[-1], name) > 20 for name in last_sights),

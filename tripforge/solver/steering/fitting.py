@@ -16,9 +16,12 @@ def tidied(draft: Draft, scheduler: Scheduler) -> Draft:
     """The draft with nothing before its arrival, and hotel breakfasts only first thing where the party slept."""
     days: list[tuple[Stop, ...]] = []
     for day, stops in enumerate(draft.days):
+        if day < arrival_day(draft):
+            days.append(())
+            continue
         slept = days[-1][-1].place if days and days[-1] and is_night(days[-1][-1]) else None
         kept = []
-        for stop in stops if day >= arrival_day(draft) else ():
+        for stop in stops:
             if stop.type != "breakfast" or stop.place in scheduler.city.restaurants:
                 kept.append(stop)
             elif slept and not kept:
