@@ -221,6 +221,13 @@ _STYLES = {
         "result=not s&{'L'}",
     ],
     Intercity("return", Condition("price", "<=", 400)): [_PICK_SERVICES + "result=activity_price(s[-1])<=400"],
+    HotelNear("B", "<=", 6.5): [
+        'result=False\neach:\n  if STAY:\n    h=@position\n    result=poi_distance(target_city(plan),"B",h)<=6.5',
+    ],
+    Total("cost", "<=", 1500, stays()): [
+        "t=0\neach:\n  if STAY: t+=@cost\nresult=t/5<=300",
+        "t=0\neach:\n  if STAY: t+=@cost\nresult=250>=t/3/(3-1)",
+    ],
     HotelEveryNight(): [
         "result=True\nfor d in range(1,day_count(plan)):\n  f=False\n  for a in dayactivities(plan,d):\n"
         "    if STAY: f=True\n  if not f: result=False",

@@ -30,7 +30,7 @@ from tripforge.requirements.symbols import (
     unknown,
 )
 
-OF_ACTIVITY = ("activity", "legs", "field", "label", "rank", "earlier", "repeat", "running")
+OF_ACTIVITY = ("activity", "legs", "field", "label", "km_to", "rank", "earlier", "repeat", "running")
 INDEX = Term("rank", True)
 
 

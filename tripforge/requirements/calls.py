@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from tripforge.requirements import aggregates as over
 from tripforge.requirements.conjunctions import is_intercity
-from tripforge.requirements.logic import choose, compare, negate, plus
+from tripforge.requirements.logic import both, choose, compare, negate, plus
 from tripforge.requirements.measures import measures_by_function
 from tripforge.requirements.symbols import (
     ACTIVITY_KEYS,
@@ -111,9 +111,14 @@ def _distance(place: Value, hotel: Value) -> Result:
     if is_a(hotel, "choose") and hotel[3] in ("", None):
         there, hotel = hotel[1], hotel[2]
     stay = compare("==", TYPE, "accommodation")
-    if kind_of(place) is str and hotel == Term("at", "last", stay, NAME) and there in (True, over.exists(stay)):
-        distance = Term("distance", place)
-        return Result(distance, Term("compare", ">=", distance, 0))
+    if kind_of(place) is not str:
+        return Result(unknown(place, hotel))
+    distance = Term("distance", place)
+    is_known = Term("compare", ">=", distance, 0)
+    if hotel == Term("at", "last", stay, NAME) and there in (True, over.exists(stay)):
+        return Result(distance, is_known)
+    if hotel == NAME and there is True:
+        return Result(Term("km_to", place), both(stay, is_known))
     return Result(unknown(place, hotel))
 
 
@@ -213,10 +218,17 @@ def calculate(op: ast.operator, left: Value, right: Value) -> Value:
         return choose(over.is_true(left), *((right, False) if isinstance(op, ast.BitAnd) else (True, right)))
     if type(op) in _ARITHMETIC and right and all(isinstance(n, int | float) and abs(n) < 1e9 for n in (left, right)):
         return _ARITHMETIC[type(op)](left, right)
-    if sorts == {"number"} and isinstance(op, ast.Add):
-        return plus(left, right)
-    if sorts == {"number"} and isinstance(op, ast.Sub) and isinstance(right, int):
-        return plus(left, -right)
+    return _with_numbers(op, left, right) if sorts == {"number"} else unknown(left, right)
+
+
+def _with_numbers(op: ast.operator, left: Value, right: Value) -> Value:
+    match op, right:
+        case ast.Add(), _:
+            return plus(left, right)
+        case ast.Sub(), int():
+            return plus(left, -right)
+        case ast.Div(), int() | float() if right > 0:
+            return Term("divided", left, right)
     return unknown(left, right)
 
 

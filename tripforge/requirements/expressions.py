@@ -8,7 +8,7 @@ from itertools import pairwise
 from tripforge.requirements import aggregates as over
 from tripforge.requirements import calls
 from tripforge.requirements.conjunctions import implies
-from tripforge.requirements.logic import assume, both, choose, compare, either, negate, truth
+from tripforge.requirements.logic import assume, both, choose, compare, either, negate, split, truth
 from tripforge.requirements.symbols import (
     MODE,
     PLAN,
@@ -63,12 +63,25 @@ class Expressions:
 
     def _need(self, result: calls.Result) -> Value:
         if result.needs is not True and not implies(both(self._outer_path, self._path), result.needs):
-            if self._domains or result.needs is False:
+            if known_place := self._place_needed_in_loop(result.needs):
+                self.preconditions.append(
+                    either(negate(self._outer_path), negate(over.exists(self._path)), known_place)
+                )
+            elif self._domains or result.needs is False:
                 self.may_raise = True
             else:
                 self.preconditions.append(either(negate(self._path), result.needs))
         self.trusting |= result.trusting
         return unknown(result.value) if result.trusting and self._strict else result.value
+
+    def _place_needed_in_loop(self, needs: Value) -> Value | None:
+        """If all that a turn of a loop over the activities lacks is that a place is known, that condition."""
+        if self._domains != ["activities"] or involves(self._path, "before"):
+            return None
+        match [part for part in split("and", needs) if not implies(self._path, part)]:
+            case [("compare", _, ("distance", _), _) as is_known]:
+                return is_known
+        return None
 
     def _as_number(self, *values: Value) -> None:
         """Outside a taxi, `taxi_cars` gives text, which cannot be ordered or added."""

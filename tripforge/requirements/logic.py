@@ -195,6 +195,8 @@ def _never_equal(term: Term, other: Value) -> bool:
 
 
 def _compare_numbers(op: str, left: Value, right: Value) -> Value:
+    if is_a(left, "divided") and isinstance(right, int | float):  # as in `total / 5 <= 2500`
+        return compare(op, left[1], right * left[2])
     (base, offset), (other, other_offset) = _offset(left), _offset(right)
     if offset and offset == other_offset:
         return compare(op, base, other)

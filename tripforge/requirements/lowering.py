@@ -58,6 +58,7 @@ _VISITS: dict[tuple[str, str], Any] = {
     ("last", "last"): "last",
     ("last", "first"): "all",
 }
+_IS_STAY = compare("==", TYPE, "accommodation")
 _IS_TODAY = compare("==", DAY, TODAY)
 _AFTER_FIRST_DAY = frozenset([compare(">", TODAY, 1), compare(">=", TODAY, 2), compare("!=", TODAY, 1)])
 _BEFORE_LAST_DAY = frozenset([compare("<", TODAY, DAYS), compare("!=", TODAY, DAYS), compare(">", DAYS, TODAY)])
@@ -99,6 +100,9 @@ def _leaf(atom: Value) -> Requirement:
             return HotelEveryNight()
         case ("not", ("some_day", condition)):
             return _on_every_day(condition)
+        case ("compare", op, ("at", "last", guard, ("km_to", place)), km) if guard == _IS_STAY:
+            if _is_number(km):
+                return HotelNear(place, op, km)
         case ("compare", op, ("at", "first" | "last" as end, guard, subject), value) if is_constant(value):
             test = Term("compare", op, subject, value)
             if guard is True and MEASURES[condition_of(test).field].of_service:
@@ -107,9 +111,13 @@ def _leaf(atom: Value) -> Requirement:
                 return Some(scope, (condition_of(test),))
         case ("compare", op, ("at", _, _, ("rank", _)) as left, ("at", _, _, ("rank", _)) as right):
             return _order(op, left, right) if op in ("<", "<=") else _order(MIRRORED[op], right, left)
-        case ("compare", op, figure, value) if is_constant(value) and sort_of(value) == "number":
+        case ("compare", op, figure, value) if _is_number(value):
             return _figure(figure, op, value)
     raise InexpressibleError
+
+
+def _is_number(value: Value) -> bool:
+    return is_constant(value) and sort_of(value) == "number"
 
 
 def _is_night_without_hotel(condition: Value) -> bool:
@@ -118,7 +126,7 @@ def _is_night_without_hotel(condition: Value) -> bool:
         return False
     match list(parts - _BEFORE_LAST_DAY):
         case [("not", ("exists", guard)) | ("compare", "==", ("sum", guard, 1), 0)]:
-            stay = both(_IS_TODAY, compare("==", TYPE, "accommodation"))
+            stay = both(_IS_TODAY, _IS_STAY)
             return set(split("and", guard)) == set(stay[1:])
     return False
 

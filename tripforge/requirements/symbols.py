@@ -2,13 +2,15 @@
 
 A value is a Python constant, a `Slot` or a `Term`. A term is a tuple of an operator and its operands:
 
-- of the activity at hand: `activity`, `legs`, `field NAME`, `label KIND`, `rank GUARD` (how many earlier activities
-  meet the guard), `earlier GUARD`, `repeat GUARD VALUE` (an earlier one had the same value);
+- of the activity at hand: `activity`, `legs`, `field NAME`, `label KIND`, `km_to PLACE`, `rank GUARD`
+  (how many earlier activities meet the guard), `earlier GUARD`, `repeat GUARD VALUE` (an earlier one had the same
+  value);
 - of the plan: `plan`, `header NAME`, `exists GUARD`, `sum GUARD VALUE`, `distinct GUARD VALUE`,
   `at first|last GUARD VALUE`, `distance PLACE`, and for loops over days `today`, `day NUMBER`, `some_day CONDITION`;
 - collections: `list` and `set`, whose operands are `item VALUE` and `each GUARD VALUE` entries;
 - `overlap CONDITION`, a set of which only the emptiness is known, and `truthy CONDITION`, the same for any value;
-- `and`, `or`, `not`, `compare`, `choose`, `plus`, `truth`; `branch`, which keeps one side of an "either" whole;
+- `and`, `or`, `not`, `compare`, `choose`, `plus`, `divided`, `truth`;
+- `branch`, which keeps one side of an "either" whole;
 - `before NAME DEPTH SORT`, a variable as the last turn of a loop left it; and `unknown`.
 """
 
@@ -38,7 +40,7 @@ _TEXT_FIELDS = frozenset(
 )
 _SORTS: dict[Sort, str] = {
     "bool": "and or not compare truth branch exists earlier repeat some_day contains",
-    "number": "plus sum distinct rank distance today",
+    "number": "plus divided sum distinct rank distance km_to today",
     "text": "label",
     "list": "list legs itinerary range",
     "set": "set",
