@@ -9,7 +9,16 @@ from functools import lru_cache
 
 from audit.probing.likeness import ANY_TRIP, representative
 from audit.probing.search import Search, TestRecord
-from audit.probing.setting import TYPES_AND_MODES, CityWords, Setting, is_free, offers_containing, offers_of, seen_by
+from audit.probing.setting import (
+    LIKE_A_CLOCK,
+    TYPES_AND_MODES,
+    CityWords,
+    Setting,
+    is_free,
+    offers_containing,
+    offers_of,
+    seen_by,
+)
 from audit.probing.variation import Variation
 from audit.probing.watching import watched
 from tripforge.cities import BENCHMARK_CITIES, Cities
@@ -20,7 +29,6 @@ from tripforge.requirements import terms
 # How the benchmark writes an either-or: each branch ends with the first line, and the others follow the last branch.
 _OPENING, _BRANCH_END = "result_list=[]\n", re.compile(r"\nresult_list\.append\(result\)\s*\n")
 _ANY_BRANCH = "result=False\nfor r in result_list:\n  result=result or r"
-_MISWRITTEN_CLOCK = re.compile(r"\s*(\d\d?)[:：.](\d\d)\s*")
 _SHOWN_CHARACTERS = 120
 _STEPS_A_QUERY = 20_000_000
 
@@ -31,7 +39,9 @@ class Behaviour:
     cause: str = ""  # of that verdict, or else of a part that does nothing; empty for a sound program
     raises: bool = False  # it ends in an error on every ordinary plan
     has_dead_branch: bool = False  # the part that does nothing is a branch of an either-or that can never hold
-    respelling: tuple[str, str] | None = None  # a string of the program, and the type, mode or time that it nearly is
+    respellings: tuple[
+        tuple[str, str], ...
+    ] = ()  # strings of the program, each with the type, mode or time it nearly is
     is_unknown: bool = False  # it does too much work to be run on enough plans
     steps: int = 0  # of the DSL's budget, that it took to find this out
 
@@ -168,13 +178,13 @@ def _searched(source: str, setting: Setting) -> Behaviour:
     else:
         cause = f"it {'held' if verdict else 'failed'} on all {search.plans_run:,} plans made to meet and to break it"
     strings = [text for text in _lifted(source).literals if isinstance(text, str)]
-    if respelling := next(_respellings(strings), None):
-        cause += f". {respelling[0]!r} may be a slip for {respelling[1]!r}"
-    return Behaviour(verdict, cause, respelling=respelling, steps=search.steps)
+    respellings = tuple(dict.fromkeys(_respellings(strings)))
+    cause += "".join(f". {written!r} may be a slip for {meant!r}" for written, meant in respellings[:3])
+    return Behaviour(verdict, cause, respellings=respellings, steps=search.steps)
 
 
 def _why_idle(record: TestRecord) -> str:
-    test = f"`{record.test.source:.{_SHOWN_CHARACTERS}}` is never {str(record.test.matches_when).lower()}"
+    test = f"`{record.test.source:.{_SHOWN_CHARACTERS}}` is never {'false' if True in record.outcomes else 'true'}"
     if record.mixes_types:
         return f"{test}, because it compares text with a number"
     if record.is_hopeless:
@@ -185,8 +195,8 @@ def _why_idle(record: TestRecord) -> str:
 def _respellings(strings: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each string that is nearly a type, a mode or a time, with the right spelling."""
     for text in strings:
-        if clock := _MISWRITTEN_CLOCK.fullmatch(text):
-            nearest = [f"{clock[1]:0>2}:{clock[2]}"]
+        if clock := LIKE_A_CLOCK.fullmatch(text):
+            nearest = [f"{clock[1]:0>2}:{clock[2]:0>2}"]
         else:
-            nearest = get_close_matches(text.strip().lower(), sorted(TYPES_AND_MODES), 1, cutoff=0.85)
+            nearest = get_close_matches(text.strip().lower(), sorted(TYPES_AND_MODES), 1, cutoff=0.8)
         yield from ((text, meant) for meant in nearest if meant != text)

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from audit.probing.setting import Setting, is_free
-from audit.probing.variation import CLOCK
+from audit.probing.setting import CLOCK, Setting, is_free
 from tripforge.clock import DAY, to_clock
 from tripforge.dsl import Lifted
 

@@ -41,6 +41,8 @@ class TestRecord:
     @property
     def is_idle(self) -> bool:
         """Whether it looks for a string, or for a value of the wrong type, and has never found it."""
+        if len(self.outcomes) == 1 and self.test.has_miswritten_time:
+            return True
         has_never_matched = self.test.matches_when is not None and self.outcomes == {not self.test.matches_when}
         return has_never_matched and (self.mixes_types or any(self.test.strings))
 

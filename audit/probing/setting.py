@@ -20,7 +20,8 @@ PLAN_WORDS = TYPES_AND_MODES | {
     *("start", "end", "start_time", "end_time", "price", "cost", "tickets", "rooms", "room_type", "transports"),
     *("mode", "distance", "cars", *SERVICE_ID_KEYS.values()),
 }
-_LIKE_A_CLOCK = re.compile(r"\s*\d{1,2}\s*[:：.]\s*\d{1,2}(:\d\d)?\s*")
+CLOCK = re.compile(r"([01]\d|2[0-3]):[0-5]\d|24:00")
+LIKE_A_CLOCK = re.compile(r"\s*(\d\d?)\s*[:：.]\s*(\d\d?)(:\d\d)?\s*")
 _SEEN_THROUGH = {
     "name": re.compile(r"position|poi_"),
     "label": re.compile(r"(attraction|restaurant|accommodation)_type\b"),
@@ -86,7 +87,7 @@ city_words = lru_cache(maxsize=64)(CityWords)
 
 def is_free(text: str) -> bool:
     """Whether a program's string could be a name, a label or a city."""
-    return text not in PLAN_WORDS and not _LIKE_A_CLOCK.fullmatch(text)
+    return text not in PLAN_WORDS and not LIKE_A_CLOCK.fullmatch(text)
 
 
 @cache

@@ -8,11 +8,9 @@ from random import Random
 from typing import Any
 
 from audit.probing.mock_plans import KIND_OF_TYPE, MockPlan, MockStop
-from audit.probing.setting import Offer, Setting, is_free
+from audit.probing.setting import CLOCK, Offer, Setting, is_free
 from tripforge.clock import DAY, to_minutes
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
-
-CLOCK = re.compile(r"([01]\d|2[0-3]):[0-5]\d|24:00")
 
 _PEOPLE = 2
 _MOST_DAYS = 15

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from audit.probing.variation import CLOCK
+from audit.probing.setting import CLOCK, LIKE_A_CLOCK
 from tripforge.clock import to_minutes
 from tripforge.dsl import Program, compile_program, parse_program
 
@@ -22,6 +22,10 @@ class Test(NamedTuple):
     source: str
     strings: tuple[str, ...] = ()  # those that it compares a value with
     matches_when: bool | None = None  # the outcome of `==` or `in` that means a match; None for any other test
+
+    @property
+    def has_miswritten_time(self) -> bool:
+        return any(LIKE_A_CLOCK.fullmatch(text) and not CLOCK.fullmatch(text) for text in self.strings)
 
 
 class Watched(NamedTuple):

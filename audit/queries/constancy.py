@@ -1,5 +1,7 @@
 """The findings on a program that gives one verdict on every plan, or has a part that does."""
 
+from itertools import product
+
 from audit.findings import Code, Finding
 from audit.probing import Behaviour, behaviour_of
 from audit.queries.subject import QueryUnderAudit, ReadProgram
@@ -27,11 +29,11 @@ def mended(subject: QueryUnderAudit, program: ReadProgram) -> str | None:
     """The program without its slip, if what was meant is plain and running it shows that nothing else is wrong."""
     if has_benchmarks_slip(program):
         return program.source.replace(_VACUOUS_BAN, _REAL_BAN)
-    if not program.anywhere.respelling:
-        return None
-    source, (written, meant) = program.source, program.anywhere.respelling
-    for quote in "'\"":
+    source = program.source
+    for (written, meant), quote in product(program.anywhere.respellings, "'\""):
         source = source.replace(quote + written + quote, quote + meant + quote)
+    if source == program.source:
+        return None
     is_sound = not compile_program(source).problem and not behaviour_of(source, subject.query.trip).cause
     return source if is_sound else None
 

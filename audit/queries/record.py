@@ -68,6 +68,12 @@ def _with_origins(findings: list[Finding], subject: QueryUnderAudit, source: Que
     return [replace(found, origin="source") if (found.code, found.ref) in faults else found for found in findings]
 
 
+def _as_meant(subject: QueryUnderAudit, program: ReadProgram) -> str:
+    """Only the benchmark's own slip is known well enough to hold a text to what was meant."""
+    meant = mended(subject, program) if has_benchmarks_slip(program) else None
+    return meant or UNREADABLE_PROGRAM
+
+
 def _blame_the_programs(
     subject: QueryUnderAudit, constant: list[ReadProgram], findings: list[Finding], on_text: list[Finding]
 ) -> tuple[list[Finding], list[Finding]]:
@@ -75,7 +81,7 @@ def _blame_the_programs(
 
     A program that can never fail stays a warning unless the text asks for something in its place.
     """
-    as_meant = {program.source: mended(subject, program) or UNREADABLE_PROGRAM for program in constant}
+    as_meant = {program.source: _as_meant(subject, program) for program in constant}
     programs = tuple(as_meant.get(source, source) for source in subject.query.programs)
     remaining = _text_findings(subject, replace(subject.query, programs=programs))
     if len(errors_in(remaining)) >= len(errors_in(on_text)):

@@ -88,6 +88,12 @@ def test_a_test_that_never_matches_is_reported_though_the_program_varies():
     assert "'subway'` is never true" in behaviour.cause
 
 
+def test_a_time_that_cannot_be_compared_is_reported_though_the_program_varies():
+    window = program("attraction_time_window", name="Elm", start="09:00", end="11:00")
+    behaviour = behaviour_of(window.replace("09:00", "9:00"), TRIP)
+    assert behaviour.respellings == (("9:00", "09:00"),)
+
+
 def test_a_sound_program_does_not_vouch_for_another_of_its_shape():
     between = spelled_out("t=0\neach:\n  t+=@cost\nresult={}<=t<={}").format
     assert [behaviour_of(between(*limits), TRIP).verdict for limits in ((200, 300), (300, 200))] == [None, False]
