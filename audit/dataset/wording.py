@@ -15,6 +15,7 @@ from audit.settling.stamps import stamp_of
 from audit.text import UNVERIFIED, Span, Verdict, verify_text
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint
+from tripforge.cities import Lang
 from tripforge.dataset import DatasetRecord
 from tripforge.queries import Query
 from tripforge.sandbox import Sandbox
@@ -39,24 +40,32 @@ def check_wording(
         return [ENTRY_NOT_IN_TEXT.at(query.uid, SENTENCES.item(index), "The entry is blank.") for index in blank]
     match = catalog.match(query)
     constraints = match.constraints if ours else [None] * len(entries)
-    has_own_entries = bool(original and original.sentences == entries) or all(
-        constraint and entry in constraint.sentences(query.lang)
-        for constraint, entry in zip(constraints, entries, strict=True)
+    has_own_entries = bool(original and original.sentences == entries) or _are_catalogs(
+        entries, constraints, query.lang
     )
     if has_own_entries and match.is_whole:
         return []
     verdict = verify_text(replace(query, record={}), sandbox=sandbox)
-    if record.polish_status not in (UNSET, "not_polished") or stamp_of(query):  # such a text is free in its form
+    if _is_reworded(query, record):  # such a text is free in its form
         return verdict.findings + ([] if has_own_entries else _read_entries(query, entries, sandbox))
-    # A story's entries are not in its text.
-    is_story = bool(query.record["generation_profile"].get("story"))
-    findings = verdict.findings + ([] if is_story else list(_check_form(query, entries, constraints, verdict)))
-    if is_story and not has_own_entries:
+    findings = list(verdict.findings)
+    if not query.record["generation_profile"].get("story"):  # a story's entries are not in its text
+        findings += _check_form(query, entries, constraints, verdict)
+    elif not has_own_entries:
         findings.append(UNBACKED_TEXT.at(query.uid, SENTENCES, "The entries are not the generator's. Restore them."))
     if has_own_entries and not errors_in(findings):
         message = "The words around the requirements are not the generator's. Restore them."
         findings.append(UNBACKED_TEXT.at(query.uid, TEXT, message))
     return findings
+
+
+def _are_catalogs(entries: list[str], constraints: Sequence[Constraint | None], lang: Lang) -> bool:
+    pairs = zip(constraints, entries, strict=True)
+    return all(constraint and entry in constraint.sentences(lang) for constraint, entry in pairs)
+
+
+def _is_reworded(query: Query, record: DatasetRecord) -> bool:
+    return record.polish_status not in (UNSET, "not_polished") or stamp_of(query) is not None
 
 
 def _read_entries(query: Query, entries: list[str], sandbox: Sandbox) -> list[Finding]:
