@@ -13,26 +13,38 @@ Value = TypeVar("Value", str, float)
 ANY_TRIP = Setting("上海", "北京")
 
 _PLACEHOLDER = re.compile(r"'\?'|(?<![\w.])0(?![\w.])")
-_SMALL_NUMBER = 24  # up to here a number may be a count, a day or an hour, and keeps its whole part
+_SMALL_NUMBER = 24  # up to here a number may be a count, a day or an hour
 _SHORT_CODE = re.compile(r"[A-Z0-9]{1,2}")  # such as a train's type
 _ENDS_OF_THE_DAY = ("00:00", "00:01", "23:59", "24:00")
 
 
 def representative(program: Lifted, setting: Setting) -> tuple[str, Setting] | None:
     """A program of the same shape whose literals are equal, and in order, just where these are; None if none is."""
-    strings = dict.fromkeys(value for value in program.literals if isinstance(value, str))
-    numbers = {value for value in program.literals if not isinstance(value, str)}
-    words = {text: f"word {n}" for n, text in enumerate(strings) if is_free(text) and not _SHORT_CODE.fullmatch(text)}
-    words |= {setting.start_city: ANY_TRIP.start_city, setting.target_city: ANY_TRIP.target_city}
-    clocks = (text for text in strings if CLOCK.fullmatch(text) and text not in _ENDS_OF_THE_DAY)
-    words |= _by_rank(clocks, lambda _, rank: to_clock(10 * 60 + 45 * rank))
-    amounts = _by_rank((number for number in numbers if number > _SMALL_NUMBER), _large_amount)
-    amounts |= {number: number // 1 + 0.5 for number in numbers if number < _SMALL_NUMBER and number % 1}
+    words = _stand_in_words([value for value in program.literals if isinstance(value, str)], setting)
+    amounts = _stand_in_amounts({value for value in program.literals if not isinstance(value, str)})
     if len(set(amounts.values())) < len(amounts):
         return None
     literals = (words.get(v, v) if isinstance(v, str) else amounts.get(v, v) for v in program.literals)
     offers = (offer._replace(text=words.get(offer.text, offer.text)) for offer in setting.offers)
     return _PLACEHOLDER.sub(lambda _: repr(next(literals)), program.shape), ANY_TRIP._replace(offers=tuple(offers))
+
+
+def _stand_in_words(strings: list[str], setting: Setting) -> dict[str, str]:
+    names = (text for text in dict.fromkeys(strings) if is_free(text) and not _SHORT_CODE.fullmatch(text))
+    clocks = {text for text in strings if CLOCK.fullmatch(text) and text not in _ENDS_OF_THE_DAY}
+    return {
+        **{text: f"word {number}" for number, text in enumerate(names)},
+        **_by_rank(clocks, lambda _, rank: to_clock(10 * 60 + 45 * rank)),
+        setting.start_city: ANY_TRIP.start_city,
+        setting.target_city: ANY_TRIP.target_city,
+    }
+
+
+def _stand_in_amounts(numbers: set[float]) -> dict[float, float]:
+    small = {number for number in numbers if 0 < number <= _SMALL_NUMBER}
+    # A small fraction, such as a distance, keeps its whole part only if there is another small number to compare.
+    fractions = {number: number // 1 + 0.5 if len(small) > 1 else 2.5 for number in small if number % 1}
+    return fractions | _by_rank((number for number in numbers if number > _SMALL_NUMBER), _large_amount)
 
 
 def _by_rank(values: Iterable[Value], stand_in: Callable[[Value, int], Value]) -> dict[Value, Value]:

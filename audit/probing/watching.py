@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -33,6 +34,7 @@ class Watched(NamedTuple):
     tests: Sequence[Test]
 
 
+@lru_cache(maxsize=512)
 def watched(source: str) -> Watched:
     """The program must parse. One that is too large to be copied is run as it is."""
     watcher = _Watcher()
