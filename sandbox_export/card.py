@@ -7,11 +7,20 @@ from dataclasses import dataclass, field
 from sandbox_export.about import About
 from sandbox_export.checksums import Sums
 from sandbox_export.licenses import OTHER_LICENSE
-from sandbox_export.parquet import Columns
+from sandbox_export.parquet import Columns, ColumnType
 from tripforge.hashing import digest
 from tripforge.version import VERSION
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)|(?<=www)\.")
+_FEATURES: dict[ColumnType, dict[str, str]] = {
+    "text": {"dtype": "string"},
+    "integer": {"dtype": "int64"},
+    "number": {"dtype": "float64"},
+    "flag": {"dtype": "bool"},
+    "object": {"dtype": "json"},
+    "texts": {"list": "string"},
+    "objects": {"list": "json"},
+}
 
 
 @dataclass
@@ -74,11 +83,7 @@ def _front_matter(about: About, tables: Sequence[Table], sums: Sums) -> str:
 
 
 def _features(columns: Columns) -> list[dict[str, str]]:
-    dtypes = {"text": "string", "integer": "int64", "number": "float64", "flag": "bool"}
-    return [
-        {"name": name} | ({"list": "string"} if kind == "texts" else {"dtype": dtypes[kind]})
-        for name, kind in columns.items()
-    ]
+    return [{"name": name} | _FEATURES[kind] for name, kind in columns.items()]
 
 
 def _contents(tables: Sequence[Table]) -> str:

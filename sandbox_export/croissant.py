@@ -29,7 +29,8 @@ _CONTEXT = {
     "examples": {"@id": "cr:examples", "@type": "@json"},
     **{term: f"cr:{term}" for term in _TERMS.split()},
 }
-_DATA_TYPES = {"text": "sc:Text", "texts": "sc:Text", "integer": "sc:Integer", "number": "sc:Float"}
+_DATA_TYPES = {"integer": "sc:Integer", "number": "sc:Float", "flag": "sc:Boolean"}
+_ENCODINGS = {".parquet": "application/x-parquet", ".jsonl": "application/jsonlines"}
 
 
 def _field(record_set: str, path: str, column: str, kind: ColumnType) -> dict[str, object]:
@@ -37,8 +38,8 @@ def _field(record_set: str, path: str, column: str, kind: ColumnType) -> dict[st
         "@type": "cr:Field",
         "@id": f"{record_set}/{column}",
         "name": column,
-        "dataType": _DATA_TYPES.get(kind, "sc:Boolean"),
-        **({"isArray": True, "arrayShape": "-1"} if kind == "texts" else {}),
+        "dataType": _DATA_TYPES.get(kind, "sc:Text"),
+        **({"isArray": True, "arrayShape": "-1"} if kind in ("texts", "objects") else {}),
         "source": {"fileObject": {"@id": path}, "extract": {"column": column}},
     }
 
@@ -55,8 +56,12 @@ def _record_set(table: Table, path: str) -> dict[str, object]:
     }
 
 
+def _file_object(path: str, sha256: str) -> dict[str, object]:
+    kind = {"@type": "cr:FileObject", "encodingFormat": _ENCODINGS[PurePosixPath(path).suffix]}
+    return {**kind, "@id": path, "name": path, "contentUrl": path, "sha256": sha256}
+
+
 def croissant(about: About, tables: Sequence[Table], sums: Sums) -> dict[str, object]:
-    file_object = {"@type": "cr:FileObject", "encodingFormat": "application/x-parquet"}
     return {
         "@context": _CONTEXT,
         "@type": "sc:Dataset",
@@ -70,10 +75,6 @@ def croissant(about: About, tables: Sequence[Table], sums: Sums) -> dict[str, ob
         "version": about.version,
         "inLanguage": list(about.languages),
         "citeAs": about.citation,
-        "distribution": [
-            file_object | {"@id": path, "name": path, "contentUrl": path, "sha256": sums[path]}
-            for table in tables
-            for path in table.files
-        ],
+        "distribution": [_file_object(path, sums[path]) for table in tables for path in table.files],
         "recordSet": [_record_set(table, path) for table in tables for path in table.files],
     }

@@ -1,5 +1,6 @@
 """A generated dataset folder as a release sees it: audited on the very files that it holds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ import msgspec
 
 from sandbox_export.parquet import Columns
 from tripforge.cities import Lang
-from tripforge.dataset import MANIFEST_FILE, Manifest, read_manifest
+from tripforge.dataset import MANIFEST_FILE, Manifest, dataset_folders, read_manifest
 from tripforge.errors import InputError
 from tripforge.public import public_settings
 
@@ -56,3 +57,11 @@ def open_dataset(folder: Path) -> AuditedDataset:
         raise InputError(f"{folder} has no {MANIFEST_FILE}. Give a dataset, such as OUT/zh of `tripforge build`.")
     audit = require_fresh_audit(folder)
     return AuditedDataset(folder, audit["lang"], read_manifest(folder), audit)
+
+
+def open_datasets(given: Sequence[Path]) -> list[AuditedDataset]:
+    folders = [folder for path in given for folder in dataset_folders(path)]
+    datasets = sorted(map(open_dataset, folders), key=lambda dataset: dataset.lang != "zh")
+    if not datasets or len({dataset.lang for dataset in datasets}) < len(datasets):
+        raise InputError("Give one dataset folder for each language, such as OUT/zh and OUT/en.")
+    return datasets

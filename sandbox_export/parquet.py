@@ -7,7 +7,8 @@ import msgspec
 
 from tripforge.errors import TripforgeError
 
-ColumnType = Literal["text", "integer", "number", "flag", "texts"]
+# An object is any JSON object. Only a JSONL table can hold one.
+ColumnType = Literal["text", "integer", "number", "flag", "texts", "object", "objects"]
 Columns = Mapping[str, ColumnType]
 TableRow = dict[str, Any]
 

@@ -1,7 +1,7 @@
 """Releasing audited datasets: queries only, as Parquet, as JSONL and in the benchmark's own layout."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple, Unpack
 from catalogs.plugins import Plugins
 from catalogs.splits import check_split_names
 from sandbox_export.about import About, Imprint
-from sandbox_export.dataset import QUERY_COLUMNS, AuditedDataset, open_dataset
+from sandbox_export.dataset import QUERY_COLUMNS, AuditedDataset, open_datasets
 from sandbox_export.manifest import Released
 from sandbox_export.options import ReleaseKeywords, StrPath, name_list, path_list, with_keywords
 from sandbox_export.parquet import TableRow
@@ -18,14 +18,11 @@ from sandbox_export.proofs import seal_bundle
 from sandbox_export.provenance import inherited_license
 from sandbox_export.query_card import CREDIT, SUMMARY, TrialResults, public_results, query_sections
 from sandbox_export.sealing import Release, staged_release
-from tripforge.cities import LANGUAGE_NAMES, Lang
+from sandbox_export.shipping import add_sandbox, derived_for
 from tripforge.console import progress
-from tripforge.dataset import dataset_folders
 from tripforge.dataset.exporting import private_splits_of, public_rows, require_verified_texts
 from tripforge.errors import InputError, did_you_mean
-from tripforge.sandbox.contents import database_fingerprint, own_files
-from tripforge.sandbox.layout import DATABASE_FOLDERS
-from tripforge.sandbox.locate import SandboxSource, derived_sandbox, locate_databases
+from tripforge.sandbox.locate import SandboxSource, locate_databases
 from tripforge.writing import json_bytes, json_line
 
 MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
@@ -106,14 +103,6 @@ def _add_queries(release: Release, dataset: AuditedDataset, options: QueryReleas
     return _ReleasedLanguage(dict(uids), levels, verifiers)
 
 
-def _open_datasets(given: Sequence[Path]) -> list[AuditedDataset]:
-    folders = [folder for path in given for folder in dataset_folders(path)]
-    datasets = sorted(map(open_dataset, folders), key=lambda dataset: dataset.lang != "zh")
-    if not datasets or len({dataset.lang for dataset in datasets}) < len(datasets):
-        raise InputError("Give one dataset folder for each language, such as OUT/zh and OUT/en.")
-    return datasets
-
-
 def _require_same_trips(datasets: Sequence[AuditedDataset], languages: Sequence[_ReleasedLanguage]) -> None:
     trips = [{(split, uid) for split, uids in language.uids.items() for uid in uids} for language in languages]
     if unpaired := trips[0] ^ trips[-1]:
@@ -130,25 +119,6 @@ def _require_known_splits(names: Iterable[str], known: Collection[str]) -> None:
             raise InputError(
                 f"There is no split {name!r} to keep private, only {', '.join(known)}.{did_you_mean(name, known)}"
             )
-
-
-def _add_sandbox(release: Release, databases: Mapping[Lang, Path], fingerprints: Mapping[Lang, str | None]) -> None:
-    for lang, root in databases.items():
-        folder = f"sandbox/{DATABASE_FOLDERS[lang]}"
-        release.add_files(folder, own_files(root))
-        if fingerprints.get(lang) not in (None, database_fingerprint(release.folder / folder)):
-            raise InputError(
-                f"{root} is not the sandbox that the {LANGUAGE_NAMES[lang]} queries were proved on. Ship that one."
-            )
-
-
-def _derived_for(datasets: Sequence[AuditedDataset]) -> Path | None:
-    """The derived sandbox that the English queries were proved on. Nobody could judge plans for them without it."""
-    last = datasets[-1]
-    folder = derived_sandbox(last.folder) if last.lang == "en" else None
-    if folder and database_fingerprint(folder / DATABASE_FOLDERS["en"]) == last.audit["sandbox_fingerprint"]:
-        return folder
-    return None
 
 
 def _details(
@@ -183,7 +153,7 @@ def _settled(
     return replace(
         options,
         private_splits=private,
-        ship_sandbox=options.ship_sandbox or _derived_for(datasets),
+        ship_sandbox=options.ship_sandbox or derived_for(datasets),
         trial_results=public_results(options.trial_results),
     )
 
@@ -199,7 +169,7 @@ def release_queries(
     A missing, failed or stale audit stops it. No plan goes into the release; plans go to `bundle_dir` if that is set.
     """
     options = with_keywords(options or QueryReleaseOptions(), keywords)
-    datasets = _open_datasets(path_list(dataset_dirs))
+    datasets = open_datasets(path_list(dataset_dirs))
     folders = [dataset.folder for dataset in datasets]
     built_private = private_splits_of(folders, name_list(options.open_splits))
     options = _settled(options, datasets, built_private)
@@ -214,7 +184,7 @@ def release_queries(
         release, bundle = stack.enter_context(staged), None
         if bundle_dir:
             bundle = stack.enter_context(staged_release(bundle_dir, replace=options.replace, sources=sources))
-        _add_sandbox(release, shipped, fingerprints)
+        add_sandbox(release, shipped, fingerprints)
         languages = [_add_queries(release, dataset, options) for dataset in datasets]
         _require_same_trips(datasets, languages)
         splits = languages[0].uids

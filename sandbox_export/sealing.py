@@ -22,7 +22,7 @@ from tripforge.hashing import file_sha256
 from tripforge.outputs import Earlier, staged_output
 from tripforge.public import unlisted_files
 from tripforge.version import VERSION
-from tripforge.writing import json_bytes
+from tripforge.writing import json_bytes, json_line
 
 
 class Release:
@@ -59,9 +59,12 @@ class Release:
     def add_table(self, path: str, rows: Sequence[TableRow], columns: Columns, *, config: str, split: str) -> None:
         """Add a Parquet file under `data/`. Further files of the same config and split are its shards."""
         self.add(path, parquet_bytes(rows, columns, path))
-        table = self._tables.setdefault((config, split), Table(config, split, columns))
-        table.files.append(path)
-        table.rows += len(rows)
+        self._count(path, len(rows), Table(config, split, columns))
+
+    def add_rows(self, path: str, rows: Sequence[TableRow], columns: Columns, *, config: str, split: str) -> None:
+        """Grow a table that is a JSONL file under `data/`."""
+        self.append(path, map(json_line, rows))
+        self._count(path, len(rows), Table(config, split, columns))
 
     def seal(
         self, about: About, sections: Mapping[str, str], details: Mapping[str, object], packed: Sequence[str] = ()
@@ -100,6 +103,12 @@ class Release:
         self.add(RELEASE_MANIFEST, content := json_bytes(manifest))
         self.add(SUMS_FILE, sums_bytes(self.sums))
         return msgspec.json.decode(content, type=Released)
+
+    def _count(self, path: str, rows: int, of: Table) -> None:
+        table = self._tables.setdefault((of.config, of.split), of)
+        if path not in table.files:
+            table.files.append(path)
+        table.rows += rows
 
     def _create(self, path: str) -> io.BufferedWriter:
         parent = safe_path(path, "The release").rpartition("/")[0]

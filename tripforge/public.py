@@ -142,6 +142,10 @@ _FILES_OF_KIND = {
         *("data/*/*.jsonl", "benchmark/**/*.json", "benchmark/chinatravel/evaluation/default_splits/*.txt"),
         *(f"sandbox/{path}" for path in _SANDBOX_FILES),
     ),
+    "training": (
+        *(f"data/*/{config}.jsonl" for config in ("sft", "pairs", "prompts", "parsing")),
+        *(f"sandbox/{path}" for path in _SANDBOX_FILES),
+    ),
     "sandbox": (
         *("raw/ChinaTravel_sandbox_*.zip", "manifests/SHA256SUMS.*", "manifests/known_issues.jsonl"),
         *("manifests/ENGLISH_FIXES.md", "manifests/english_manifest.json"),
