@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -62,50 +62,73 @@ def builtin_conventions() -> Mapping[str, Convention]:
     return msgspec.convert(table, dict[str, Convention])
 
 
+class _Wording(NamedTuple):
+    rules: tuple[str, ...]  # what a reader must know besides the labels
+    table_head: str
+    in_city: str
+    short_names: str
+
+
 _LETTERS = ", ".join(HIGH_SPEED_LETTERS)
-# What a reader must know besides the labels.
-GENERAL_RULES = (
-    "Every wish is a requirement, however politely it is put. The party, its purpose and a reason for a wish ask for "
-    "nothing by themselves.",
-    "Everyone in the party, children too, needs a ticket for each attraction, train, flight and metro ride. Every "
-    "night but the last day's is spent in a hotel, with at least one room for every two people. A taxi takes at most "
-    "four.",
-    "A budget is an upper limit in CNY for the whole party and the whole trip, fares and hotels included, unless the "
-    "text says that it is for each person or for one kind of cost. A hotel's price is for one room and one night. A "
-    "meal's or a ticket's price is for one person.",
-    "A double or king room (大床房) has one bed, and a twin room (标间, 双床房) has two. A wish about the hotel holds "
-    "on every night.",
-    f"High-speed rail (高铁) is a train whose number begins with one of {_LETTERS}. A way of travelling that is named "
-    "for one direction leaves the other free.",
-    "Ways of getting around the city that are listed are the only ones allowed, and none of them has to be used. The "
-    "walk to and from a metro station is part of the metro ride, but counts towards a limit on walking.",
-    "A wish for a kind of sight or food is met by one visit or one meal. A refusal holds for the whole trip.",
-    f"An easy pace (轻松, 不要太赶) is at most {EASY_PACE_VISITS} attractions on any day. The famous sights (著名景点) "
-    f"are the first {FAMOUS_SIGHTS} rows of the city's table, and one of them is enough.",
-    "Cheapest, nearest, first and last are judged over the city's whole table or the route's whole timetable, and "
-    "distances in a straight line. All that tie are accepted. A sight that only locates a hotel or a restaurant need "
-    "not be visited.",
-    "Limits and times include their end: 'before 09:00' allows 09:00. A time for a train or a flight is that of its "
-    "departure.",
+_ENGLISH = _Wording(
+    (
+        "Every wish is a requirement, however politely it is put. The party, its purpose and a reason for a wish ask "
+        "for nothing by themselves.",
+        "Everyone in the party, children too, needs a ticket for each attraction, train, flight and metro ride. Every "
+        "day but the last ends in a hotel, with at least one room for every two people. A taxi takes at most four.",
+        "A budget is an upper limit in CNY for the whole party and the whole trip, fares and hotels included, unless "
+        "the text says that it is for each person or for one kind of cost. A hotel's price is for one room and one "
+        "night. A meal's or a ticket's price is for one person.",
+        "A double or king room has one bed, and a twin room has two. A wish about the hotel holds on every night.",
+        f"A high-speed or bullet train is one whose number begins with one of {_LETTERS}. A way of travelling that is "
+        "named for one direction leaves the other free.",
+        "Ways of getting around the city that are listed are the only ones allowed, and none of them has to be used. "
+        "The walk to and from a metro station is part of the metro ride, but counts towards a limit on walking.",
+        "A wish for a kind of sight or food is met by one visit or one meal. A refusal holds for the whole trip. "
+        "A wish for lunch and dinner every day leaves out the first and the last day.",
+        f"An easy or relaxed pace is at most {EASY_PACE_VISITS} attractions on any day. The famous or best-known "
+        f"sights are the first {FAMOUS_SIGHTS} rows of the city's table, and one of them is enough.",
+        "Cheapest, nearest, first and last are judged over the city's whole table or the route's whole timetable, and "
+        "distances in a straight line. All that tie are accepted. A sight that only locates a hotel or a restaurant "
+        "need not be visited.",
+        "Limits and times include their end: 'before 9 am' allows 09:00. A time for a train or a flight is that of "
+        "its departure.",
+    ),
+    "| Words | A wish is met by any of | A refusal bans |",
+    "in {city} also {labels}",
+    "Short names of places: {}.",
+)
+_CHINESE = _Wording(
+    (
+        "每个愿望都是硬性要求，无论语气多委婉。同行的人、出行目的和给出的理由本身不构成要求。",
+        "每个人（包括孩子）进景点、坐火车、飞机和地铁都要一张票。除最后一天外每晚都住酒店，每两人至少一间房。每辆出租车最多坐四人。",
+        "预算是全员全程花费（含往返交通和住宿）的上限，单位为元，除非写明是人均或只针对某类花费。酒店价格指一间房一晚，餐费和门票价格指一个人。",
+        "大床房有一张床，标间、标准间和双床房有两张床。对酒店的要求每晚都要满足。",
+        f"高铁指车次以 {_LETTERS} 之一开头的列车。只说了去程或返程的交通方式时，另一程不限。",
+        "列出的市内交通方式是仅可使用的方式，不必每种都用。进出地铁站的步行属于地铁行程，但计入步行距离的上限。",
+        "想去某类景点或想吃某类食物，去一次或吃一顿即可。不想要的东西全程都不能有。每天都要有午饭和晚饭的要求，不包括第一天和最后一天。",
+        f"行程轻松、不要太赶，指每天最多{EASY_PACE_VISITS}个景点。著名、热门、标志性景点指该城市景点表的前{FAMOUS_SIGHTS}行，去其中一个即可。",
+        "最便宜、最近、最早、最晚，都在该城市的整张表或该线路的整份时刻表中比较，距离按直线计算，并列的都可以。只用来定位酒店或餐厅的景点不必游览。",
+        "上下限和时刻都包含端点：“9点前”包括09:00。火车或航班的时刻指出发时刻。",
+    ),
+    "| 说法 | 想要时，满足其一即可 | 不想要时，全部排除 |",
+    "在{city}还有 {labels}",
+    "地点简称：{}。",
 )
 
 
 def conventions_markdown(conventions: Mapping[str, Convention], lang: Lang) -> str:
-    """The rules and the tables, with the words and labels of one language, for a card or an agent's prompt."""
-    lines = [f"- {rule}" for rule in GENERAL_RULES]
-    lines += ["", "| Words | A wish is met by any of | A refusal bans |", "|---|---|---|"]
+    """The rules and the tables, wholly in one language."""
+    wording = _CHINESE if lang == "zh" else _ENGLISH
+    lines = [*(f"- {rule}" for rule in wording.rules), "", wording.table_head, "|---|---|---|"]
     for item in conventions.values():
-        wanted, refused = (
-            _cell(item, item.wanted, item.wanted_in, lang),
-            _cell(item, item.refused, item.refused_in, lang),
-        )
-        lines.append(f"| {', '.join(item.words(lang))} | {wanted} | {refused} |")
+        cells = [", ".join(item.words(lang))]
+        for labels, by_city in ((item.wanted, item.wanted_in), (item.refused, item.refused_in)):
+            parts = [", ".join(_in_lang(labels, item.kind, lang))]
+            for city, more in by_city.items():
+                listed = ", ".join(_in_lang(more, item.kind, lang))
+                parts.append(wording.in_city.format(city=BENCHMARK_CITIES.translate(city, lang), labels=listed))
+            cells.append("; ".join(filter(None, parts)))
+        lines.append(f"| {' | '.join(cells)} |")
     short = (f"{' / '.join(forms)} = {name}" for name, forms in short_names(lang).items())
-    return "\n".join([*lines, "", f"Short names of places: {'; '.join(short)}."])
-
-
-def _cell(item: Convention, labels: tuple[str, ...], by_city: Mapping[str, tuple[str, ...]], lang: Lang) -> str:
-    parts = [", ".join(_in_lang(labels, item.kind, lang))]
-    for city, more in by_city.items():
-        parts.append(f"in {BENCHMARK_CITIES.translate(city, lang)} also {', '.join(_in_lang(more, item.kind, lang))}")
-    return "; ".join(filter(None, parts))
+    return "\n".join([*lines, "", wording.short_names.format("; ".join(short))])

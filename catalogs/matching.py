@@ -24,6 +24,7 @@ class Sentence(NamedTuple):
     phrasing: int = 0
     states_cities: bool = False
     states_size: bool = False  # the days and the party
+    phrase: str = ""  # the phrasebook's pattern, if it is a traveller's clause
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Match:
     text: str
     constraints: tuple[Constraint | None, ...]  # parallel to the programs; None for one that no kind wrote
     sentences: tuple[Sentence, ...]  # in the text's order
+    is_story: bool = False  # read with the phrasebook. What goes without saying then has a sentence of no length.
 
     @property
     def rest(self) -> str:
@@ -96,7 +98,7 @@ def _expected(query: Query, constraints: Sequence[Constraint | None]) -> Iterato
     for index, constraint in enumerate(constraints):
         if constraint:
             for phrasing, words in enumerate(constraint.sentences(query.lang)):
-                yield _Expected(words, Sentence((0, 0), (index,), phrasing))
+                yield _Expected(words, Sentence((0, 0), (index,), phrasing % constraint.kind.phrasings))
 
 
 def _stands_at(text: str, position: int, words: str) -> bool:

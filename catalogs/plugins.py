@@ -10,9 +10,9 @@ import typer
 if TYPE_CHECKING:
     from catalogs.catalog import Catalog
 
-PLUGIN_HELP = "A Python file whose register(registry) adds constraint kinds."
+PLUGIN_HELP = "A Python file whose register(registry) adds constraint kinds, or a phrasebook (.toml)."
 PluginOption = Annotated[
-    list[Path] | None, typer.Option("--plugin", metavar="PATH", help=f"{PLUGIN_HELP} May be repeated.")
+    list[Path] | None, typer.Option("--plugin", "--phrasebook", metavar="PATH", help=f"{PLUGIN_HELP} May be repeated.")
 ]
 Plugins = str | Path | Iterable[str | Path] | None
 

@@ -1,6 +1,6 @@
 """The catalog of constraints: for each kind its parameters, program and wording, and how it is read off a plan."""
 
-from catalogs.constraints.builtin import FAMILIES, KINDS, kind_named, recognise, signature, template_catalog
+from catalogs.constraints.builtin import BUILTIN_KINDS, FAMILIES, KINDS, recognise, signature, template_catalog
 from catalogs.constraints.compose import STYLES, Style, Wording, compose_text, detect_wording
 from catalogs.constraints.context import Context
 from catalogs.constraints.families.basic import basic_constraints
@@ -9,6 +9,7 @@ from catalogs.constraints.habits import Habits
 from catalogs.constraints.kind import TRICKY_TAGS, Constraint, Kind
 
 __all__ = [
+    "BUILTIN_KINDS",
     "FAMILIES",
     "KINDS",
     "STYLES",
@@ -23,7 +24,6 @@ __all__ = [
     "compose_text",
     "detect_wording",
     "either",
-    "kind_named",
     "recognise",
     "signature",
     "template_catalog",

@@ -8,20 +8,24 @@ from catalogs.constraints.families import (
     budget,
     count,
     day_time,
+    described,
+    intercity,
     logic,
     name_type,
     negative,
+    pace,
+    price,
     relation,
     room,
     schedule,
     sequence,
+    taste,
     transport,
     transport_metrics,
 )
 from catalogs.constraints.kind import Constraint, Kind
-from tripforge.errors import InputError, did_you_mean
 from tripforge.hashing import digest
-from tripforge.queries import Trip
+from tripforge.trip import Trip
 
 _SAMPLED = (
     room,
@@ -37,25 +41,22 @@ _SAMPLED = (
     budget,
 )
 
-KINDS: Mapping[str, Kind] = MappingProxyType(
-    {kind.key: kind for family in (basic, *_SAMPLED, logic) for kind in family.KINDS}
+_OF_TRAVELLERS = (price, pace, intercity, taste, described)
+
+BUILTIN_KINDS: Mapping[str, Kind] = MappingProxyType(
+    {kind.key: kind for family in (basic, *_SAMPLED, logic, *_OF_TRAVELLERS) for kind in family.KINDS}
 )
-# The families that are sampled, in running order. `basic` and `logic` are not among them.
+# The kinds of the contest preset, and the families of them that are sampled, in running order.
+KINDS: Mapping[str, Kind] = MappingProxyType({key: kind for key, kind in BUILTIN_KINDS.items() if kind.in_contest})
 FAMILIES: tuple[str, ...] = tuple(family.KINDS[0].family for family in _SAMPLED)
 
 
-def kind_named(key: str) -> Kind:
-    if key not in KINDS:
-        raise InputError(f"There is no constraint key {key!r}.{did_you_mean(key, KINDS)}")
-    return KINDS[key]
-
-
-def recognise(program: str, kinds: Mapping[str, Kind] = KINDS) -> Constraint | None:
+def recognise(program: str, kinds: Mapping[str, Kind] = BUILTIN_KINDS) -> Constraint | None:
     """The constraint whose `program` is exactly this one; None for a program that these kinds did not write."""
 
     def match(source: str) -> Constraint | None:
         for kind in kinds.values():
-            if source.startswith(kind.opening) and kind != logic.EITHER and (constraint := kind.match(source)):
+            if source.startswith(kind.opening) and kind.key != logic.EITHER.key and (constraint := kind.match(source)):
                 return constraint
         return None
 

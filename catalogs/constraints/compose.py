@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, get_args
 
 from catalogs.constraints.kind import Constraint
 from tripforge.cities import BENCHMARK_CITIES, Lang
-from tripforge.queries import Trip
+from tripforge.trip import Trip
 
 Style = Literal["list", "prose"]
 STYLES: tuple[Style, ...] = get_args(Style)
@@ -127,7 +127,7 @@ def detect_wording(trip: Trip, constraints: Sequence[Constraint], text: str, lan
         if not found:
             return None
         start, minus_length, phrasing = min(found)
-        phrasings.append(phrasing)
+        phrasings.append(phrasing % constraint.kind.phrasings)
         position = start - minus_length
     styles = (style for style in STYLES if compose_text(trip, constraints, phrasings, lang, style)[1] == text)
     return next((Wording(style, tuple(phrasings)) for style in styles), None)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
 from typing import TypeVar
@@ -10,8 +10,8 @@ from typing import TypeVar
 from catalogs.constraints.facts import PlanFacts, Stop
 from catalogs.constraints.habits import Habits
 from tripforge.plans import Plan
-from tripforge.queries import Trip
-from tripforge.sandbox import City, PlaceKind
+from tripforge.sandbox import City, PlaceKind, Sandbox
+from tripforge.trip import Trip
 
 Item = TypeVar("Item")
 
@@ -26,6 +26,7 @@ class Context:
     rng: Random
     margin: float = 0.03  # the largest relative slack on a limit, but for what rounding needs
     avoid: Collection[str] = frozenset()  # names and labels never to be mentioned
+    sandbox: Sandbox | None = field(default=None, kw_only=True)  # without it, nothing described is drawn
 
     @property
     def city(self) -> City:
@@ -47,6 +48,12 @@ class Context:
             ]
             for kind, stops in self.facts.stops.items()
         }
+
+    @cached_property
+    def best_known_sights(self) -> list[str]:
+        """The plan's attractions that a query may name, in the order of the city's table, which is that of fame."""
+        visited = {stop.name for stop in self.nameable["attraction"]}
+        return [name for name in self.city.attractions if name in visited]
 
     def labels_used(self, kind: PlaceKind) -> list[str]:
         places = self.city.places(kind)

@@ -13,20 +13,25 @@ from catalogs.constraints.written_terms import (
     STRING_LITERAL,
     lift_written_terms,
     may_stand_for,
+    official_label,
     translated_term,
     value_of,
 )
-from tripforge.cities import Lang
+from tripforge.cities import BENCHMARK_CITIES, Lang
 from tripforge.errors import InputError
-from tripforge.sandbox import PlaceKind
+from tripforge.sandbox import PlaceKind, Sandbox
+from tripforge.trip import Trip
 
 Profile = Literal["familiar", "legacy-full", "full"]
 Values = Mapping[str, Any]
+LookUp = Callable[[Values, Trip, Sandbox], Values]
 
 TRICKY_TAGS = frozenset(
     ["exact_name", "time_window", "exact_time", "directional_time", "sequence", "relation", "cross_category", "count"]
 ) | {"day_specific", "meal_types", "multi_type", "transport_modes", "tight_budget", "distance", "duration"}
 TRICKY_TAGS |= {"not_constraint", "or_group"}
+_PLANS_CITY = "target_city(plan)"
+_CITY_OF_LOOK_UP = re.compile(r"(_type\(\w+, ?|poi_\w+\()target_city\(plan\)")
 _FAMILIES_WITHOUT_METADATA = ("basic", "room", "transport", "day_time", "sequence")
 
 
@@ -49,12 +54,17 @@ class Kind:
     meaning: str  # one line of Chinese
     zh: tuple[str, ...]
     en: tuple[str, ...]  # parallel to `zh`
+    # By number, what a Chinese phrasing was in an earlier version. It is still recognised, but no longer written.
+    former_zh: Mapping[int, str] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     hardness: int = 1
     harder_if_several: bool = False  # a set of several values adds one to the hardness
     tags_if_several: tuple[str, ...] = ()
     asides: Mapping[str, Callable[[Values], bool]] = field(default_factory=dict)
     profile: Profile | None = None  # the smallest of upstream's profiles that has the key; with None it is in all
+    in_contest: bool = True  # False keeps it out of the contest preset
+    # For a wish that describes a place or a service: from the values, those of them that the sandbox settles.
+    look_up: LookUp | None = None
 
     def __post_init__(self) -> None:
         if not self.zh or len(self.zh) != len(self.en):
@@ -95,7 +105,10 @@ class Kind:
     def sample(self, context: Context) -> "Constraint | None":
         """One candidate that is true on the context's plan; None if this draw found nothing worth asking for."""
         values = self.draw(context)
-        return None if values is None else self.of(**values)
+        if values is None:
+            return None
+        constraint = self.of(**values).in_city(context.city.name)
+        return constraint.translated(official_label) if self.written_terms and context.city.lang == "en" else constraint
 
     def match(self, program: str) -> "Constraint | None":
         """The constraint of this kind that has exactly this program."""
@@ -105,12 +118,14 @@ class Kind:
         try:
             constraint = self.of(**{name: param.parse(found[name]) for name, param in self.params.items()})
             terms = tuple(value_of(found[f"_term{index}"]) for index in range(len(self.written_terms)))
+            asked = found.groupdict().get("_city", _PLANS_CITY)
+            city = "" if asked == _PLANS_CITY else value_of(asked)
         except (ValueError, SyntaxError):
             return None
-        if terms != self.written_terms:
-            if not all(map(may_stand_for, terms, self.written_terms)):
-                return None
-            constraint = replace(constraint, terms=terms)
+        if not all(map(may_stand_for, terms, self.written_terms)):
+            return None
+        if city or terms != self.written_terms:
+            constraint = replace(constraint, terms=terms, city=city)
         return constraint if constraint.program == program else None
 
     def template(self, lang: Lang) -> str:
@@ -131,23 +146,28 @@ class Kind:
         """The Chinese labels and names that the program holds itself. They are translated as parameters are."""
         return tuple(map(value_of, self._lifted[1]))
 
-    def filled(self, literals: Mapping[str, str], terms: tuple[str, ...]) -> str:
-        """The program with these literals for its parameters, and these terms for its `written_terms`."""
+    def filled(self, literals: Mapping[str, str], terms: tuple[str, ...], city: str) -> str:
+        """The program with these literals for its parameters, these `written_terms`, and the city if it is named."""
         template, originals = self._lifted
         written = {
             f"_term{index}": original if term == value_of(original) else string_literal(term)
             for index, (term, original) in enumerate(zip(terms, originals, strict=True))
         }
-        return Template(template).substitute(literals, **written)
+        return Template(template).substitute(literals, **written, _city=string_literal(city) if city else _PLANS_CITY)
 
     @cached_property
     def _lifted(self) -> tuple[str, tuple[str, ...]]:
-        return lift_written_terms(self.program)
+        return lift_written_terms(_CITY_OF_LOOK_UP.sub(r"\1${_city}", self.program))
+
+    @cached_property
+    def looks_up_in_city(self) -> bool:
+        return "${_city}" in self._lifted[0]
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         patterns = {name: param.pattern for name, param in self.params.items()}
         patterns |= {f"_term{index}": STRING_LITERAL for index in range(len(self.written_terms))}
+        patterns["_city"] = f"{re.escape(_PLANS_CITY)}|{STRING_LITERAL}"
         pieces = Template(self._lifted[0]).substitute({name: f"\0{name}\0" for name in patterns}).split("\0")
         names = pieces[1::2]
         pieces[0::2] = map(re.escape, pieces[0::2])
@@ -156,6 +176,10 @@ class Kind:
             for index, name in enumerate(names)
         )
         return re.compile("".join(pieces))
+
+
+def _unordered(value: Any) -> Any:
+    return frozenset(value) if isinstance(value, tuple) else value
 
 
 @dataclass(slots=True)
@@ -189,6 +213,7 @@ class Constraint:
     values: tuple[Any, ...]  # parallel to `kind.params`
     observed: Values = field(default_factory=dict, compare=False, repr=False)  # such as the seed plan's own cost
     terms: tuple[str, ...] = field(default=(), repr=False)  # the kind's `written_terms`, in this one's language
+    city: str = field(default="", repr=False)  # where the program looks places up; if empty, it asks the plan
 
     @property
     def key(self) -> str:
@@ -209,7 +234,9 @@ class Constraint:
 
     @cached_property
     def program(self) -> str:
-        return self.kind.filled({name: param.literal(value) for name, param, value in self._slots}, self.terms)
+        return self.kind.filled(
+            {name: param.literal(value) for name, param, value in self._slots}, self.terms, self.city
+        )
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -235,23 +262,53 @@ class Constraint:
         """Equal for constraints that differ only in the order of a set or of an OR's branches."""
         return repr((self.key, [sorted(v) if isinstance(param, SetOf) else v for _, param, v in self._slots]))
 
-    def text(self, lang: Lang, phrasing: int = 0) -> str:
+    def text(self, lang: Lang, phrasing: int = 0, *, former: bool = False) -> str:
         """One sentence. Any whole number picks a phrasing, and the same one in both languages."""
         fields: dict[str, object] = {name: _Spoken(param, value, lang) for name, param, value in self._slots}
         fields |= {name: _Aside(applies(self.params)) for name, applies in self.kind.asides.items()}
-        return self._phrasing(lang, phrasing).format_map(fields)
+        earlier = self.kind.former_zh.get(phrasing % self.kind.phrasings) if former and lang == "zh" else None
+        return (earlier or self._phrasing(lang, phrasing)).format_map(fields)
+
+    def wrong_answers(self, trip: Trip, sandbox: Sandbox) -> Values:
+        """What the sandbox says of this description, for each value that says otherwise; empty if all are right."""
+        if self.kind.look_up is None:
+            return {}
+        values = self.params
+        answers = self.kind.look_up(values, trip, sandbox)
+        return {name: answer for name, answer in answers.items() if _unordered(answer) != _unordered(values[name])}
 
     def sentences(self, lang: Lang) -> tuple[str, ...]:
-        """Its sentence in each phrasing."""
+        """Its sentence in each phrasing; then, if any phrasing has changed, the same as they once were."""
         if lang not in self._sentences:
-            self._sentences[lang] = tuple(self.text(lang, number) for number in range(self.kind.phrasings))
+            numbers = range(self.kind.phrasings)
+            sentences = [self.text(lang, number) for number in numbers]
+            if any(part.kind.former_zh for part in (self, *self.branches)):
+                sentences += [self.text(lang, number, former=True) for number in numbers]
+            self._sentences[lang] = tuple(sentences)
         return self._sentences[lang]
 
-    def translated(self, translate: Translate) -> "Constraint":
-        """The same constraint with each name and label passed through `translate(kind, "name" | "label", value)`."""
+    @property
+    def cities(self) -> set[str]:
+        """Those that its program names for its look-ups."""
+        return {part.city for part in (self, *self.branches) if part.city}
+
+    def in_city(self, city: str) -> "Constraint":
+        """With the city named in its look-ups. A plan could defeat a program that asked it, by naming another."""
+        if self.branches:
+            return replace(self, values=tuple(branch.in_city(city) for branch in self.branches))
+        return replace(self, city=city) if self.kind.looks_up_in_city else self
+
+    def translated(self, translate: Translate, city: str = "") -> "Constraint":
+        """With each name and label passed through `translate(kind, "name" | "label", value)`.
+
+        `city` is what to call the city, if the program names it.
+        """
         values = tuple(param.translated(value, translate) for _, param, value in self._slots)
         terms = tuple(translated_term(term, self.program, translate) for term in self.terms)
-        return replace(self, values=values, terms=terms)
+        translation = replace(self, values=values, terms=terms)
+        if not self.cities:
+            return translation
+        return translation.in_city(city or BENCHMARK_CITIES.translate(min(self.cities), "en"))
 
     def _phrasing(self, lang: Lang, number: int) -> str:
         return (self.kind.zh if lang == "zh" else self.kind.en)[number % self.kind.phrasings]

@@ -133,6 +133,16 @@ class Name(Param):
 
 
 @dataclass(frozen=True)
+class Landmark(Name):
+    """An attraction that only says where something else is. The plan need not visit it."""
+
+    kind: PlaceKind = "attraction"
+
+    def places(self, value: str) -> tuple[tuple[PlaceKind, str], ...]:
+        return ()
+
+
+@dataclass(frozen=True)
 class SetOf(Param):
     """A tuple of distinct strings. It is said with "and", or with "or" by `{name:or}`."""
 

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from textwrap import indent
 
 from catalogs.constraints.params import AT
+from catalogs.conventions import HIGH_SPEED_LETTERS
 from tripforge.sandbox import PlaceKind
 
 JOURNEY = "activity_transports(activity)"
 JOURNEY_MODE_OF = f"innercity_transport_type({JOURNEY})"
 IS_INTERCITY = "activity_type(activity) in ['train', 'airplane']"
+HIGH_SPEED = repr(list(HIGH_SPEED_LETTERS))
 LABEL_OF: Mapping[PlaceKind, str] = {kind: f"{kind}_type(activity, target_city(plan))" for kind in AT}
 
 
@@ -64,6 +66,20 @@ def in_order(first: str, second: str) -> str:
 
 def service(index: int, function: str, bound: str) -> str:
     """Compare a function of the outbound (0) or the return (-1) service."""
+    return _about_services(f"if intercity_activities: result=({function}(intercity_activities[{index}]){bound})")
+
+
+def service_of_mode(index: int, mode: str, *tests: str) -> str:
+    """The outbound (0) or the return (-1) service is of this mode and passes the tests, which have `{}` for it."""
+    taken = f"intercity_activities[{index}]"
+    verdict = " and ".join(test.format(taken) for test in tests)
+    return _about_services(f"if intercity_activities and activity_type({taken})=='{mode}': result=({verdict})")
+
+
+def high_speed_service(index: int, *tests: str) -> str:
+    return service_of_mode(index, "train", f"{{}}['TrainID'][0] in {HIGH_SPEED}", *tests)
+
+
+def _about_services(verdict: str) -> str:
     loop = each_activity(f"if {IS_INTERCITY}: intercity_activities.append(activity)")
-    verdict = f"if intercity_activities: result=({function}(intercity_activities[{index}]){bound})"
     return f"intercity_activities=[]\n{loop}\nresult=False\n{verdict}"

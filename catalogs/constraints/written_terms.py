@@ -2,11 +2,12 @@
 
 import ast
 import re
+from typing import Literal
 
 from catalogs.constraints.params import Translate
 from catalogs.labels import english_labels
 from tripforge.cities import BENCHMARK_CITIES, han_pattern
-from tripforge.sandbox.layout import PLACE_TABLES
+from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
 
 STRING_LITERAL = r""""(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'"""
 
@@ -31,6 +32,25 @@ def value_of(literal: str) -> str:
 def official_english(term: str) -> set[str]:
     """What a label is in English. It is empty for a place, whose English only a sandbox knows."""
     return {english_labels(kind)[term] for kind in PLACE_TABLES if term in english_labels(kind)}
+
+
+def official_label(kind: PlaceKind, role: str, text: str) -> str:
+    """A `Translate` that needs no glossary, and so leaves names as they are."""
+    return english_labels(kind).get(text, text) if role == "label" else text
+
+
+def or_official(translate: Translate) -> Translate:
+    """A convention lists labels that a sandbox may have no place of, and its glossary therefore no word for."""
+
+    def translated(kind: PlaceKind, role: Literal["name", "label"], text: str) -> str:
+        try:
+            return translate(kind, role, text)
+        except LookupError:
+            if role == "label" and text in english_labels(kind):
+                return english_labels(kind)[text]
+            raise
+
+    return translated
 
 
 def may_stand_for(found: str, term: str) -> bool:

@@ -5,8 +5,8 @@ from functools import partial
 from catalogs.constraints.kind import Constraint, Kind
 from catalogs.constraints.params import AT, COUNT
 from catalogs.constraints.programs import JOURNEY, JOURNEY_MODE_OF, each_activity, never
-from tripforge.queries import Trip
 from tripforge.travel_rules import cars_needed, rooms_needed
+from tripforge.trip import Trip
 
 _basic = partial(Kind, family="basic", category="basic", tags=("basic",), profile="familiar")
 

@@ -31,6 +31,14 @@ def _within_the_day(stop: Stop) -> bool:
     return 30 <= times[0] < clock.DAY and times[-1] <= clock.DAY
 
 
+def _first_stops(context: Context, kind: PlaceKind) -> list[Stop]:
+    """A check-in is the first night at a hotel. On a later night the party only comes back."""
+    first: dict[str, Stop] = {}
+    for stop in context.nameable[kind]:
+        first.setdefault(stop.name, stop)
+    return list(first.values())
+
+
 def _with_times(kind: PlaceKind, *operators: str) -> partial[Kind]:
     params: dict[str, Param] = {"name": Name(kind)} | dict.fromkeys(_edges(kind), CLOCK)
     tests = (f"activity_{edge}_time(activity){op}${edge}" for edge, op in zip(_edges(kind), operators, strict=False))
@@ -58,7 +66,7 @@ def _on_day(kind: PlaceKind) -> partial[Kind]:
 
 def _window(kind: PlaceKind) -> partial[Kind]:
     def draw(context: Context) -> Values | None:
-        stop = context.pick(context.nameable[kind])
+        stop = context.pick(_first_stops(context, kind))
         if stop is None or not _within_the_day(stop):
             return None
         times = _times(stop)
@@ -79,7 +87,7 @@ def _window(kind: PlaceKind) -> partial[Kind]:
 
 def _exact(kind: PlaceKind) -> partial[Kind]:
     def draw(context: Context) -> Values | None:
-        stops = (stop for stop in context.nameable[kind] if not any(time % 5 for time in _times(stop)))
+        stops = (stop for stop in _first_stops(context, kind) if not any(time % 5 for time in _times(stop)))
         stop = context.pick(list(filter(_within_the_day, stops)))
         return stop and {"name": stop.name} | dict(zip(_edges(kind), map(to_clock, _times(stop)), strict=True))
 

@@ -25,7 +25,7 @@ class _Branch(Param):
         return value.places
 
     def translated(self, value: Constraint, translate: Translate) -> Constraint:
-        return value.translated(translate)
+        return value.translated(translate, value.city)
 
 
 EITHER = Kind(
@@ -78,9 +78,9 @@ class _Either(Constraint):
     def identity(self) -> str:
         return repr(sorted(branch.identity for branch in self.branches))
 
-    def text(self, lang: Lang, phrasing: int = 0) -> str:
+    def text(self, lang: Lang, phrasing: int = 0, *, former: bool = False) -> str:
         phrasing %= self.kind.phrasings
-        first, second = (_clause(branch.text(lang, phrasing), lang) for branch in self.branches)
+        first, second = (_clause(branch.text(lang, phrasing, former=former), lang) for branch in self.branches)
         return self._phrasing(lang, phrasing).format(first=first, second=second)
 
 

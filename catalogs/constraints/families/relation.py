@@ -64,8 +64,9 @@ KINDS = (
         zh=(
             "先{first}，之后再{second}，两项都要安排{hotel:（此前住过这家酒店也没关系）}。",
             "必须先{first}，并在之后的某个时候{second}{hotel:（早些时候也住这家酒店是可以的）}。",
-            "要在{first}之后再{second}，两项缺一不可{hotel:（此前已住过该酒店也无妨）}。",
+            "{first}之后要再{second}，两项缺一不可{hotel:（此前已住过该酒店也无妨）}。",
         ),
+        former_zh={2: "要在{first}之后再{second}，两项缺一不可{hotel:（此前已住过该酒店也无妨）}。"},
         en=(
             "Be sure to {first} and then, at some later point, {second}{hotel: (an earlier night there is fine too)}.",
             "The plan must include {first:ing} and, later on, {second:ing}{hotel: (earlier nights there are allowed)}.",
