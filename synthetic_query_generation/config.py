@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, Literal
 
+from catalogs.plugins import PLUGIN_HELP
 from catalogs.splits import check_new_split_names
 from tripforge.dataset import WHOLE_SPLIT
 from tripforge.errors import InputError
@@ -21,6 +22,12 @@ _MAX_RECORDS = 1_000_000
 _MAX_CONSTRAINTS = 30
 _MAX_BLIND_PLANS = 1000
 
+Preset = Literal["traveller", "contest", "easy", "medium"]
+_DEFAULT_PRESET: Preset = "traveller"
+_WISHES = {"traveller": (2, 7), "easy": (1, 2), "medium": (3, 5)}  # the fewest and the most, by default
+_CONTEST_COUNTS = ("min_logic_constraints", "min_tricky_constraints", "max_or_candidates_per_plan")
+_CONTEST_SETTINGS = ("style", "profile", *_CONTEST_COUNTS)
+
 
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
@@ -28,6 +35,10 @@ def _flag(name: str) -> str:
 
 class _Yielding(int):
     """The default of a lower or upper bound. It gives way if the other bound is set beyond it."""
+
+
+class _Unnamed(str):
+    """The default of a setting that selects the contest preset when it is named."""
 
 
 def _check_range(config: object, name: str, least: float, most: float) -> None:
@@ -139,9 +150,15 @@ class PlansConfig(TripsConfig):
 class SamplingConfig(RunConfig):
     uid_prefix: str = setting("What each uid begins with.", "synthetic_hard")
     tag: str = setting("Each record's `tag`.", "synthetic_hard")
-    style: Literal["list", "prose"] = setting("A numbered list, or a traveller's paragraph.", "list")
-    profile: Literal["full", "legacy-full", "familiar"] = setting("Which of upstream's sets of keys to use.", "full")
-    min_constraints: int = setting("The fewest requirements in a query, basic ones aside.", _Yielding(4))
+    style: Literal["list", "prose"] = setting(
+        "A numbered list or a paragraph. It selects the contest preset.", _Unnamed("list")
+    )
+    profile: Literal["full", "legacy-full", "familiar"] = setting(
+        "Which of upstream's sets of keys to use. It selects the contest preset.", _Unnamed("full")
+    )
+    min_constraints: int = setting(
+        "The fewest requirements in a query, basic ones aside. The default is the contest preset's.", _Yielding(4)
+    )
     max_constraints: int = setting("The most.", _Yielding(7))
     difficulty: Shares = setting("easy, medium, hard or a mix, as easy=0.2,hard=0.8. Default: as it comes.", {})
     splits: Shares = setting("Named shares of the records, as train=0.9,test=0.1. Default: one split, `full`.", {})
@@ -152,14 +169,14 @@ class SamplingConfig(RunConfig):
     )
     priority_constraint_keys: frozenset[str] = setting("Keys of which each query must have some.", frozenset())
     min_priority_constraints: int = setting("How many of those.", 0)
-    min_logic_constraints: int = setting("How many bans and ORs to aim for in each query.", _Yielding(2))
-    min_tricky_constraints: int = setting("How many requirements with a tricky tag to aim for.", 2)
+    min_logic_constraints: int = setting("How many bans and ORs to aim for in a contest query.", _Yielding(2))
+    min_tricky_constraints: int = setting("How many requirements with a tricky tag to aim for in one.", 2)
     budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.03)
     include_basic_constraints: bool = setting("Check days, party and tickets.", True, off="--no-basic-constraints")
     include_negative_constraints: bool = setting("Use bans.", True, off="--no-negative-constraints")
     include_or_constraints: bool = setting("Use ORs.", True, off="--no-or-constraints")
     party_capacity: bool = setting("Require a hotel every night, and enough rooms and cars.", False)
-    max_or_candidates_per_plan: int = setting("How many ORs to try on a plan.", 8)
+    max_or_candidates_per_plan: int = setting("How many ORs to try on a plan, in the contest preset.", 8)
     only_generators: frozenset[str] = setting("Use only these families.", frozenset())
     disabled_generators: frozenset[str] = setting("Leave out these families.", frozenset(), flag="--disable-generators")
     only_constraint_keys: frozenset[str] = setting("Use only these keys.", frozenset())
@@ -167,9 +184,7 @@ class SamplingConfig(RunConfig):
         "Leave out these keys.", frozenset(), flag="--disable-constraint-keys"
     )
     blind_plans: int = setting("How many requirement-blind plans measure each query's difficulty.", 20)
-    plugin: tuple[Path, ...] = setting(
-        "A Python file whose register(registry) adds constraint kinds.", (), changes_records=False
-    )
+    plugin: tuple[Path, ...] = setting(PLUGIN_HELP, (), flag="--plugin --phrasebook", changes_records=False)
     workers: int | None = setting("How many processes. Default: one a core.", None, changes_records=False)
     shard: str | None = setting(
         "Make only part I of N, as 1/4; join the parts with --merge.", None, changes_records=False
@@ -212,6 +227,27 @@ class SamplingConfig(RunConfig):
         if not (part.isdecimal() and parts.isdecimal() and 1 <= int(part) <= int(parts)):
             raise InputError(f"--shard is {self.shard!r}. Write I/N, with I from 1 to N.")
         return int(part) - 1, int(parts)
+
+    def record_settings(self) -> dict[str, Any]:
+        settings = super().record_settings() | {"style": str(self.style), "profile": str(self.profile)}
+        if self.is_contest:
+            return settings
+        kept = {name: value for name, value in settings.items() if name not in _CONTEST_SETTINGS}
+        return kept | {"first_split": self.first_split}
+
+    @property
+    def is_contest(self) -> bool:
+        return True
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether queries follow the benchmark's easy and medium splits, with explicit wishes in a fixed frame."""
+        return False
+
+    @property
+    def first_split(self) -> str | None:
+        """Set if the other splits are to have wishes and phrases that this one never has."""
+        return None
 
     @property
     def keeps_seed_plans(self) -> bool:
@@ -263,6 +299,12 @@ class FromPlansConfig(SamplingConfig):
 class SplitConfig(SamplingConfig, TripsConfig):
     """Records from the planner's own plans, one plan for each."""
 
+    preset: Preset | None = setting(
+        "traveller (the default): requests as people write them. contest: lists of exact requirements. "
+        "easy, medium: the manner of the benchmark's splits of those names.",
+        None,
+    )
+    held_out: bool = setting("Keep some pairs of wishes and some phrases for the splits after the first.", True)
     uid_prefix: str = setting("What each uid begins with.", "trip")
     tag: str = setting("Each record's `tag`.", "tripforge")
     budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.1)
@@ -275,6 +317,33 @@ class SplitConfig(SamplingConfig, TripsConfig):
     )
 
     def __post_init__(self) -> None:
+        self._settle_preset()
         super().__post_init__()
         if unknown := self.private_splits - (self.splits.keys() or {WHOLE_SPLIT}):
             raise InputError(f"--private-splits names {min(unknown)!r}, which is not one of --splits.")
+
+    def _settle_preset(self) -> None:
+        named = [name for name in ("style", "profile") if not isinstance(getattr(self, name), _Unnamed)]
+        if self.preset is None:
+            named += [name for name in _CONTEST_COUNTS if getattr(self, name) != getattr(SamplingConfig, name)]
+            object.__setattr__(self, "preset", "contest" if named else _DEFAULT_PRESET)
+        if self.preset not in _WISHES:
+            return
+        if named:
+            raise InputError(f"{_flag(named[0])} belongs to --preset contest, not {self.preset}. Drop one of the two.")
+        for name, default in zip(("min_constraints", "max_constraints"), _WISHES[self.preset], strict=True):
+            if isinstance(getattr(self, name), _Yielding):
+                object.__setattr__(self, name, _Yielding(default))
+
+    @property
+    def is_contest(self) -> bool:
+        return self.preset == "contest"
+
+    @property
+    def is_plain(self) -> bool:
+        return self.preset in ("easy", "medium")
+
+    @property
+    def first_split(self) -> str | None:
+        holds_out = self.preset == "traveller" and self.held_out and len(self.splits) > 1
+        return next(iter(self.splits)) if holds_out else None

@@ -1,14 +1,17 @@
-"""Difficulty: how many plans made without reading the requirements meet them anyway."""
+"""Blind plans: those made without reading the requirements, and how many of them meet a query anyway."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import zip_longest
-from typing import Literal, NamedTuple
+from typing import NamedTuple
+
+from msgspec.structs import replace as replace_fields
 
 from catalogs.constraints import Habits
 from tripforge.dataset import Difficulty
+from tripforge.dataset.difficulty import difficulty_of
 from tripforge.dsl import compile_program
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
@@ -16,12 +19,8 @@ from tripforge.planner import Draft, ImpossibleTrip, Planner
 from tripforge.planner.schedule import DayCache
 from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
-from tripforge.queries import Trip
+from tripforge.trip import Trip
 
-Level = Literal["easy", "medium", "hard", "unmeasured"]
-
-# A level is for queries that at least this share of blind plans meet.
-_LEAST_PASS_RATE: dict[Level, float] = {"easy": 0.2, "medium": 0.02, "hard": 0.0}
 _USUAL_PLANS = 10
 _LONG_STAY = 5  # days
 # The words by which a program can reach anything that differs between two parties on the same itinerary.
@@ -54,7 +53,8 @@ class BlindPlans(NamedTuple):
 
 class BlindPlanner:
     def __init__(self, planner: Planner, evaluator: Evaluator, seed: int, sample_size: int) -> None:
-        self._planner, self._evaluator = planner, evaluator
+        self._planner, self.evaluator = planner, evaluator
+        self.sandbox = planner.sandbox
         self._seed, self._sample_size = seed, sample_size
         self._plans = lru_cache(maxsize=4)(self._make_plans)
         self._long_stays = lru_cache(maxsize=2)(self._make_long_stays)
@@ -103,13 +103,10 @@ class BlindPlanner:
         failing = set(self.failing(program, plans, people)) if plans else ()
         return [plan for plan in plans if plan not in failing]
 
-    def measure(self, trip: Trip, programs: Sequence[str]) -> Difficulty:
-        passing = self.plans(trip).held_out
-        if not passing:
-            return Difficulty("unmeasured", 0, 0, 0.0)
+    def difficulty(self, trip: Trip, programs: Sequence[str], level: str) -> Difficulty:
+        """The solver's level, with the blind pass rate beside it."""
+        passing = plans = self.plans(trip).held_out
         for program in sorted(programs, key=lambda program: bool(_READS_PARTY.search(program))):
             passing = self.meeting(program, passing, trip.people)
-        passes = sum(not self._evaluator.commonsense(trip, plan.for_party(trip.people)) for plan in passing)
-        rate = passes / self._sample_size
-        level = next(level for level, least in _LEAST_PASS_RATE.items() if rate >= least)
-        return Difficulty(level, self._sample_size, passes, round(rate, 4))
+        passes = sum(not self.evaluator.commonsense(trip, plan.for_party(trip.people)) for plan in passing)
+        return replace_fields(difficulty_of(len(plans), passes), level=level, rated_by="solver")

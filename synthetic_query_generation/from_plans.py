@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import msgspec
 
+from catalogs.catalog import Catalog
 from synthetic_query_generation.config import FromPlansConfig
-from synthetic_query_generation.records import Task
-from synthetic_query_generation.registry import DEFAULT_REGISTRY, ConstraintGeneratorRegistry
+from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.run import Source, generate
+from synthetic_query_generation.tasks import Task
 from synthetic_query_generation.wishes import Wishes
 from tripforge.cities import Lang
 from tripforge.dataset import Layout, Manifest
@@ -19,8 +20,8 @@ from tripforge.hashing import digest, keyed_random
 from tripforge.outputs import check_output_file, output_file
 from tripforge.planner import Planner
 from tripforge.plans import PlanEntry, iter_plans, read_plan_file
-from tripforge.queries import Trip
 from tripforge.sandbox import open_sandbox
+from tripforge.trip import Trip
 
 _LEAD_CYCLE = 1000
 _SPLIT_FILE_JOB = "generate from-plans"
@@ -69,7 +70,7 @@ def _language(config: FromPlansConfig, seeds: list[_Seed]) -> Lang | None:
     return max(langs, key=lambda lang: (langs[lang], lang), default=None)
 
 
-def generate_from_plans(config: FromPlansConfig, registry: ConstraintGeneratorRegistry = DEFAULT_REGISTRY) -> Manifest:
+def generate_from_plans(config: FromPlansConfig, registry: Catalog = DEFAULT_REGISTRY) -> Manifest:
     """Write a dataset and return its manifest. A record depends on its own plan, not on the plans beside it."""
     if config.output_dir.resolve() == config.plans_dir.resolve():
         raise InputError(f"--output-dir is the plans' own folder, {config.plans_dir}. Choose another.")

@@ -43,7 +43,7 @@ def dataset_manifest(
         constraint_template_examples=examples,
         generator=f"tripforge {VERSION}",
         sandbox_fingerprint=settings["sandbox_fingerprint"],
-        profile=config.profile,
+        profile=settings.get("profile"),
         counter_plans=True,
         shard=config.shard,
         settings=settings,
@@ -71,7 +71,7 @@ def _templates(
     catalog: Catalog, examples: Mapping[str, list[str]], categories: Mapping[str, str]
 ) -> dict[str, dict[str, Any]]:
     """A factory's key has no template, so its first text stands for one."""
-    templates = template_catalog(catalog.kinds.values())
+    templates = template_catalog(kind for kind in catalog.kinds.values() if kind.in_contest or kind.key in examples)
     for key, texts in examples.items():
         templates.setdefault(key, {"category": categories[key], "en": texts[0], "zh": texts[0]})
     return templates

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from catalogs.catalog import Catalog
-from catalogs.constraints import KINDS, Constraint, Context, Kind
+from catalogs.constraints import BUILTIN_KINDS, Constraint, Context, Kind
 from synthetic_query_generation.config import SamplingConfig
 from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError
@@ -52,7 +52,7 @@ class ConstraintCandidate:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
     def as_constraint(self, family: str, lang: Lang) -> Constraint:
-        if self.key in KINDS:
+        if self.key in BUILTIN_KINDS:
             raise InputError(f"The candidate {self.key} of {family} takes a key of the catalog. Choose another.")
         if lang not in self.nl:
             raise InputError(f"The candidate {self.key} of {family} has no {lang!r} text in its `nl`.")
@@ -88,7 +88,9 @@ class ConstraintGeneratorRegistry(Catalog):
 
     def generate(self, context: ConstraintContext) -> list[ConstraintCandidate]:
         """One candidate from each kind that has one for this plan, and all that the factories offer."""
-        drawn = filter(None, (kind.sample(context) for kind in self.kinds.values() if kind.family != "basic"))
+        drawn = filter(
+            None, (kind.sample(context) for kind in self.kinds.values() if kind.in_contest and kind.family != "basic")
+        )
         return [
             ConstraintCandidate(
                 item.key,
@@ -101,9 +103,6 @@ class ConstraintGeneratorRegistry(Catalog):
             )
             for item in (*drawn, *from_factories(self, context))
         ]
-
-    def from_factories(self, context: ConstraintContext) -> list[Constraint]:
-        return from_factories(self, context)
 
 
 DEFAULT_REGISTRY = ConstraintGeneratorRegistry()

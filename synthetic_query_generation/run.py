@@ -7,17 +7,18 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from catalogs.catalog import Catalog
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig, SplitConfig
 from synthetic_query_generation.exclusion import excluded_signatures
 from synthetic_query_generation.manifest import dataset_manifest
-from synthetic_query_generation.records import RecordMaker, Task
-from synthetic_query_generation.registry import ConstraintGeneratorRegistry
+from synthetic_query_generation.records import RecordMaker
 from synthetic_query_generation.slots import JOB, Outcome, Slot, Slots, earlier_dataset, private_splits_in
+from synthetic_query_generation.tasks import Task
 from tripforge.cities import Lang
 from tripforge.console import progress
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout, Manifest
 from tripforge.errors import InputError
-from tripforge.hashing import digest, file_sha256
+from tripforge.hashing import digest
 from tripforge.outputs import finished_elsewhere, output_folder
 from tripforge.planner import Planner
 from tripforge.workers import parallel_map
@@ -38,18 +39,16 @@ class Source(NamedTuple):
     settings: dict[str, Any] | None = None  # what identifies it
 
 
-def generate(
-    config: SamplingConfig, folder: Path, planner: Planner, registry: ConstraintGeneratorRegistry, source: Source
-) -> Manifest:
+def generate(config: SamplingConfig, folder: Path, planner: Planner, catalog: Catalog, source: Source) -> Manifest:
     """Make, resume, extend or merge the dataset in `folder`. It may hold fewer records than were asked for."""
     sandbox = planner.sandbox
-    excluded = excluded_signatures(config.exclude, sandbox, registry)
+    excluded = excluded_signatures(config.exclude, sandbox, catalog)
     settings = config.record_settings() | (source.settings or {})
     settings |= {
         "lang": sandbox.lang,
         "generator_revision": GENERATOR_REVISION,
         "sandbox_fingerprint": sandbox.fingerprint,
-        "kinds": digest(list(registry.kinds), registry.names(), sorted(map(file_sha256, config.plugin)))[:16],
+        "kinds": digest(list(catalog.kinds), catalog.names(), catalog.plugin_digests)[:16],
         "excluded_queries": digest(excluded)[:16] if excluded else None,
         "avoided_places": digest(planner.avoid)[:16] if any(planner.avoid.values()) else None,
     }
@@ -64,10 +63,10 @@ def generate(
         for shard, is_whole in shards.items():
             slots.adopt(shard, is_whole, config.num_records)
         # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
-        run = _Run(config, slots, RecordMaker(config, planner, registry), source, digest(config.stream_key, excluded))
+        run = _Run(config, slots, RecordMaker(config, planner, catalog), source, digest(config.stream_key, excluded))
         filled = run.shard() if config.shard else run.whole(excluded)
         slots.put_in_order()
-        manifest = dataset_manifest(config, settings, registry, Layout(folder, flat), filled)
+        manifest = dataset_manifest(config, settings, catalog, Layout(folder, flat), filled)
         manifest.missed_quotas = run.missed_quotas(filled) + _empty_splits(config, filled)
         manifest.private_splits = private
         output.write_text(UIDS_FILE, "".join(f"{slot.uid}\n" for slot in filled if slot.uid))

@@ -10,8 +10,6 @@ from synthetic_query_generation.selection import Selection
 from synthetic_query_generation.wishes import OR_KEY, Wish, is_logic
 
 _DRAWS = 4  # values tried for a key that is asked for; one for any other
-# Requirements are added, up to the most allowed, while more usual plans than this meet them all.
-_MOST_PASSING = {"easy": 1.0, "medium": 0.2, "hard": 0.0, None: 0.0}
 
 # These stop a greedy planner, but a varied one seldom meets the same place by chance, so most queries try them last.
 _NAME_BANS = ("forbidden_attraction_names", "forbidden_restaurant_names", "forbidden_accommodation_names")
@@ -38,7 +36,7 @@ class Sampler:
         if self._rng.random() > _NAME_BAN_CHANCE:
             self._kinds.sort(key=lambda kind: kind.key in _NAME_BANS)
         self._tried: set[tuple[str, bool]] = set()
-        self._must_bite = wish.level != "easy"
+        self._must_bite = True
         self._one_sided_or = self._rng.random() < 0.5
 
     def fill(self, *, needs_lead: bool) -> str | None:
@@ -56,7 +54,7 @@ class Sampler:
         self._fill(config.min_logic_constraints, is_logic, limit=target)
         self._fill(config.min_tricky_constraints, lambda kind: not TRICKY_TAGS.isdisjoint(kind.tags), limit=target)
         self._fill(target)
-        while len(self._selection.passing) > _MOST_PASSING[wish.level] * len(self._blind.usual):
+        while self._selection.is_met_by_a_usual_plan():
             if not self._fill(len(self._selection.proved) + 1):
                 break
         if not self._insist(config.min_constraints):

@@ -9,10 +9,11 @@ from tripforge.evaluator import Evaluator
 from tripforge.planner import ImpossibleTrip, Planner
 from tripforge.planner.draft import draft_of
 from tripforge.planner.schedule import realise
+from tripforge.planner.taste import random_taste
 from tripforge.plans import Plan, trip_of
-from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox
 from tripforge.travel_rules import cars_needed
+from tripforge.trip import Trip
 
 _PLANS_PER_TRIP = 12
 # Some parties that would fill their taxis take one more. Otherwise no plan would go against the usual number of cars.
@@ -23,12 +24,12 @@ class Unusable(Exception):
     """A task that cannot give a record. Its arguments are a reason code and the details."""
 
 
-def planned_seeds(planner: Planner, trips: Sequence[Trip], rng: Random) -> Iterator[Plan]:
+def planned_seeds(planner: Planner, trips: Sequence[Trip], rng: Random, *, frugal: bool = False) -> Iterator[Plan]:
     """Fresh plans for each trip in turn. Many give no record, so only one that does goes to `require_flawless`."""
     for trip in trips:
         for _ in range(_PLANS_PER_TRIP):
             try:
-                draft = planner.draft(trip, rng)
+                draft = planner.draft(trip, rng, random_taste(rng)._replace(frugal=True) if frugal else None)
             except ImpossibleTrip as impossible:
                 if trip is trips[-1]:
                     raise Unusable("impossible_trip", str(impossible)) from impossible

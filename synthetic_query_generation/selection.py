@@ -1,44 +1,49 @@
 """A growing set of requirements for one seed plan, in which every one has its counter-plan at all times."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import filterfalse, islice
 
-from catalogs.constraints import Constraint, Context
+from catalogs.catalog import Catalog
+from catalogs.constraints import BUILTIN_KINDS, Constraint, Context
+from catalogs.constraints.written_terms import official_label
 from synthetic_query_generation.difficulty import BlindPlan, BlindPlanner
 from tripforge.dsl import compile_program
 from tripforge.planner.counter import CounterSearch
 from tripforge.plans import Plan
-from tripforge.sandbox import Sandbox
 from tripforge.solver.proofs import clash
 
 _NAMED_SHARE = 0.2  # of the seed plan's places, beyond what the first requirement names
 _MOST_USUAL_PASSES = 0.7  # a requirement bites if the default plan fails it, or no more usual plans than this meet it
 
 
+def _keys(constraint: Constraint) -> list[str]:
+    return [part.key for part in (constraint, *constraint.branches)]
+
+
 class Selection:
     def __init__(
         self,
-        sandbox: Sandbox,
+        catalog: Catalog,
         context: Context,
         basics: Sequence[Constraint],
         blind_planner: BlindPlanner,
         search: CounterSearch,
-        least_pass_rate: float,
     ) -> None:
         self.proved: dict[Constraint, Plan] = {}  # each requirement with its counter-plan
         self.rejections: Counter[str] = Counter()
+        # Plans to try where the search finds no counter-plan.
+        self.spare_plans: Callable[[], Iterable[Plan]] = tuple
         self.blind = blind_planner.plans(context.trip)
-        self.passing = list(self.blind.usual)  # the usual plans that meet everything so far
-        self._sandbox, self._trip, self._seed_plan = sandbox, context.trip, context.plan
+        self.trip, self.seed_plan = context.trip, context.plan
+        self._catalog, self._sandbox = catalog, blind_planner.sandbox
         self._basics = [constraint.program for constraint in basics]
         self._blind_planner, self._people, self._search = blind_planner, context.trip.people, search
-        self._least_passing = least_pass_rate * len(self.blind.usual)
         self._seed_places = {stop.name for stops in context.facts.stops.values() for stop in stops}
 
     def holds(self, constraint: Constraint, plan: Plan | None = None) -> bool:
         """Whether a plan, by default the seed plan, meets a constraint."""
-        return compile_program(constraint.program).holds(plan or self._seed_plan, self._sandbox)
+        return compile_program(constraint.program).holds(plan or self.seed_plan, self._sandbox)
 
     def offer(self, candidate: Constraint, *, must_bite: bool) -> bool:
         """Take the candidate if it and all the others can still be proved to matter; else count the reason."""
@@ -47,12 +52,27 @@ class Selection:
             self.rejections[reason] += 1
         return not reason
 
+    @property
+    def uses_loopholes(self) -> bool:
+        """Whether the seed plan, and so its counter-plans, may be valid without being realistic."""
+        return bool(self._search.loopholes)
+
+    def is_met_by_a_usual_plan(self) -> bool:
+        passing = self.blind.usual
+        for constraint in self.proved:
+            passing = self._meeting(constraint, passing)
+        return bool(passing)
+
+    def stops_default_plan(self) -> bool:
+        default = self.blind.default
+        return not default or not all(self._meeting(constraint, default) for constraint in self.proved)
+
     def has_dead_branch(self) -> bool:
         """Whether an OR offers a choice that the other requirements rule out. The seed plan vouches for its own."""
         for either in self.proved:
             others = [*self._basics, *(constraint.program for constraint in self.proved if constraint is not either)]
             for branch in filterfalse(self.holds, either.branches):
-                if clash(self._sandbox, self._trip, [*others, branch.program]):
+                if clash(self._sandbox, self.trip, [*others, branch.program]):
                     return True
         return False
 
@@ -66,9 +86,19 @@ class Selection:
             return "names_too_much_of_the_plan"
         if not self.holds(candidate):
             return "false_on_seed_plan"
-        if self._least_passing and len(self._meeting(candidate, self.passing)) < self._least_passing:
-            return "too_hard_for_the_level"
+        if self._is_taken_for_another(candidate):
+            return "program_of_another_kind"
         return "does_not_bite" if must_bite and not self._bites(candidate) else None
+
+    def _is_taken_for_another(self, candidate: Constraint) -> bool:
+        """A plugin's kind may write the very program that one of ours does. The audit would then know only one."""
+        kinds = self._catalog.kinds
+        if candidate.key not in kinds or kinds.keys() <= BUILTIN_KINDS.keys():
+            return False
+        recognised = (
+            self._catalog.recognise(item.program) for item in (candidate, candidate.translated(official_label))
+        )
+        return any(item and _keys(item) != _keys(candidate) for item in recognised)
 
     def _meeting(self, candidate: Constraint, plans: Sequence[BlindPlan]) -> list[BlindPlan]:
         return self._blind_planner.meeting(candidate.program, plans, self._people)
@@ -81,6 +111,15 @@ class Selection:
         needed = len(usual) - int(_MOST_USUAL_PASSES * len(usual))
         return len(list(islice(failing, needed))) == needed
 
+    def _spare_counter_plan(self, constraint: Constraint, others: Sequence[str]) -> Plan | None:
+        for plan in self.spare_plans():
+            if compile_program(constraint.program).status(plan, self._sandbox) != "fails":
+                continue
+            meets_others = all(compile_program(other).holds(plan, self._sandbox) for other in (*others, *self._basics))
+            if meets_others and not self._blind_planner.evaluator.flaws(self.trip, plan, like=self.seed_plan):
+                return plan
+        return None
+
     def _prove(self, candidate: Constraint) -> str | None:
         programs = [constraint.program for constraint in (candidate, *self.proved)]
         found = {}
@@ -88,9 +127,9 @@ class Selection:
         for constraint in (candidate, *stale):
             others = list(programs)
             others.remove(constraint.program)
-            if not (plan := self._search.find(constraint.program, others, steady=self._basics)):
+            plan = self._search.find(constraint.program, others, steady=self._basics)
+            if not (plan := plan or self._spare_counter_plan(constraint, others)):
                 return "no_counter_plan" if constraint is candidate else "makes_another_redundant"
             found[constraint] = plan
         self.proved |= found
-        self.passing = self._meeting(candidate, self.passing)
         return None

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from catalogs.catalog import Catalog
 from synthetic_query_generation.config import SplitConfig
-from synthetic_query_generation.records import Task
-from synthetic_query_generation.registry import DEFAULT_REGISTRY, ConstraintGeneratorRegistry
+from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.run import Source, generate
+from synthetic_query_generation.tasks import Task
 from synthetic_query_generation.trips import Trips
 from synthetic_query_generation.wishes import Wishes
 from tripforge.dataset import Manifest
@@ -23,7 +24,7 @@ def generate_split(
     folder: Path,
     *,
     avoid: Mapping[str, Collection[str]] | None = None,
-    registry: ConstraintGeneratorRegistry = DEFAULT_REGISTRY,
+    registry: Catalog = DEFAULT_REGISTRY,
 ) -> Manifest:
     """Write a dataset to `folder`, in the sandbox's language, never using the places in `avoid` (names by city)."""
     registry = registry.with_plugins(config.plugin)

@@ -7,8 +7,8 @@ from synthetic_query_generation.quotas import Quota, with_remainder
 from tripforge.cities import BENCHMARK_CITIES, Lang
 from tripforge.errors import InputError
 from tripforge.planner.services import ImpossibleTrip, Timetable
-from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox
+from tripforge.trip import Trip
 
 
 class Trips:

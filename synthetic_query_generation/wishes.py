@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from catalogs.constraints import KINDS, Kind
-from catalogs.profiles import profile_keys
+from catalogs.catalog import Catalog
+from catalogs.constraints import Kind
 from synthetic_query_generation.config import SHARE_ROUNDING, SamplingConfig, Shares
 from synthetic_query_generation.quotas import Quota
-from synthetic_query_generation.registry import ConstraintGeneratorRegistry
 from tripforge.dataset import WHOLE_SPLIT
 from tripforge.errors import InputError, did_you_mean
 
@@ -17,11 +16,13 @@ _SELDOM_FITTING = {
     **dict.fromkeys(("accommodation_budget", "accommodation_on_day", "cross_category_order"), 2),
     "accommodation_exact_time": 3,  # other planners seldom check in at a round time
 }
+_TIGHT_SHARE = 0.4  # about half of these come out hard, and the others medium
 
 
 class Wish(NamedTuple):
     split: str
-    level: str | None
+    level: str | None  # the one that it must have
+    is_tight: bool  # with no level asked for: whether a traveller's budget leaves no room
     lead: str | None  # a key to try first; every key takes its turn, so that none is rare
     keys: dict[str, bool]  # keys under a quota: whether this record has each
     families: dict[str, bool]
@@ -36,30 +37,31 @@ def _lead_share(kind: Kind) -> float:
     return _SELDOM_FITTING.get(kind.key, 0.4 if is_logic(kind) else 1)
 
 
-def is_enabled(kind: Kind, config: SamplingConfig) -> bool:
+def is_enabled(kind: Kind, config: SamplingConfig, catalog: Catalog) -> bool:
     """Whether the settings let a kind be sampled."""
     if kind.key == OR_KEY:
-        family_on = config.include_or_constraints and config.max_or_candidates_per_plan > 0
+        family_on = config.is_contest and config.include_or_constraints and config.max_or_candidates_per_plan > 0
     else:
         family_on = kind.family not in ("basic", *config.disabled_generators)
         family_on &= not config.only_generators or kind.family in config.only_generators
         family_on &= kind.family != "negative" or config.include_negative_constraints
-    in_profile = kind.key not in KINDS or kind.key in profile_keys(config.profile)
+    in_profile = not config.is_contest or kind.key not in catalog.kinds or catalog.is_in_profile(kind, config.profile)
     key_on = not config.only_constraint_keys or kind.key in config.only_constraint_keys
     return family_on and in_profile and key_on and kind.key not in config.disabled_constraint_keys
 
 
-def _check_names(config: SamplingConfig, registry: ConstraintGeneratorRegistry, enabled: list[Kind]) -> None:
+def _check_names(config: SamplingConfig, catalog: Catalog, enabled: list[Kind]) -> None:
+    families = catalog.names() if config.is_contest else catalog.names(every=True)
     for name in sorted({*config.only_generators, *config.disabled_generators, *config.family_quota}):
-        if name not in registry.names():
-            hint = did_you_mean(name, registry.names()) or " `tripforge generate list-generators` lists them."
+        if name not in families:
+            hint = did_you_mean(name, families) or " `tripforge generate list-generators` lists them."
             raise InputError(f"There is no constraint family {name!r}.{hint}")
-    if registry.factories:  # their keys are not known until they run
+    if catalog.factories:  # their keys are not known until they run
         return
     wanted = {*config.priority_constraint_keys, *config.key_quota}
     for key in sorted({*wanted, *config.only_constraint_keys, *config.disabled_constraint_keys}):
-        if key not in registry.kinds:
-            raise InputError(f"There is no constraint key {key!r}.{did_you_mean(key, registry.kinds)}")
+        if key not in catalog.kinds:
+            raise InputError(f"There is no constraint key {key!r}.{did_you_mean(key, catalog.kinds)}")
     available = {name for kind in enabled for name in (kind.key, kind.family)}
     for name, share in (config.key_quota | config.family_quota).items():
         if share and name not in available:
@@ -69,9 +71,9 @@ def _check_names(config: SamplingConfig, registry: ConstraintGeneratorRegistry, 
 
 
 class Wishes:
-    def __init__(self, config: SamplingConfig, registry: ConstraintGeneratorRegistry) -> None:
-        enabled = [kind for kind in registry.kinds.values() if is_enabled(kind, config)]
-        _check_names(config, registry, enabled)
+    def __init__(self, config: SamplingConfig, catalog: Catalog) -> None:
+        enabled = [kind for kind in catalog.kinds.values() if is_enabled(kind, config, catalog)]
+        _check_names(config, catalog, enabled)
         seed = config.seed
 
         def yes_or_no(shares: Shares) -> dict[str, Quota[bool]]:
@@ -80,6 +82,8 @@ class Wishes:
         self._split_shares = dict(sorted(config.splits.items())) or {WHOLE_SPLIT: 1}
         self._splits = Quota(self._split_shares, seed, "split")
         self._levels = Quota(dict(sorted(config.difficulty.items())), seed, "level") if config.difficulty else None
+        tight = 0 if config.is_contest or config.is_plain else _TIGHT_SHARE
+        self._tight = Quota({True: tight, False: 1 - tight}, seed, "tight")
         self._leads = Quota({kind.key: _lead_share(kind) for kind in enabled}, seed, "lead") if enabled else None
         self._keys, self._families = yes_or_no(config.key_quota), yes_or_no(config.family_quota)
 
@@ -98,6 +102,7 @@ class Wishes:
         return Wish(
             self._splits[plan_index],
             self._levels[index] if self._levels else None,
+            self._tight[index],
             self._leads[lead_index] if self._leads else None,
             {key: quota[index] for key, quota in self._keys.items()},
             {family: quota[index] for family, quota in self._families.items()},

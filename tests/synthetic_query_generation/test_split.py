@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.dataset import inspect_dataset
-from catalogs.constraints import KINDS, recognise
+from catalogs.constraints import BUILTIN_KINDS, KINDS, recognise
 from catalogs.profiles import PROFILES
 from synthetic_query_generation import SplitConfig, generate_split
 from synthetic_query_generation.quotas import Quota
@@ -18,7 +18,8 @@ from tripforge.dsl import compile_program
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.planner import Planner
-from tripforge.queries import Trip, read_queries
+from tripforge.queries import Query, Trip, read_queries
+from tripforge.solver.levels import Rater
 from tripforge.solver.proofs import clash
 
 
@@ -29,7 +30,7 @@ def keys(record):
 @pytest.fixture(scope="module")
 def dataset(demo_zh, tmp_path_factory):
     out = tmp_path_factory.mktemp("dataset")
-    generate_split(SplitConfig(output_dir=out, num_records=200, workers=1), demo_zh, out)
+    generate_split(SplitConfig(output_dir=out, num_records=200, workers=1, preset="contest"), demo_zh, out)
     return [
         (
             query,
@@ -138,8 +139,10 @@ def test_quotas_with_different_keys_do_not_move_in_step():
     assert 0.07 < mean(first[index] and second[index] for index in range(4000)) < 0.11
 
 
-def test_quotas_are_met_exactly(make):
+@pytest.mark.parametrize("preset", ["contest", "traveller"])
+def test_quotas_are_met_exactly(make, preset):
     manifest, records = make(
+        preset=preset,
         num_records=40,
         city_quota={"beijing": 0.5, "苏州": 0},
         days_quota={"2": 0.25, "3": 0.75},
@@ -150,15 +153,18 @@ def test_quotas_are_met_exactly(make):
     assert Counter(record["target_city"] for record in records) == {"北京": 20, "上海": 10, "成都": 10}
     assert Counter(record["days"] for record in records) == {2: 10, 3: 30}
     assert sum("room_type" in keys(record) for record in records) == 12
-    assert sum(any(KINDS[key].family == "budget" for key in keys(record)) for record in records) == 24
+    assert sum(any(BUILTIN_KINDS[key].family == "budget" for key in keys(record)) for record in records) == 24
     assert manifest["splits"] == {"test": 4, "train": 36}
     assert len({record["source_plan_uid"] for record in records}) == 40
 
 
-def test_a_mix_of_difficulties_is_measured_as_asked(make):
-    _, records = make(num_records=20, difficulty={"easy": 0.25, "medium": 0.25, "hard": 0.5})
-    rates = sorted(record["generation_profile"]["difficulty"]["blind_pass_rate"] for record in records)
-    assert rates[:10] == [0] * 10 and all(0 < rate < 0.2 for rate in rates[10:15]) and min(rates[15:]) >= 0.2
+@pytest.mark.parametrize("preset", ["contest", "traveller"])
+def test_a_mix_of_difficulties_is_what_the_solver_finds(make, demo_zh, preset):
+    _, records = make(num_records=12, preset=preset, difficulty={"easy": 0.25, "medium": 0.25, "hard": 0.5})
+    rater = Rater(demo_zh)
+    levels = [record["generation_profile"]["difficulty"]["level"] for record in records]
+    assert Counter(levels) == {"easy": 3, "medium": 3, "hard": 6}
+    assert [rater.rate(Query.from_record(record)).level for record in records] == levels
 
 
 def test_profile_priority_keys_and_prose(make, tmp_path, demo_zh):

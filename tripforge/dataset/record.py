@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from tripforge.queries import Trip
+from tripforge.trip import Trip
 
 WHOLE_SPLIT = "full"  # the one split of a dataset that names none
 
@@ -14,6 +14,7 @@ class Difficulty(Struct, frozen=True):
     blind_plans: int = 0
     blind_passes: int = 0
     blind_pass_rate: float = 0.0
+    rated_by: str | UnsetType = UNSET  # "solver"; without it, the level follows from the blind pass rate
 
 
 class GenerationProfile(Struct, kw_only=True):
@@ -32,6 +33,7 @@ class GenerationProfile(Struct, kw_only=True):
     not_constraint_count: int = 0
     style: str | UnsetType = UNSET
     phrasings: list[int] | UnsetType = UNSET
+    story: dict[str, Any] | UnsetType = UNSET  # in place of those two: what a traveller's text was composed from
     split: str | None = None
     difficulty: Difficulty | None = None
 
@@ -51,6 +53,7 @@ class DatasetRecord(Struct, kw_only=True):
     generation_profile: GenerationProfile
     private: bool | UnsetType = UNSET  # true if no export may hold its programs
     text_verification: dict[str, str] | UnsetType = UNSET
+    text_written_by: str | UnsetType = UNSET
     polish_status: str | UnsetType = UNSET
 
     @property
