@@ -35,7 +35,7 @@ def _end(report: AuditReport, text: str, findings_file: Path | None, model: Mode
         lines += [report.text(), f"Findings: {findings_file}"] if findings_file else [report.text()]
     elif report.texts:
         lines.append(f"Texts: {texts_in_words(report.texts)}")
-    if report.texts and report.texts.get("unverified"):
+    if any(finding.code == "text_unverified" for finding in report.findings):
         lines.append("Confirm or edit the unverified texts with `tripforge review serve`.")
     finish(summary, "\n".join(lines), as_json=as_json, ok=report.passed)
 
@@ -157,6 +157,9 @@ def polish(
     output_dir: OutputDirOption = Path("artifacts/polished"),
     sandbox: SandboxOption = None,
     plugin: PluginOption = None,
+    verified_only: Annotated[
+        bool, typer.Option("--verified-only", help="Drop a rewrite that stays unverified, and keep the original.")
+    ] = False,
     findings: FindingsOption = None,
     workers: JobsOption = None,
     as_json: JsonOption = False,
@@ -169,7 +172,9 @@ def polish(
     """
     from translation.polish import polish_queries
 
-    run = polish_queries(queries, output_dir, model, sandbox=sandbox, plugin=plugin, findings=findings)
+    run = polish_queries(
+        queries, output_dir, model, sandbox=sandbox, plugin=plugin, verified_only=verified_only, findings=findings
+    )
     text = "Reworded {polished:,} queries and left {unchanged:,} unchanged, in {folder}."
     report = AuditReport("Rewording", run.records, run.findings, run.summary(), texts=run.texts)
     _end(

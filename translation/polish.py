@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, Unpack
 
 from audit.findings import TEXT, Code, Finding, errors_in
+from audit.model import MODEL_UNCHECKED
 from audit.reporting import FINDINGS_FILE
 from audit.settling import TextStatus
 from catalogs.plugins import Plugins, load_catalog
@@ -27,7 +28,7 @@ from tripforge.sandbox import Sandbox, open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.writing import json_bytes
 
-NOT_POLISHED = Code("rewrite_rejected", "note", "Every rewrite was wrong, so the text is unchanged.")
+NOT_POLISHED = Code("rewrite_rejected", "note", "No rewrite could be kept, so the text is unchanged.")
 
 _JOB = "generate polish"
 _SYSTEM = """Reword a travel request so that it reads as a real traveler wrote it, in {language}.
@@ -65,23 +66,34 @@ class PolishRun:
             self.texts[result.text_status] += 1
 
 
-def polish_query(query: Query, model: Model, checker: TextChecker | None = None) -> Polished:
+def _unchanged(query: Query, code: Code, reason: str, status: TextStatus | None) -> Polished:
+    record = query.record | {"polish_status": query.record.get("polish_status", "not_polished")}
+    return Polished(record, [code.at(query.uid, TEXT, reason)], status)
+
+
+def polish_query(
+    query: Query, model: Model, checker: TextChecker | None = None, *, verified_only: bool = False
+) -> Polished:
     """The record with the model's rewording of its text, or with its own text and the reason."""
     system, check = _SYSTEM.format(language=LANGUAGE_NAMES[query.lang]), (checker or TextChecker()).check
     try:
         new = ask_for_text(
             model, system, text_for_model(query), query, lambda text: check(with_text(query, text), query)
         )
+    except (Outage, NotCalled, CutOff) as error:
+        return _unchanged(query, UNANSWERED, str(error), None)
     except ModelError as error:
-        code = UNANSWERED if isinstance(error, Outage | NotCalled | CutOff) else NOT_POLISHED
-        record = query.record | {"polish_status": query.record.get("polish_status", "not_polished")}
-        return Polished(
-            record, [code.at(query.uid, TEXT, str(error))], "wrong" if isinstance(error, Rejected) else None
+        return _unchanged(query, NOT_POLISHED, str(error), "wrong" if isinstance(error, Rejected) else None)
+    is_verified = new.status in ("rule", "model")
+    if verified_only and not is_verified:
+        last = new.findings[-1]  # what settling found, if it was tried
+        return _unchanged(
+            query, UNANSWERED if last.code == MODEL_UNCHECKED.name else NOT_POLISHED, last.message, new.status
         )
     record = {
         name: value for name, value in new.marked(new.query.record, by_model=True).items() if name != POLISH_FIELD
     }
-    if new.status in ("rule", "model"):
+    if is_verified:
         record |= {"polish_status": "polished", POLISH_FIELD: polish_check(new.query.text)}
     else:
         record["polish_status"] = "unverified"
@@ -111,13 +123,15 @@ def polish_queries(
     *,
     sandbox: SandboxSource = None,
     plugin: Plugins = None,
+    verified_only: bool = False,
     findings: Path | str | None = None,
     workers: int | None = None,
     **model_options: Unpack[ModelOptions],
 ) -> PolishRun:
     """Write every query to `output_dir/data`, reworded where possible. A dataset's other files come along.
 
-    With a sandbox, a rewrite that the rules do not understand is settled by execution.
+    With a sandbox, a rewrite that the rules do not understand is settled by execution. One that stays unverified is
+    written for a reviewer to confirm, or with `verified_only` is dropped.
     """
     queries, output_dir, catalog = Path(queries), Path(output_dir), load_catalog(plugin)
     findings_copy = FindingsCopy(findings, _JOB, output_dir, [queries])
@@ -129,7 +143,9 @@ def polish_queries(
         if client is None:
             raise InputError("Rewording needs a model. Give --model or --api-config.")
         checkers = {lang: checker.settling_with(client) for lang, checker in checkers.items()}
-        answers = client.map(lambda query: polish_query(query, client, checkers[query.lang]), records)
+        answers = client.map(
+            lambda query: polish_query(query, client, checkers[query.lang], verified_only=verified_only), records
+        )
         results = progress(answers, "Rewording", len(records))
         if client.dry_run:
             list(results)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from catalogs.labels import english_labels
 from translation.glossary import Glossary, GlossaryEntry, Term
 from translation.glossary.entries import LABELS, PLACES, TERMINALS, Section
 from translation.names import english_by_rule, has_chinese
@@ -40,7 +41,17 @@ class TripTerms:
         if not found and has_chinese(text):
             found = [entry for entry in self.glossary.candidates(self._home, text) if entry.term.kind in TERMINALS]
             found = found or [entry for city in cities for entry in self.glossary.candidates(city, text)]
-        return found or self._metro_stop(text)
+        return found or self._metro_stop(text) or self._official_label(text)
+
+    def _official_label(self, text: str) -> list[GlossaryEntry]:
+        """A label that no place has, as 湘菜 in a ban on spicy food. In English, no place may have it either."""
+        entries = []
+        for place_kind, label_kind in LABELS.items():
+            if english := english_labels(place_kind).get(text):
+                in_use = self.glossary.section(Section("", label_kind)).values()
+                if all(entry.en != english for meanings in in_use for entry in meanings):
+                    entries.append(GlossaryEntry(Term("", label_kind, text), english, "catalog"))
+        return entries
 
     def _metro_stop(self, text: str) -> list[GlossaryEntry]:
         if not text.endswith(METRO_SUFFIX["zh"]) or not (city := self.glossary.cities.find(self.city)):

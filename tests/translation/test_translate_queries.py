@@ -181,6 +181,14 @@ def test_alternatives_and_a_lone_traveller():
     )
 
 
+def test_an_official_label_that_no_place_has_gets_its_official_english():
+    record = translate_query(zh_query("", ["result=not({'湘菜'}&set())"], note={"labels": ["湘菜"]}), SMALL).record
+    assert (record["hard_logic_py"], record["note"]) == (
+        ['result=not({"Hunan cuisine"}&set())'],
+        {"labels": ["Hunan cuisine"]},
+    )
+
+
 def test_other_fields_are_translated_or_reported():
     more = {"preference_py": "minimize far\nfar=poi_distance('北京', '鹭园', '松舍')", "hard_logic": ["{'火锅'}<=food"]}
     record, findings, *_ = translate_query(zh_query("", remark="自己的笔记", **more), SMALL)
