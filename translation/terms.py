@@ -44,12 +44,16 @@ class TripTerms:
         return found or self._metro_stop(text) or self._official_label(text)
 
     def _official_label(self, text: str) -> list[GlossaryEntry]:
-        """A label that no place has, as 湘菜 in a ban on spicy food. In English, no place may have it either."""
+        """A label that no place has, as 湘菜 in a ban on spicy food. Its English must not be another label's."""
         entries = []
         for place_kind, label_kind in LABELS.items():
-            if english := english_labels(place_kind).get(text):
-                in_use = self.glossary.section(Section("", label_kind)).values()
-                if all(entry.en != english for meanings in in_use for entry in meanings):
+            official = english_labels(place_kind)
+            if english := official.get(text):
+                in_use = self.glossary.section(Section("", label_kind))
+                others = (
+                    entry.en for zh, meanings in in_use.items() if official.get(zh) != english for entry in meanings
+                )
+                if english not in others:
                     entries.append(GlossaryEntry(Term("", label_kind, text), english, "catalog"))
         return entries
 

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from audit.dataset import inspect_dataset
+from catalogs.plugins import load_catalog
 from tests.support.model_server import ModelServer, Raw
 from tests.support.translating import copy_demo, edit_csv, tree_bytes, write_queries
 from translation import jobs
@@ -68,7 +69,8 @@ def test_workers_and_a_resumed_run_change_no_byte(built, glossary, demo_en, tmp_
 def test_a_released_record_is_rendered_again_from_its_programs_and_text(built, glossary):
     for source, twin in zip(read_queries(built / "zh"), read_queries(built / "en"), strict=True):
         bare = {name: source.record[name] for name in RELEASED}
-        assert translate_query(Query.from_record(bare), glossary).record == {n: twin.record[n] for n in RELEASED}
+        english = Query.from_record(translate_query(Query.from_record(bare), glossary).record)
+        assert (english.trip, english.programs) == (twin.trip, twin.programs) and load_catalog().match(english).is_whole
         city = source.trip.target_city
         assert tuple(translate_program(program, glossary, city) for program in source.programs) == twin.programs
         edited = Query.from_record(source.record | {"nature_language": f"{source.text}另外不要早起。"})
@@ -96,7 +98,7 @@ def test_polish_keeps_only_rewrites_that_the_checker_accepts(built, glossary, de
 
     def answer(request):
         text = request.messages[1]["content"]
-        return f"您好！{text}" if text == first.text else text.replace(first.trip.target_city, "南京")[:-40]
+        return f"您好！{text}" if text == first.text else "我们九个人从南京去武汉玩九天。"
 
     with ModelServer(answer) as server:
         run = polish_queries(built / "zh", tmp_path / "out", server.model())
