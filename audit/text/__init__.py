@@ -1,22 +1,32 @@
-"""The one text checker: it compares a query's Chinese or English text with its programs, clause by clause.
+"""The one reader of Chinese and English requests, and the checker that compares a reading with programs.
 
 Its ways of reading names and figures, and the codes for their faults, also serve audits of other kinds of request.
 """
 
-from audit.text.checker import LEFTOVER_CHINESE, TOO_LARGE, check_text, locate_programs, verify_text
-from audit.text.comparison import banned_names
-from audit.text.lexicon import label_key
+from audit.text.checker import check_text, is_too_large, locate_programs, verify_text
+from audit.text.codes import (
+    ADDED,
+    CITY,
+    DROPPED,
+    FLOAT_NOISE,
+    LEFTOVER_CHINESE,
+    NAME_MISMATCH,
+    NAME_SPACING,
+    NUMBER,
+    PEOPLE,
+    TIME,
+    TOO_LARGE,
+    TRUNCATED,
+    UNVERIFIED,
+)
+from audit.text.comparing.spelling import NOISY_NUMBER
+from audit.text.comparing.subject import is_free_form
+from audit.text.labels import label_key
 from audit.text.names import find_names, squeeze
-from audit.text.quantities import numbers_in, tokenize
-from audit.text.reading import MAX_TEXT_CHARACTERS, is_free_form, is_too_large
-from audit.text.rules.additions import ADDED
-from audit.text.rules.ending import TRUNCATED
-from audit.text.rules.header import CITY, PEOPLE
-from audit.text.rules.names import NAME_MISMATCH, NAME_SPACING
-from audit.text.rules.precision import FLOAT_NOISE, NOISY_NUMBER
-from audit.text.rules.values import DROPPED, NUMBER, TIME
-from audit.text.tokens import Span
-from audit.text.verdict import UNVERIFIED, Status, Verdict, status_of
+from audit.text.reader.model import Choice, Reading, TripReading, Wish
+from audit.text.reader.read import MAX_TEXT_CHARACTERS, bound_of, language_of, numbers_in, read_text, tokenize
+from audit.text.reader.tokens import Span
+from audit.text.verdict import Status, Verdict, status_of
 
 __all__ = [
     "ADDED",
@@ -34,17 +44,23 @@ __all__ = [
     "TOO_LARGE",
     "TRUNCATED",
     "UNVERIFIED",
+    "Choice",
+    "Reading",
     "Span",
     "Status",
+    "TripReading",
     "Verdict",
-    "banned_names",
+    "Wish",
+    "bound_of",
     "check_text",
     "find_names",
     "is_free_form",
     "is_too_large",
     "label_key",
+    "language_of",
     "locate_programs",
     "numbers_in",
+    "read_text",
     "squeeze",
     "status_of",
     "tokenize",

@@ -1,111 +1,51 @@
-"""Running the text rules, so that one cause gives one finding."""
+"""The text checker: read the text, compare the reading, and give one of three answers."""
 
-from collections import Counter
+from collections import ChainMap, Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from audit.discovery import rules_in
-from audit.findings import Code, Finding, Severity, errors_in
-from audit.text.comparison import compare_with_source
-from audit.text.reading import TEXT_FIELD, Reading, TooLargeError, is_free_form, is_too_large, read_text
-from audit.text.rules.additions import ADDED
-from audit.text.rules.ending import TRUNCATED
-from audit.text.rules.header import MISSING
-from audit.text.rules.hedges import WEAKENED
-from audit.text.rules.names import NAME_MISMATCH
-from audit.text.rules.sense import WINDOW
-from audit.text.rules.values import DROPPED
-from audit.text.tokens import Span
+from audit.findings import TEXT, Finding, errors_in
+from audit.text import codes
+from audit.text.comparing.check import Check, names_in
+from audit.text.comparing.source import Agreement, compare_with_source
+from audit.text.comparing.subject import is_free_form
+from audit.text.reader.read import MAX_TEXT_CHARACTERS, TooLargeError
+from audit.text.reader.tokens import Span
 from audit.text.verdict import Verdict
-from catalogs.constraints import detect_wording, recognise
+from catalogs.catalog import Catalog
+from catalogs.plugins import load_catalog
 from tripforge.cities import han_pattern
 from tripforge.queries import Query
-from tripforge.sandbox import Sandbox
+from tripforge.sandbox import City, Sandbox
+from tripforge.sandbox.pairing import pair_places
 
-EMPTY = Code("empty_text", "error", "The query has no text.")
-TOO_LARGE = Code("query_too_large", "error", "A query is past a limit: 10,000 characters, 100 programs or 300 values.")
-LEFTOVER_CHINESE = Code("leftover_chinese", "error", "An English query has Chinese in its text or in a program.")
-WRONG_LANGUAGE = Code("wrong_language", "error", "The text is not in the language of the query's cities.")
-UNRELATED = Code("unrelated_text", "error", "The text names neither city and states none of the requirements.")
-CHANGED = Code("changed_requirement", "error", "The text asks for something else in place of a program's requirement.")
+MAX_PROGRAMS = 100
 
-_recognise = lru_cache(maxsize=1024)(recognise)
+
+def is_too_large(query: Query) -> bool:
+    return len(query.text) > MAX_TEXT_CHARACTERS or len(query.programs) > MAX_PROGRAMS
 
 
 def _unreadable(query: Query) -> Finding | None:
     """A fault of the whole text, after which no other finding would say anything."""
     uid, text = query.uid, query.text
+    if is_too_large(query):
+        size = f"The query has {len(text):,} characters and {len(query.programs):,} programs"
+        return codes.TOO_LARGE.at(uid, TEXT, f"{size}; the limits are {MAX_TEXT_CHARACTERS:,} and {MAX_PROGRAMS}.")
     if not text.strip():
-        return EMPTY.at(uid, TEXT_FIELD, "The text is empty.")
+        return codes.EMPTY.at(uid, TEXT, "The text is empty.")
     if query.lang == "zh":
-        in_chinese = han_pattern().search(text)
-        return (
-            None if in_chinese else WRONG_LANGUAGE.at(uid, TEXT_FIELD, "The cities are Chinese, but the text is not.")
-        )
+        if han_pattern().search(text):
+            return None
+        return codes.WRONG_LANGUAGE.at(uid, TEXT, "The cities are Chinese, but the text is not.")
     # Chinese inside a program's own name is reported on the program.
     runs = [run for run in han_pattern().finditer(text) if not any(run[0] in program for program in query.programs)]
     if not runs:
         return None
     span = runs[0].start(), runs[-1].end()
-    return LEFTOVER_CHINESE.at(uid, TEXT_FIELD, f"The English text has {runs[0][0][:40]!r}.", span=span)
-
-
-def _follows_from(finding: Finding, cause: Finding) -> bool:
-    span, other = finding.span, cause.span
-    overlaps = span is not None and other is not None and span[0] < other[1] and other[0] < span[1]
-    if cause.code == TRUNCATED.name:
-        return finding.code in (DROPPED.name, MISSING.name) or (
-            overlaps and finding.code in (NAME_MISMATCH.name, ADDED.name)
-        )
-    return overlaps and finding.code == ADDED.name and cause.code in (NAME_MISMATCH.name, WEAKENED.name)
-
-
-def _causes(reading: Reading, findings: list[Finding]) -> list[Finding]:
-    """The findings without those that only follow from another."""
-    has_trip = any("city" in token.tags or token.unit == "people" for token in reading.tokens)
-    has_nothing = not has_trip and not any(statement.agrees for statement in reading.statements)
-    if has_nothing and any(found.code == MISSING.name for found in errors_in(findings)):
-        return [reading.finding(UNRELATED, f"The text is not about this trip: {reading.quote((0, 200))}.", None)]
-    causes = [found for found in errors_in(findings) if found.code != ADDED.name]
-    findings = [found for found in dict.fromkeys(findings) if not any(_follows_from(found, cause) for cause in causes)]
-    dropped, added = ([found for found in errors_in(findings) if found.code == code.name] for code in (DROPPED, ADDED))
-    if len(dropped) == 1 and added:
-        changed = reading.finding(CHANGED, f"{dropped[0].message} {added[0].message}", added[0].span)
-        return [changed, *(found for found in findings if found not in (dropped[0], added[0]))]
-    return findings
-
-
-def _checked(query: Query, free_form: bool) -> tuple[Reading | None, list[Finding]]:
-    if fault := _unreadable(query):
-        return None, [fault]
-    try:
-        reading = read_text(query, free_form)
-    except TooLargeError as error:
-        return None, [TOO_LARGE.at(query.uid, TEXT_FIELD, str(error))]
-    findings = [finding for rule in rules_in("audit.text.rules") for finding in rule(reading)]
-    return reading, _causes(reading, findings) if findings else findings
-
-
-def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:
-    if in_source[finding.code] > 0:
-        in_source[finding.code] -= 1
-        return replace(finding, origin="source")
-    if finding.origin == "source":
-        severity: Severity = "error" if finding.code == WINDOW.name else "warning"
-        return replace(
-            finding, origin="translation", severity=severity, message=f"{finding.message} The source does not."
-        )
-    return finding
-
-
-def _is_catalog_wording(query: Query) -> bool:
-    """Whether the text is, to the letter, what the catalog writes for these programs."""
-    # From the end, where other people's queries all have the same few programs.
-    if not all(map(_recognise, reversed(query.programs))):
-        return False
-    constraints = list(filter(None, map(_recognise, query.programs)))
-    return detect_wording(query.trip, constraints, query.text, query.lang) is not None
+    return codes.LEFTOVER_CHINESE.at(uid, TEXT, f"The English text has {runs[0][0][:40]!r}.", span=span)
 
 
 def verify_text(
@@ -115,9 +55,82 @@ def verify_text(
     sandbox: Sandbox | None = None,
     source_sandbox: Sandbox | None = None,
     names: Mapping[str, str] | None = None,
+    catalog: Catalog | None = None,
     trust_catalog: bool = True,
 ) -> Verdict:
-    return Verdict(check_text(query, source, trust_catalog=trust_catalog), locate_programs(query))
+    """Whether a query's text says what its trip and its programs do: verified, wrong or unverified.
+
+    `source` is the query that the text was translated or reworded from. It decides the origin of each finding, and
+    the two readings are compared for whatever no program checks. `names` gives this text's name for places of the
+    source. A sandbox in a text's language lets short names and other places be read. A sentence in the catalog's
+    exact wording is taken to state its program, unless `trust_catalog` is off.
+    """
+    unplaced: list[Span | None] = [None] * len(query.programs)
+    if fault := _unreadable(query):
+        return Verdict([fault], unplaced)
+    catalog, names = catalog or load_catalog(), names or {}
+    match = catalog.match(query) if trust_catalog and query.programs else None
+    if match and match.is_whole:
+        sentences = map(match.sentence_of, range(len(query.programs)))
+        return Verdict([], [sentence.span if sentence else None for sentence in sentences])
+    free_form = is_free_form(source or query)
+    try:
+        check = Check(query, match, catalog, sandbox, names.values(), free_form=free_form)
+    except TooLargeError as error:
+        return Verdict([codes.TOO_LARGE.at(query.uid, TEXT, str(error))], unplaced)
+    findings = check.findings()
+    # A text that programs account for needs no source, unless it has a fault whose origin is to be told.
+    if source and (findings or free_form) and not _unreadable(source):
+        source_match = catalog.match(source) if trust_catalog and source.programs else None
+        with suppress(TooLargeError):
+            original = Check(source, source_match, catalog, source_sandbox or sandbox, names, free_form=free_form)
+            findings = _against_source(check, original, names)
+    return Verdict(findings, check.spans(), check.checked.reading)
+
+
+def _against_source(check: Check, original: Check, names: Mapping[str, str]) -> list[Finding]:
+    agreement = Agreement()
+    if check.checked.free_form or check.has_opaque:
+        every_name = ChainMap(dict(names), _paired_names(original, check), _sandbox_names(original, check))
+        agreement = compare_with_source(check.checked, original.checked, every_name, required=names)
+    in_source = Counter(fault.code for fault in original.findings())
+    findings = [_with_origin(finding, in_source) for finding in check.findings(agreement)]
+    if not any(found.origin == "translation" for found in errors_in(findings)):
+        findings += dict.fromkeys(agreement.findings)
+    if errors_in(findings):
+        return [found for found in findings if found.code != codes.UNVERIFIED.name]
+    return findings
+
+
+def _with_origin(finding: Finding, in_source: Counter[str]) -> Finding:
+    """A fault is the source's if the source has one of that code too."""
+    if finding.code == codes.UNVERIFIED.name:
+        return finding
+    if in_source[finding.code] > 0:
+        in_source[finding.code] -= 1
+        return replace(finding, origin="source")
+    if finding.origin == "source":
+        return replace(finding, origin="translation", message=f"{finding.message} The source does not.")
+    return finding
+
+
+def _paired_names(original: Check, check: Check) -> dict[str, str]:
+    """Translated programs name the same places in the same order."""
+    theirs, ours = names_in(original.checked.query), names_in(check.checked.query)
+    return dict(zip(theirs, ours, strict=True)) if len(theirs) == len(ours) else {}
+
+
+def _sandbox_names(original: Check, check: Check) -> dict[str, str]:
+    """The English name of each place of the target city, if both sandboxes are at hand."""
+    chinese, english = original.city, check.city
+    if chinese and english and (chinese.lang, english.lang) == ("zh", "en"):
+        return _english_names(chinese, english)
+    return {}
+
+
+@lru_cache(maxsize=16)
+def _english_names(chinese: City, english: City) -> dict[str, str]:
+    return {place.name: twin.name for place, twin in reversed(pair_places(chinese, english))}
 
 
 def check_text(
@@ -127,39 +140,21 @@ def check_text(
     sandbox: Sandbox | None = None,
     source_sandbox: Sandbox | None = None,
     names: Mapping[str, str] | None = None,
+    catalog: Catalog | None = None,
     trust_catalog: bool = True,
 ) -> list[Finding]:
-    """Compare a query's text with its trip and its programs.
-
-    `source` is the query that the text was translated or reworded from. It decides the origin of each finding, and
-    the two texts must hold the same numbers. A text in the catalog's exact wording passes at once,
-    unless `trust_catalog` is off.
-    """
-    if trust_catalog and query.programs and not is_too_large(query) and _is_catalog_wording(query):
-        return [fault] if (fault := _unreadable(query)) else []
-    free_form = is_free_form(source or query)
-    reading, findings = _checked(query, free_form)
-    if source is None or reading is None or not (findings or free_form):
-        return findings
-    original, faults = _checked(source, free_form)
-    if original is None:
-        return findings
-    in_source = Counter(fault.code for fault in faults)
-    findings = [_with_origin(finding, in_source) for finding in findings]
-    if not any(finding.severity == "error" and finding.origin == "translation" for finding in findings):
-        findings += compare_with_source(reading, original)
-    return findings
+    """The findings of `verify_text`. A text is wrong if any is an error."""
+    return verify_text(
+        query,
+        source,
+        sandbox=sandbox,
+        source_sandbox=source_sandbox,
+        names=names,
+        catalog=catalog,
+        trust_catalog=trust_catalog,
+    ).findings
 
 
 def locate_programs(query: Query) -> list[Span | None]:
     """For each program, the characters of the text that state it; None if nothing does."""
-    spans: list[Span | None] = [None] * len(query.programs)
-    try:
-        statements = read_text(query, is_free_form(query)).statements
-    except TooLargeError:
-        return spans
-    for statement in statements:
-        if statement.clauses:
-            start, end = spans[statement.program] or statement.span
-            spans[statement.program] = min(start, statement.span[0]), max(end, statement.span[1])
-    return spans
+    return verify_text(query, trust_catalog=False).spans

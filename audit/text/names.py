@@ -4,23 +4,23 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from audit.text.tokens import Span, plain
+from audit.text.reader.tokens import Span, plain
 
 _NEAR_ENOUGH = 72  # of 100
 _MOST_SLACK = 24  # characters
 _LONGEST_NAME = 200
 
 
-def _inside_word(text: str, position: int) -> bool:
+def is_inside_word(text: str, position: int) -> bool:
     pair = text[max(0, position - 1) : position + 1]
     return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())
 
 
-def _occurrences(text: str, name: str) -> Iterator[Span]:
+def occurrences(text: str, name: str) -> Iterator[Span]:
     start = text.find(name)
     while start >= 0:
         end = start + len(name)
-        if not (_inside_word(text, start) or _inside_word(text, end)):
+        if not (is_inside_word(text, start) or is_inside_word(text, end)):
             yield start, end
         start = text.find(name, end)
 
@@ -39,7 +39,7 @@ def _respaced(text: str, name: str) -> Span | None:
     if match is None:
         return None
     span = match.span()
-    return None if _inside_word(text, span[0]) or _inside_word(text, span[1]) else span
+    return None if is_inside_word(text, span[0]) or is_inside_word(text, span[1]) else span
 
 
 def _nearest(text: str, name: str) -> Span | None:
@@ -70,7 +70,7 @@ def find_names(text: str, names: Iterable[str]) -> dict[Span, str]:
     found: dict[Span, str] = {}
     missing: list[str] = []
     for name in dict.fromkeys(listed):
-        spans = list(_occurrences(text, name))
+        spans = list(occurrences(text, name))
         for span in spans:
             found[span] = name
             text = _blank(text, span)

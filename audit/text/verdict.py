@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from audit.findings import Code, Finding
-from audit.text.tokens import Span
+from audit.findings import Finding
+from audit.text.codes import UNVERIFIED
+from audit.text.reader.model import Reading
+from audit.text.reader.tokens import Span
 
 Status = Literal["verified", "wrong", "unverified"]
-
-UNVERIFIED = Code(
-    "text_unverified", "warning", "Part of the text was not understood, so it is neither right nor wrong."
-)
 
 
 def status_of(findings: list[Finding]) -> Status:
@@ -24,6 +22,7 @@ def status_of(findings: list[Finding]) -> Status:
 class Verdict:
     findings: list[Finding]
     spans: list[Span | None]  # for each program, the characters that state it
+    reading: Reading | None = None  # None if the text needed no reading, or could not be read at all
 
     @property
     def status(self) -> Status:

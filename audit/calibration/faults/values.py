@@ -6,7 +6,7 @@ from itertools import combinations
 
 from audit.calibration.faults.editing import CLOCK, Victim, one_more
 from catalogs.labels import canonical_labels, legacy_labels
-from tripforge.cities import CITIES
+from tripforge.cities import BENCHMARK_CITIES
 from tripforge.clock import to_clock, to_minutes
 from tripforge.queries import Query
 from tripforge.requirements.model import Total
@@ -23,7 +23,7 @@ def swapped_cities(victim: Victim) -> Iterator[Query]:
 def changed_city(victim: Victim) -> Iterator[Query]:
     trip = victim.query.trip
     ends = trip.start_city, trip.target_city
-    other = victim.rng.choice([name for city in CITIES if (name := city.in_lang(trip.lang)) not in ends])
+    other = victim.rng.choice([name for city in BENCHMARK_CITIES if (name := city.in_lang(trip.lang)) not in ends])
     yield from victim.rewrites(dict.fromkeys(map(re.escape, ends), other))
 
 

@@ -1,0 +1,80 @@
+"""The query that is being checked, with its reading, and the findings that can be made on it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from audit.findings import TEXT, Code, Finding
+from audit.text.codes import UNVERIFIED
+from audit.text.reader.model import Reading
+from audit.text.reader.tokens import SENTENCE_ENDS, Span, Token, overlap
+from tripforge.queries import Query
+
+_FREE_FORM_TAGS = ("easy", "medium", "human", "preference")
+_LONGEST_QUOTE = 80
+
+
+def is_free_form(query: Query) -> bool:
+    """Whether a person wrote the query, as its record tells. A reworded text cannot change the answer."""
+    record = query.record
+    if "annotation" in record:
+        return True
+    if "hard_logic_nl" in record or "generation_profile" in record:
+        return False
+    return not query.programs or "limit_rooms" in record or str(record.get("tag")).startswith(_FREE_FORM_TAGS)
+
+
+@dataclass(eq=False)
+class ReadQuery:
+    query: Query
+    reading: Reading
+    free_form: bool  # written by a person, who may hint at a requirement and add wishes that no program checks
+
+    def quote(self, span: Span) -> str:
+        words = self.reading.words(span)
+        return repr(words if len(words) <= _LONGEST_QUOTE else words[:_LONGEST_QUOTE] + "…")
+
+    def finding(self, code: Code, message: str, span: Span | None, suggestion: str | None = None) -> Finding:
+        return code.at(self.query.uid, TEXT, message, span=span, suggestion=suggestion)
+
+    def fault(
+        self, code: Code, message: str, span: Span | None, suggestion: str | None = None, *, sure: bool
+    ) -> Finding:
+        """An error if the evidence is sure. Otherwise the text is only unverified."""
+        if sure and not any(token.has("respectively") for token in self.unread_tokens):
+            return self.finding(code, message, span, suggestion)
+        return self.finding(UNVERIFIED, f"{message} This may be a misreading.", span)
+
+    @cached_property
+    def _sentence_ends(self) -> list[int]:
+        return [token.start for token in self.reading.tokens if token.has(*SENTENCE_ENDS)]
+
+    def sentence_round(self, span: Span) -> Span:
+        start = max((end for end in self._sentence_ends if end < span[0]), default=0)
+        return start, min((end for end in self._sentence_ends if end >= span[1]), default=len(self.reading.text))
+
+    def is_understood(self, span: Span) -> bool:
+        """Whether every word round a span was read, as far as the sentence's ends or its other wishes."""
+        if not self.reading.unread:
+            return True
+        start, end = self.sentence_round(span)
+        others = [wish.span for wish in self.reading.simple_wishes]
+        others += [token.span for token in self.reading.tokens if token.has("trip_fact")]
+        start = max([start, *(other[1] for other in others if other[1] <= span[0])])
+        end = min([end, *(other[0] for other in others if other[0] >= span[1])])
+        return not any(overlap((start, end), gap) for gap in self.reading.unread)
+
+    def gives_reason(self, span: Span) -> bool:
+        """Whether a span's sentence explains a wish, and so may mention things without asking for them."""
+        return any(token.has("reason") for token in self.tokens_in(self.sentence_round(span)))
+
+    def tokens_in(self, span: Span) -> list[Token]:
+        return [token for token in self.reading.tokens if span[0] <= token.start < span[1]]
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The places that the text names."""
+        return {str(token.value) for token in self.reading.tokens if "name" in token.tags}
+
+    @cached_property
+    def unread_tokens(self) -> list[Token]:
+        return [token for span in self.reading.unread for token in self.tokens_in(span)]

@@ -1,0 +1,206 @@
+"""Putting phrases together into clauses, so that each wish has all its words."""
+
+from itertools import groupby
+
+from audit.text.reader.clauses import Clause, use
+from audit.text.reader.phrases import phrases_of
+from audit.text.reader.remarks import is_remark
+from audit.text.reader.tokens import Token, tag_set
+
+_TOPICS = ("dining", "lodging", "sights", "local", "intercity", "transport", "in_town")
+_DIRECTIONS = ("outbound", "return", "both_ways")
+_SETS_SCENE = tag_set(
+    "dining lodging sights local intercity transport in_town outbound return both_ways going day budget spend per",
+    "total daypart if first moving min whichever all",
+)
+_QUALIFIES = tag_set(
+    "per total exact max min proviso in_order former only optional leaning about day number all any any_order",
+    "either_way first then both_ways local not_both",
+)
+_ORDERS = ("first", "then", "before", "after", "finished")
+_SUBJECTS = ("we", "i", "wish")
+
+
+def clauses_of(tokens: list[Token]) -> list[Clause]:
+    clauses: list[Clause] = []
+    for _, phrases in groupby(phrases_of(tokens), lambda phrase: phrase.sentence):
+        _add_sentence(clauses, list(phrases))
+    return clauses
+
+
+def _add_sentence(clauses: list[Clause], phrases: list[Clause]) -> None:
+    waiting: Clause | None = None  # words that lead in to the next wish
+    early_remarks: list[Clause] = []
+    for position, phrase in enumerate(phrases):
+        rest = phrases[position + 1 :]
+        last = clauses[-1] if clauses and clauses[-1].asks else None
+        is_followed = any(later.asks and not is_remark(later) for later in rest)
+        if is_remark(phrase):
+            is_early = is_followed and (
+                waiting or not last or last.sentence != phrase.sentence or _opens(phrase, last, rest)
+            )
+            if is_early:
+                early_remarks.append(phrase)
+            else:
+                _add_remark(clauses, phrase)
+            continue
+        if waiting:
+            waiting.absorb(phrase)
+            phrase, waiting = waiting, None
+        if not phrase.asks and is_followed and _leads_in(phrase, rest[0], last):
+            waiting = phrase
+            continue
+        if phrase.asks:
+            phrase.remarks, early_remarks = phrase.remarks + early_remarks, []
+        _add_phrase(clauses, phrase, last)
+    clauses += [*early_remarks, *filter(None, [waiting])]
+
+
+def _opens(remark: Clause, last: Clause, rest: list[Clause]) -> bool:
+    """Whether a remark between two wishes belongs to the second, as "hotels included" does before a sum."""
+    figures = {"money", "km", "minutes"}
+    counts = remark.has("including", "excluding", "included", "excluded")
+    return counts and figures.isdisjoint(last.anchors) and not figures.isdisjoint(rest[0].anchors)
+
+
+def _add_remark(clauses: list[Clause], remark: Clause) -> None:
+    owner = next((clause for clause in reversed(clauses[-3:]) if clause.asks), None)
+    if owner and remark.sentence - owner.sentence <= 2:
+        owner.remarks.append(remark)
+    else:
+        clauses.append(remark)
+
+
+def _add_phrase(clauses: list[Clause], phrase: Clause, last: Clause | None) -> None:
+    if last and not phrase.anchors and _refuses(phrase, last):
+        last.refused = True
+        use(phrase.find("neg") + last.find("past"))
+        last.absorb(phrase)
+    elif last and (_continues(last, phrase) if phrase.anchors else _qualifies(phrase, last)):
+        last.absorb(phrase)
+    else:
+        if last and last.sentence == phrase.sentence:
+            _share(last, phrase)
+        clauses.append(phrase)
+
+
+def is_choice_heading(phrase: Clause) -> bool:
+    """Whether a phrase says that one of several requirements is enough: "meet any one of the following"."""
+    if phrase.asks or phrase.has("day", "whichever") or (phrase.has(*_TOPICS) and not phrase.has("meet")):
+        return False
+    has_one = any(token.figure == 1 for token in phrase.find("number"))
+    if phrase.has("any", "either"):
+        return phrase.has("meet", "condition", "lead") or "open" in phrase.joint
+    return has_one and (
+        phrase.has("meet") or (phrase.has("min") and (phrase.has("lead", "condition") or "open" in phrase.joint))
+    )
+
+
+def _leads_in(phrase: Clause, following: Clause, last: Clause | None) -> bool:
+    """Whether a phrase without a wish belongs to the next, as "on day 2," and "as for hotels," do."""
+    if phrase.anchors or is_choice_heading(phrase):
+        return False
+    follows_wish = last is not None and last.sentence == phrase.sentence
+    if following.joint & {"colon", "dash"} and (not follows_wish or "colon" in following.joint):
+        return not phrase.has("either") and not (follows_wish and phrase.has("unknown"))
+    if phrase.has("unknown") or (phrase.has("neg") and not phrase.has("if")):
+        return False
+    if phrase.has("if", "then", "either", "optional", "leaning"):
+        return not follows_wish or bool(phrase.joint & {"and", "or"}) or not phrase.has("optional", "leaning")
+    if follows_wish and not phrase.joint & {"and", "or", "but"}:
+        return phrase.has(*_TOPICS, *_DIRECTIONS, "day", "budget") and not phrase.has("verb", "wish", "number", "per")
+    return phrase.has(*_SETS_SCENE) and (
+        not phrase.has("verb") or phrase.has("day", "budget", "city", "regarding", *_DIRECTIONS)
+    )
+
+
+def _refuses(phrase: Clause, last: Clause) -> bool:
+    """Whether a phrase such as "so leave them out" or 就免了 refuses what comes before it."""
+    if phrase.sentence - last.sentence > phrase.has("them") or phrase.has(
+        "unknown", "proviso", "not_both", "day", "per"
+    ):
+        return False
+    if phrase.has("over", "under", "other", *_DIRECTIONS) or {"money", "clock"} & set(last.anchors):
+        return False
+    is_out = phrase.has("separable") and phrase.has("particle")
+    negations = len(phrase.find("neg")) + is_out
+    if negations == 2 and phrase.has("refusal"):  # "don't skip it" only insists
+        use(phrase.find("neg"))
+    names_topic = phrase.has(*_TOPICS, "budget", "spend") and not phrase.has("them", "verb")
+    return negations == 1 and not names_topic and last.anchors[-1] in ("place", "mode", "service")
+
+
+def _qualifies(phrase: Clause, last: Clause) -> bool:
+    """Whether a phrase without a wish belongs to the one before, as "per room" and "in that order" do."""
+    if phrase.sentence != last.sentence or is_choice_heading(phrase) or phrase.has("both_allowed", "not_both"):
+        return False
+    if phrase.has("again") or all(token.has("filler", "whichever") for token in phrase.tokens):
+        return True
+    if phrase.joint & {"and", "or"} and not phrase.has(*_SUBJECTS, "verb", "neg"):
+        return True
+    is_own_topic = phrase.has(*_TOPICS) and phrase.has("verb") and not phrase.has("min", "per", "all")
+    if is_own_topic or (phrase.has("unknown") and phrase.has("neg", "wish", "verb")):
+        return False
+    return phrase.has(*_QUALIFIES) and not (phrase.has("optional", "leaning") and phrase.has("verb", "unknown"))
+
+
+def _continues(last: Clause, phrase: Clause) -> bool:
+    """Whether a phrase with an anchor finishes the wish before it."""
+    new, old = set(phrase.anchors), set(last.anchors) - {"trip"}
+    is_same_sentence = last.sentence == phrase.sentence
+    if "item" in phrase.joint or phrase.sentence - last.sentence > 1 or "or" in phrase.joint:
+        return False
+    if new == {"clock"}:
+        is_leg = phrase.has("outbound", "return")
+        return ("place" in old and not is_leg) or (
+            old == {"service"} and is_same_sentence and not is_leg and not last.has("both_ways")
+        )
+    if new == {"place"} and old == {"place"}:
+        is_ordered = (
+            phrase.has("then", "before", "after")
+            or (phrase.has("first") and "listing" in last.tags)
+            or (is_same_sentence and last.has("before", "after", "finished"))
+        )
+        return is_ordered and phrase.has("name") and last.has("name") and not phrase.has("day")
+    return is_same_sentence and _gives_figure(last, phrase, old, new)
+
+
+def _gives_figure(last: Clause, phrase: Clause, old: set[str], new: set[str]) -> bool:
+    """Whether one of two phrases has a figure and the other what it is a figure of."""
+    if last.has("if") and new <= {"mode", "count"}:
+        return old <= {"km", "mode"}
+    if phrase.has("if") and "mode" not in old:
+        return False
+    if phrase.has(*_TOPICS) and not (new == {"km"} and phrase.has("local")):
+        return new == {"count"} and old == {"count"} and phrase.has("per_room")
+    if new == {"money"}:
+        return "money" not in old and last.has("budget", "spend")
+    if new == {"km"}:
+        return old in ({"mode"}, {"place"})
+    if new == {"minutes"}:
+        return "place" in old
+    return new == {"count"} and old in ({"mode"}, {"free"})
+
+
+def _share(last: Clause, phrase: Clause) -> None:
+    """In "on day 2, do not visit A or eat at B", the day and the "not" hold for B too."""
+    if not phrase.joint & {"and", "or"} or phrase.has(*_SUBJECTS) or last.has("either"):
+        return
+    opening = []
+    for token in last.tokens:
+        if token.has("name", "label", "mode", "service", "bed", "number"):
+            break
+        opening.append(token)
+    shared = [*last.shared, *opening]
+    if not phrase.has("day"):
+        phrase.shared += [token for token in shared if token.has("day")]
+    is_figure = bool({"money", "km", "minutes", "count", "clock"} & {*phrase.anchors, *last.anchors})
+    if "or" in phrase.joint and not is_figure and not phrase.has("neg") and not phrase.joint & {"comma", "otherwise"}:
+        negations = [
+            token for token in shared if token.has("neg") and not (token.has("refusal") and phrase.has("verb"))
+        ]
+        if len(negations) == 1:
+            phrase.shared += negations
+            phrase.joint = phrase.joint - {"or"} | {"and"}
+    if "nor" in phrase.joint:
+        phrase.refused, phrase.joint = True, frozenset(["and"])

@@ -1,0 +1,133 @@
+"""Reading how many travel, from a total or from the party's members."""
+
+from audit.text.reader.model import Stated
+from audit.text.reader.tokens import SENTENCE_ENDS, Token, span_of, token_at
+
+_MOST_PEOPLE = 30
+_LONGEST_DESCRIPTION = 3
+
+# What may stand between two members of one list.
+_BETWEEN_MEMBERS = (
+    "and",
+    "comma",
+    "with",
+    "i",
+    "we",
+    "filler",
+    "adjective",
+    "age",
+    "aged",
+    "counter",
+    "counted_member",
+)
+# People who are counted for these are not the party: "a taxi for every 4 people".
+_RATES = ("car", "per_room", "all")
+
+
+def read_party(tokens: list[Token]) -> tuple[Stated, ...]:
+    """Every statement of the party's size: totals first, then sums of members, then a lone "I"."""
+    _tag_bare_totals(tokens)
+    totals, sums = _totals(tokens), [_sum(tokens, group)._replace(is_total=False) for group in _member_groups(tokens)]
+    if totals:
+        # "Two adults" may be only a part of the party, but no part is larger than the whole.
+        sums = [stated._replace(sure=False) for stated in sums if stated.sure]
+    elif len(sums) > 1:
+        sums = sorted((stated._replace(sure=False) for stated in sums), key=lambda stated: -stated.value)
+    speaker = next((token for token in tokens if "i" in token.tags), None)
+    if speaker and not (totals or sums):
+        return (
+            () if any(token.has("we") for token in tokens) else (Stated(1, speaker.span, sure=False, is_total=False),)
+        )
+    return (*totals, *sums)
+
+
+def _tag_bare_totals(tokens: list[Token]) -> None:
+    """A bare number counts people in "a trip for three", after "we", and before the first city."""
+    first_city = next((position for position, token in enumerate(tokens) if "trip_fact" in token.tags), 0)
+    for position, token in enumerate(tokens):
+        if "number" not in token.tags:
+            continue
+        is_bare = token.unit is None and not token.has("weak") and token.figure <= _MOST_PEOPLE
+        before = token_at(tokens, position - 1)
+        if is_bare and before.has("member") and not token_at(tokens, position - 2).has("with"):  # 夫妻俩
+            before.value, token.used = token.figure, True
+            before.tags = before.tags - {"uncounted"} | {"adult"}
+        elif is_bare and (position < first_city or _counts_people(before, token_at(tokens, position + 1))):
+            token.unit = "people"
+        if token.unit == "people" and position < first_city:
+            _use_description(tokens[position + 1 : first_city])
+
+
+def _counts_people(before: Token, after: Token) -> bool:
+    ends = not after.tags or after.has(*SENTENCE_ENDS, "comma", "from", "to", "inside", "wish")
+    return (before.has("party_for") and ends) or (before.has("we") and not after.has("unknown"))
+
+
+def _use_description(following: list[Token]) -> None:
+    """Whatever noun is counted there says who is travelling: "two retired teachers"."""
+    for token in following[:_LONGEST_DESCRIPTION]:
+        if not token.has("unknown", "filler", "adjective", "counter", "people_counter", "unit"):
+            break
+        token.used = True
+
+
+def _totals(tokens: list[Token]) -> list[Stated]:
+    totals: list[Stated] = []
+    for position, token in enumerate(tokens):
+        if "alone" in token.tags:
+            token.used = True
+            totals.append(Stated(1, token.span))
+        elif token.unit == "people" and "number" in token.tags and token.figure.is_integer():
+            is_rate = token_at(tokens, position - 1).has(*_RATES) and totals and totals[0].value != token.figure
+            if not is_rate:
+                token.used = True
+                totals.append(Stated(int(token.figure), token.span, sure=not _follows_with(tokens, position)))
+    return totals
+
+
+def _follows_with(tokens: list[Token], position: int) -> bool:
+    """In "I am going with two people", they are not all."""
+    return token_at(tokens, position - 1).has("with") and any(token.has("i") for token in tokens[:position])
+
+
+def _is_member(token: Token) -> bool:
+    return "member" in token.tags or token.unit == "members"
+
+
+def _member_groups(tokens: list[Token]) -> list[list[int]]:
+    """The positions of the members of each list, such as "my wife and our two children"."""
+    groups: list[list[int]] = []
+    is_open = False
+    for position, token in enumerate(tokens):
+        if _is_member(token):
+            if not is_open:
+                groups.append([])
+            groups[-1].append(position)
+            is_open, token.used = True, True
+        elif (
+            is_open
+            and not token.has(*_BETWEEN_MEMBERS)
+            and not (token.used and token.has("number"))
+            and not token.has("weak", "people_counter")
+        ):
+            is_open = False
+    return groups
+
+
+def _sum(tokens: list[Token], group: list[int]) -> Stated:
+    members = [tokens[position] for position in group]
+    size = sum(int(member.figure) or 2 for member in members)  # a plural is at least two
+    is_counted = all(member.figure and not member.has("uncounted") for member in members)
+    # Adults and couples are counted with the speaker among them; a wife or a friend comes beside the speaker.
+    has_speaker = any(member.has("adult") for member in members)
+    near = [token_at(tokens, position) for position in range(group[0] - 3, group[-1] + 4)]
+    if has_speaker:
+        before = token_at(tokens, group[0] - 1)
+        joins_speaker = before.has("with") and any(token.has("i") for token in tokens[: group[0]])
+        return Stated(size + joins_speaker, span_of(members), is_counted and not joins_speaker)
+    if token_at(tokens, group[0] - 1).has("we", "party_size") and members[0].unit == "members":  # "we are four friends"
+        return Stated(size, span_of(members), is_counted)
+    is_accompanied = any(token.has("with", "and") for token in near) and any(token.has("i") for token in tokens)
+    if not is_accompanied and members[0].unit == "members":  # "four friends are going"
+        return Stated(size, span_of(members), sure=False)
+    return Stated(size + 1, span_of(members), is_counted and is_accompanied)

@@ -1,0 +1,148 @@
+"""Reading one clause into wishes, and accounting for each of its words."""
+
+from collections.abc import Iterator, Mapping
+
+from audit.text.reader import bookings, figures, labelled, money, places, transport
+from audit.text.reader.clauses import Clause, use
+from audit.text.reader.context import Context, Meaning
+from audit.text.reader.model import Inexpressible, Wish
+from audit.text.reader.remarks import use_permission, use_permissions
+from audit.text.reader.senses import bound_of, hedge_of, is_refused
+from audit.text.reader.tokens import Span, Token, span_of, tag_set
+from tripforge.requirements.model import Requirement
+
+# In this order, since each uses up words that the later ones would misread: the taxi of "two cars for each taxi ride".
+_READERS = (
+    (("number",), money.read_money),
+    (("number",), figures.read_distance),
+    (("number",), figures.read_duration),
+    (("unit",), bookings.read_tickets),
+    (("number",), bookings.read_cars),
+    (("lodging", "bed", "number"), bookings.read_rooms),
+    (("number",), figures.read_count),
+    (("free", "paid"), figures.read_free_sights),
+    (("best",), labelled.read_description),
+    (("name",), places.read_names),
+    (("label",), labelled.read_labels),
+    (("meal",), bookings.read_meals),
+    (("service", "clock"), transport.read_legs),
+    (("mode",), transport.read_modes),
+    (("vague",), figures.read_pace),
+)
+_TOPICS = ("dining", "lodging", "sights", "local", "intercity", "transport", "budget")
+# Words that ask for nothing when no reader has a use for them.
+_HARMLESS = tag_set(
+    "filler wish verb ride we i with and listing pause them reference both any_of exact total trip to from",
+    "budget spend dining lodging sights local intercity transport moving activity unit counter people_counter distance",
+    "going meet condition lead allow whichever any_order adjective counted_member age aged party_size trip_length",
+    "particle separable weak departs arrive finished included between just by inside range",
+)
+# These too, but only in a clause that has no wish for them to change.
+_HARMLESS_ALONE = _HARMLESS | tag_set(
+    "outbound return both_ways leave begin finish then first all date month may if other either_way about leaning",
+    "optional like needless including",
+)
+_NEVER_HARMLESS = tag_set("unknown neg car name label mode service bed meal per day extra vague respectively")
+
+
+def read_clause(clause: Clause, context: Context, known: Mapping[Span, Requirement]) -> list[Wish]:
+    if clause.has("known"):
+        return [Wish(known[token.span], token.span, tokens=(token,)) for token in clause.take("known")]
+    meanings: list[Meaning] = []
+    for tags, read in _READERS:
+        if clause.has(*tags):
+            meanings += read(clause, context)
+    figures.use_references(clause)
+    if not meanings:
+        use_permissions(clause)
+        use_permission(clause)
+        return []
+    hedge = use_permissions(clause) or hedge_of(clause)
+    conditions = [
+        token for token in clause.tokens if token.has("adjacent") or (token.has("proviso", "extra") and not token.used)
+    ]
+    if clause.has("trip_fact"):  # the trip's own dates
+        use([token for token in clause.tokens if token.has("date", "month")])
+    provisos = tuple(token.span for token in conditions if token.has("adjacent") or not token.used)
+    use(conditions)
+    unread = tuple(unread_in(clause, has_wish=True))
+    tokens = tuple(clause.tokens)
+    return [
+        Wish(
+            meaning.requirement,
+            clause.span,
+            meaning.alternatives,
+            meaning.stretches,
+            hedge,
+            meaning.provisos + provisos,
+            unread,
+            tokens,
+        )
+        for meaning in meanings
+    ]
+
+
+def use_reasons(clauses: list[Clause]) -> None:
+    """A reason for a wish asks for nothing itself: "my knees are bad, so", "because I get carsick" or 我晕车.
+
+    Nor does the news that a request opens with, as 刚辞职.
+    """
+    opening = next((position for position, clause in enumerate(clauses) if clause.anchors), 0)
+    for position, clause in enumerate(clauses):
+        if (
+            set(clause.anchors) - {"vague"}
+            or clause.has("number", "only", "day", "per", "if")
+            or not clause.has("unknown", "vague", "past")
+        ):
+            continue
+        following = clauses[position + 1] if position + 1 < len(clauses) else None
+        leads_to_wish = following is not None and following.asks and following.sentence == clause.sentence
+        is_marked = "because" in clause.joint or (leads_to_wish and following is not None and "so" in following.joint)
+        describes_party = clause.tokens[0].has("i", "we", "member") and not clause.has(
+            "wish", "verb", "ride", "vague", *_TOPICS
+        )
+        is_news = position < opening and not clause.has("wish", "verb", "ride", "neg", "vague", *_TOPICS)
+        if (is_marked and not clause.has("must")) or (leads_to_wish and describes_party) or is_news:
+            use(clause.tokens)
+            clause.anchors = []
+
+
+def inexpressible_in(clause: Clause, *, has_wish: bool) -> Iterator[Inexpressible]:
+    """To be called after `read_clause`."""
+    tokens = clause.take("extra", "vague") + use(clause.numbers("stars"))
+    if not tokens:
+        return
+    refused = is_refused(clause)
+    if clause.has("extra"):  # its own budget
+        for number in use(clause.find("number")):
+            bound_of(clause, number)
+    for token in tokens:
+        subject = "stars" if token.has("number") else str(token.value)
+        yield Inexpressible(
+            subject, token.span if has_wish else clause.span, refused, "vague" if token.has("vague") else "definite"
+        )
+
+
+def _is_accounted_for(token: Token, harmless: frozenset[str]) -> bool:
+    if token.used:
+        return True
+    return (
+        not harmless.isdisjoint(token.tags)
+        and _NEVER_HARMLESS.isdisjoint(token.tags)
+        and ("number" not in token.tags or "weak" in token.tags)
+    )
+
+
+def unread_in(clause: Clause, *, has_wish: bool) -> Iterator[Span]:
+    """Each run of words that nothing accounts for."""
+    harmless = _HARMLESS if has_wish else _HARMLESS_ALONE
+    for part in (clause, *clause.remarks):
+        run: list[Token] = []
+        for token in part.tokens:
+            if not _is_accounted_for(token, harmless):
+                run.append(token)
+            elif run:
+                yield span_of(run)
+                run = []
+        if run:
+            yield span_of(run)
