@@ -16,7 +16,7 @@ _SELDOM_FITTING = {
     **dict.fromkeys(("accommodation_budget", "accommodation_on_day", "cross_category_order"), 2),
     "accommodation_exact_time": 3,  # other planners seldom check in at a round time
 }
-_TIGHT_SHARE = 0.4  # about half of these come out hard, and the others medium
+_TIGHT_SHARE = 0.42  # about half of these come out hard, and the others medium
 
 
 class Wish(NamedTuple):

@@ -1,5 +1,6 @@
 """The ways in which a traveller can say a constraint: under which topic, and with what in its slots."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -17,6 +18,9 @@ OWN_SENTENCE = "own_sentence"  # the topic of a constraint that is said in its k
 _SPICE = "spicy_food"
 _BEDS = {1: "double_room", 2: "twin_room"}
 _BANNED_MODES = {("taxi",): "no_taxi", ("metro",): "no_metro", ("walk",): "no_walking", ("metro", "walk"): "taxi_only"}
+_NAME_WITH_ARTICLE = re.compile(
+    r"^(?![Tt]he )(?:.* of .*|.*\b(?:Museum|Palace|Tower|Zoo|Center|Bund|Pearl|Area|Mausoleum|Cableway|Resort|Hall))$"
+)
 _ROUND_SHARE = 100  # a budget is given for each person only if that is a multiple of this
 
 
@@ -63,7 +67,8 @@ class Speaker:
     def sight(self, name: str) -> Value:
         """Mostly by its short name, if it has one."""
         short = short_names(self.book.lang).get(name, ())
-        return Value((*short * 5, name))
+        takes_article = self.book.lang == "en" and _NAME_WITH_ARTICLE.search(name)
+        return Value((*short * 5, f"the {name}" if takes_article else name))
 
     def meanings(self, kind: PlaceKind, sense: Sense, labels: tuple[str, ...]) -> Iterator[tuple[str, Value]]:
         """The first convention that stands for just these labels here, with its words."""

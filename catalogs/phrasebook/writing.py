@@ -163,20 +163,25 @@ class _Writer:
     def _joined(self, clauses: Sequence[_Clause]) -> str:
         book, rng, register = self._book, self._rng, self._story.register
         habit = book.written("terse_join", rng)  # a terse writer keeps to one mark
-        text = _capitalised(clauses[0].words)
+        text, was_connected = _capitalised(clauses[0].words), False
         for before, clause in pairwise(clauses):
-            manners = before.manner, clause.manner
-            if "sentence" in manners:
-                join = book.written("stop", rng)
-            elif register == "terse":
-                join = habit
-            elif before.topics == ("start",) and register == "official":
-                join = book.written("stop", rng)
-            else:
-                is_bare = "fragment" in manners or "target" in clause.topics or before.link in ("so", "because")
-                join = book.written(clause.link or ("fragment_join" if is_bare else f"{register}_join"), rng)
+            rule = self._joining_rule(before, clause, was_connected=was_connected)
+            join = habit if register == "terse" and rule != "stop" else book.written(rule, rng)
+            was_connected = any(map(str.isalpha, join))
             text += join + (_capitalised(clause.words) if join.rstrip(" ").endswith(_SENTENCE_ENDS) else clause.words)
         return text if text.endswith(_SENTENCE_ENDS) else text + book.written(f"{register}_ending", rng)
+
+    def _joining_rule(self, before: _Clause, clause: _Clause, *, was_connected: bool) -> str:
+        """A connecting word goes only between two full clauses of wishes, and never twice running."""
+        register, manners = self._story.register, (before.manner, clause.manner)
+        if "sentence" in manners or (register == "official" and before.topics == ("start",)):
+            return "stop"
+        if clause.link or register == "official":
+            return "official_join" if register == "official" else clause.link
+        are_wishes = all(
+            topic in TOPICS and TOPICS[topic].theme != "trip" for topic in (*before.topics, *clause.topics)
+        )
+        return f"{register}_join" if are_wishes and "fragment" not in manners and not was_connected else "fragment_join"
 
 
 def _capitalised(words: str) -> str:

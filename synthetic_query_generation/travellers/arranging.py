@@ -20,11 +20,12 @@ Read = Callable[[Context], Constraint | None]
 Arrange = Callable[[Scene, str], Read | None]  # its second argument is the desire's key
 
 _WELL_KNOWN = 2 * FAMOUS_SIGHTS  # people name no sight from further down the city's table
+_DEAREST_ROOM = 1200
 _LONGEST_RIDE = 9.5  # hours; nobody asks for a train beyond this
 _DOUBLE_BED_CHANCE: dict[Sort, float] = {"alone": 0.85, "couple": 0.92, "family": 0.6, "generations": 0.35}
 # The least and most room over the plan's cost, and the figures that the budget is rounded up to.
 _ROOM = {"ample": (0.03, 0.25), "close": (0.0, 0.04), "tight": (0.0, 0.0)}
-_ROUNDING = {"ample": (1000, 500), "close": (500, 100), "tight": (50, 50)}
+_ROUNDING = {"ample": (1000, 500), "close": (500, 100), "tight": (100, 50)}
 _LARGE_BUDGET = 3000  # from here on the larger of the two figures is used
 
 
@@ -185,8 +186,9 @@ def refusing(*conventions: str) -> Arrange:
 
 
 def _stay_at(scene: Scene, names: Sequence[str]) -> bool:
-    """Book the party into one of these hotels, if the planner would use any."""
-    usable = {place.name for place in scene.planner.atlas(scene.city.name).usable["accommodation"]}
+    """Book the party into one of these hotels, if the planner would use any and an ordinary party could pay."""
+    hotels = scene.planner.atlas(scene.city.name).usable["accommodation"]
+    usable = {place.name for place in hotels if place.price <= _DEAREST_ROOM}
     if choices := [name for name in names if name in usable]:
         scene.prefer(hotel=scene.rng.choice(choices), beds=None)
     return bool(choices)

@@ -44,7 +44,7 @@ GROUPS: tuple[tuple[Desire, ...], ...] = (
         Desire("wish_fly_both_ways", 0.27, travelling("air", 0, 1), {"students": 0.3, "business": 1.5}),
         Desire("wish_rail_outbound", 0.05, travelling("rail", 0)),
         Desire("forbidden_depart_transport", 0.04, travelling("air", 0, forbidden_depart="train")),
-        _inferred("wish_first_train", 0.05, arranging.described_service(0), _HURRIED),
+        _inferred("wish_first_train", 0.06, arranging.described_service(0), _HURRIED),
         _inferred("wish_cheapest_flight_out", 0.05, arranging.described_service(0), _THRIFTY),
         Desire("outbound_departure_deadline", 0.015, arranging.departure(0, "deadline", range(8, 13)), _HURRIED),
         Desire("wish_leave_late", 0.015),
@@ -81,16 +81,16 @@ GROUPS: tuple[tuple[Desire, ...], ...] = (
     ),
     (_inferred("wish_regular_meals", 0.01, times=_FRAIL),),
     (
-        _inferred("wish_food_type", 0.25, arranging.local_food),
+        _inferred("wish_food_type", 0.3, arranging.local_food),
         Desire("wish_food_type", 0.08, arranging.liking("restaurant", explicit=True, hot_pot=6, snacks=4)),
         _inferred("wish_food_type", 0.015, arranging.liking("restaurant", spicy_food=40, local_food=0)),
-        _inferred("wish_nearest_restaurant", 0.2, arranging.about_a_sight),
+        _inferred("wish_nearest_restaurant", 0.16, arranging.about_a_sight),
     ),
     (
-        Desire("required_attraction_names", 0.24, arranging.named_sights),
+        Desire("required_attraction_names", 0.28, arranging.named_sights),
         Desire("attraction_on_day", 0.02, arranging.about_a_sight),
         Desire("wish_visit_length", 0.025, arranging.about_a_sight),
-        _inferred("wish_famous_sight", 0.09),
+        _inferred("wish_famous_sight", 0.14),
         Desire("forbidden_attraction_names", 0.02, arranging.seen_before),
     ),
     (
@@ -113,7 +113,7 @@ AGAINST_THRIFT = {"wish_regular_meals": 0.75, "wish_visit_count": 0.5}
 IMPLIED_BY_THRIFT = frozenset(
     [
         *("wish_room_price", "accommodation_budget", "wish_meal_price", "restaurant_budget", "wish_free_sights"),
-        *("wish_ticket_price", "wish_leave_late", "wish_hotel_type", _MODES, _REFUSED_FOOD),
+        *("wish_ticket_price", "wish_leave_late", "wish_hotel_type", "wish_nearest_hotel", _MODES, _REFUSED_FOOD),
     ]
 )
 
