@@ -85,7 +85,7 @@ def polish_query(
     except ModelError as error:
         return _unchanged(query, NOT_POLISHED, str(error), "wrong" if isinstance(error, Rejected) else None)
     is_verified = new.status in ("rule", "model")
-    if verified_only and not is_verified:
+    if new.status == "wrong" or (verified_only and not is_verified):  # wrong as the original is, so not retried
         last = new.findings[-1]  # what settling found, if it was tried
         return _unchanged(
             query, UNANSWERED if last.code == MODEL_UNCHECKED.name else NOT_POLISHED, last.message, new.status

@@ -12,7 +12,7 @@ from translation.glossary import Glossary
 from translation.names import has_chinese
 from translation.programs import meaning_in, swap_terms
 from translation.terms import TripTerms, UnknownTerms
-from translation.text.checking import CheckedText, TextChecker
+from translation.text.checking import AUTHOR_FIELD, CheckedText, TextChecker
 from translation.text.free_form import translate_text, with_text
 from translation.text.generated import POLISH_FIELD, render_again
 from translation.text.templates import from_templates, has_template_header
@@ -135,7 +135,7 @@ def _side_fields(query: Query, done: Record, terms: TripTerms) -> Record:
     record = {
         name: done[name] if name in done else value if name == "uid" else _side_value(value, query, terms)
         for name, value in with_stamp(query.record, None).items()
-        if name not in (POLISH_FIELD, "polish_status")
+        if name not in (POLISH_FIELD, "polish_status", AUTHOR_FIELD)
     }
     if isinstance(profile := record.get("generation_profile"), dict) and "lang" in profile:
         profile["lang"] = "en"

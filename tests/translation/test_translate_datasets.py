@@ -5,7 +5,6 @@ import shutil
 import pytest
 
 from audit.dataset import inspect_dataset
-from catalogs.plugins import load_catalog
 from tests.support.model_server import ModelServer, Raw
 from tests.support.translating import copy_demo, edit_csv, tree_bytes, write_queries
 from translation import jobs
@@ -29,7 +28,8 @@ def glossary():
 @pytest.fixture(scope="module")
 def built(cli, tmp_path_factory):
     out = tmp_path_factory.mktemp("built")
-    assert cli("build", "--sandbox", "demo", "--num-records", 10, "--output-dir", out, "--workers", 1).code == 0
+    flags = "--sandbox", "demo", "--preset", "contest", "--num-records", 10, "--workers", 1
+    assert cli("build", *flags, "--output-dir", out).code == 0
     return out
 
 
@@ -47,6 +47,13 @@ def test_a_dataset_is_translated_whole_and_passes_the_english_audit(built, demo_
     manifest = json.loads((tmp_path / "en/manifest.json").read_bytes())
     assert (manifest["lang"], manifest["sandbox_fingerprint"]) == ("en", demo_en.fingerprint)
     assert not has_chinese(json.dumps(manifest["constraint_template_examples"], ensure_ascii=False))
+
+
+def test_a_travellers_records_are_translated_with_no_chinese_left(cli, tmp_path):
+    cli("build", "--sandbox", "demo", "--preset", "traveller", "--num-records", 10, "--output-dir", tmp_path / "built")
+    result = translate_queries(tmp_path / "built/zh", tmp_path / "en", "demo", workers=1)
+    assert (result.texts, result.findings) == ({"rule": 10}, [])
+    assert dataset_bytes(tmp_path / "en") == dataset_bytes(tmp_path / "built/en")
 
 
 def test_workers_and_a_resumed_run_change_no_byte(built, glossary, demo_en, tmp_path, monkeypatch):
@@ -69,8 +76,7 @@ def test_workers_and_a_resumed_run_change_no_byte(built, glossary, demo_en, tmp_
 def test_a_released_record_is_rendered_again_from_its_programs_and_text(built, glossary):
     for source, twin in zip(read_queries(built / "zh"), read_queries(built / "en"), strict=True):
         bare = {name: source.record[name] for name in RELEASED}
-        english = Query.from_record(translate_query(Query.from_record(bare), glossary).record)
-        assert (english.trip, english.programs) == (twin.trip, twin.programs) and load_catalog().match(english).is_whole
+        assert translate_query(Query.from_record(bare), glossary).record == {n: twin.record[n] for n in RELEASED}
         city = source.trip.target_city
         assert tuple(translate_program(program, glossary, city) for program in source.programs) == twin.programs
         edited = Query.from_record(source.record | {"nature_language": f"{source.text}另外不要早起。"})

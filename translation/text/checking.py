@@ -41,6 +41,7 @@ class CheckedText(NamedTuple):
     def marked(self, record: Record, *, by_model: bool) -> Record:
         """A record that has this text, saying what a release must know if the rules did not verify it."""
         record = with_stamp(record, stamp_of(self.query))
+        record.pop(AUTHOR_FIELD, None)
         if by_model and self.status != "rule":
             record[AUTHOR_FIELD] = "model"
         return record
