@@ -62,7 +62,7 @@ def _difficulty_fault(stated: Difficulty) -> str | None:
     if not 0 <= stated.blind_passes <= stated.blind_plans:
         return f"It says that {counts}."
     derived = difficulty_of(stated.blind_plans, stated.blind_passes)
-    if getattr(stated, "rated_by", UNSET) is not UNSET:  # the level does not come from these counts
+    if stated.rated_by is not UNSET:  # the level does not come from these counts
         if stated.level not in LEVELS:
             return f"It is {stated.level!r}, which is none of {', '.join(LEVELS)}."
     elif stated.level != derived.level:

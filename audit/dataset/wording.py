@@ -18,6 +18,7 @@ from catalogs.constraints import Constraint
 from tripforge.cities import Lang
 from tripforge.dataset import DatasetRecord
 from tripforge.queries import Query
+from tripforge.requirements import terms
 from tripforge.sandbox import Sandbox
 
 ENTRY_NOT_IN_TEXT = Code(
@@ -45,11 +46,11 @@ def check_wording(
     )
     if has_own_entries and match.is_whole:
         return []
-    verdict = verify_text(replace(query, record={}), sandbox=sandbox)
+    verdict = verify_text(query, sandbox=sandbox, catalog=catalog)
     if _is_reworded(query, record):  # such a text is free in its form
-        return verdict.findings + ([] if has_own_entries else _read_entries(query, entries, sandbox))
+        return verdict.findings + ([] if has_own_entries else _read_entries(query, entries, catalog, sandbox))
     findings = list(verdict.findings)
-    if not query.record["generation_profile"].get("story"):  # a story's entries are not in its text
+    if not record.generation_profile.story:  # a story's entries are not in its text
         findings += _check_form(query, entries, constraints, verdict)
     elif not has_own_entries:
         findings.append(UNBACKED_TEXT.at(query.uid, SENTENCES, "The entries are not the generator's. Restore them."))
@@ -68,10 +69,10 @@ def _is_reworded(query: Query, record: DatasetRecord) -> bool:
     return record.polish_status not in (UNSET, "not_polished") or stamp_of(query) is not None
 
 
-def _read_entries(query: Query, entries: list[str], sandbox: Sandbox) -> list[Finding]:
+def _read_entries(query: Query, entries: list[str], catalog: Catalog, sandbox: Sandbox) -> list[Finding]:
     """What the entries of a reworded record get wrong. They have no heading, so what they leave out is not counted."""
     listed = replace(query, text="\n".join(entries), record={})
-    errors = errors_in(verify_text(listed, sandbox=sandbox).findings)
+    errors = errors_in(verify_text(listed, sandbox=sandbox, catalog=catalog).findings)
     return [replace(error.moved_to(SENTENCES), span=None, suggestion=None) for error in errors if error.span]
 
 
@@ -102,7 +103,8 @@ def _check_entry(
     if entry in sentences:
         return
     heading_end = query.text.find(query.record[SENTENCES.name][0])  # the heading may state the days and the party
-    if stated_at and stated_at[0] >= heading_end and not _overlap(stated_at, span):
+    is_elsewhere = stated_at is not None and stated_at[0] >= heading_end and not _overlap(stated_at, span)
+    if is_elsewhere or (stated_at is None and not constraint and _has_none_of_its_names(entry, query.programs[index])):
         yield ENTRY_NOT_IN_TEXT.at(query.uid, field, f"{entry!r} does not state {PROGRAMS.item(index)}.")
     for sentence in sentences:
         before, found, after = entry.partition(sentence[:-1])
@@ -112,6 +114,12 @@ def _check_entry(
     doubts = (finding.span for finding in verdict.findings if finding.code == UNVERIFIED.name)
     if constraint and any(doubt and _overlap(doubt, span) for doubt in doubts):
         yield UNBACKED_TEXT.at(query.uid, field, f"{entry!r} is not the generator's wording of its program.")
+
+
+def _has_none_of_its_names(entry: str, program: str) -> bool:
+    """Upstream's sentences may be vague, but each quotes its program's names and labels."""
+    names = [term.text for term in terms(program) if term.role != "city"]
+    return bool(names) and not any(name in entry for name in names)
 
 
 def _overlap(one: Span, other: Span) -> bool:

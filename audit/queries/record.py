@@ -57,7 +57,15 @@ def _program_findings(subject: QueryUnderAudit) -> list[Finding]:
 
 
 def _text_findings(subject: QueryUnderAudit, query: Query) -> list[Finding]:
-    return check_text(query, subject.source, trust_catalog=subject.trust_catalog)
+    is_in_language = subject.sandbox is not None and subject.sandbox.lang == query.lang
+    return check_text(
+        query,
+        subject.source,
+        sandbox=subject.sandbox if is_in_language else None,
+        source_sandbox=subject.source_sandbox,
+        catalog=subject.catalog,
+        trust_catalog=subject.trust_catalog,
+    )
 
 
 def _with_origins(findings: list[Finding], subject: QueryUnderAudit, source: Query) -> list[Finding]:

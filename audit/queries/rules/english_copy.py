@@ -17,6 +17,6 @@ def check(subject: QueryUnderAudit) -> Iterator[Finding]:
     if query.lang == "zh" and text and isinstance(text, str):
         programs = tuple(UNREADABLE_PROGRAM if terms(program) else program for program in query.programs)
         english = replace(query, trip=query.trip.in_lang("en", subject.cities), text=text, programs=programs)
-        for finding in errors_in(check_text(english, query)):
+        for finding in errors_in(check_text(english, query, catalog=subject.catalog)):
             if finding.origin == "translation":
                 yield replace(finding.moved_to(_COPY), severity="warning")

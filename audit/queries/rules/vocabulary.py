@@ -8,6 +8,7 @@ from audit.probing import CityWords
 from audit.queries.constancy import constancy_finding
 from audit.queries.subject import QueryUnderAudit, ReadProgram
 from audit.text import LEFTOVER_CHINESE, squeeze
+from catalogs.constraints import KINDS
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, english_labels, legacy_labels
 from tripforge.cities import Lang, han_pattern
 from tripforge.requirements import Mention, terms
@@ -127,6 +128,13 @@ def _absent(subject: QueryUnderAudit, program: ReadProgram, term: Mention, known
     return subject.about_literal(code, program, term.text, message, None if official else right, severity)
 
 
+def _is_part_of_a_convention(subject: QueryUnderAudit, program: ReadProgram, term: Mention) -> bool:
+    """A wish such as "nothing spicy" lists the same labels for every city, and needs only some of them there."""
+    constraint = subject.catalog.recognise(program.source)
+    is_wish = constraint is not None and constraint.key not in KINDS
+    return is_wish and term.role == "label" and program.in_city.verdict is None
+
+
 def _terms(subject: QueryUnderAudit, program: ReadProgram) -> Iterator[Finding]:
     words = subject.words
     for term in terms(program.source):
@@ -134,7 +142,8 @@ def _terms(subject: QueryUnderAudit, program: ReadProgram) -> Iterator[Finding]:
         if fault := _misspelt(subject, program, term, known):
             yield fault
         elif known is not None and term.text not in known:
-            yield _absent(subject, program, term, known)
+            if not _is_part_of_a_convention(subject, program, term):
+                yield _absent(subject, program, term, known)
         elif words and term.role == "name":
             yield from _collision(subject, program, term, words)
 

@@ -148,7 +148,7 @@ def test_a_vague_sentence_is_a_warning_in_upstreams_dataset_and_an_error_in_ours
     def severities():
         with record_of(zh) as record:
             limit = record["generation_profile"]["constraint_metadata"][BUDGET]["limit"]
-            reword(record, BUDGET, f"市内的各项开销不超过{limit}。")
+            reword(record, BUDGET, f"里里外外算下来，{limit}就是天花板了。")
         return {found.severity for found in inspect_dataset(zh, demo_zh).findings if found.uid == "r0"}
 
     assert severities() == {"error"}
@@ -168,7 +168,7 @@ def test_a_polished_text_is_free_in_form_but_not_in_meaning(en, errors):
         record["nature_language"] = record["nature_language"].replace("must not exceed", "must be at most")
     assert not errors(en)
     with record_of(en) as record:
-        record["nature_language"] = record["nature_language"].replace("must be at most", "must be at least")
+        record["nature_language"] = record["nature_language"].replace("must be at most ", "must be at most 1")
     assert {uid for uid, _ in errors(en)} == {"r0"}
 
 

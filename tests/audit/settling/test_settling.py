@@ -4,13 +4,18 @@ from dataclasses import replace
 
 import pytest
 
+from audit.dataset import audit_dataset
+from audit.queries import audit_queries
 from audit.settling import Settler, stamp, stamp_of, text_status, with_stamp
 from audit.text import NUMBER, UNVERIFIED
+from tests.support.datasets import edited, write_dataset
 from tests.support.model_server import ModelServer, Raw
 from tests.support.program_styles import spelled_out
 from tests.support.queries import program, query
 from tripforge.llm import ModelError
 from tripforge.queries import Query
+from tripforge.reading import iter_jsonl
+from tripforge.writing import write_jsonl
 
 TRIP = {"start_city": "Shanghai", "target_city": "Beijing", "days": 4, "people_number": 3}
 QUERY = query(
@@ -109,3 +114,51 @@ def test_a_stamp_settles_a_doubt_and_never_an_error():
     assert [text_status(by_model, found) for found in ([], [doubt], [doubt, error])] == ["rule", "model", "wrong"]
     assert text_status(by_rule, [doubt]) == "unverified"
     assert stamp_of(replace(QUERY, record=QUERY.record | {"text_verification": "model"})) is None
+
+
+NO_OPINION = {"faults": [], "explanation": "", "verdict": "pass", "confidence": 1}
+
+
+def scripted(reply):
+    """A model that gives this reading of any text, and finds no fault when it is asked for its opinion."""
+    return ModelServer(lambda request: reply if "unwritten" in request.messages[0]["content"] else NO_OPINION)
+
+
+def test_the_query_audit_settles_only_the_unverified_and_its_stamps_hold_without_a_model(cli, tmp_path):
+    plain = query("Meal budget 1500.", *QUERY.programs, uid="plain")
+    write_jsonl(tmp_path / "queries.jsonl", [QUERY.record, plain.record])
+    flags = "--queries", tmp_path / "queries.jsonl", "--sandbox", "demo", "--output-dir", tmp_path / "out"
+    assert "Texts: 1 verified, 1 unverified, 0 wrong" in cli("audit", "queries", *flags).out
+    with scripted(RIGHT) as server:
+        assert "Texts: 2 verified (1 by a model), 0 unverified" in cli("audit", "queries", *flags, *server.flags).out
+    assert sum("unwritten" in request.text for request in server.requests) == 1
+    stamped = tmp_path / "out/stamped_queries.jsonl"
+    assert [record["text_verification"]["by"] for _, record in iter_jsonl(stamped)] == ["model", "rule"]
+    again = audit_queries(stamped)
+    assert again.summary()["text_status"]["model"] == 1
+    assert UNVERIFIED.name not in again.summary()["finding_counts"]
+
+
+def test_a_disagreement_fails_the_query_audit_and_no_sandbox_settles_nothing(tmp_path):
+    write_jsonl(tmp_path / "queries.jsonl", [QUERY.record])
+    with scripted(reading(meals("t<=150"))) as server:
+        audit = audit_queries(tmp_path / "queries.jsonl", sandbox="demo", model=server.model())
+        assert (audit.ok, audit.summary()["texts"]["wrong"]) == (False, 1)
+        assert (
+            "text_unsettled"
+            in audit_queries(tmp_path / "queries.jsonl", model=server.model()).summary()["finding_counts"]
+        )
+
+
+def test_the_dataset_audit_settles_a_reworded_text_on_its_own_plans(tmp_path, demo_en):
+    root = write_dataset(tmp_path / "en", demo_en, size=2)
+    with edited(root / "data/r0.json") as record:
+        record["polish_status"] = "polished"
+        record["nature_language"] += " Let it all hang together like a string of pearls, nothing jarring."
+    assert audit_dataset(root, demo_en).report["text_not_by_rule"] == {"r0": "unverified"}
+    trip = {name: record[name] for name in TRIP}
+    with scripted(reading(*record["hard_logic_py"][4:], **trip)) as server:
+        audit = audit_dataset(root, demo_en, model=server.model())
+    assert (audit.ok, audit.report["text_not_by_rule"]) == (True, {"r0": "model"})
+    with ModelServer([Raw(402)]) as server:
+        assert not audit_dataset(root, demo_en, model=server.model()).ok
