@@ -104,12 +104,19 @@ class QueryUnderAudit:
             self.query.uid, program.field, message, span=span, suggestion=suggestion, severity=severity, origin=origin
         )
 
+    def _is_one_wish(self, program: ReadProgram) -> bool:
+        """Whether its alternatives are the catalog's own way to say one thing, as G, D or C is for a fast train."""
+        constraint = self.catalog.recognise(program.source)
+        return constraint is not None and not constraint.branches
+
     def obstacles(self, code: Code, obstacle: Callable[[Requirement], str | None]) -> Iterator[Finding]:
         """A finding for each leaf that has an obstacle: an error, or a warning while another branch can hold."""
         for program in self.programs:
             reasons = {leaf: reason for leaf in program.leaves if (reason := obstacle(leaf))}
             if reasons:
                 fatal = _can_never_hold(program.requirement, reasons.__contains__)
+                if not fatal and self._is_one_wish(program):
+                    continue
                 for reason in dict.fromkeys(reasons.values()):
                     message = reason if fatal else f"{reason} Another branch can still hold."
                     yield code.at(self.query.uid, program.field, message, severity=None if fatal else "warning")

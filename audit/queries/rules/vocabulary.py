@@ -8,7 +8,6 @@ from audit.probing import CityWords
 from audit.queries.constancy import constancy_finding
 from audit.queries.subject import QueryUnderAudit, ReadProgram
 from audit.text import LEFTOVER_CHINESE, squeeze
-from catalogs.constraints import KINDS
 from catalogs.labels import LEGACY_PLACE_NAMES, canonical_labels, english_labels, legacy_labels
 from tripforge.cities import Lang, han_pattern
 from tripforge.requirements import Mention, terms
@@ -117,22 +116,28 @@ def _collision(subject: QueryUnderAudit, program: ReadProgram, term: Mention, wo
                 yield subject.about_literal(COLLISION, program, term.text, message)
 
 
+def _is_official_label(term: Mention, lang: Lang) -> bool:
+    return term.role == "label" and term.kind is not None and term.text in canonical_labels(term.kind, lang)
+
+
 def _absent(subject: QueryUnderAudit, program: ReadProgram, term: Mention, known: Collection[str]) -> Finding:
     severity, consequence = _consequence(program, term)
     offer, right = _nearest(term.text, known)
     lack = f"{subject.query.trip.target_city} has no {term.kind or 'place'} with the {term.role} {term.text!r}."
     code = NO_SUCH_LABEL if term.role == "label" else NO_SUCH_NAME
-    # One official label is never a slip for another.
-    official = term.role == "label" and term.kind and term.text in canonical_labels(term.kind, subject.query.lang)
+    official = _is_official_label(term, subject.query.lang)  # one official label is never a slip for another
     message = f"{lack} {consequence}{offer}"
     return subject.about_literal(code, program, term.text, message, None if official else right, severity)
 
 
-def _is_part_of_a_convention(subject: QueryUnderAudit, program: ReadProgram, term: Mention) -> bool:
-    """A wish such as "nothing spicy" lists the same labels for every city, and needs only some of them there."""
-    constraint = subject.catalog.recognise(program.source)
-    is_wish = constraint is not None and constraint.key not in KINDS
-    return is_wish and term.role == "label" and program.in_city.verdict is None
+def _is_one_of_a_convention(
+    subject: QueryUnderAudit, program: ReadProgram, term: Mention, known: Collection[str]
+) -> bool:
+    """The catalog lists the same labels in every city for a wish such as "nothing spicy", and needs only some there."""
+    if not _is_official_label(term, subject.query.lang) or not subject.catalog.recognise(program.source):
+        return False
+    lists = (leaf for leaf in program.leaves if isinstance(leaf, Members) and term.text in leaf.values)
+    return any(leaf.relation != "all" and any(value in known for value in leaf.values) for leaf in lists)
 
 
 def _terms(subject: QueryUnderAudit, program: ReadProgram) -> Iterator[Finding]:
@@ -142,7 +147,7 @@ def _terms(subject: QueryUnderAudit, program: ReadProgram) -> Iterator[Finding]:
         if fault := _misspelt(subject, program, term, known):
             yield fault
         elif known is not None and term.text not in known:
-            if not _is_part_of_a_convention(subject, program, term):
+            if not _is_one_of_a_convention(subject, program, term, known):
                 yield _absent(subject, program, term, known)
         elif words and term.role == "name":
             yield from _collision(subject, program, term, words)
