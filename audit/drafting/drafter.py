@@ -1,0 +1,173 @@
+"""From a request's words to its trip and its programs, by rule."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from audit.drafting.annotation import (
+    Annotation,
+    Doubt,
+    Gap,
+    GapKind,
+    Quote,
+    request_digest,
+    with_annotation,
+)
+from audit.drafting.basics import basics_for
+from audit.drafting.merging import DraftedWish, merged
+from audit.drafting.vocabulary import Vocabulary, vocabulary_of
+from audit.text import Choice, Reading, Wish, read_text
+from catalogs.catalog import Catalog
+from catalogs.constraints import Constraint
+from catalogs.descriptions import famous_sights
+from tripforge.cities import Lang
+from tripforge.queries import Query, Record
+from tripforge.requirements.model import Constant
+from tripforge.sandbox import Sandbox
+from tripforge.trip import Trip
+
+TRIP_FIELDS = ("start_city", "target_city", "days", "people_number")
+_BASIC_FIELDS = {"trip_days": ("start_city", "target_city", "days")}  # the others follow from the party
+# A known word of these sorts that the reader could not place turns a wish into another: "near", "not", "at most 6".
+_MEANING_CHANGERS = ("neg", "near", "far", "less", "best", "if", "unless")
+
+
+@dataclass
+class Draft:
+    text: str
+    lang: Lang
+    fields: dict[str, Any]  # of the trip; None for one that neither the text nor its row gives
+    trip_quotes: dict[str, Quote] = field(default_factory=dict)
+    inferred: set[str] = field(default_factory=set)  # fields that the words only imply
+    disputed: dict[str, tuple[Any, Quote]] = field(default_factory=dict)  # what the text says against `fields`
+    wishes: list[DraftedWish] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)
+
+    @property
+    def missing(self) -> list[str]:
+        return [name for name in TRIP_FIELDS if self.fields[name] is None]
+
+    @property
+    def trip(self) -> Trip | None:
+        return None if self.missing else Trip(*(self.fields[name] for name in TRIP_FIELDS))
+
+    @property
+    def programs(self) -> tuple[str, ...]:
+        """The basic programs, if the trip is whole, and then one for each wish."""
+        return tuple(wish.program for wish in self._all_wishes())
+
+    def record(self, uid: str, tag: str = "human") -> Record:
+        """A query's record with its annotation. Where the trip is not whole, the missing fields are null."""
+        record = {"uid": uid, "tag": tag, **self.fields, "hard_logic_py": list(self.programs)}
+        record["nature_language"] = self.text
+        annotation = Annotation(
+            digest=request_digest(Query.from_record(record)) if self.trip else "",
+            programs=tuple(wish.note() for wish in self._all_wishes()),
+            gaps=tuple(sorted(set(self.gaps), key=lambda gap: (gap.quote, gap.kind))),
+        )
+        return with_annotation(record, annotation)
+
+    def _all_wishes(self) -> list[DraftedWish]:
+        if self.trip is None:
+            return self.wishes
+        basics = []
+        for constraint in basics_for(self.trip, [wish.program for wish in self.wishes]):
+            names = _BASIC_FIELDS.get(constraint.key, ("people_number",))
+            quotes = tuple(self.trip_quotes[name] for name in names if name in self.trip_quotes)
+            doubts: tuple[Doubt, ...] = ("inferred",) if self.inferred.intersection(names) else ()
+            basics.append(DraftedWish.of(constraint, self.lang, "trip", quotes, doubts))
+        return [*basics, *self.wishes]
+
+
+def draft_request(
+    text: str, sandbox: Sandbox, *, given: Mapping[str, Any] | None = None, catalog: Catalog | None = None
+) -> Draft:
+    """Draft a request in the sandbox's language. Any of the trip's fields in `given` overrule the text."""
+    vocabulary = vocabulary_of(catalog)
+    known = {name: (given or {}).get(name) for name in TRIP_FIELDS}
+    draft, conventions = Draft(text, sandbox.lang, known), vocabulary.catalog.conventions
+    reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
+    is_partly_given = draft.missing and len(draft.missing) < len(TRIP_FIELDS)
+    _take_trip(draft, reading)
+    if is_partly_given and draft.trip:  # "500 each" needs the party, and a name its city
+        reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
+    wishes = [wish for item in reading.wishes for wish in _drafted(item, reading, draft, vocabulary)]
+    wishes += _understood_but_unwritten(reading, draft, sandbox, vocabulary)
+    draft.wishes = merged(wishes, vocabulary, draft.lang)
+    draft.gaps += _unread(reading)
+    return draft
+
+
+def _take_trip(draft: Draft, reading: Reading) -> None:
+    stated = reading.trip
+    for name, city in (("start_city", stated.start), ("target_city", stated.target)):
+        if city:
+            _take(draft, name, city.name, Quote.of(draft.text, city.span), sure=stated.is_directed)
+    for name, figures in (("days", stated.days), ("people_number", stated.people)):
+        for position, figure in enumerate(figures):
+            is_second_opinion = position > 0 and figure.sure and figure.is_total
+            if 0 < figure.value < 10_000 and (position == 0 or is_second_opinion):
+                _take(draft, name, figure.value, Quote.of(draft.text, figure.span), sure=figure.sure)
+
+
+def _take(draft: Draft, name: str, value: Any, quote: Quote, *, sure: bool) -> None:
+    if draft.fields[name] is None:
+        draft.fields[name] = value
+        if not sure:
+            draft.inferred.add(name)
+    if draft.fields[name] == value:
+        draft.trip_quotes.setdefault(name, quote)
+    elif sure:
+        draft.disputed.setdefault(name, (value, quote))
+
+
+def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vocabulary) -> Iterator[DraftedWish]:
+    """A wish's constraints, or else a gap."""
+    wishes = [item] if isinstance(item, Wish) else [wish for branch in item.branches for wish in branch]
+    if isinstance(item, Wish) and item.requirement == Constant(True):
+        return
+    quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
+    is_clear = is_whole and not any(map(_may_mean_otherwise, wishes))
+    constraints = vocabulary.constraints_for(item.requirement) if is_clear else None
+    if constraints is None:
+        draft.gaps.append(Gap(kind="unclear", quote=quote))
+        return
+    provisos = [*item.provisos, *(span for wish in wishes for span in wish.provisos)]
+    draft.gaps += (Gap(kind="unclear", quote=Quote.of(draft.text, span)) for span in provisos)
+    doubts: list[Doubt] = []
+    if any(wish.hedge for wish in wishes):
+        doubts.append("softened")
+    if provisos or any(wish.unread for wish in wishes):
+        doubts.append("partly_read")
+    for constraint in constraints:
+        yield DraftedWish.of(_placed(constraint, draft), draft.lang, "rule", (quote,), tuple(doubts))
+
+
+def _placed(constraint: Constraint, draft: Draft) -> Constraint:
+    return constraint.in_city(city) if (city := draft.fields["target_city"]) else constraint
+
+
+def _may_mean_otherwise(wish: Wish) -> bool:
+    unread = (token for token in wish.tokens for start, end in wish.unread if start <= token.start < end)
+    return any(token.has(*_MEANING_CHANGERS) for token in unread)
+
+
+def _understood_but_unwritten(
+    reading: Reading, draft: Draft, sandbox: Sandbox, vocabulary: Vocabulary
+) -> Iterator[DraftedWish]:
+    """The famous sights are known by convention. The reader's other wishes of this sort are gaps."""
+    city = sandbox.cities.get(draft.fields["target_city"])
+    for wish in reading.inexpressible:
+        quote = Quote.of(draft.text, wish.span)
+        if wish.subject == "famous" and city and not wish.refused:
+            famous = vocabulary.kinds["wish_famous_sight"].of(names=famous_sights(city))
+            yield DraftedWish.of(famous, draft.lang, "rule", (quote,))
+        else:
+            draft.gaps.append(Gap(kind="inexpressible", quote=quote))
+
+
+def _unread(reading: Reading) -> Iterator[Gap]:
+    ambiguous = {name.span: name.names for name in reading.ambiguous}
+    for span in dict.fromkeys([*reading.unread, *ambiguous]):
+        kind: GapKind = "ambiguous" if span in ambiguous else "unread"
+        yield Gap(kind=kind, quote=Quote.of(reading.text, span), candidates=ambiguous.get(span, ()))
