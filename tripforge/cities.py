@@ -87,5 +87,3 @@ BENCHMARK_CITIES = Cities(
         CityName("suzhou", "苏州", "Suzhou"),
     ]
 )
-CITIES = tuple(BENCHMARK_CITIES)
-find_city = BENCHMARK_CITIES.find

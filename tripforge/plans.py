@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from tripforge.dataset.layout import SEED_PLANS_FOLDER
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import Trip, check_uid
@@ -67,6 +68,6 @@ def iter_plans(path: Path | str) -> Iterator[PlanEntry]:
         seen.add(entry.uid)
         yield entry
     if not seen:
-        seed_plans = path / "seed_plans"
+        seed_plans = path / SEED_PLANS_FOLDER
         remedy = f"This dataset's own are in {seed_plans}." if seed_plans.is_dir() else _FORMS
         raise InputError(f"{path} holds no plans. {remedy}")

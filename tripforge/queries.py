@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER, Layout
+from tripforge.dataset.record import WHOLE_SPLIT
 from tripforge.errors import InputError, did_you_mean
 from tripforge.list_cells import read_list_cell
 from tripforge.reading import iter_lines, json_files, read_json
@@ -135,7 +137,7 @@ def _stored_query(stored: StoredRecord) -> Query:
 def _readings(path: Path) -> Iterator[Callable[[], Query]]:
     """One call for each record, so that a bad one need not end the reading."""
     if path.is_dir():
-        files = json_files(path / "data" if (path / "data").is_dir() else path)
+        files = json_files(Layout.of(path).records_folder)
         return (partial(read_query_file, file) for file in files)
     if not path.exists():
         raise InputError(f"{path} does not exist. {_FORMS}")
@@ -144,9 +146,6 @@ def _readings(path: Path) -> Iterator[Callable[[], Query]]:
 
 def privacy_marker(path: Path) -> Callable[[Query], Query]:
     """Marks the records of the splits that the manifest around `path` calls private. Older ones say it only there."""
-    from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER
-    from tripforge.dataset.record import WHOLE_SPLIT
-
     folder = path.resolve() if path.is_dir() else path.resolve().parent
     manifest_file = (folder.parent if folder.name == RECORDS_FOLDER else folder) / MANIFEST_FILE
     is_in_dataset = (path.is_dir() or path.suffix == ".json") and manifest_file.is_file()
@@ -189,7 +188,7 @@ def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None
 
 def _where_else(path: Path) -> str:
     """The remedy for an empty --queries, which is often the folder of a whole build or release."""
-    places = sorted([*(file.parent for file in path.glob("*/manifest.json")), *path.glob("data/*/*.jsonl")])
+    places = sorted([*(file.parent for file in path.glob(f"*/{MANIFEST_FILE}")), *path.glob("data/*/*.jsonl")])
     return f"Give one of: {', '.join(map(str, places[:6]))}." if places else _FORMS
 
 
