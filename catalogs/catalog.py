@@ -11,7 +11,6 @@ import msgspec
 
 from catalogs.constraints import BUILTIN_KINDS, STYLES, Constraint, Kind, Style, Wording, compose_text, recognise
 from catalogs.constraints.params import Translate
-from catalogs.constraints.written_terms import or_official
 from catalogs.conventions import Convention, builtin_conventions
 from catalogs.matching import Match, match_text
 from catalogs.parties import PARTIES
@@ -145,7 +144,7 @@ class Catalog:
         if listed.states_cities or not may_be_story:
             return listed
         told = match_story(self.speaker(query.trip), known, query.text)
-        return told if told.states_cities else listed
+        return told if told.states_cities or (told.rest != query.text and not told.rest.strip()) else listed
 
     def tell(self, trip: Trip, constraints: Sequence[Constraint], manner: Manner) -> Telling:
         """A query's programs and texts, in the language of its trip."""
@@ -178,7 +177,6 @@ class Catalog:
         if manner is None:
             return None
         trip = query.trip.in_lang("en", cities)
-        translate = or_official(translate)
         return self.tell(trip, [item.translated(translate, trip.target_city) for item in constraints], manner)
 
     def _manner_of_text(self, query: Query, constraints: Sequence[Constraint]) -> Manner | None:

@@ -1,7 +1,7 @@
 """The catalog of constraints: for each kind its parameters, program and wording, and how it is read off a plan."""
 
 from catalogs.constraints.builtin import BUILTIN_KINDS, FAMILIES, KINDS, recognise, signature, template_catalog
-from catalogs.constraints.compose import STYLES, Style, Wording, compose_text, detect_wording
+from catalogs.constraints.compose import STYLES, Style, Wording, compose_text
 from catalogs.constraints.context import Context
 from catalogs.constraints.families.basic import basic_constraints
 from catalogs.constraints.families.logic import either
@@ -22,7 +22,6 @@ __all__ = [
     "Wording",
     "basic_constraints",
     "compose_text",
-    "detect_wording",
     "either",
     "recognise",
     "signature",

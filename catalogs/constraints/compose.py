@@ -113,21 +113,3 @@ def frame_pieces(trip: Trip, lang: Lang) -> Iterator[FramePiece]:
             yield FramePiece(frame.opening.format_map(words | {"size": size}), True, states_size=bool(size))
         yield FramePiece(frame.turn.format_map(words))
         yield FramePiece(frame.closing.format_map(words))
-
-
-def detect_wording(trip: Trip, constraints: Sequence[Constraint], text: str, lang: Lang) -> Wording | None:
-    """The style and phrasings with which `compose_text` gives exactly this text; None if it was written otherwise."""
-    phrasings, position = [], 0
-    for constraint in constraints:
-        found = [
-            (start, -len(sentence), phrasing)
-            for phrasing, sentence in enumerate(constraint.sentences(lang))
-            if (start := text.find(sentence, position)) >= 0
-        ]
-        if not found:
-            return None
-        start, minus_length, phrasing = min(found)
-        phrasings.append(phrasing % constraint.kind.phrasings)
-        position = start - minus_length
-    styles = (style for style in STYLES if compose_text(trip, constraints, phrasings, lang, style)[1] == text)
-    return next((Wording(style, tuple(phrasings)) for style in styles), None)

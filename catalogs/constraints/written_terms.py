@@ -2,7 +2,6 @@
 
 import ast
 import re
-from typing import Literal
 
 from catalogs.constraints.params import Translate
 from catalogs.labels import english_labels
@@ -37,20 +36,6 @@ def official_english(term: str) -> set[str]:
 def official_label(kind: PlaceKind, role: str, text: str) -> str:
     """A `Translate` that needs no glossary, and so leaves names as they are."""
     return english_labels(kind).get(text, text) if role == "label" else text
-
-
-def or_official(translate: Translate) -> Translate:
-    """A convention lists labels that a sandbox may have no place of, and its glossary therefore no word for."""
-
-    def translated(kind: PlaceKind, role: Literal["name", "label"], text: str) -> str:
-        try:
-            return translate(kind, role, text)
-        except LookupError:
-            if role == "label" and text in english_labels(kind):
-                return english_labels(kind)[text]
-            raise
-
-    return translated
 
 
 def may_stand_for(found: str, term: str) -> bool:

@@ -3,6 +3,7 @@ import builtins
 import pickle
 import re
 from dataclasses import replace
+from itertools import product
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.dataset.programs import form_faults
-from audit.text import check_text
+from audit.findings import errors_in
+from audit.text import check_text, verify_text
 from catalogs.constraints import (
     FAMILIES,
     KINDS,
@@ -22,7 +24,6 @@ from catalogs.constraints import (
     Kind,
     basic_constraints,
     compose_text,
-    detect_wording,
     either,
     recognise,
     signature,
@@ -30,6 +31,7 @@ from catalogs.constraints import (
 )
 from catalogs.constraints.params import COUNT, PlaceRef
 from catalogs.constraints.programs import total
+from catalogs.plugins import load_catalog
 from catalogs.profiles import NEW_KEYS, PROFILES
 from tripforge.dsl import compile_program, repair_apostrophes
 from tripforge.errors import InputError
@@ -38,6 +40,7 @@ from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, read_program
 from tripforge.sandbox import Sandbox
 
+CATALOG = load_catalog()
 TRIPS = [
     ("Beijing", "Shanghai", 3, 2),
     ("Chengdu", "Shanghai", 4, 5),
@@ -115,7 +118,7 @@ class TestEveryKind:
             names = {function.id for function in called if isinstance(function, ast.Name)}
             assert names & vars(builtins).keys() <= {"set"}, "older evaluators give a program no other built-in"
 
-    def test_the_checker_accepts_every_phrasing_in_every_style(self, world, key):
+    def test_every_phrasing_is_matched_and_the_reader_finds_nothing_against_it(self, world, key):
         lang, faults = world.sandbox.lang, set()
         assert KINDS[key].phrasings >= 3
         for constraint, context in one_of_each_form(world.drawn[key]):
@@ -124,10 +127,19 @@ class TestEveryKind:
                 phrasings = (phrasing,) * len(constraints)
                 for style in STYLES:
                     text = compose_text(context.trip, constraints, phrasings, lang, style)[1]
-                    assert detect_wording(context.trip, constraints, text, lang) == (style, phrasings)
+                    assert CATALOG.match(query_of(context.trip, constraints, text)).is_whole
                     findings = check_text(query_of(context.trip, constraints, text), trust_catalog=False)
-                    faults |= {f"{constraint.text(lang, phrasing)} {f.code}: {f.message}" for f in findings}
+                    faults |= {f"{constraint.text(lang, phrasing)} {f.code}: {f.message}" for f in errors_in(findings)}
         assert not faults
+
+    def test_a_text_without_its_sentence_is_wrong(self, world, key):
+        lang = world.sandbox.lang
+        for constraint, context in one_of_each_form(world.drawn[key]):
+            constraints = list(dict.fromkeys([*basic_constraints(context.trip), constraint]))
+            for phrasing, style in product(range(KINDS[key].phrasings), STYLES):
+                text = compose_text(context.trip, constraints, [phrasing] * len(constraints), lang, style)[1]
+                shortened = text.replace(constraint.text(lang, phrasing), "")
+                assert verify_text(query_of(context.trip, constraints, shortened)).status == "wrong", shortened
 
 
 def test_the_profiles_and_families_are_upstreams():
@@ -267,7 +279,6 @@ def test_prose_without_basic_constraints_still_states_the_trip():
         "I am planning a trip from Beijing to Shanghai for 1 person, lasting 1 day. "
         "Visit exactly 1 attraction in total. Please plan it for me."
     )
-    assert detect_wording(trip, constraints, "Visit exactly 1 attraction in total.", "en") is None
 
 
 def test_the_template_catalog_has_placeholders_and_upstreams_categories():
