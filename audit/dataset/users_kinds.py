@@ -13,7 +13,7 @@ from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint, compose_text
 from catalogs.constraints.params import Number
 from catalogs.constraints.written_terms import official_label
-from tripforge.cities import LANGS, Lang
+from tripforge.cities import BENCHMARK_CITIES, LANGS, Lang
 from tripforge.dsl import compile_program
 from tripforge.plans import Plan
 from tripforge.queries import Query
@@ -30,8 +30,10 @@ _IN_WORDS = {"<=": "at most", ">=": "at least", "==": "exactly"}
 _FAR = 1000  # times a value: beyond any plan
 
 
-def check_users_kinds(query: Query, catalog: Catalog, seed_plan: Plan, sandbox: Sandbox) -> Iterator[Finding]:
-    """`seed_plan` must be valid."""
+def check_users_kinds(
+    query: Query, catalog: Catalog, seed_plan: Plan | None, sandbox: Sandbox | None
+) -> Iterator[Finding]:
+    """`seed_plan` must be valid. Without it, the two languages are still compared with each other."""
     for index, program in enumerate(query.programs):
         constraint = catalog.recognise(program)
         if constraint is None or not catalog.is_users(constraint):
@@ -46,7 +48,7 @@ def check_users_kinds(query: Query, catalog: Catalog, seed_plan: Plan, sandbox: 
                 yield UNCHECKED_WORDING.at(query.uid, PROGRAMS.item(index), message)
 
 
-def _wrong_bounds(constraint: Constraint, plan: Plan, sandbox: Sandbox) -> Iterator[str]:
+def _wrong_bounds(constraint: Constraint, plan: Plan | None, sandbox: Sandbox | None) -> Iterator[str]:
     for name, value in constraint.params.items():
         is_distinct = constraint.values.count(value) == 1  # else the sentence's figure may be the other parameter's
         if not isinstance(constraint.kind.params[name], Number) or not is_distinct:
@@ -60,7 +62,7 @@ def _wrong_bounds(constraint: Constraint, plan: Plan, sandbox: Sandbox) -> Itera
         if not said:
             continue
         first = next(iter(said))
-        checked = _bound_by_running(constraint, name, plan, sandbox)
+        checked = _bound_by_running(constraint, name, plan, sandbox) if plan and sandbox else None
         for sentence, bound in said.items():
             if checked and bound != checked:
                 yield f"{sentence!r} says {_IN_WORDS[bound]} {value}, but the program checks {_IN_WORDS[checked]}."
@@ -81,7 +83,9 @@ def _bound_by_running(constraint: Constraint, name: str, plan: Plan, sandbox: Sa
     return bounds.get((lowest, highest)) if own == "holds" else None
 
 
-def _reading(constraint: Constraint, query: Query, catalog: Catalog, sandbox: Sandbox) -> tuple[str | None, bool]:
+def _reading(
+    constraint: Constraint, query: Query, catalog: Catalog, sandbox: Sandbox | None
+) -> tuple[str | None, bool]:
     """What the text checker finds wrong with any phrasing, and whether it verifies them all."""
     is_verified = True
     for phrasing in range(constraint.kind.phrasings):
@@ -97,8 +101,8 @@ def _reading(constraint: Constraint, query: Query, catalog: Catalog, sandbox: Sa
     return None, is_verified
 
 
-def _alone(constraint: Constraint, phrasing: int, query: Query, lang: Lang, sandbox: Sandbox) -> Query:
+def _alone(constraint: Constraint, phrasing: int, query: Query, lang: Lang, sandbox: Sandbox | None) -> Query:
     """The query with this as its only requirement."""
-    trip = query.trip.in_lang(lang, sandbox.known_cities)
+    trip = query.trip.in_lang(lang, sandbox.known_cities if sandbox else BENCHMARK_CITIES)
     heading = compose_text(trip, [], [], lang)[1]
     return Query(query.uid, trip, (constraint.program,), f"{heading}\n{constraint.text(lang, phrasing)}", {})

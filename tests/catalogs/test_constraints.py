@@ -71,7 +71,7 @@ def make_world(sandbox):
     for number, kind in enumerate(SAMPLED):  # every kind as the first branch and as the second
         constraint, context = drawn[kind.key][0]
         other = drawn[SAMPLED[(number + 7) % len(SAMPLED)].key][-1][0]
-        drawn["either_requirement"].append((either(constraint, other), context))
+        drawn["either_requirement"].append((either(constraint, other).in_city(context.city.name), context))
     return World(sandbox, contexts, drawn)
 
 

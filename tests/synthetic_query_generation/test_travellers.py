@@ -116,7 +116,7 @@ def test_a_contest_kind_comes_when_a_quota_names_it(make):
 
 
 def test_the_tables_of_keys_name_real_kinds():
-    assert DESIRED_KEYS.isdisjoint(UNNATURAL_KEYS) and DESIRED_KEYS | UNNATURAL_KEYS <= BUILTIN_KINDS.keys()
+    assert DESIRED_KEYS.isdisjoint(UNNATURAL_KEYS) and BUILTIN_KINDS.keys() >= DESIRED_KEYS | UNNATURAL_KEYS
     assert BUILTIN_KINDS.keys() - KINDS.keys() <= DESIRED_KEYS
 
 
