@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from audit.dataset.users_kinds import check_users_kinds
 from audit.discovery import rules_in
 from audit.findings import Finding, errors_in
 from audit.queries.constancy import NEVER_FAILS, has_benchmarks_slip, mended
@@ -48,6 +49,7 @@ def audit_record(subject: QueryUnderAudit) -> RecordFindings:
     on_text = _text_findings(subject, subject.query)
     if errors_in(on_text) and (constant := [program for program in subject.parsed_programs if program.is_constant]):
         findings, on_text = _blame_the_programs(subject, constant, findings, on_text)
+    on_text += check_users_kinds(subject.query, subject.catalog, None, subject.sandbox_in_language)
     status = text_status(subject.query, on_text)
     return RecordFindings(findings + standing(on_text, status), status)
 
@@ -57,11 +59,10 @@ def _program_findings(subject: QueryUnderAudit) -> list[Finding]:
 
 
 def _text_findings(subject: QueryUnderAudit, query: Query) -> list[Finding]:
-    is_in_language = subject.sandbox is not None and subject.sandbox.lang == query.lang
     return check_text(
         query,
         subject.source,
-        sandbox=subject.sandbox if is_in_language else None,
+        sandbox=subject.sandbox_in_language,
         source_sandbox=subject.source_sandbox,
         catalog=subject.catalog,
         trust_catalog=subject.trust_catalog,

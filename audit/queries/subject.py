@@ -64,6 +64,10 @@ class QueryUnderAudit:
         return [program for program in self.parsed_programs if not program.is_constant]
 
     @property
+    def sandbox_in_language(self) -> Sandbox | None:
+        return self.sandbox if self.sandbox and self.sandbox.lang == self.query.lang else None
+
+    @property
     def cities(self) -> Cities:
         return self.sandbox.known_cities if self.sandbox else BENCHMARK_CITIES
 

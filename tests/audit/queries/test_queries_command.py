@@ -5,6 +5,7 @@ from itertools import chain
 import pytest
 
 from audit.queries import audit_queries
+from catalogs.plugins import load_catalog
 from tests.support.eleventh_city import write_sandbox_with_xian
 from tests.support.model_server import ModelServer, Raw
 from tests.support.queries import program, query
@@ -168,3 +169,24 @@ def test_a_city_that_the_sandbox_adds_is_known_only_with_it(audit, tmp_path):
 
     assert program_codes("--sandbox", sandbox) == {"missing_basic_checks"}
     assert program_codes() == {"missing_basic_checks", "bad_city"}
+
+
+PLUGIN = """
+from catalogs.constraints import Kind
+from catalogs.constraints.params import Number
+
+def register(registry):
+    registry.add(Kind(
+        key="lunch_cap", family="lunches", category="food", params={{"count": Number()}}, draw=lambda context: None,
+        program="n=0\\nfor a in allactivities(plan):\\n  if activity_type(a)=='lunch': n+=1\\nresult=(n<=$count)",
+        meaning="", zh=("全程最多安排{{count}}次午餐。",), en=("Have {bound} {{count}} lunches in all.",),
+    ))
+"""
+
+
+@pytest.mark.parametrize(("bound", "wrong"), [("at most", 0), ("at least", 1)])
+def test_a_plugins_wording_is_not_taken_on_trust(audit, tmp_path, bound, wrong):
+    (tmp_path / "plugin.py").write_text(PLUGIN.format(bound=bound), encoding="utf-8")
+    constraint = load_catalog(tmp_path / "plugin.py").kinds["lunch_cap"].of(count=2)
+    outcome = audit([query(constraint.text("en"), constraint.program).record], "--plugin", "plugin.py")
+    assert (outcome.code, outcome.json["texts"]["wrong"]) == (wrong, wrong)
