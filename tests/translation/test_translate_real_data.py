@@ -41,7 +41,7 @@ def test_every_conformance_case_gets_the_benchmarks_verdict_in_english(shared_da
 @pytest.mark.parametrize("name", ["aic_zh", "phase1_zh"])
 def test_published_generated_queries_translate_by_rule_and_pass_the_checker(shared_data, english, name):
     for source in read_queries(shared_data / "queries" / f"{name}.jsonl"):
-        record, findings, _ = translate_query(source, english.glossary)
+        record, findings, *_ = translate_query(source, english.glossary)
         assert record and not findings, source.uid
         faults = check_text(Query.from_record(record), source)
         assert not [fault for fault in faults if fault.origin == "translation"], source.uid

@@ -133,7 +133,7 @@ class Evidence:
 
     @cached_property
     def _source_status(self) -> str | None:
-        return verify_text(self.source).status if self.source else None
+        return verify_text(self.source, catalog=self.catalog).status if self.source else None
 
     def _names_are_settled(self, rewrite: Rewrite) -> bool:
         """A source in another language shows which place is meant only through a glossary or two sandboxes."""

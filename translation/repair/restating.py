@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from audit.findings import Finding
-from audit.text import Span, is_free_form, locate_programs
+from audit.text import UNVERIFIED, Span, is_free_form, locate_programs
 from catalogs.catalog import Catalog
 from translation.repair.completing import (
     Worded,
@@ -73,6 +73,12 @@ def unchecked_wishes(query: Query, faults: Sequence[Finding]) -> list[str]:
     unstated = (program for program, span in zip(query.programs, spans, strict=True) if not span)
     misnamed = _stray_wishes(query.text, spans) if any(map(terms, unstated)) else []
     return [query.text[slice(*extra)] for extra in extras if not _overlaps(extra, misnamed)]
+
+
+def unread_words(query: Query, findings: Sequence[Finding]) -> list[str]:
+    """The words that the checker did not understand, other than those of a clause that is cut short."""
+    cuts = _spans_of(findings, "truncated")
+    return [query.text[slice(*span)] for span in _spans_of(findings, UNVERIFIED.name) if not _overlaps(span, cuts)]
 
 
 def _spans_of(faults: Sequence[Finding], *codes: str) -> list[Span]:

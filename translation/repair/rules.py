@@ -12,7 +12,7 @@ from catalogs.labels import LEGACY_PLACE_NAMES, english_labels, legacy_labels
 from translation.repair.edits import edited, field_value, with_program, with_trip
 from translation.repair.evidence import Evidence, names_in, places_named
 from translation.repair.renaming import renamed, renamed_in_text, requoted, strings_in, with_strings
-from translation.repair.restating import restatements, unchecked_wishes
+from translation.repair.restating import restatements, unchecked_wishes, unread_words
 from translation.repair.wording import generated_text
 from translation.text.checking import TextChecker
 from tripforge.dsl import ProgramError
@@ -245,13 +245,16 @@ def mend_words(mending: Mending) -> Iterator[Offer]:
 def restate(mending: Mending) -> Iterator[Offer]:
     """Only once the programs are sound: a text must not be made to agree with a faulty one.
 
-    Words that no program checks may be a real wish whose program was lost. They go only if a person agrees.
+    Words that no program checks, or that the checker did not understand, may be a real wish whose program was lost.
+    They go only if a person agrees.
     """
     query, catalog = mending.query, mending.evidence.catalog
     faults = [fault for fault in mending.text_faults if not fault.code.startswith("model_")]
     if not faults or any(error.ref != TEXT for error in errors_in(mending.faults)):
         return
     wishes = [] if mending.for_person or generated_text(query, catalog) else unchecked_wishes(query, faults)
+    if not mending.for_person:
+        wishes += unread_words(query, mending.findings)
     reason = f"The text is stated again from its programs ({_codes(faults)})."
     for text in restatements(query, faults, catalog, freely=mending.for_person):
         if all(wish in text for wish in wishes):

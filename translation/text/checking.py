@@ -66,7 +66,9 @@ class TextChecker:
     def check(self, query: Query, source: Query | None, names: Mapping[str, str] | None = None) -> CheckedText:
         """`names` has the new spelling of each place in the source's text."""
         query = replace(query, record=with_stamp(query.record, None))
-        findings = check_text(query, source, sandbox=self.sandbox, source_sandbox=self.source_sandbox, names=names)
+        findings = check_text(
+            query, source, sandbox=self.sandbox, source_sandbox=self.source_sandbox, names=names, catalog=self.catalog
+        )
         findings = [found for found in findings if found.severity == "error" or found.code == UNVERIFIED.name]
         status = text_status(query, findings)
         if status != "unverified" or self.settling is None:

@@ -135,7 +135,10 @@ def test_one_place_under_two_names_gets_the_sandboxs_but_a_near_name_is_not_gues
 )
 def test_a_garbled_or_lost_clause_is_proposed_from_its_program(wishes):
     query = proposed(record("a", wishes, PAGODA, HOTEL_BUDGET))
-    assert query.text.startswith(older.OPENING) and query.programs[:2] == (PAGODA, HOTEL_BUDGET)
+    assert query.text.startswith(older.OPENING.removesuffix("Requirements: ")) and query.programs[:2] == (
+        PAGODA,
+        HOTEL_BUDGET,
+    )
     assert re.search('(?i)visit "?Far Sail Pagoda', query.text) and "accommodation" in query.text
     assert not re.search("800|not|dining", query.text)
 
@@ -153,7 +156,7 @@ def test_text_cut_short_anywhere_is_completed(whole):
     text = whole["nature_language"]
     for cut in range(text.index(" to Beijing"), len(text) - 3, 3):
         item = whole | {"nature_language": text[:cut]}
-        could_be_whole = text[:cut].rstrip().endswith((".", "days", "Pagoda", "9", "90"))
+        could_be_whole = text[:cut].rstrip().endswith((".", "days", "Pagoda", "Hot", "9", "90"))
         query = repaired(item) or (proposed(item) if could_be_whole else None)
         assert query and query.text.count("Far Sail Pagoda") == query.text.count("900") == 1, text[:cut]
 
@@ -245,9 +248,14 @@ def test_a_right_text_is_kept_when_two_programs_have_swapped_their_places():
     assert query.record == record("a", wishes, *asks("Far Sail Pagoda", "Egret's Rest Gorge"))
 
 
-@pytest.mark.parametrize(
-    "rest", [". We cannot eat peanuts. The hotel", " and we want a twin room.", " and Amber Quay."]
-)
+def test_completing_a_text_keeps_what_was_not_understood():
+    query = repaired(
+        record("a", "we want to visit Far Sail Pagoda. We cannot eat peanuts. The hotel", PAGODA, HOTEL_BUDGET)
+    )
+    assert "We cannot eat peanuts." in query.text and "900" in query.text
+
+
+@pytest.mark.parametrize("rest", [" and we want a twin room.", " and Amber Quay."])
 def test_a_wish_that_no_program_checks_is_not_traded_for_a_lost_one(rest):
     assert repaired(record("a", f"we want to visit Far Sail Pagoda{rest}", PAGODA, HOTEL_BUDGET)) is None
 
