@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from audit.dataset.shortcuts.settings import DEFAULT_TIME_LIMIT
 from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, LangOption, SandboxOption, WorkersOption, finish
 from tripforge.llm import Model, with_model
@@ -30,6 +31,14 @@ def dataset(
         Literal["full", "legacy-full", "familiar"] | None,
         typer.Option(help="Require every key of this profile. Default: the manifest's, and a missing key only warns."),
     ] = None,
+    shortcut_sample: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Try the shortcuts on this many queries. Default: up to 50 with --report."),
+    ] = None,
+    shortcut_time_limit: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help=f"The solver's time for each of them. Default: {DEFAULT_TIME_LIMIT}."),
+    ] = None,
     lang: LangOption = None,
     plugin: PluginOption = None,
     workers: WorkersOption = None,
@@ -47,6 +56,8 @@ def dataset(
         report=report,
         expected_records=expected_records,
         profile=profile,
+        shortcut_sample=shortcut_sample,
+        shortcut_time_limit=shortcut_time_limit,
         lang=lang,
         plugin=plugin,
         model=model,
@@ -55,6 +66,9 @@ def dataset(
     if model and model.dry_run:
         return
     lines = [audit.overview.text()]
+    if tried := audit.report["shortcuts"]:
+        passes = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in tried["strict_passes"].items())
+        lines.append(f"Strict passes of {tried['tried_on']['records']} sampled queries: {passes}")
     if audit.output_dir:
         lines.append(f"Report, findings and catalog: {audit.output_dir}")
     else:

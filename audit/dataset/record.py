@@ -7,11 +7,13 @@ from typing import Any
 
 from audit.dataset.bookkeeping import check_bookkeeping, check_shape
 from audit.dataset.folder import Dataset
+from audit.dataset.held_out import Traits, first_split_of, traits_of
 from audit.dataset.programs import KEY_MISMATCH, KeyRules, check_programs, constant_programs
 from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan
 from audit.dataset.views import View, view_of
 from audit.dataset.wording import check_wording
 from audit.findings import Finding, errors_in
+from audit.queries.rules.descriptions import check_descriptions
 from audit.settling.stamps import TextStatus, standing, text_status
 from audit.text import is_too_large
 from catalogs.constraints import signature
@@ -36,6 +38,7 @@ class CheckedRecord:
     plan_digest: str | None = None
     counter_plans: int = 0
     view: View | None = None
+    traits: Traits | None = None  # set if the dataset has held-out splits
 
 
 @dataclass(frozen=True)
@@ -62,10 +65,13 @@ class RecordAudit:
             return CheckedRecord(uid, faults)
         identity = signature(query.trip, (catalog.recognise(program) or program for program in query.programs))
         checked = CheckedRecord(uid, [], record, identity)
+        if first_split_of(self.dataset.manifest) and not is_too_large(query):
+            checked.traits = traits_of(query, record, catalog)
         self._check_proofs(query, record, checked)
         on_record = [
             *check_bookkeeping(record, self.dataset),
             *check_programs(query, record.generation_profile, self.rules),
+            *check_descriptions(query, catalog, self.sandbox),
         ]
         if constant := self._constant_programs(query, checked.findings):
             # What is wrong with the program's key, sentence and plans follows from this, and would only mislead.

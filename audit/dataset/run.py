@@ -14,6 +14,7 @@ from audit.dataset.programs import LEGACY_LABEL, KeyRules
 from audit.dataset.proofs import COUNTER_PLANS
 from audit.dataset.record import RecordAudit
 from audit.dataset.result import DatasetAudit
+from audit.dataset.shortcuts.settings import ShortcutSettings
 from audit.dataset.tally import Tally
 from audit.dataset.views import Gallery
 from audit.findings import Code, Finding, errors_in
@@ -52,11 +53,13 @@ def inspect_dataset(
     model: "Model | None" = None,
     workers: int | None = None,
     for_report: bool = False,
+    shortcuts: ShortcutSettings | None = None,
 ) -> DatasetAudit:
     """Audit a dataset folder and write nothing.
 
     Each key of `profile`, if one is given, must occur. `for_report` keeps what `write_report` needs of each record.
     A `catalog` that is loaded already stands for `plugin`. A `model` settles the texts that the rules leave unverified.
+    With `shortcuts`, a tripforge dataset that has no errors is also tried for how it can be beaten.
     """
     dataset = Dataset.open(dataset_dir)
     sandbox = _sandbox_for(dataset, sandbox, lang)
@@ -79,6 +82,11 @@ def inspect_dataset(
         if gallery and checked.view:
             gallery.add(checked.view)
     findings += tally.findings(expected_records, rules, must_cover=profile is not None)
+    tried = None
+    if shortcuts and shortcuts.sample != 0 and dataset.is_ours and not errors_in(findings):
+        from audit.dataset.shortcuts.trying import try_shortcuts
+
+        tried = try_shortcuts(dataset, tally.uids_by_split, sandbox, rules.catalog, shortcuts)
 
     report = {
         "format_version": FORMAT_VERSION,
@@ -90,6 +98,7 @@ def inspect_dataset(
         "sandbox_fingerprint": sandbox.fingerprint,
         "expected_records": dataset.manifest.num_records_generated if expected_records is None else expected_records,
         **tally.figures(rules),
+        "shortcuts": tried,
         "sandbox_canonical_value_counts": labels,
         **{
             f"{severity}s": [f"{f.uid} {f.field}: {f.message}" for f in findings if f.severity == severity]
@@ -115,12 +124,17 @@ def audit_dataset(
     model: "Model | str | None" = None,
     workers: int | None = None,
     for_report: bool = False,
+    shortcut_sample: int | None = None,
+    shortcut_time_limit: float | None = None,
     **model_options: "Unpack[ModelOptions]",
 ) -> DatasetAudit:
     """`inspect_dataset`, and then write the audit's files, a copy of the `findings` and the page `report` if asked.
 
     The files go to `output_dir`, or else to the dataset's `audit/` folder, unless the dataset is read-only.
+    The shortcuts are tried for a report, or if one of their two options is given.
     """
+    for_report = for_report or report is not None
+    shortcuts = ShortcutSettings.from_options(shortcut_sample, shortcut_time_limit, for_report=for_report)
     dataset = Dataset.open(dataset_dir)
     with dataset_output(dataset.root, output_dir, findings, report) as output, ExitStack() as stack:
         opened = None
@@ -138,7 +152,8 @@ def audit_dataset(
             catalog=catalog,
             model=opened,
             workers=workers,
-            for_report=for_report or report is not None,
+            for_report=for_report,
+            shortcuts=shortcuts,
         )
         return audit if opened and opened.dry_run else output.write(audit)
 

@@ -1,6 +1,6 @@
 """What can be said only of all the records together: duplicates, leaks between splits, coverage and counts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from statistics import fmean, median
 
@@ -8,6 +8,7 @@ from msgspec import UNSET
 
 from audit.dataset.bookkeeping import check_privacy
 from audit.dataset.folder import WHOLE, Dataset
+from audit.dataset.held_out import HeldOutTally, first_split_of
 from audit.dataset.programs import KeyRules, priority_count
 from audit.dataset.record import CheckedRecord
 from audit.findings import PROGRAMS, Code, Finding
@@ -35,10 +36,12 @@ class Tally:
         self.text_statuses: dict[str, TextStatus] = {}  # by uid
         self._marks_privacy = False
         self._unmarked: list[tuple[str, str]] = []  # the uid and split of each record with no `private`
+        self.uids_by_split: defaultdict[str, list[str]] = defaultdict(list)
+        first_split = first_split_of(dataset.manifest)
+        self._held_out = HeldOutTally(first_split) if first_split else None
         self._counter_plans = 0
         self._categories: Counter[str] = Counter()
         self._tags: Counter[str] = Counter()
-        self._splits: Counter[str] = Counter()
         self._sizes: dict[str, list[int]] = {"all": [], "new": [], "priority": []}
         self._first_with_signature: dict[str, str] = {}
         self._source_plans: set[str] = set()
@@ -55,7 +58,9 @@ class Tally:
         self.keys.update(keys)
         self._categories.update(generation.constraint_categories)
         self._tags.update(tag for tags in generation.constraint_tags for tag in tags)
-        self._splits[split] += 1
+        self.uids_by_split[split].append(uid)
+        if self._held_out and checked.traits:
+            self._held_out.add(checked.traits)
         if record.private is UNSET:
             self._unmarked.append((uid, split))
         else:
@@ -85,10 +90,12 @@ class Tally:
                 yield RECORD_COUNT.at(WHOLE, field, f"There are {self.records} records, but {field} is {count}.")
         if not self.records:
             yield RECORD_COUNT.at(WHOLE, "data", "The dataset has no record.")
-        splits = self._manifest.splits
+        splits, counted = self._manifest.splits, Counter({name: len(uids) for name, uids in self.uids_by_split.items()})
         # A broken record is in no split, and has been reported.
-        if splits is not None and self._splits.total() == self.records and Counter(splits) != self._splits:
-            yield RECORD_COUNT.at(WHOLE, "splits", f"The manifest has {splits}, but the records {dict(self._splits)}.")
+        if splits is not None and counted.total() == self.records and Counter(splits) != counted:
+            yield RECORD_COUNT.at(WHOLE, "splits", f"The manifest has {splits}, but the records {dict(counted)}.")
+        if self._held_out:
+            yield from self._held_out.findings()
         if self._marks_privacy:  # in a dataset of version 0.1.0 only the manifest says what is private
             for uid, split in self._unmarked:
                 yield from check_privacy(uid, split, self._manifest, is_private=False)
@@ -110,6 +117,7 @@ class Tally:
             **text_figures(self.text_statuses),
             "unique_signatures": len(self._first_with_signature),
             "unique_source_plans": len(self._source_plans),
+            "held_out": self._held_out.figures() if self._held_out else None,
             "expected_constraint_key_count": len(expected),
             "covered_constraint_key_count": sum(key in self.keys for key in expected),
             "expected_constraint_keys": sorted(expected),

@@ -1,0 +1,1 @@
+"""How a split can be beaten without understanding its queries."""
