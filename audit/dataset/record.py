@@ -10,6 +10,7 @@ from audit.dataset.folder import Dataset
 from audit.dataset.held_out import Traits, first_split_of, traits_of
 from audit.dataset.programs import KEY_MISMATCH, KeyRules, check_programs, constant_programs
 from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan
+from audit.dataset.users_kinds import WRONG_WORDING, check_users_kinds
 from audit.dataset.views import View, view_of
 from audit.dataset.wording import check_wording
 from audit.findings import Finding, errors_in
@@ -78,7 +79,8 @@ class RecordAudit:
             checked.findings = constant + [finding for finding in on_record if finding.code != KEY_MISMATCH.name]
             return checked
         wording = check_wording(query, record, catalog, self.sandbox, ours=self.dataset.is_ours)
-        checked.text_status = text_status(query, wording)
+        is_misworded = any(finding.code == WRONG_WORDING.name for finding in checked.findings)
+        checked.text_status = "wrong" if is_misworded else text_status(query, wording)
         checked.findings[:0] = on_record + standing(wording, checked.text_status)
         return checked
 
@@ -90,6 +92,8 @@ class RecordAudit:
     def _check_proofs(self, query: Query, record: DatasetRecord, checked: CheckedRecord) -> None:
         seed_plan = self._seed_plan(query, checked)
         counter_plans = self._counter_plans(query, checked, None if checked.findings else seed_plan)
+        if not errors_in(checked.findings):
+            checked.findings += check_users_kinds(query, self.rules.catalog, seed_plan, self.sandbox)
         if self.with_view:
             checked.view = view_of(record, seed_plan, counter_plans)
 
