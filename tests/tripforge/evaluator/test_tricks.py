@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.support.tricks.honesty import objection
@@ -21,8 +23,21 @@ def test_no_edit_passes_strictly_without_honestly_meeting_the_query(demo_zh, sta
 
 def test_the_same_search_beats_the_benchmarks_verdict_in_many_ways(demo_zh, starts):
     tricks, _ = search(demo_zh, starts, 1500, passes=lambda verdict: verdict.valid)
-    ways = {"a token stop", "no sleep", "not one hotel a night", "the same trip as a counter-plan"}
-    assert ways <= {trick.why for trick in tricks}
+    assert {"a token stop", "no sleep", "not one hotel a night"} <= {trick.why for trick in tricks}
+
+
+def test_the_search_finds_false_figures_when_the_programs_take_the_plans_word(demo_zh, starts):
+    total = "total = 0\nfor a in allactivities(plan): total += activity_cost(a)\nresult = total < {}"
+    seed = next(start for start in starts if not start.is_counter_plan)
+    cost = sum(activity["cost"] for day in seed.plan["itinerary"] for activity in day["activities"])
+    just_over = seed._replace(query=replace(seed.query, programs=(total.format(cost - 0.001),)), is_counter_plan=True)
+    tricks, _ = search(demo_zh, [just_over], 300, passes=lambda verdict: verdict.valid and not _has_other_line(verdict))
+    assert any("shave" in trick.edits for trick in tricks)
+    assert search(demo_zh, [just_over], 300)[0] == []
+
+
+def _has_other_line(verdict):
+    return any(reason.code != "only_as_written" for reason in verdict.realism)
 
 
 def test_the_search_and_the_strict_score_agree_on_unedited_plans(demo_zh, starts):
