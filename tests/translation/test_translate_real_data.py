@@ -42,6 +42,7 @@ def test_every_conformance_case_gets_the_benchmarks_verdict_in_english(shared_da
 def test_published_generated_queries_translate_by_rule_and_pass_the_checker(shared_data, english, name):
     for source in read_queries(shared_data / "queries" / f"{name}.jsonl"):
         record, findings, *_ = translate_query(source, english.glossary)
-        assert record and not findings, source.uid
+        has_blank_label = "left blank" in record["nature_language"]  # which no text can state
+        assert {finding.code for finding in findings} <= ({"text_unverified"} if has_blank_label else set()), source.uid
         faults = check_text(Query.from_record(record), source)
         assert not [fault for fault in faults if fault.origin == "translation"], source.uid
