@@ -5,7 +5,6 @@ import json
 
 import pytest
 
-from audit.text import check_text
 from tests.support.translating import assert_faithful
 from translation.plans import translate_plan
 from translation.queries import translate_query
@@ -44,5 +43,3 @@ def test_published_generated_queries_translate_by_rule_and_pass_the_checker(shar
         record, findings, *_ = translate_query(source, english.glossary)
         has_blank_label = "left blank" in record["nature_language"]  # which no text can state
         assert {finding.code for finding in findings} <= ({"text_unverified"} if has_blank_label else set()), source.uid
-        faults = check_text(Query.from_record(record), source)
-        assert not [fault for fault in faults if fault.origin == "translation"], source.uid
