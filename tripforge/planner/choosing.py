@@ -73,11 +73,11 @@ class Chooser:
         return activity_type in self._atlas.custom(place).types
 
     def _liked(self, activity_type: str, places: Sequence[Place], reach: float) -> Iterator[Place]:
-        """A few with a liked label: from all over if the `reach` is, else the nearest."""
+        """A few with a liked label: from all over if the `reach` is, else from the nearest."""
         liked = [place for place in places if place.label in self._taste.liked and self._will_do(activity_type, place)]
-        if reach >= len(places):
-            self._rng.shuffle(liked)
-        return iter(liked[:_LIKED_TRIES])
+        if reach < len(places):
+            del liked[2 * _LIKED_TRIES :]
+        return iter(self._rng.sample(liked, min(_LIKED_TRIES, len(liked))))
 
     def _draw(self, activity_type: str, places: Sequence[Place], reach: float) -> Iterator[Place]:
         """Random ones from the first `reach` places. Each failure widens the search, and the last give up on thrift."""
@@ -88,15 +88,17 @@ class Chooser:
         if taste.liked and random() < _LIKED_CHANCE:
             yield from self._liked(activity_type, places, reach)
         if taste.frugal:
-            cheapest = sorted(places[: max(int(reach), _FRUGAL_REACH)], key=lambda place: place.price)
+            # Many sights are free, so chance must settle a tie.
+            cheapest = sorted(places[: max(int(reach), _FRUGAL_REACH)], key=lambda place: (place.price, random()))
             yield from islice((place for place in cheapest if self._will_do(activity_type, place)), 2 * _TRIES)
         if not places:
             return
+        thrifty_tries = 1 if activity_type == "attraction" else _TRIES // 2  # a sight is chosen for more than its price
         for attempt in range(_TRIES):
             span = min(reach, len(places))
             reach += taste.roam / 2
             best = places[int(random() * span)]
-            if attempt < _TRIES // 2:
+            if attempt < thrifty_tries:
                 for _ in range(taste.thrift - 1):
                     other = places[int(random() * span)]
                     best = other if other.price < best.price else best

@@ -36,7 +36,8 @@ _LONGEST_IDLE = 85
 _SHORTEST_OUTING = 45  # a visit with the journey to it
 _JOURNEY_MINUTES = 80  # the longest, as a rule
 _EXCURSION_MINUTES = 110  # the longest, to and from a best-known sight out of town
-_OUTING_KM = 35  # from the hotel, for any other sight
+_OUTING_KM = 45  # from the hotel, for any other sight
+_OUT_OF_TOWN_KM = 35
 _HOP_KM = 8  # from one stop to a best-known sight that is not the day's first
 _ACROSS_TOWN_KM = 15
 _EVENING_VISIT_CHANCE = 0.35
@@ -85,7 +86,7 @@ class Itinerary:
         if self._day == 1:
             return self._chooser.hotel()
         leaves_early = self._day == self._trip.days - 1 and boarding_time(inbound) < _EARLY_START
-        if leaves_early and self._atlas.km(self._base, inbound.origin) > _OUTING_KM:
+        if leaves_early and self._atlas.km(self._base, inbound.origin) > _OUT_OF_TOWN_KM:
             return self._chooser.hotel(near=inbound.origin)
         return self._base
 
@@ -144,20 +145,25 @@ class Itinerary:
         """A day starts with an outing, often to a best-known sight, and goes on in that part of town."""
         atlas, chooser, here = self._atlas, self._chooser, self._party.here
         is_first = self._visits == 0
-        chance = self._taste.famous if self._has_seen_famous else self._taste.famous**0.7
-        if self._rng.random() < chance:
+        if self._rng.random() < self._chance_of_famous():
             yield from (sight for sight in chooser.famous() if is_first or atlas.km(here, sight.name) <= _HOP_KM)
         if self._party.now >= _DINNER.first_start:
             yield from chooser.open_late(here)
             return
-        if is_first and self._is_full_day:
+        if is_first:
+            reach = _OUTING_KM if self._is_full_day else LAST_DAY_KM
             outings = chooser.among("attraction", atlas.usable["attraction"])
-            yield from (sight for sight in outings if atlas.km(self._base, sight.name) <= _OUTING_KM)
-        elif is_first:
-            yield from chooser.among("attraction", atlas.near("attraction", self._base))
+            yield from (sight for sight in outings if atlas.km(self._base, sight.name) <= reach)
         yield from chooser.near("attraction", here)
         if atlas.km(here, self._base) > _ACROSS_TOWN_KM:
             yield from chooser.near("attraction", self._base)
+
+    def _chance_of_famous(self) -> float:
+        """Highest until one has been seen, and lowest in the middle of a day."""
+        liking = self._taste.famous
+        if not self._has_seen_famous:
+            return float(liking**0.7)
+        return liking**2 if self._visits == 0 else liking**2 / 2
 
     def _visit(self, place: Place, planned: int, busy_until: int, ends_by: int) -> bool:
         party, custom = self._party, self._atlas.custom(place)
@@ -203,7 +209,7 @@ class Itinerary:
         return is_last and self._fussy and self._atlas.km(self._base, place.name) > LAST_DAY_KM
 
     def _longest_journey(self) -> int:
-        is_out_of_town = self._atlas.km(self._party.here, self._base) > _OUTING_KM
+        is_out_of_town = self._atlas.km(self._party.here, self._base) > _OUT_OF_TOWN_KM
         return _EXCURSION_MINUTES if is_out_of_town else _JOURNEY_MINUTES
 
     def _has_time_for(self, meal: _MealTime) -> bool:
