@@ -117,11 +117,15 @@ _CHINESE = _Wording(
 )
 
 
-def conventions_markdown(conventions: Mapping[str, Convention], lang: Lang) -> str:
-    """The rules and the tables, wholly in one language."""
+def conventions_markdown(conventions: Mapping[str, Convention], lang: Lang, *, used_in: str | None = None) -> str:
+    """The rules and the tables, wholly in one language. With `used_in`, only the rows whose words that text has."""
+
+    def is_used(words: Iterable[str]) -> bool:
+        return used_in is None or any(word.casefold() in used_in.casefold() for word in words)
+
     wording = _CHINESE if lang == "zh" else _ENGLISH
     lines = [*(f"- {rule}" for rule in wording.rules), "", wording.table_head, "|---|---|---|"]
-    for item in conventions.values():
+    for item in (item for item in conventions.values() if is_used(item.words(lang))):
         cells = [", ".join(item.words(lang))]
         for labels, by_city in ((item.wanted, item.wanted_in), (item.refused, item.refused_in)):
             parts = [", ".join(_in_lang(labels, item.kind, lang))]
@@ -130,5 +134,6 @@ def conventions_markdown(conventions: Mapping[str, Convention], lang: Lang) -> s
                 parts.append(wording.in_city.format(city=BENCHMARK_CITIES.translate(city, lang), labels=listed))
             cells.append("; ".join(filter(None, parts)))
         lines.append(f"| {' | '.join(cells)} |")
-    short = (f"{' / '.join(forms)} = {name}" for name, forms in short_names(lang).items())
-    return "\n".join([*lines, "", wording.short_names.format("; ".join(short))])
+    if short := [f"{' / '.join(forms)} = {name}" for name, forms in short_names(lang).items() if is_used(forms)]:
+        lines += ["", wording.short_names.format("; ".join(short))]
+    return "\n".join(lines)

@@ -26,12 +26,15 @@ if TYPE_CHECKING:
     from trials.trial import try_agent as trial
     from tripforge.errors import InputError, TripforgeError
     from tripforge.evaluator.batch import evaluate_plans as evaluate
+    from tripforge.reward import Reward
     from tripforge.solver.batch import solve_queries as solve
     from tripforge_cli.build import build
+    from tripforge_cli.training import release_training
 
 _TARGETS = {
     "InputError": "tripforge.errors:InputError",
     "Kind": "catalogs.constraints:Kind",
+    "Reward": "tripforge.reward:Reward",
     "TripforgeError": "tripforge.errors:TripforgeError",
     "audit_dataset": "audit.dataset.run:audit_dataset",
     "audit_queries": "audit.queries.run:audit_queries",
@@ -43,6 +46,7 @@ _TARGETS = {
     "publish": "sandbox_export.hubs.publish:publish",
     "release_queries": "sandbox_export.queries:release_queries",
     "release_sandbox": "sandbox_export.sandbox:release_sandbox",
+    "release_training": "tripforge_cli.training:release_training",
     "repair": "translation.repair.run:repair",
     "solve": "tripforge.solver.batch:solve_queries",
     "translate_queries": "translation.queries:translate_queries",
@@ -53,6 +57,7 @@ _TARGETS = {
 __all__ = [
     "InputError",
     "Kind",
+    "Reward",
     "TripforgeError",
     "__version__",
     "audit_dataset",
@@ -65,6 +70,7 @@ __all__ = [
     "publish",
     "release_queries",
     "release_sandbox",
+    "release_training",
     "repair",
     "solve",
     "translate_queries",

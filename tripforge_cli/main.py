@@ -33,6 +33,7 @@ _REVIEW = {
 }
 _RELEASE = {
     "queries": Mount("Release an audited dataset.", "sandbox_export.commands:queries"),
+    "training": Mount("Release training rows for the first split.", "tripforge_cli.training:training"),
     "sandbox": Mount("Release a bilingual sandbox.", "sandbox_export.commands:sandbox"),
     "deepplanning": Mount("Release DeepPlanning tasks and their tables.", "sandbox_export.deepplanning:deepplanning"),
     "fix-sandbox": Mount("Rewrite legacy English labels.", "sandbox_export.commands:fix_sandbox"),

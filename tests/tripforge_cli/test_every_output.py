@@ -42,6 +42,7 @@ RUNS = {
     "review export": QUERIES,
     "review apply": QUERIES + " --decisions decisions.jsonl",
     "release queries": "{split} --replace",
+    "release training": "{split} --sandbox demo --replace",
     "release sandbox": "--sandbox demo --replace",
     "release deepplanning": TASKS + " --replace",
     "release fix-sandbox": "--source demo --replace",
