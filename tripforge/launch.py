@@ -26,9 +26,23 @@ class Mount(NamedTuple):
     target: "str | Mapping[str, Mount]"
 
 
+class _GroupedCommand(TyperCommand):
+    """Its help lists each option under the heading that the option names."""
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            usual = "Arguments" if parameter.param_type_name == "argument" else "Options"
+            if record := parameter.get_help_record(ctx):
+                groups.setdefault(getattr(parameter, "rich_help_panel", None) or usual, []).append(record)
+        for heading, records in groups.items():
+            with formatter.section(heading):
+                formatter.write_dl(records)
+
+
 def command_of(function: Callable[..., Any], name: str | None = None) -> Any:
     app = typer.Typer(add_completion=False, rich_markup_mode=None)
-    app.command(name, context_settings=_HELP_SETTINGS)(function)
+    app.command(name, cls=_GroupedCommand, context_settings=_HELP_SETTINGS)(function)
     return typer.main.get_command(app)
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, Field, field, fields
 from pathlib import Path
 from types import UnionType
@@ -70,9 +70,16 @@ def taking_settings(
     return function
 
 
-def command_with(config_type: type[Config]) -> Callable[[Callable[[Config, bool], None]], Callable[..., None]]:
-    """Turn `function(config, as_json)` into a command with a flag for each setting, `--recipe` and `--json`."""
-    settings = {entry.name: entry for entry in fields(config_type)}  # type: ignore[arg-type]
+def command_with(
+    config_type: type[Config], groups: Mapping[str, Sequence[str]] | None = None
+) -> Callable[[Callable[[Config, bool], None]], Callable[..., None]]:
+    """Turn `function(config, as_json)` into a command with a flag for each setting, `--recipe` and `--json`.
+
+    `groups` lists settings under headings for the help. The others come last.
+    """
+    headings = {name: heading for heading, names in (groups or {}).items() for name in names}
+    declared = {entry.name: entry for entry in fields(config_type)}  # type: ignore[arg-type]
+    settings = {name: declared[name] for name in headings if name in declared} | declared
 
     def decorate(function: Callable[[Config, bool], None]) -> Callable[..., None]:
         def command(**flags: Any) -> None:
@@ -88,7 +95,7 @@ def command_with(config_type: type[Config]) -> Callable[[Callable[[Config, bool]
                     raise InputError(f"Missing option {_flags(entry)[0]}. {entry.metadata['help']}")
             function(config_type(**values), as_json)
 
-        options = [(name, _option(entry), None) for name, entry in settings.items()]
+        options = [(name, _option(entry, headings.get(name)), None) for name, entry in settings.items()]
         command.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
             [
                 inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, annotation=annotation, default=default)
@@ -114,7 +121,7 @@ def _value_type(entry: Field[Any]) -> Any:
     return get_args(entry.type)[0] if isinstance(entry.type, UnionType) else entry.type
 
 
-def _option(entry: Field[Any]) -> Any:
+def _option(entry: Field[Any], heading: str | None) -> Any:
     """Every flag defaults to None, so that one left out can be told from one given."""
     kind, flags, default = _value_type(entry), _flags(entry), entry.default
     shown = "[required]" if default is entry.default_factory is MISSING else ""
@@ -128,7 +135,9 @@ def _option(entry: Field[Any]) -> Any:
         kind, metavar = list[str], "NAME=SHARE,..." if get_origin(kind) is dict else "A,B,..."
     elif default not in (None, MISSING):
         shown = f"[default: {default}]"
-    option = typer.Option(*flags, help=f"{entry.metadata['help']}  {shown}".strip(), metavar=metavar)
+    option = typer.Option(
+        *flags, help=f"{entry.metadata['help']}  {shown}".strip(), metavar=metavar, rich_help_panel=heading
+    )
     return Annotated[kind | None, option]
 
 

@@ -36,6 +36,7 @@ class BuildResult:
     output_dir: Path
     manifest: Manifest  # of the language that was generated
     audits: dict[str, AuditReport] = field(default_factory=dict)  # by language; `translation` too if that failed
+    reworded: dict[str, int] = field(default_factory=dict)  # by language: the texts that a model reworded
     derived_sandbox: Path | None = None  # set if no English sandbox was given and one had to be made
     report: Path | None = None
     release: Path | None = None  # set only if all the records were made and every audit was clean
@@ -51,12 +52,14 @@ class BuildResult:
         return {
             "status": "passed" if self.ok else "failed",
             **{name: self.manifest[name] for name in (*shown, "skipped_reasons", "missed_quotas", "private_splits")},
+            "reworded": self.reworded,
             "audits": {name: audit.summary() for name, audit in self.audits.items()},
             **{name: (path := getattr(self, name)) and str(path) for name in paths},
         }
 
     def text(self) -> str:
         lines = [summary_text(self.manifest), *(f"{name}: {audit.text()}" for name, audit in self.audits.items())]
+        lines += [f"Reworded in {lang}: {texts:,}. The rest keep their text." for lang, texts in self.reworded.items()]
         if self.derived_sandbox:
             lines.append(
                 f"No English sandbox was given, so one was derived by rule: {self.derived_sandbox}. "
@@ -82,9 +85,9 @@ def build_split(config: BuildConfig) -> BuildResult:
     if config.bundle_dir:
         refuse_overlap(config.bundle_dir, *(out / name for name in (*LANGS, _SANDBOX, _RELEASE)), *databases.values())
     source = open_sandbox(config.sandbox, _source_language(config, databases))
-    if private_splits(config, out / source.lang, source.lang):
+    if private_splits(config, config.composed_dir / source.lang, source.lang):
         require_secret_seed(config.seed)
-    inputs = {"generator_revision": GENERATOR_REVISION}
+    inputs = {"generator_revision": GENERATOR_REVISION, "reworded": bool(config.reword)}
     with output_folder(
         out, "build", inputs, sources=databases.values(), beside_others=True, earlier=_earlier
     ) as folder:
@@ -111,19 +114,26 @@ def _earlier(out: Path) -> Earlier | None:
     """A build that has no ledger was made by an earlier generator, whose records this one cannot add to."""
     for lang in LANGS:
         if (dataset := earlier_dataset(out / lang)) and dataset.inputs:
-            return Earlier({}, {"generator_revision": dataset.inputs.get("generator_revision")})
+            return Earlier({}, {"generator_revision": dataset.inputs.get("generator_revision"), "reworded": False})
     return None
 
 
 def _build(config: BuildConfig, source: Sandbox, folder: OutputFolder) -> BuildResult:
     out = folder.path
     english = _english_sandbox(config) if config.lang != source.lang else None
-    manifest = generate_split(config, source, out / source.lang, avoid=english.avoid if english else None)
+    manifest = generate_split(
+        config, source, config.composed_dir / source.lang, avoid=english.avoid if english else None
+    )
     result = BuildResult(out, manifest, derived_sandbox=out / _SANDBOX if english and english.derived else None)
     folder.remove(_REPORT)
-    is_complete = not config.shard and not fell_short(manifest)
-    if is_complete and (not english or _translate(config, english, result)):
-        _audit_and_release(config, [source, english.sandbox] if english else [source], folder, result)
+    sandboxes = [source, english.sandbox] if english else [source]
+    is_ready = not config.shard and not fell_short(manifest)
+    if is_ready and english:
+        is_ready = _translate(config, english, result)
+    if is_ready and config.reword:
+        is_ready = _reword(config, sandboxes, result)
+    if is_ready:
+        _audit_and_release(config, sandboxes, folder, result)
     if not result.release and (out / _RELEASE).exists():
         names = (out / f"earlier-release-{number}" for number in count(1))
         result.earlier_release = (out / _RELEASE).rename(next(name for name in names if not name.exists()))
@@ -133,7 +143,7 @@ def _build(config: BuildConfig, source: Sandbox, folder: OutputFolder) -> BuildR
 def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResult) -> bool:
     from translation.dataset import translate_dataset
 
-    out, catalog = config.output_dir, load_catalog(config.plugin)
+    out, catalog = config.composed_dir, load_catalog(config.plugin)
     translated = translate_dataset(
         out / "zh",
         out / "en",
@@ -146,6 +156,27 @@ def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResu
     if not (report := AuditReport("Translation", config.num_records, translated.findings)).passed:
         result.audits["translation"] = report
     return report.passed
+
+
+def _reword(config: BuildConfig, sandboxes: list[Sandbox], result: BuildResult) -> bool:
+    from translation.polish import polish_queries
+
+    for sandbox in sandboxes:
+        run = polish_queries(
+            config.composed_dir / sandbox.lang,
+            config.output_dir / sandbox.lang,
+            config.reword,
+            sandbox=sandbox.root,
+            plugin=config.plugin,
+            verified_only=True,
+            base_url=config.base_url,
+            api_config=config.api_config,
+        )
+        result.reworded[sandbox.lang] = run.polished
+        if not run.ok:
+            result.audits["rewording"] = AuditReport("Rewording", run.records, run.findings)
+            return False
+    return True
 
 
 def _english_sandbox(config: BuildConfig) -> "EnglishSandbox":

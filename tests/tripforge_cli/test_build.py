@@ -8,6 +8,7 @@ import pytest
 
 import tripforge
 from synthetic_query_generation.records import RecordMaker
+from tests.support.model_server import ModelServer
 from tests.support.trees import tree
 from tripforge.cities import BENCHMARK_CITIES
 from tripforge.dataset import read_manifest
@@ -298,3 +299,25 @@ def test_a_default_bound_gives_way_to_one_that_is_set(tmp_path, given, expected)
 def test_two_bounds_that_are_both_set_must_agree(cli):
     done = cli("build", "--sandbox", "demo", "--min-constraints", 4, "--max-constraints", 3)
     assert done.code == 2 and "more than --max-constraints" in done.err
+
+
+def test_rewording_keeps_only_what_is_verified(cli, tmp_path):
+    def reword(request):
+        text = request.messages[1]["content"]
+        if "整个行程为期" in text or "Reword" not in request.messages[0]["content"]:
+            return "随便安排吧。"
+        return f"{text}\n谢谢！"
+
+    build = ("build", "--sandbox", "demo", "--lang", "zh", "--num-records", 6, "--style", "list", "--json")
+    with ModelServer(reword) as server:
+        done = cli(*build, "--output-dir", tmp_path, "--reword", "scripted", "--base-url", server.url)
+    composed = {query.uid: query.text for query in read_queries(tmp_path / "composed/zh")}
+    released = {query.uid: query.text for query in read_queries(tmp_path / "release/data/zh/full.jsonl")}
+    assert released == {uid: text if "整个行程为期" in text else f"{text}\n谢谢！" for uid, text in composed.items()}
+    assert 0 < done.json["reworded"]["zh"] < 6
+    assert "reworded was True" in cli(*build, "--output-dir", tmp_path).err
+
+
+def test_the_help_begins_with_the_options_that_most_people_need(cli):
+    first_group = cli("build", "--help").out.partition("Main options:")[2].partition("\n\n")[0]
+    assert "--sandbox" in first_group and "--num-records" in first_group and "--shard" not in first_group

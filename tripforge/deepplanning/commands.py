@@ -12,7 +12,6 @@ DATABASE_HELP = "database_zh/, database_en/ or their parent folder."
 TasksOption = Annotated[Path, typer.Option("--queries", help="A travelplanning_query_<lang>.json file.")]
 TaskFilesOption = Annotated[list[Path], typer.Option("--queries", help="A query file. Repeat for the other language.")]
 DatabaseOption = Annotated[Path, typer.Option("--database", help=DATABASE_HELP)]
-IdsOption = Annotated[str | None, typer.Option("--ids", metavar="LIST", help="Only these tasks, such as 0-10,15.")]
 TaskIdsOption = Annotated[
     list[str] | None, typer.Option("--ids", metavar="LIST", help="Only these tasks, such as 0-10,15. May be repeated.")
 ]
