@@ -79,7 +79,7 @@ def command_with(
     """
     headings = {name: heading for heading, names in (groups or {}).items() for name in names}
     declared = {entry.name: entry for entry in fields(config_type)}  # type: ignore[arg-type]
-    settings = {name: declared[name] for name in headings if name in declared} | declared
+    settings = {name: declared[name] for name in headings} | declared
 
     def decorate(function: Callable[[Config, bool], None]) -> Callable[..., None]:
         def command(**flags: Any) -> None:

@@ -265,7 +265,7 @@ def test_builds_with_one_seed_and_other_settings_share_no_seed_plan(tmp_path):
         tripforge.build(sandbox="demo", lang="zh", num_records=8, output_dir=str(tmp_path / name), **settings)
         return set(tree(tmp_path / name / "zh/seed_plans").values())
 
-    assert plans("list").isdisjoint(plans("prose", style="prose"))
+    assert plans("list", style="list").isdisjoint(plans("prose", style="prose"))
 
 
 @pytest.mark.parametrize(
@@ -292,7 +292,7 @@ def test_a_split_that_could_not_be_loaded_is_refused(cli, tmp_path, splits, mess
     ],
 )
 def test_a_default_bound_gives_way_to_one_that_is_set(tmp_path, given, expected):
-    result = tripforge.build(sandbox="demo", lang="zh", num_records=2, output_dir=tmp_path, **given)
+    result = tripforge.build(sandbox="demo", lang="zh", num_records=2, output_dir=tmp_path, preset="contest", **given)
     assert result.ok and result.manifest.settings.items() >= (given | expected).items()
 
 
