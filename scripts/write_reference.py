@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from audit.findings import Code
-from catalogs.constraints import KINDS
+from catalogs.plugins import load_catalog
 from tripforge.writing import write_text
 from tripforge_cli.main import command_tree
 
@@ -20,6 +20,8 @@ _CODE_HOMES = {
     "audit.text": "The text checker (every command that compares text with programs)",
     "audit.queries": "`audit queries`",
     "audit.model": "`audit queries --model`",
+    "audit.settling": "Settling a text with `--model`",
+    "audit.drafting": "`annotate`",
     "audit.dataset": "`audit dataset`",
     "audit.sandbox": "`audit sandbox`",
     "audit.deepplanning": "`deepplanning audit`",
@@ -76,14 +78,16 @@ def commands_page() -> Iterator[str]:
 def constraints_page() -> Iterator[str]:
     yield "# Constraint keys"
     yield (
-        "Each key has one program, which alone defines it, and three phrasings in each language; the first is "
-        "shown. Bounds are inclusive, days count from 1, and money is CNY for the whole party. A key's profile is "
+        "Each key has one program, which alone defines it, and an exact wording in each language. The keys that "
+        "begin with `wish_` are not in the contest preset, and a phrasebook gives them their everyday wording. "
+        "Bounds are inclusive, days count from 1, and money is CNY for the whole party. A key's profile is "
         "the smallest that has it: `familiar`, then `legacy-full`, then `full`. `party_capacity` is in none, and "
         "`build` adds it: without it, a plan with no rooms meets any budget."
     )
-    for family in dict.fromkeys(kind.family for kind in KINDS.values()):
+    kinds = load_catalog().kinds.values()
+    for family in dict.fromkeys(kind.family for kind in kinds):
         yield f"## {family}"
-        for kind in (kind for kind in KINDS.values() if kind.family == family):
+        for kind in (kind for kind in kinds if kind.family == family):
             yield f"### `{kind.key}`"
             tags = ", ".join(kind.tags) or "none"
             facts = f"Profile: {kind.profile or 'none'}. Category: {kind.category}. Tags: {tags}."

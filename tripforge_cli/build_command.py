@@ -4,7 +4,6 @@ from tripforge.console import finish
 from tripforge.settings import command_with
 from tripforge_cli.build_config import BuildConfig
 
-
 _HELP_GROUPS = {
     "Main options": ("sandbox", "num_records", "output_dir", "preset", "lang", "seed"),
     "Splits": ("splits", "private_splits", "held_out", "exclude", "difficulty", "blind_plans"),
