@@ -3,7 +3,6 @@
 It names programs and the text by digests, so an edit by any other tool retires what was said of the old content.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Literal, get_args
 
@@ -43,6 +42,9 @@ class Quote(msgspec.Struct, frozen=True, order=True):
             return self
         start = text.find(self.words)
         return Quote((start, start + len(self.words)), self.words) if start >= 0 else None
+
+    def contains(self, other: "Quote") -> bool:
+        return self.span[0] <= other.span[0] and other.span[1] <= self.span[1]
 
     def overlaps(self, other: "Quote") -> bool:
         return self.span[0] < other.span[1] and other.span[0] < self.span[1]
@@ -135,7 +137,3 @@ def _lost_programs(stored: Annotation, notes: Iterable[ProgramNote]) -> Iterator
     for note in stored.programs:
         if note.digest not in kept and note.origin != "trip":
             yield from (Gap(kind="removed", quote=quote) for quote in note.quotes)
-
-
-def gap_counts(annotations: Iterable[Annotation]) -> dict[str, int]:
-    return dict(sorted(Counter(gap.kind for annotation in annotations for gap in annotation.open_gaps).items()))

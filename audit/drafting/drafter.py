@@ -30,6 +30,7 @@ TRIP_FIELDS = ("start_city", "target_city", "days", "people_number")
 _BASIC_FIELDS = {"trip_days": ("start_city", "target_city", "days")}  # the others follow from the party
 # A known word of these sorts that the reader could not place turns a wish into another: "near", "not", "at most 6".
 _MEANING_CHANGERS = ("neg", "near", "far", "less", "best", "if", "unless")
+_BUDGET = "total_budget"
 
 
 @dataclass
@@ -94,6 +95,9 @@ def draft_request(
     wishes = [wish for item in reading.wishes for wish in _drafted(item, reading, draft, vocabulary)]
     wishes += _understood_but_unwritten(reading, draft, sandbox, vocabulary)
     draft.wishes = merged(wishes, vocabulary, draft.lang)
+    for part in _lesser_budgets(draft.wishes):
+        draft.wishes.remove(part)
+        draft.gaps += (Gap(kind="unclear", quote=quote) for quote in part.quotes)
     draft.gaps += _unread(reading)
     return draft
 
@@ -141,6 +145,14 @@ def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vo
         doubts.append("partly_read")
     for constraint in constraints:
         yield DraftedWish.of(_placed(constraint, draft), draft.lang, "rule", (quote,), tuple(doubts))
+
+
+def _lesser_budgets(wishes: list[DraftedWish]) -> list[DraftedWish]:
+    """Of several sums that each read as the whole budget, the smaller are for parts that were not understood."""
+    limits = {
+        wish: wish.constraint.params["limit"] for wish in wishes if wish.constraint and wish.constraint.key == _BUDGET
+    }
+    return [wish for wish, limit in limits.items() if limit < max(limits.values())]
 
 
 def _placed(constraint: Constraint, draft: Draft) -> Constraint:

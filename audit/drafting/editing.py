@@ -129,7 +129,7 @@ def put_wish(
         if not 0 <= span[0] < span[1] <= len(query.text):
             raise InputError(f"The characters {span[0]} to {span[1]} are not in the text of query {query.uid}.")
         quotes = (Quote.of(query.text, span),)
-        editor.gaps = [gap for gap in editor.gaps if not span[0] <= gap.quote.span[0] < gap.quote.span[1] <= span[1]]
+        editor.gaps = [gap for gap in editor.gaps if not quotes[0].contains(gap.quote)]
     wish = DraftedWish.of(constraint, query.lang, "reviewer", quotes)
     editor.put_in(len(editor.programs) if index is None else index, wish)
     return editor.finish()

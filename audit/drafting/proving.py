@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, TypeGuard
 
 import msgspec
 
@@ -15,10 +15,10 @@ from catalogs.constraints import Constraint
 from catalogs.constraints.params import Clock, Number, Param
 from tripforge.clock import to_clock, to_minutes
 from tripforge.dsl import compile_program
-from tripforge.plans import Plan
+from tripforge.plans import INTERCITY, Plan
 from tripforge.queries import Query
-from tripforge.requirements import read_program
-from tripforge.requirements.model import AllOf, Scope, Total
+from tripforge.requirements import MEASURES, Requirement, read_program
+from tripforge.requirements.model import AllOf, Total
 from tripforge.solver import Solution, Solver
 from tripforge.solver.branching import all_branches
 from tripforge.solver.counters import is_basic
@@ -29,7 +29,7 @@ _FIRST_SHARE, _RETRY_SHARE = 0.2, 0.04  # of the solver's time limit: for the qu
 _MORE_DAYS = (1, 2)
 _MOST_BRANCHES = 64
 _CLOCK_STEP, _DAY = 30, 24 * 60  # minutes
-_SHARED_ROOMS = "too_few_beds"
+_SHARED_ROOMS = ({"too_few_beds"}, {"too_few_beds", "only_as_written"})  # the loopholes that go with them
 _ROUND_FIGURES = sorted({digits * 10**power for digits in range(1, 100) for power in range(6)})
 
 Programs = Mapping[int, str]  # by their place in the query
@@ -73,15 +73,12 @@ def feasibility(solver: Solver, query: Query, catalog: Catalog | None = None, *,
     return Feasibility("impossible" if is_proved else "unsolved", None, conflict, reason, found)
 
 
-def _shares_rooms(query: Query) -> bool:
-    """Whether the party asks for fewer rooms than it would be given, as a family of three may."""
-    return rooms_for(query.programs, query.trip) < rooms_needed(query.trip.people)
-
-
 def _solve(solver: Solver, query: Query, share: float) -> Solution:
     """Solved only by a realistic plan, though a party may share the rooms that it asked for."""
-    solution = solver.solve(query, improve=False, realistic=not _shares_rooms(query), share=share)
-    if solution.status == "solved" and not {_SHARED_ROOMS}.issuperset(solution.loopholes):
+    shares_rooms = rooms_for(query.programs, query.trip) < rooms_needed(query.trip.people)
+    solution = solver.solve(query, improve=False, realistic=not shares_rooms, share=share)
+    is_realistic = not solution.loopholes or (shares_rooms and set(solution.loopholes) in _SHARED_ROOMS)
+    if solution.status == "solved" and not is_realistic:
         needs = f"the only plan found needs {', '.join(solution.loopholes)}"
         return msgspec.structs.replace(solution, status="unknown", facts=(needs,))
     return solution
@@ -93,10 +90,11 @@ def _reason(solver: Solver, query: Query, solution: Solution, conflict: Sequence
     wishes = [index for index in conflict if not is_basic(query.programs[index])]
     named = " and ".join(_named(query.programs[index], index, query, catalog) for index in wishes) or "this trip"
     opening = "No plan can meet" if solution.status == "impossible" else "No realistic plan was found for"
-    facts = "; ".join(solution.facts)
-    if any(_is_whole_budget(query.programs[index]) for index in wishes) and (fares := _least_fares(solver, query)):
-        facts = f"the fares alone are {fares:,.0f}"
-    return f"{opening} {named}{facts and ': '}{facts}."
+    facts = list(solution.facts)
+    budgets = [leaf.value for leaf in (read_program(query.programs[index]) for index in wishes) if _is_budget(leaf)]
+    if budgets and (fares := _least_fares(solver, query)):
+        facts = [f"the fares alone are {fares:,.0f}", *(facts if fares <= min(budgets) else ())]
+    return f"{opening} {named}: {'; '.join(facts)}." if facts else f"{opening} {named}."
 
 
 def _named(program: str, index: int, query: Query, catalog: Catalog | None) -> str:
@@ -104,9 +102,11 @@ def _named(program: str, index: int, query: Query, catalog: Catalog | None) -> s
     return f"“{words}”" if words else f"hard_logic_py[{index}]"
 
 
-def _is_whole_budget(program: str) -> bool:
-    reading = read_program(program)
-    return isinstance(reading, Total) and reading.measure == "total_cost" and reading.scope == Scope()
+def _is_budget(reading: Requirement) -> TypeGuard[Total]:
+    """Whether it limits a cost that takes in both fares."""
+    if not isinstance(reading, Total) or MEASURES[reading.measure].topic == "journey" or reading.op != "<=":
+        return False
+    return MEASURES[reading.measure].unit == "money" and all(map(reading.scope.covers, INTERCITY))
 
 
 def _least_fares(solver: Solver, query: Query) -> float | None:

@@ -1,0 +1,65 @@
+import pytest
+
+from audit.drafting import annotation_of, draft_request
+from audit.drafting.vocabulary import vocabulary_of
+from tripforge.queries import Query
+
+TRIP = {"zh": "三个人从上海去北京玩3天，", "en": "Three of us are going from Shanghai to Beijing for 3 days. "}
+
+
+@pytest.fixture
+def drafted(demo_zh, demo_en):
+    def draft(words):
+        lang = "en" if words.isascii() else "zh"
+        return draft_request(TRIP[lang] + words, demo_en if lang == "en" else demo_zh)
+
+    return draft
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("人均预算3000", [("total_budget", 9000)]),
+        ("住标间，每晚不超过400", [("room_type", 2), ("wish_room_price", 400)]),
+        ("坐高铁去，高铁往返", [("wish_rail_both_ways",)]),
+        ("坐高铁，回来坐飞机", [("wish_rail_outbound",), ("request_leg_mode", "return", "airplane")]),
+        ("不坐高铁", [("request_no_high_speed",)]),
+        ("地铁出行，预算8k，打车出行", [("inner_transport_modes_subset", ("metro", "taxi")), ("total_budget", 8000)]),
+        ("只去免费景点", [("wish_free_sights",)]),
+        ("第二天去远帆古塔", [("attraction_on_day", "远帆古塔", 2)]),
+        ("返程18点前出发", [("request_leg_time", "return", "departs", "by", "18:00")]),
+        ("We fly both ways, and want hot pot.", [("wish_fly_both_ways",), ("required_restaurant_types", ("Hot pot",))]),
+        ("Do not visit Far Sail Pagoda.", [("forbidden_attraction_names", ("Far Sail Pagoda",))]),
+    ],
+)
+def test_wishes_become_the_catalogs_programs(drafted, words, expected):
+    draft = drafted(words)
+    assert (draft.trip.days, draft.trip.people, draft.gaps) == (3, 3, [])
+    assert [(wish.constraint.key, *wish.constraint.values) for wish in draft.wishes] == expected
+
+
+def test_each_program_carries_its_words_and_what_got_none_is_listed(drafted):
+    query = Query.from_record(drafted("预算大概6000，要请导游，叽里咕噜").record("a"))
+    annotation = annotation_of(query)
+    assert [note.origin for note in annotation.programs] == ["trip"] * 4 + ["rule"]
+    assert all(note.quotes for note in annotation.programs)
+    budget = annotation.programs[-1]
+    assert (budget.quotes[0].words, budget.doubts, "6000" in budget.meaning) == ("预算大概6000", ("softened",), True)
+    assert [gap.kind for gap in annotation.gaps] == ["inexpressible", "unread"]
+    assert all(query.text[slice(*gap.quote.span)] == gap.quote.words for gap in annotation.gaps)
+
+
+def test_a_name_with_several_meanings_gets_no_program(full_sandbox):
+    draft = draft_request(TRIP["zh"] + "想吃全聚德", full_sandbox)
+    (gap,) = draft.gaps
+    assert (draft.wishes, gap.kind, len(gap.candidates) > 1) == ([], "ambiguous", True)
+
+
+def test_a_missing_part_of_the_trip_is_never_guessed(demo_zh):
+    draft = draft_request("去北京，预算5000", demo_zh)
+    assert (draft.trip, draft.missing, len(draft.programs)) == (None, ["start_city", "days", "people_number"], 1)
+
+
+def test_the_basic_rooms_give_way_to_a_wish_for_fewer(drafted):
+    capacity = [vocabulary_of().recognise(drafted(words).programs[3]) for words in ("住标间", "住一间标间")]
+    assert [constraint.params["rooms"] for constraint in capacity] == [2, 1]
