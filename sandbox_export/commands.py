@@ -1,7 +1,7 @@
 """The `tripforge release` commands that need no hub, and upstream's three export scripts."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 
 import typer
 
@@ -48,6 +48,11 @@ def finish_release(manifest: "Released", output_dir: Path, *, as_json: bool) -> 
     lines = [f"Released {manifest.name} {manifest.release_version} to {output_dir}"]
     for config, splits in manifest.configs.items():
         lines.append(f"  {config}: {', '.join(f'{split} {rows:,}' for split, rows in splits.items())}")
+    if left_out := sum(audit.get("left_out", 0) for audit in manifest.audit.values()):
+        lines.append(f"Left out, for an error or for want of a whole trip: {left_out:,}")
+    if confirmation := [counts["confirmation"] for counts in manifest.authorship.values()]:
+        confirmed, total = (sum(counts[name] for counts in confirmation) for name in ("queries_confirmed", "queries"))
+        lines.append(f"Confirmed by a person: {confirmed:,} of {total:,}")
     if manifest.private_splits:
         lines.append(f"Programs withheld: {', '.join(manifest.private_splits)}")
     if issues := sum(manifest.known_issues.values()):
@@ -59,9 +64,23 @@ def finish_release(manifest: "Released", output_dir: Path, *, as_json: bool) -> 
 
 def queries(
     datasets: Annotated[
-        list[Path], typer.Argument(help="An audited dataset folder for each language, or the output folder of build.")
+        list[Path],
+        typer.Argument(help="The output of build or annotate, a dataset folder for each language, or any queries."),
     ],
     output_dir: OutputDirOption = Path("artifacts/release"),
+    sandbox: SandboxOption = None,
+    split: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The split of queries that are no dataset. Default: full.")
+    ] = None,
+    written_by: Annotated[
+        Literal["people", "generator", "model"] | None,
+        typer.Option(help="Who wrote the texts, for the card, where the records do not say."),
+    ] = None,
+    leave_out_faulty: Annotated[
+        bool, typer.Option("--leave-out-faulty", help="Release the queries that have no error, and count the others.")
+    ] = False,
+    findings: Annotated[Path | None, typer.Option(help="Write the audit's findings here, as JSONL.")] = None,
+    workers: WorkersOption = None,
     private: Annotated[
         list[str] | None, typer.Option(metavar="SPLIT", help="Withhold this split's programs too. Repeat for several.")
     ] = None,
@@ -88,16 +107,22 @@ def queries(
     replace: ReplaceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Release audited datasets as Parquet, JSONL and the benchmark's layout, with no plan in it.
+    """Release datasets, or anyone's queries, as Parquet, JSONL and the benchmark's layout, with no plan in it.
 
-    A missing, failed or stale audit stops the release, and so does a text that nobody verified. A split that was
-    built as private stays so without --open.
+    A dataset needs a fresh, clean audit and verified texts. Other queries are audited and solved here; an error stops
+    the release, and so does personal data. A split that was built as private stays so without --open.
     """
     from sandbox_export.queries import release_queries
 
     manifest = release_queries(
         datasets,
         output_dir,
+        sandbox=sandbox,
+        split=split,
+        written_by=written_by,
+        leave_out_faulty=leave_out_faulty,
+        findings=findings,
+        workers=workers,
         private=private or (),
         open_splits=open_splits or (),
         ship_sandbox=ship_sandbox,

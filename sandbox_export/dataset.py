@@ -1,6 +1,6 @@
 """A generated dataset folder as a release sees it: audited on the very files that it holds."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,8 +10,12 @@ import msgspec
 from sandbox_export.parquet import Columns
 from tripforge.cities import Lang
 from tripforge.dataset import MANIFEST_FILE, Manifest, dataset_folders, read_manifest
+from tripforge.dataset.exporting import PublicRow, public_rows, require_verified_texts
 from tripforge.errors import InputError
 from tripforge.public import public_settings
+from tripforge.sandbox.contents import database_fingerprint
+from tripforge.sandbox.layout import DATABASE_FOLDERS
+from tripforge.sandbox.locate import derived_sandbox
 
 QUERY_COLUMNS: Columns = {
     "uid": "text",
@@ -35,6 +39,30 @@ class AuditedDataset:
     lang: Lang
     manifest: Manifest
     audit: dict[str, Any]
+    columns = QUERY_COLUMNS
+
+    @property
+    def size(self) -> int:
+        return int(self.audit["records_checked"])
+
+    @property
+    def sandbox_fingerprint(self) -> str | None:
+        fingerprint: str | None = self.audit["sandbox_fingerprint"]
+        return fingerprint
+
+    @property
+    def derived_sandbox(self) -> Path | None:
+        """The sandbox that `build` derived, if these queries were proved on it."""
+        folder = derived_sandbox(self.folder) if self.lang == "en" else None
+        if folder and database_fingerprint(folder / DATABASE_FOLDERS["en"]) == self.sandbox_fingerprint:
+            return folder
+        return None
+
+    def rows(self, private_splits: Collection[str]) -> Iterator[PublicRow]:
+        not_by_rule = require_verified_texts(self.folder, self.audit)
+        for row in public_rows(self.folder, private_splits):
+            row.fields["text_verified_by"] = not_by_rule.get(row.fields["uid"], "rule")
+            yield row
 
     def audit_summary(self) -> dict[str, object]:
         """Counts only: a message may quote a program."""
@@ -48,6 +76,10 @@ class AuditedDataset:
         stated = {"seed": manifest.seed, "profile": manifest.profile}
         stated = {name: value for name, value in stated.items() if value is not None}
         return public_settings(stated | settings, private=private)
+
+
+def is_dataset(path: Path) -> bool:
+    return (dataset_folders(path)[0] / MANIFEST_FILE).is_file()
 
 
 def open_dataset(folder: Path) -> AuditedDataset:

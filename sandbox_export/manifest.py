@@ -65,6 +65,7 @@ class Released(ReleaseManifest, kw_only=True):
     settings: dict[str, Any] = {}
     audit: dict[str, dict[str, Any]] = {}
     text_verified_by: dict[str, dict[str, int]] = {}
+    authorship: dict[str, dict[str, dict[str, int]]] = {}  # of queries that are no dataset
     trial_results: dict[str, dict[str, Any]] = {}
     # Of a sandbox; DeepPlanning's tasks have known issues too:
     source_file_count: dict[str, int] = {}

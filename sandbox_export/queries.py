@@ -1,29 +1,36 @@
-"""Releasing audited datasets: queries only, as Parquet, as JSONL and in the benchmark's own layout."""
+"""Releasing datasets or anyone's queries, with no plans: as Parquet, as JSONL and in the benchmark's own layout."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple, Unpack
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, Unpack
 
 from catalogs.plugins import Plugins
-from catalogs.splits import check_split_names
+from catalogs.splits import check_new_split_names, check_split_names
 from sandbox_export.about import About, Imprint
-from sandbox_export.dataset import QUERY_COLUMNS, AuditedDataset, open_datasets
+from sandbox_export.dataset import AuditedDataset, is_dataset, open_datasets
 from sandbox_export.manifest import Released
 from sandbox_export.options import ReleaseKeywords, StrPath, name_list, path_list, with_keywords
 from sandbox_export.parquet import TableRow
 from sandbox_export.proofs import seal_bundle
 from sandbox_export.provenance import inherited_license
-from sandbox_export.query_card import CREDIT, SUMMARY, TrialResults, public_results, query_sections
+from sandbox_export.query_card import TrialResults, credit, public_results, query_sections, summary
 from sandbox_export.sealing import Release, staged_release
 from sandbox_export.shipping import add_sandbox, derived_for
 from tripforge.console import progress
-from tripforge.dataset.exporting import private_splits_of, public_rows, require_verified_texts
+from tripforge.dataset.exporting import private_splits_of, still_private
+from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError, did_you_mean
 from tripforge.sandbox.locate import SandboxSource, locate_databases
 from tripforge.writing import json_bytes, json_line
+
+if TYPE_CHECKING:
+    from sandbox_export.authorship import Author
+    from sandbox_export.vetting import VettedQueries
+
+Source: TypeAlias = "AuditedDataset | VettedQueries"  # the queries of one language
 
 MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
 _CHECKOUT = "benchmark/chinatravel"
@@ -42,6 +49,13 @@ class QueryReleaseOptions(Imprint):
     rows_per_shard: int = 5_000
     replace: bool = False
     plugin: Plugins = None  # whose conventions the card states too
+    # For queries that are no dataset, and are audited on the spot:
+    sandbox: SandboxSource = None
+    split: str | None = None
+    written_by: "Author | None" = None
+    leave_out_faulty: bool = False
+    findings: StrPath | None = None
+    workers: int | None = None
 
 
 class QueryKeywords(ReleaseKeywords, total=False):
@@ -52,6 +66,12 @@ class QueryKeywords(ReleaseKeywords, total=False):
     bundle_dir: StrPath | None
     rows_per_shard: int
     plugin: Plugins
+    sandbox: SandboxSource
+    split: str | None
+    written_by: "Author | None"
+    leave_out_faulty: bool
+    findings: StrPath | None
+    workers: int | None
 
 
 class _ReleasedLanguage(NamedTuple):
@@ -70,37 +90,34 @@ def require_secret_seed(seed: object) -> None:
         )
 
 
-def _add_queries(release: Release, dataset: AuditedDataset, options: QueryReleaseOptions) -> _ReleasedLanguage:
+def _add_queries(release: Release, source: Source, options: QueryReleaseOptions) -> _ReleasedLanguage:
     """Stream one language into the release."""
-    lang, not_by_rule = dataset.lang, require_verified_texts(dataset.folder, dataset.audit)
-    verifiers = dict.fromkeys(("rule", "model", "reviewer"), 0)
+    lang, verifiers = source.lang, Counter(dict.fromkeys(("rule", "model", "reviewer"), 0))
     uids: dict[str, list[str]] = defaultdict(list)
     pending: dict[str, list[TableRow]] = defaultdict(list)
     levels: dict[str, Counter[str]] = defaultdict(Counter)
 
     def flush(split: str) -> None:
         rows, shard = pending.pop(split), (len(uids[split]) - 1) // options.rows_per_shard
-        release.add_table(f"data/{lang}/{split}-{shard:05}.parquet", rows, QUERY_COLUMNS, config=lang, split=split)
+        release.add_table(f"data/{lang}/{split}-{shard:05}.parquet", rows, source.columns, config=lang, split=split)
         release.append(f"data/{lang}/{split}.jsonl", map(json_line, rows))
 
     records = f"{_CHECKOUT}/data/en" if lang == "en" else f"{_CHECKOUT}/data"
-    released = public_rows(dataset.folder, options.private_splits)
-    for row in progress(released, f"Releasing {lang}", dataset.audit["records_checked"]):
+    for row in progress(source.rows(options.private_splits), f"Releasing {lang}", source.size):
         split, uid = row.split, row.fields["uid"]
         if split not in uids:
-            check_split_names([*uids, split], dataset.folder)
+            check_split_names([*uids, split], source.folder)
         release.add(f"{records}/{split}/{uid}.json", json_bytes(row.benchmark_record))
         uids[split].append(uid)
-        verifier = not_by_rule.get(uid, "rule")
-        verifiers[verifier] += 1
-        pending[split].append(row.fields | {"text_verified_by": verifier})
+        verifiers[row.fields["text_verified_by"]] += 1
+        pending[split].append(row.fields)
         if level := row.fields["difficulty"]:
             levels[split][level] += 1
         if len(pending[split]) == options.rows_per_shard:
             flush(split)
     for split in list(pending):
         flush(split)
-    return _ReleasedLanguage(dict(uids), levels, verifiers)
+    return _ReleasedLanguage(dict(uids), levels, dict(verifiers))
 
 
 def _require_same_trips(datasets: Sequence[AuditedDataset], languages: Sequence[_ReleasedLanguage]) -> None:
@@ -121,41 +138,77 @@ def _require_known_splits(names: Iterable[str], known: Collection[str]) -> None:
             )
 
 
+def _uids_by_split(languages: Iterable[_ReleasedLanguage]) -> dict[str, list[str]]:
+    """In any language. Those of a dataset have the same ones."""
+    splits: dict[str, dict[str, None]] = defaultdict(dict)
+    for language in languages:
+        for split, uids in language.uids.items():
+            splits[split] |= dict.fromkeys(uids)
+    return {split: list(uids) for split, uids in splits.items()}
+
+
 def _details(
-    datasets: Sequence[AuditedDataset], languages: Sequence[_ReleasedLanguage], options: QueryReleaseOptions
+    sources: Sequence[Source], languages: Sequence[_ReleasedLanguage], options: QueryReleaseOptions
 ) -> dict[str, object]:
     """What the manifest says of a query release."""
-    first = languages[0]
-    return {
-        "splits": {split: len(uids) for split, uids in first.uids.items()},
+    splits = _uids_by_split(languages)
+    released = {source.lang: language for source, language in zip(sources, languages, strict=True)}
+    details: dict[str, object] = {
+        "splits": {split: len(uids) for split, uids in splits.items()},
         "private_splits": options.private_splits,
-        "difficulty": {split: dict(sorted(first.levels[split].items())) for split in first.uids},
-        "jsonl_files": [f"data/{dataset.lang}/{split}.jsonl" for dataset in datasets for split in first.uids],
-        "sandbox_fingerprints": {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets},
+        "difficulty": {split: dict(sorted(languages[0].levels[split].items())) for split in splits},
+        "jsonl_files": [f"data/{lang}/{split}.jsonl" for lang, language in released.items() for split in language.uids],
+        "sandbox_fingerprints": {source.lang: source.sandbox_fingerprint for source in sources},
         "sandbox_included": bool(options.ship_sandbox),
-        "settings": datasets[0].public_settings(private=bool(options.private_splits)),
-        "audit": {dataset.lang: dataset.audit_summary() for dataset in datasets},
-        "text_verified_by": {
-            dataset.lang: language.verifiers for dataset, language in zip(datasets, languages, strict=True)
-        },
+        "settings": sources[0].public_settings(private=bool(options.private_splits)),
+        "audit": {source.lang: source.audit_summary() for source in sources},
+        "text_verified_by": {lang: language.verifiers for lang, language in released.items()},
         "trial_results": options.trial_results,
     }
+    if authorship := {source.lang: source.authorship() for source in sources if not isinstance(source, AuditedDataset)}:
+        details["authorship"] = authorship
+    return details
 
 
-def _settled(
-    options: QueryReleaseOptions, datasets: Sequence[AuditedDataset], built_private: Collection[str]
-) -> QueryReleaseOptions:
-    """The options with what the datasets themselves decide filled in."""
-    private = sorted({*built_private, *name_list(options.private_splits)})
-    if private:
+class _Opened(NamedTuple):
+    sources: Sequence[Source]
+    built_private: Collection[str]
+
+
+def _open_datasets(paths: Sequence[Path], options: QueryReleaseOptions) -> _Opened:
+    for_others = ("split", "written_by", "leave_out_faulty", "findings")
+    if given := next((name for name in for_others if getattr(options, name)), None):
+        raise InputError(f"--{given.replace('_', '-')} is for queries that are no dataset, and {paths[0]} is one.")
+    datasets = open_datasets(paths)
+    built_private = private_splits_of((dataset.folder for dataset in datasets), name_list(options.open_splits))
+    if built_private or name_list(options.private_splits):
         for dataset in datasets:
             require_secret_seed(dataset.manifest.seed)
-    return replace(
-        options,
-        private_splits=private,
-        ship_sandbox=options.ship_sandbox or derived_for(datasets),
-        trial_results=public_results(options.trial_results),
+    return _Opened(datasets, built_private)
+
+
+def _open_other_queries(paths: Sequence[Path], options: QueryReleaseOptions) -> _Opened:
+    from sandbox_export.vetting import Vetting, vet_queries
+
+    if dataset := next(filter(is_dataset, paths), None):
+        raise InputError(f"{dataset} is a dataset, and the other queries are not. Release them apart.")
+    if options.bundle_dir:
+        raise InputError("--bundle-dir needs a dataset of `build`. For other queries, `tripforge solve` writes plans.")
+    if options.split is not None:
+        check_new_split_names([options.split], "--split")
+    findings = Path(options.findings) if options.findings else None
+    vetting = Vetting(
+        options.sandbox,
+        options.split,
+        options.written_by,
+        options.leave_out_faulty,
+        findings,
+        options.workers,
+        options.plugin,
     )
+    vetted = vet_queries(paths, vetting)
+    private = frozenset(split for queries in vetted for split in queries.private_splits)
+    return _Opened(vetted, still_private(private, name_list(options.open_splits)))
 
 
 def release_queries(
@@ -164,37 +217,55 @@ def release_queries(
     options: QueryReleaseOptions | None = None,
     **keywords: Unpack[QueryKeywords],
 ) -> Released:
-    """Release the output of `build`, or one dataset folder for each language, and return the release's manifest.
+    """Release the output of `build`, a dataset folder for each language, or anyone's queries. Returns the manifest.
 
-    A missing, failed or stale audit stops it. No plan goes into the release; plans go to `bundle_dir` if that is set.
+    A dataset's missing, failed or stale audit stops it. Other queries are audited and solved here, and an error stops
+    it. No plan goes into the release; a dataset's plans go to `bundle_dir` if that is set.
     """
     options = with_keywords(options or QueryReleaseOptions(), keywords)
-    datasets = open_datasets(path_list(dataset_dirs))
-    folders = [dataset.folder for dataset in datasets]
-    built_private = private_splits_of(folders, name_list(options.open_splits))
-    options = _settled(options, datasets, built_private)
-    fingerprints = {dataset.lang: dataset.audit["sandbox_fingerprint"] for dataset in datasets}
+    options = replace(options, trial_results=public_results(options.trial_results))
+    paths = path_list(dataset_dirs)
+    opened = (_open_datasets if all(map(is_dataset, paths)) else _open_other_queries)(paths, options)
+    options = replace(
+        options,
+        private_splits=sorted({*opened.built_private, *name_list(options.private_splits)}),
+        ship_sandbox=options.ship_sandbox or derived_for(opened.sources),
+    )
+    return _write(opened, paths, output_dir, options)
+
+
+def _write(opened: _Opened, paths: Sequence[Path], output_dir: StrPath, options: QueryReleaseOptions) -> Released:
+    sources = opened.sources
+    datasets = [source for source in sources if isinstance(source, AuditedDataset)]
+    fingerprints = {source.lang: source.sandbox_fingerprint for source in sources}
     licence = options.license or inherited_license(fingerprints.values())
-    about = About("queries", options.name, options.version, SUMMARY, [*fingerprints], CREDIT, licence, imprint=options)
+    words = summary(is_parallel=bool(datasets)), [*fingerprints], credit(is_generated=bool(datasets))
+    about = About("queries", options.name, options.version, *words, licence, imprint=options)
     shipped = locate_databases(options.ship_sandbox) if options.ship_sandbox else {}
     bundle_dir = Path(options.bundle_dir) if options.bundle_dir else None
-    sources = [*folders, *shipped.values()]
+    read = [dataset.folder for dataset in datasets] or [_records_in(path) for path in paths]
+    read += shipped.values()
     with ExitStack() as stack:
-        staged = staged_release(output_dir, replace=options.replace, sources=[*sources, bundle_dir])
+        staged = staged_release(output_dir, replace=options.replace, sources=[*read, bundle_dir])
         release, bundle = stack.enter_context(staged), None
         if bundle_dir:
-            bundle = stack.enter_context(staged_release(bundle_dir, replace=options.replace, sources=sources))
+            bundle = stack.enter_context(staged_release(bundle_dir, replace=options.replace, sources=read))
         add_sandbox(release, shipped, fingerprints)
-        languages = [_add_queries(release, dataset, options) for dataset in datasets]
-        _require_same_trips(datasets, languages)
-        splits = languages[0].uids
-        _require_known_splits(set(options.private_splits) - built_private, splits)
+        languages = [_add_queries(release, source, options) for source in sources]
+        if datasets:
+            _require_same_trips(datasets, languages)
+        splits = _uids_by_split(languages)
+        _require_known_splits(set(options.private_splits).difference(opened.built_private), splits)
         for split, uids in splits.items():
             release.add(f"{_CHECKOUT}/evaluation/default_splits/{split}.txt", "\n".join([*uids, ""]).encode())
-        details = _details(datasets, languages, options)
-        manifest = release.seal(
-            about, query_sections(details, options.plugin), details, packed=("benchmark", "sandbox")
-        )
+        details = _details(sources, languages, options)
+        sections = query_sections(details, options.plugin)
+        manifest = release.seal(about, sections, details, packed=("benchmark", "sandbox"))
         if bundle:
             seal_bundle(bundle, release, datasets, splits, about, details)
     return manifest
+
+
+def _records_in(path: Path) -> Path:
+    """What is read of a path, so that a release may lie beside the `data/` of `annotate`."""
+    return path / RECORDS_FOLDER if (path / RECORDS_FOLDER).is_dir() else path

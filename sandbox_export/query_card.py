@@ -17,18 +17,27 @@ from tripforge.reading import read_json
 
 TrialResults = Mapping[str, Mapping[str, object]]  # method -> metric -> value
 
-SUMMARY = (
-    "Travel-planning queries for the ChinaTravel benchmark. Each has a request in natural language and programs that "
-    "judge a plan. A uid is the same trip in every language.\n\n"
-    "面向 ChinaTravel 基准的旅行规划查询。每条查询包含自然语言需求和用于评判行程的程序；"
-    "同一 uid 在各语言中是同一次旅行。"
-)
-CREDIT = (
-    f"The places, timetables, query format and constraint language are those of [ChinaTravel]({CHINATRAVEL_URL}), "
-    "by the ChinaTravel authors, unless another sandbox was used. The queries are new and synthetic: no traveller "
-    "wrote them, and they are no official split."
-)
-
+_AUTHORS = {
+    "people": "Written by people",
+    "generator": "Written by a generator",
+    "model": "Written by a model",
+    "unstated": "Author not stated",
+}
+_ORIGINS = {
+    "rule": "Wishes whose program was drafted from the text by rule",
+    "model": "Wishes whose program was drafted from the text by a model",
+    "reviewer": "Wishes whose program a reviewer set in a form",
+    "given": "Wishes whose program came with the query",
+}
+_CONFIRMATION = {
+    "wishes_confirmed": "Wishes that a person confirmed",
+    "queries_confirmed": "Queries that a person confirmed as a whole",
+}
+_GAPS = {"queries_with_open_gaps": "Queries with words that got no program, and that nobody has reviewed"}
+_AUTHORSHIP = """\
+A wish is any program but the basic ones, which follow from the trip. A drafted program that nobody confirmed may
+misread its text. Only confirmations made in tripforge's review are counted. The columns `text_written_by`,
+`program_origins` and `confirmed` say the same of each query. A plan was found for every query."""
 _FILES = """\
 | Path | What |
 | --- | --- |
@@ -42,6 +51,25 @@ _VERIFIERS = """\
 The column `text_verified_by` says how each text is known to ask for what its programs check. `rule`: the text checker
 accounted for every word. `model`: a model that saw only the text wrote programs that gave the same verdicts on the test
 plans. `reviewer`: someone accepted it in review."""
+
+
+def summary(*, is_parallel: bool) -> str:
+    """`is_parallel`: every query is in each language."""
+    english = " A uid is the same trip in every language." if is_parallel else ""
+    chinese = "；同一 uid 在各语言中是同一次旅行" if is_parallel else ""
+    return (
+        "Travel-planning queries for the ChinaTravel benchmark. Each has a request in natural language and programs "
+        f"that judge a plan.{english}\n\n"
+        f"面向 ChinaTravel 基准的旅行规划查询。每条查询包含自然语言需求和用于评判行程的程序{chinese}。"
+    )
+
+
+def credit(*, is_generated: bool) -> str:
+    synthetic = " The queries are new and synthetic: no traveller wrote them, and they are no official split."
+    return (
+        f"The places, timetables, query format and constraint language are those of [ChinaTravel]({CHINATRAVEL_URL}), "
+        f"by the ChinaTravel authors, unless another sandbox was used.{synthetic if is_generated else ''}"
+    )
 
 
 def read_trial_results(path: Path) -> dict[str, dict[str, object]]:
@@ -95,7 +123,8 @@ def proof_sections(details: Mapping[str, Any]) -> dict[str, str]:
 
 def _conventions(details: Mapping[str, Any], plugin: Plugins) -> str:
     """What everyday words mean. The contest's wording states every requirement exactly, and needs none."""
-    if details["settings"].get("preset") in (None, "contest"):
+    origins = {origin for counts in details.get("authorship", {}).values() for origin in counts["wishes_written_by"]}
+    if details["settings"].get("preset") in (None, "contest") and origins <= {"given"}:
         return ""
     from catalogs.conventions import conventions_markdown
 
@@ -105,15 +134,39 @@ def _conventions(details: Mapping[str, Any], plugin: Plugins) -> str:
     )
 
 
+def _authorship(by_lang: Mapping[str, Mapping[str, Mapping[str, int]]]) -> str:
+    rows: dict[str, dict[str, object]] = {}
+
+    def add(part: str, labels: Mapping[str, str], *, even_if_none: bool) -> None:
+        for name, label in labels.items():
+            counts = {lang: parts[part].get(name, 0) for lang, parts in by_lang.items()}
+            if even_if_none or any(counts.values()):
+                rows[label] = dict(counts)
+
+    add("confirmation", {"queries": "Queries"}, even_if_none=True)
+    add("text_written_by", _AUTHORS, even_if_none=False)
+    add("wishes_written_by", _ORIGINS, even_if_none=False)
+    add("confirmation", _CONFIRMATION, even_if_none=True)
+    add("confirmation", _GAPS, even_if_none=False)
+    return f"{_grid('Count', rows)}\n\n{_AUTHORSHIP}" if by_lang else ""
+
+
+def _verification(by_lang: Mapping[str, Mapping[str, int]]) -> str:
+    has_unverified = any("none" in counts for counts in by_lang.values())
+    unverified = " `none`: the text may ask for more, or for less, than its programs check." if has_unverified else ""
+    return f"{_VERIFIERS}{unverified}\n\n{_grid('Language', by_lang)}"
+
+
 def query_sections(details: Mapping[str, Any], plugin: Plugins = None) -> dict[str, str]:
     """The card's sections, made from the manifest's own values so that the two cannot disagree."""
     private = ", ".join(map(plain, details["private_splits"]))
     return {
+        "Who wrote the texts, and how the programs were made / 来源": _authorship(details.get("authorship", {})),
         "Files / 文件": _FILES,
         "Private splits / 保密划分": private
         and f"The programs of {private} are withheld, and so are the seed and the filters.",
         "Conventions / 约定": _conventions(details, plugin),
-        "How the texts were verified / 文本核验": f"{_VERIFIERS}\n\n{_grid('Language', details['text_verified_by'])}",
+        "How the texts were verified / 文本核验": _verification(details["text_verified_by"]),
         "Difficulty / 难度": _grid("Split", details["difficulty"]),
         "Agent trials / 智能体试验": _grid("Method", details["trial_results"]),
     } | proof_sections(details)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sandbox_export.dataset import AuditedDataset
 from sandbox_export.sealing import Release
@@ -9,7 +10,9 @@ from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
 from tripforge.sandbox.contents import database_fingerprint, own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS
-from tripforge.sandbox.locate import derived_sandbox
+
+if TYPE_CHECKING:
+    from sandbox_export.vetting import VettedQueries
 
 
 def add_sandbox(release: Release, databases: Mapping[Lang, Path], fingerprints: Mapping[Lang, str | None]) -> None:
@@ -22,10 +25,6 @@ def add_sandbox(release: Release, databases: Mapping[Lang, Path], fingerprints: 
             )
 
 
-def derived_for(datasets: Sequence[AuditedDataset]) -> Path | None:
+def derived_for(sources: Sequence["AuditedDataset | VettedQueries"]) -> Path | None:
     """The derived sandbox that the English queries were proved on. Nobody could judge plans for them without it."""
-    last = datasets[-1]
-    folder = derived_sandbox(last.folder) if last.lang == "en" else None
-    if folder and database_fingerprint(folder / DATABASE_FOLDERS["en"]) == last.audit["sandbox_fingerprint"]:
-        return folder
-    return None
+    return sources[-1].derived_sandbox

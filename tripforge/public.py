@@ -18,9 +18,10 @@ _TRIP_FIELDS = ("uid", "start_city", "target_city", "days", "people_number")
 # What a plan is judged by. A private record never gives these out.
 _PROGRAM_FIELDS = ("hard_logic_py", "constraint_keys", "preference_py")
 # The sentences are parallel to the programs, so a release withholds them together.
-ANSWER_FIELDS = (*_PROGRAM_FIELDS, "hard_logic_nl")
+ANSWER_FIELDS = (*_PROGRAM_FIELDS, "hard_logic_nl", "program_origins")
+_PROVENANCE_FIELDS = ("text_verified_by", "text_written_by", "confirmed")
 _RELEASED_FIELDS = frozenset(
-    (*_TRIP_FIELDS, *ANSWER_FIELDS, "tag", "nature_language", "difficulty", "text_verified_by")
+    (*_TRIP_FIELDS, *ANSWER_FIELDS, "tag", "nature_language", "difficulty", *_PROVENANCE_FIELDS)
 )
 _WORDING_FIELDS = ("nature_language", "nature_language_en", "hard_logic_nl", "preference", "preference_en")
 _PROMPT_FIELDS = frozenset((*_TRIP_FIELDS, *_WORDING_FIELDS, *_PROGRAM_FIELDS))
@@ -79,7 +80,7 @@ def public_settings(settings: Mapping[str, Any], *, private: bool) -> dict[str, 
 
 _PROOF_FIELDS = _RELEASED_FIELDS.union(
     ("private", "source_plan_uid", "seed_plan_path", "generation_profile"),
-    ("text_verification", "text_written_by", "polish_status", "polish_check"),
+    ("text_verification", "polish_status", "polish_check"),
 )
 _PROFILE_FIELDS = frozenset(
     (

@@ -7,7 +7,7 @@ import pytest
 
 from audit.dataset import audit_dataset, dataset_fingerprint
 from audit.settling import stamp, with_stamp
-from catalogs.conventions import GENERAL_RULES
+from catalogs.conventions import builtin_conventions, conventions_markdown
 from sandbox_export.queries import release_queries
 from synthetic_query_generation.export_release import export_release
 from tests.support.datasets import edited
@@ -276,5 +276,6 @@ def test_the_card_of_everyday_wording_states_the_conventions(release_of, built_c
         manifest["settings"]["preset"] = "traveller"
     audit_dataset(built_copy / "zh", "demo")
     assert release_of(built_copy / "zh").code == 0
-    assert GENERAL_RULES[0] in (tmp_path / "out/README.md").read_text("utf-8")
-    assert GENERAL_RULES[0] not in (release / "README.md").read_text("utf-8")
+    conventions = conventions_markdown(builtin_conventions(), "zh")
+    assert conventions in (tmp_path / "out/README.md").read_text("utf-8")
+    assert conventions not in (release / "README.md").read_text("utf-8")

@@ -62,7 +62,10 @@ def _private_splits(folder: Path) -> Iterator[str]:
 def private_splits_of(folders: Iterable[Path], opened: Collection[str] = ()) -> frozenset[str]:
     """The splits that a manifest or any record of these datasets calls private, except those `opened` by name."""
     datasets = [folder for folder in folders if Layout.of(folder).manifest_file.is_file()]
-    private = frozenset(split for folder in datasets for split in _private_splits(folder))
+    return still_private(frozenset(split for folder in datasets for split in _private_splits(folder)), opened)
+
+
+def still_private(private: frozenset[str], opened: Collection[str]) -> frozenset[str]:
     for name in opened:
         if name not in private:
             raise InputError(f"--open names {name!r}, which was not built as private.{did_you_mean(name, private)}")
@@ -87,6 +90,7 @@ def public_rows(folder: Path, private_splits: Collection[str]) -> Iterator[Publi
         record = _record(_content(file), file)
         profile = record.generation_profile
         fields = msgspec.structs.asdict(record)
+        del fields["text_written_by"]  # no traveller wrote any of them, as the card says
         fields["constraint_keys"] = profile.constraint_keys
         fields["difficulty"] = profile.difficulty.level if profile.difficulty else None
         yield PublicRow(record.split, for_release(fields, private=record.split in private_splits))
