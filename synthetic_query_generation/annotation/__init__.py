@@ -1,0 +1,1 @@
+"""Annotating requests that people wrote: drafting their programs, and proving the drafts."""
