@@ -16,7 +16,7 @@ from sandbox_export.options import ReleaseKeywords, StrPath, name_list, path_lis
 from sandbox_export.parquet import TableRow
 from sandbox_export.proofs import seal_bundle
 from sandbox_export.provenance import inherited_license
-from sandbox_export.query_card import TrialResults, credit, public_results, query_sections, summary
+from sandbox_export.query_card import CREDIT, FORMAT_CREDIT, TrialResults, public_results, query_sections, summary
 from sandbox_export.sealing import Release, staged_release
 from sandbox_export.shipping import add_sandbox, derived_for
 from tripforge.console import progress
@@ -239,8 +239,8 @@ def _write(opened: _Opened, paths: Sequence[Path], output_dir: StrPath, options:
     datasets = [source for source in sources if isinstance(source, AuditedDataset)]
     fingerprints = {source.lang: source.sandbox_fingerprint for source in sources}
     licence = options.license or inherited_license(fingerprints.values())
-    words = summary(is_parallel=bool(datasets)), [*fingerprints], credit(is_generated=bool(datasets))
-    about = About("queries", options.name, options.version, *words, licence, imprint=options)
+    words, credit = summary(is_parallel=bool(datasets)), CREDIT if datasets else FORMAT_CREDIT
+    about = About("queries", options.name, options.version, words, [*fingerprints], credit, licence, imprint=options)
     shipped = locate_databases(options.ship_sandbox) if options.ship_sandbox else {}
     bundle_dir = Path(options.bundle_dir) if options.bundle_dir else None
     read = [dataset.folder for dataset in datasets] or [_records_in(path) for path in paths]

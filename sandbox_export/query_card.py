@@ -17,6 +17,11 @@ from tripforge.reading import read_json
 
 TrialResults = Mapping[str, Mapping[str, object]]  # method -> metric -> value
 
+FORMAT_CREDIT = (
+    f"The places, timetables, query format and constraint language are those of [ChinaTravel]({CHINATRAVEL_URL}), "
+    "by the ChinaTravel authors, unless another sandbox was used."
+)
+CREDIT = f"{FORMAT_CREDIT} The queries are new and synthetic: no traveller wrote them, and they are no official split."
 _AUTHORS = {
     "people": "Written by people",
     "generator": "Written by a generator",
@@ -61,14 +66,6 @@ def summary(*, is_parallel: bool) -> str:
         "Travel-planning queries for the ChinaTravel benchmark. Each has a request in natural language and programs "
         f"that judge a plan.{english}\n\n"
         f"面向 ChinaTravel 基准的旅行规划查询。每条查询包含自然语言需求和用于评判行程的程序{chinese}。"
-    )
-
-
-def credit(*, is_generated: bool) -> str:
-    synthetic = " The queries are new and synthetic: no traveller wrote them, and they are no official split."
-    return (
-        f"The places, timetables, query format and constraint language are those of [ChinaTravel]({CHINATRAVEL_URL}), "
-        f"by the ChinaTravel authors, unless another sandbox was used.{synthetic if is_generated else ''}"
     )
 
 
