@@ -73,7 +73,8 @@ _LETTERS = ", ".join(HIGH_SPEED_LETTERS)
 _ENGLISH = _Wording(
     (
         "Every wish is a requirement, however politely it is put. The party, its purpose and a reason for a wish ask "
-        "for nothing by themselves.",
+        "for nothing by themselves. Nor does a leave to choose (spicy food is fine), or a hope that the sandbox "
+        "cannot check: cleanliness, comfort, quiet, good food or value, atmosphere, views, photographs, souvenirs.",
         "Everyone in the party, children too, needs a ticket for each attraction, train, flight and metro ride. Every "
         "day but the last ends in a hotel, with at least one room for every two people. A taxi takes at most four.",
         "A budget is an upper limit in CNY for the whole party and the whole trip, fares and hotels included, unless "
@@ -100,14 +101,15 @@ _ENGLISH = _Wording(
 )
 _CHINESE = _Wording(
     (
-        "每个愿望都是硬性要求，无论语气多委婉。同行的人、出行目的和给出的理由本身不构成要求。",
+        "每个愿望都是硬性要求，无论语气多委婉。同行的人、出行目的和给出的理由本身不构成要求。"
+        "表示都可以的话（如可以吃辣），以及沙盒无法核对的期望（干净、舒适、安静、吃得好、性价比、风土人情、看风景、拍照、买特产），也不构成要求。",
         "每个人（包括孩子）进景点、坐火车、飞机和地铁都要一张票。除最后一天外每晚都住酒店，每两人至少一间房。每辆出租车最多坐四人。",
         "预算是全员全程花费（含往返交通和住宿）的上限，单位为元，除非写明是人均或只针对某类花费。酒店价格指一间房一晚，餐费和门票价格指一个人。",
         "大床房有一张床，标间、标准间和双床房有两张床。对酒店的要求每晚都要满足。",
         f"高铁指车次以 {_LETTERS} 之一开头的列车。只说了去程或返程的交通方式时，另一程不限。",
         "列出的市内交通方式是仅可使用的方式，不必每种都用。进出地铁站的步行属于地铁行程，但计入步行距离的上限。",
         "想去某类景点或想吃某类食物，去一次或吃一顿即可。不想要的东西全程都不能有。每天都要有午饭和晚饭的要求，不包括第一天和最后一天。",
-        f"行程轻松、不要太赶，指每天最多{EASY_PACE_VISITS}个景点。著名、热门、标志性景点指该城市景点表的前{FAMOUS_SIGHTS}行，去其中一个即可。",
+        f"行程轻松、不要太赶，指每天最多{EASY_PACE_VISITS}个景点。著名、热门、主要、标志性景点指该城市景点表的前{FAMOUS_SIGHTS}行，去其中一个即可。",
         "最便宜、最近、最早、最晚，都在该城市的整张表或该线路的整份时刻表中比较，距离按直线计算，并列的都可以。只用来定位酒店或餐厅的景点不必游览。",
         "上下限和时刻都包含端点：“9点前”包括09:00。火车或航班的时刻指出发时刻。",
     ),

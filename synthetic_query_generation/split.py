@@ -28,7 +28,10 @@ def generate_split(
 ) -> Manifest:
     """Write a dataset to `folder`, in the sandbox's language, never using the places in `avoid` (names by city)."""
     registry = registry.with_plugins(config.plugin)
-    trips, wishes = Trips(config, sandbox.lang, sandbox), Wishes(config, registry)
+    trips, wishes = (
+        Trips(config, sandbox.lang, sandbox, like_people=config.preset == "traveller"),
+        Wishes(config, registry),
+    )
     wishes.require_every_split(config.num_records)
 
     def task(slot: int, run_key: str) -> Task:

@@ -10,11 +10,15 @@ from tripforge.planner.services import ImpossibleTrip, Timetable
 from tripforge.sandbox import Sandbox
 from tripforge.trip import Trip
 
+_POPULARITY = {2: 3, 3: 5, 4: 5, 5: 7}  # of each length among people's trips; others have 1
+
 
 class Trips:
     """With a sandbox, only its cities occur, and only origins from which the trip can be made."""
 
-    def __init__(self, config: TripsConfig, lang: Lang, sandbox: Sandbox | None = None) -> None:
+    def __init__(
+        self, config: TripsConfig, lang: Lang, sandbox: Sandbox | None = None, *, like_people: bool = False
+    ) -> None:
         self._config = config
         self._timetable = sandbox and Timetable(sandbox)
         self.known_cities = sandbox.known_cities if sandbox else BENCHMARK_CITIES
@@ -29,7 +33,10 @@ class Trips:
         if len(city_shares) < len(config.city_quota):
             raise InputError("--city-quota names a city twice. Give each city one share.")
         self._targets = Quota(with_remainder(city_shares, self._cities, "--city-quota"), config.seed, "city")
-        self._days = Quota(with_remainder(day_shares, self._lengths, "--days-quota"), config.seed, "days")
+        lengths = with_remainder(day_shares, self._lengths, "--days-quota")
+        if like_people and not day_shares:
+            lengths = {days: _POPULARITY.get(days, 1) for days in self._lengths}
+        self._days = Quota(lengths, config.seed, "days")
         self._people = Quota(dict.fromkeys(range(config.min_people, config.max_people + 1), 1), config.seed, "people")
 
     def trip(self, index: int, rng: Random) -> Trip:

@@ -16,13 +16,11 @@ _SELDOM_FITTING = {
     **dict.fromkeys(("accommodation_budget", "accommodation_on_day", "cross_category_order"), 2),
     "accommodation_exact_time": 3,  # other planners seldom check in at a round time
 }
-_TIGHT_SHARE = 0.42  # about half of these come out hard, and the others medium
 
 
 class Wish(NamedTuple):
     split: str
     level: str | None  # the one that it must have
-    is_tight: bool  # with no level asked for: whether a traveller's budget leaves no room
     lead: str | None  # a key to try first; every key takes its turn, so that none is rare
     keys: dict[str, bool]  # keys under a quota: whether this record has each
     families: dict[str, bool]
@@ -82,8 +80,6 @@ class Wishes:
         self._split_shares = dict(sorted(config.splits.items())) or {WHOLE_SPLIT: 1}
         self._splits = Quota(self._split_shares, seed, "split")
         self._levels = Quota(dict(sorted(config.difficulty.items())), seed, "level") if config.difficulty else None
-        tight = 0 if config.is_contest or config.is_plain else _TIGHT_SHARE
-        self._tight = Quota({True: tight, False: 1 - tight}, seed, "tight")
         self._leads = Quota({kind.key: _lead_share(kind) for kind in enabled}, seed, "lead") if enabled else None
         self._keys, self._families = yes_or_no(config.key_quota), yes_or_no(config.family_quota)
 
@@ -102,7 +98,6 @@ class Wishes:
         return Wish(
             self._splits[plan_index],
             self._levels[index] if self._levels else None,
-            self._tight[index],
             self._leads[lead_index] if self._leads else None,
             {key: quota[index] for key, quota in self._keys.items()},
             {family: quota[index] for family, quota in self._families.items()},

@@ -16,7 +16,7 @@ from catalogs.conventions import Convention
 from catalogs.parties import PARTIES
 from catalogs.phrasebook import figures
 from catalogs.phrasebook.grammar import OneOf, Pattern, Value, parse_pattern
-from catalogs.phrasebook.topics import ASIDES, PARTY_SLOTS, TOPICS, TRIP_SLOTS
+from catalogs.phrasebook.topics import ASIDES, PARTY_SLOTS, REMARKS, TOPICS, TRIP_SLOTS
 from tripforge.cities import Lang
 from tripforge.errors import InputError, did_you_mean
 from tripforge.reading import read_text
@@ -133,7 +133,9 @@ class Phrasebook:
 
     @cached_property
     def _asides(self) -> Pattern:
-        return OneOf([phrase.pattern for aside in ASIDES for phrase in self.groups.get((aside,), ())])
+        # A remark is left out: in someone else's text it may well be meant as a wish.
+        asides = (aside for aside in ASIDES if aside not in REMARKS)
+        return OneOf([phrase.pattern for aside in asides for phrase in self.groups.get((aside,), ())])
 
     def _check_rules(self) -> None:
         for name, file in reversed(self._sources):  # a later file's rule takes the place of an earlier one's

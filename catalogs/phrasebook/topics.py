@@ -57,9 +57,31 @@ REASONS: Mapping[str, tuple[str, ...]] = {
     "dislikes_flying": ("rail_both",),
     "traffic": ("no_taxi",),
     "luggage": ("one_hotel", "taxi_only", "no_metro"),
-    "stomach": ("no_spice", "avoid_food", "regular_meals"),
+    "stomach": ("no_spice", "avoid_food"),
     "loves_food": ("eat", "nearest_food"),
 }
 PURPOSES = ("holiday", "unwind", "anniversary", "graduation", "business", "school_break", "treat_parents", "reunion")
+_JOURNEYS = tuple(topic for topic, about in TOPICS.items() if about.theme == "journey")
+
+
+class Remark(NamedTuple):
+    """A leave to do as one likes, or a hope that nothing in a sandbox could check."""
+
+    theme: str
+    unless: tuple[str, ...] = ()  # the topics that it would contradict
+
+
+REMARKS: Mapping[str, Remark] = {
+    "any_service": Remark("journey", _JOURNEYS),
+    "any_ride": Remark("streets", ("no_taxi", "no_metro", "no_walking", "taxi_only", "daily_walk")),
+    "spice_is_fine": Remark("food", ("no_spice",)),
+    "eat_well": Remark("food"),
+    "clean_hotel": Remark("rooms"),
+    "good_value": Remark("money"),
+    "atmosphere": Remark("sights"),
+    "photographs": Remark("sights"),
+    "souvenirs": Remark("souvenirs"),
+    "enjoyment": Remark("pace"),
+}
 COURTESIES = ("greeting", "anything_else", "closing")
-ASIDES = (*REASONS, *PURPOSES, *COURTESIES)
+ASIDES = (*REASONS, *PURPOSES, *REMARKS, *COURTESIES)

@@ -10,20 +10,21 @@ from catalogs.phrasebook.book import Phrase, Register
 from catalogs.phrasebook.grammar import Filler, Listing
 from catalogs.phrasebook.sayings import OWN_SENTENCE, Saying, Speaker
 from catalogs.phrasebook.story import Story, trip_slots
-from catalogs.phrasebook.topics import COURTESIES, LISTED, PURPOSES, REASONS, TOPICS
+from catalogs.phrasebook.topics import COURTESIES, LISTED, PURPOSES, REASONS, REMARKS, TOPICS
 from tripforge.errors import InputError
 from tripforge.hashing import keyed_random
 
 # Nobody keeps to one register. For a text of each, how often a phrase of each is taken.
 _MIX: Mapping[Register, Mapping[Register, float]] = {
     "terse": {"terse": 1, "plain": 0.06},
-    "plain": {"terse": 0.3, "plain": 1, "chatty": 0.05},
+    "plain": {"terse": 0.5, "plain": 1, "chatty": 0.02},
     "chatty": {"terse": 0.05, "plain": 0.5, "chatty": 1},
     "official": {"official": 1, "plain": 1e-4},
 }
+_SELDOM = 1e-3
 _LAST_RESORT = 1e-8
-_MERGING = 1.6  # how much likelier a phrase is for each further topic that it says
-_LATE_TRIP_CHANCE = 0.15  # that the days or the party, if the opening leaves them out, come among the wishes
+_MERGING = 1.8  # how much likelier a phrase is for each further topic that it says
+_LATE_TRIP_CHANCE = 0.25  # that the days or the party, if the opening leaves them out, come among the wishes
 _ONE_LIST_CHANCE = 0.7
 _SENTENCE_ENDS = tuple("。.！!？?\n")
 
@@ -50,7 +51,8 @@ class _Writer:
         self._pending: list[Saying] = []
 
     def text(self, constraints: Sequence[Constraint]) -> str:
-        self._pending = self._in_order(self._sayings(constraints))
+        remarks = [Saying(name) for name in REMARKS if name in self._story.asides and self._book.groups.get((name,))]
+        self._pending = self._in_order(self._sayings(constraints) + remarks)
         clauses = []
         while self._pending:
             clauses.append(self._next_clause())
@@ -77,7 +79,8 @@ class _Writer:
         rank = {"trip": -1.0, "journey": rng.random() ** 2, "money": rng.random()}
 
         def place(saying: Saying) -> tuple[float, float]:
-            theme = TOPICS[saying.topic].theme if saying.topic in TOPICS else saying.topic
+            about = TOPICS.get(saying.topic) or REMARKS.get(saying.topic)
+            theme = about.theme if about else saying.topic
             is_late = theme == "trip" and self._story.register != "official" and rng.random() < _LATE_TRIP_CHANCE
             return rng.random() if is_late else rank.setdefault(theme, rng.random()), rng.random()
 
@@ -114,8 +117,11 @@ class _Writer:
         return _Clause(words, phrase.topics, "fragment" if phrase.register == "terse" else "clause")
 
     def _weight(self, phrase: Phrase) -> float:
-        weight = _MIX[self._story.register].get(phrase.register, _LAST_RESORT) * _MERGING ** len(phrase.topics)
-        return weight * 0.001 if self._story.phrases == "reserved" and not phrase.reserved else weight
+        register = self._story.register
+        weight = _MIX[register].get(phrase.register, _LAST_RESORT) * _MERGING ** len(phrase.topics)
+        if phrase.register == "terse" and register != "terse" and "target" in phrase.topics:
+            weight *= _SELDOM  # whoever writes sentences at all opens with one
+        return weight * _SELDOM if self._story.phrases == "reserved" and not phrase.reserved else weight
 
     def _slots_for(self, sayings: Sequence[Saying]) -> dict[str, Filler]:
         slots = dict(self._slots)

@@ -23,10 +23,10 @@ _WELL_KNOWN = 2 * FAMOUS_SIGHTS  # people name no sight from further down the ci
 _DEAREST_ROOM = 1200
 _LONGEST_RIDE = 9.5  # hours; nobody asks for a train beyond this
 _DOUBLE_BED_CHANCE: dict[Sort, float] = {"alone": 0.85, "couple": 0.92, "family": 0.6, "generations": 0.35}
-# The least and most room over the plan's cost, and the figures that the budget is rounded up to.
+# The least and the most room over the plan's cost, and what more a round figure may add for each person.
 _ROOM = {"ample": (0.03, 0.25), "close": (0.0, 0.04), "tight": (0.0, 0.0)}
-_ROUNDING = {"ample": (1000, 500), "close": (500, 100), "tight": (100, 50)}
-_LARGE_BUDGET = 3000  # from here on the larger of the two figures is used
+_FOR_ROUNDNESS = {"ample": 500, "close": 100, "tight": 70}
+_ROUND_SUMS = (5000, 1000, 500, 100)
 
 
 def stated(key: str, **values: Any) -> Read:
@@ -54,9 +54,9 @@ def budget(scene: Scene, key: str) -> Read:
             return None
         cost = found.observed["actual_cost"]
         wanted = cost * (1 + context.rng.uniform(*_ROOM[scene.purse]))
-        step = _ROUNDING[scene.purse][wanted < _LARGE_BUDGET]
-        step = step if key == "total_budget" else min(step, 100)
-        return replace(found, values=((math.floor(wanted / step) + 1) * step,))
+        most = wanted + min(_FOR_ROUNDNESS[scene.purse] * scene.trip.people, cost / 3)
+        limits = [(math.floor(wanted / step) + 1) * step for step in _ROUND_SUMS]
+        return replace(found, values=(next((limit for limit in limits if limit <= most), limits[-1]),))
 
     return read
 

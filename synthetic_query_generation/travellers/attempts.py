@@ -23,6 +23,8 @@ from tripforge.planner import Draft, ImpossibleTrip
 from tripforge.travel_rules import rooms_needed
 
 _ATTEMPTS_PER_TRIP = 12
+# By the trip's length. The longer it is, the likelier a tight budget is to make it hard, and not just medium.
+_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.15, 4: 0.5, 5: 0.68}
 _TIGHT_ATTEMPTS = 4  # after these, a party that no shoestring plan suits gets an ample budget
 _ATTEMPTS_BEFORE_FILLING = 4  # after these, too few wishes are made up for with whatever the plan offers
 _SHARE_BEDS = ("couple", "family", "elders", "generations")
@@ -48,10 +50,17 @@ class Travellers:
                 if trip is task.trips[-1]:
                     raise Unusable("impossible_trip", str(impossible)) from impossible
                 continue
+            purse_wanted = self._purse(wish, trip.days, rng)
             for attempt in range(_ATTEMPTS_PER_TRIP):
-                purse = _purse(wish, attempt)
+                purse = purse_wanted if wish.level or attempt < _TIGHT_ATTEMPTS else "ample"
                 scene = Scene(self._shop.planner, self._shop.catalog, replace(trip, people=people), party, purse, rng)
                 yield self._attempt(scene, wish, rejections, may_fill=attempt >= _ATTEMPTS_BEFORE_FILLING)
+
+    def _purse(self, wish: Wish, days: int, rng: Random) -> Purse:
+        if wish.level:
+            return _PURSE[wish.level]
+        is_tight = not self._config.is_plain and rng.random() < _TIGHT_CHANCE[min(days, max(_TIGHT_CHANCE))]
+        return "tight" if is_tight else "ample"
 
     def _attempt(self, scene: Scene, wish: Wish, rejections: Counter[str], *, may_fill: bool) -> Proved | str:
         shop, config, held_out = self._shop, self._config, HeldOut(self._config, wish.split)
@@ -65,7 +74,7 @@ class Travellers:
         if is_costly or shop.evaluator.flaws(scene.trip, context.plan):
             return "no_plan_suits_the_party"
         selection, basics = shop.selection(context), shop.basics(scene.trip)
-        selection.spare_plans = partial(shoestring.in_other_beds, scene, draft)
+        selection.spare_plans = partial(shoestring.cheaper_variants, scene, draft)
         candidates = self._candidates(context, selection, [*self._ready_made(context, wish), *wants], held_out)
         if reason := self._shortfall(candidates, wish, held_out, may_fill=may_fill):
             return reason
@@ -130,12 +139,6 @@ class Travellers:
         if len(keys) < config.min_constraints:
             return "not_enough_valid_candidates"
         return "nothing_held_out" if held_out.lacks(keys) else None
-
-
-def _purse(wish: Wish, attempt: int) -> Purse:
-    if wish.level:
-        return _PURSE[wish.level]
-    return "tight" if wish.is_tight and attempt < _TIGHT_ATTEMPTS else "ample"
 
 
 def _suitable_draft(scene: Scene) -> Draft:

@@ -76,7 +76,7 @@ GROUPS: tuple[tuple[Desire, ...], ...] = (
     (
         _inferred(_REFUSED_FOOD, 0.14, arranging.refusing("spicy_food"), {"family": 1.5, "elders": 1.5}),
         Desire(_REFUSED_FOOD, 0.015, arranging.refusing("seafood", "japanese_food", "western_food", "barbecue")),
-        Desire("wish_meal_price", 0.025, preferring(thrift=4), {"students": 3, "business": 4}),
+        Desire("wish_meal_price", 0.025, preferring(thrift=8), {"students": 3, "business": 4}),
         Desire("restaurant_budget", 0.01, arranging.budget),
     ),
     (_inferred("wish_regular_meals", 0.01, times=_FRAIL),),
@@ -109,7 +109,7 @@ GROUPS: tuple[tuple[Desire, ...], ...] = (
 )
 
 # A tight budget is given wishes that pull against it, with these chances, and none that it would force anyway.
-AGAINST_THRIFT = {"wish_regular_meals": 0.75, "wish_visit_count": 0.5}
+AGAINST_THRIFT = {"wish_regular_meals": 0.6, "wish_visit_count": 0.1}
 IMPLIED_BY_THRIFT = frozenset(
     [
         *("wish_room_price", "accommodation_budget", "wish_meal_price", "restaurant_budget", "wish_free_sights"),

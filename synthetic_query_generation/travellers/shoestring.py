@@ -87,12 +87,14 @@ def _by_metro(editor: Editor, draft: Draft) -> Draft:
     return editor.set_mode(draft, None, "metro") if draft.last_mode == "walk" else draft
 
 
-def in_other_beds(scene: Scene, draft: Draft) -> Iterator[Plan]:
-    """The plan in cheap hotels of the other room type: counter-plans that a close budget still allows."""
+def cheaper_variants(scene: Scene, draft: Draft) -> Iterator[Plan]:
+    """Counter-plans that a close budget still allows: without lunches, and in cheap hotels of the other room type."""
     stays = [stop for _, stop in draft.stops() if stop.type == "accommodation"]
     if not stays:
         return
     editor = Editor(scene.planner, scene.trip, scene.rng)
+    if thinned := realise(_by_metro(editor, _without_lunches(draft)), editor.city):
+        yield thinned
     own = editor.city.hotels[stays[0].place]
     others = islice((hotel for hotel in cheap_hotels(scene, None) if hotel.beds != own.beds), _TRIES)
     for hotel in others:

@@ -7,19 +7,21 @@ from catalogs.constraints import Constraint
 from catalogs.parties import PARTIES, Sort
 from catalogs.phrasebook.book import Register
 from catalogs.phrasebook.story import Phrases, Story, choose_topics
-from catalogs.phrasebook.topics import REASONS
+from catalogs.phrasebook.topics import REASONS, REMARKS, TOPICS
 from synthetic_query_generation.travellers.scene import Scene
 
-_REGISTERS: dict[Register, float] = {"terse": 0.2, "plain": 0.62, "chatty": 0.18}
+_REGISTERS: dict[Register, float] = {"terse": 0.12, "plain": 0.76, "chatty": 0.12}
 # For each register, the chance of a purpose, of each reason that fits, and of each courtesy.
-_PURPOSE_CHANCE = {"terse": 0.02, "plain": 0.08, "chatty": 0.4}
-_REASON_CHANCE = {"terse": 0.01, "plain": 0.04, "chatty": 0.25}
+_PURPOSE_CHANCE = {"terse": 0.02, "plain": 0.04, "chatty": 0.4}
+_REASON_CHANCE = {"terse": 0.01, "plain": 0.015, "chatty": 0.15}
 _COURTESY_CHANCES = {
     "terse": {"anything_else": 0.03, "closing": 0.08},
     "plain": {"greeting": 0.01, "anything_else": 0.06, "closing": 0.13},
     "chatty": {"greeting": 0.1, "anything_else": 0.12, "closing": 0.35},
 }
-_MOST_REASONS = 2
+_REMARK_CHANCE = {"terse": 0.015, "plain": 0.05, "chatty": 0.06}
+_MOST_REASONS, _MOST_REMARKS = 2, 2
+_LIKELY_REMARKS = {"any_service": 5, "any_ride": 1.5, "clean_hotel": 1.5}
 # Reasons that only some parties have. Those parties give them readily.
 _REASON_OF: dict[str, tuple[Sort, ...]] = {
     "still_students": ("students",),
@@ -61,7 +63,15 @@ def _asides(scene: Scene, topics: Sequence[str], register: Register) -> tuple[st
         if unexplained.intersection(explains) and rng.random() < _REASON_CHANCE[register] * _readiness(scene, reason):
             reasons.append(reason)
             unexplained -= set(explains)
-    return (*purposes, *reasons[:_MOST_REASONS], *courtesies)
+    remarks = [
+        name
+        for name, remark in REMARKS.items()
+        if set(topics).isdisjoint(remark.unless)
+        and rng.random() < _REMARK_CHANCE[register] * _LIKELY_REMARKS.get(name, 1)
+    ]
+    if scene.trip.days == 1 or not set(topics) <= {"", *TOPICS}:  # nothing is known of what a kind's own words ask
+        remarks = []
+    return (*purposes, *reasons[:_MOST_REASONS], *remarks[:_MOST_REMARKS], *courtesies)
 
 
 def _readiness(scene: Scene, reason: str) -> float:

@@ -50,7 +50,7 @@ class Wanting:
                 continue
             if read := desire.arrange(scene, desire.key):
                 wants.append(Want(desire.key, read, desire.key in demanded))
-        if scene.purse == "tight":
+        if scene.purse == "tight" and scene.trip.days > 2:
             wants += self._pressures(scene, wish, {want.key for want in wants})
         arranged, kinds = {want.key for want in wants}, scene.catalog.kinds
         wants += [Want(key, kinds[key].sample, True) for key in demanded if key in kinds and key not in arranged]

@@ -9,7 +9,9 @@ from catalogs.constraints.programs import never
 from tripforge.sandbox import PlaceKind
 
 _price = partial(Kind, family="price", tags=("budget",), hardness=4, in_contest=False)
-_ROUND_PRICES = (20, 30, 50, 60, 80, 100, 120, 150, 200, 250, 300, 350, 400, 450, 500, 600, 700, 800, 1000, 1200, 1500)
+_ROUND_PRICES = (20, 30, 50, 60, 80, 100, 120, 150, 200, 250, 300, 350, 400, 450, 500, 600, 700, 800, 1000)
+# Nobody sets a limit above these.
+_WORTH_LIMITING = {"accommodation": 1000, "restaurant": 200, "attraction": 150}
 
 
 def _dearest(context: Context, kind: PlaceKind) -> float | None:
@@ -19,7 +21,7 @@ def _dearest(context: Context, kind: PlaceKind) -> float | None:
 def _limited(kind: PlaceKind) -> partial[Kind]:
     def draw(context: Context) -> Values | None:
         dearest = _dearest(context, kind)
-        limits = [limit for limit in _ROUND_PRICES if dearest and limit >= dearest]
+        limits = [limit for limit in _ROUND_PRICES if dearest and dearest <= limit <= _WORTH_LIMITING[kind]]
         # People say whole hundreds more often than the figures between.
         roundest = [limit for limit in limits[:2] if limit % 100 == 0]
         return {"limit": (roundest or limits)[0], "actual_price": dearest} if limits else None
