@@ -5,7 +5,19 @@ from itertools import islice, permutations
 from pathlib import Path
 from random import Random
 
-from catalogs.constraints import KINDS, STYLES, Constraint, Context, Habits, basic_constraints, compose_text, either
+from catalogs.catalog import UNSAMPLED_FAMILIES
+from catalogs.constraints import (
+    KINDS,
+    STYLES,
+    Constraint,
+    Context,
+    Habits,
+    Kind,
+    basic_constraints,
+    compose_text,
+    either,
+)
+from catalogs.plugins import Plugins, load_catalog
 from tripforge.errors import InputError
 from tripforge.hashing import keyed_random
 from tripforge.planner import ImpossibleTrip, Planner
@@ -14,12 +26,11 @@ from tripforge.reading import iter_jsonl
 from tripforge.sandbox import Sandbox
 
 _QUERIES_PER_PLAN = 8
-_SAMPLED_KINDS = [kind for kind in KINDS.values() if kind.family not in ("basic", "logic")]
 
 
-def _constraints(context: Context) -> list[Constraint]:
+def _constraints(context: Context, kinds: list[Kind]) -> list[Constraint]:
     rng = context.rng
-    drawn = filter(None, (kind.sample(context) for kind in rng.sample(_SAMPLED_KINDS, len(_SAMPLED_KINDS))))
+    drawn = filter(None, (kind.sample(context) for kind in rng.sample(kinds, len(kinds))))
     chosen = list(islice(drawn, rng.randint(4, 7)))
     if rng.random() < 0.5:
         chosen.append(either(chosen.pop(), chosen.pop()))
@@ -27,9 +38,9 @@ def _constraints(context: Context) -> list[Constraint]:
     return basic_constraints(context.trip) + chosen
 
 
-def _query(uid: str, context: Context) -> Query:
+def _query(uid: str, context: Context, kinds: list[Kind]) -> Query:
     trip, rng = context.trip, context.rng
-    constraints = _constraints(context)
+    constraints = _constraints(context, kinds)
     phrasings = [rng.randrange(constraint.kind.phrasings) for constraint in constraints]
     _, text = compose_text(trip, constraints, phrasings, trip.lang, rng.choice(STYLES))
     ends = {"start_city": trip.start_city, "target_city": trip.target_city}
@@ -50,10 +61,12 @@ def _contexts(sandbox: Sandbox, rng: Random) -> Iterator[Context]:
         yield from [Context(plan, trip, Habits(sandbox.city(trip.target_city), None, usual), rng)] * _QUERIES_PER_PLAN
 
 
-def sample_queries(sandbox: Sandbox, count: int, seed: int = 0) -> list[Query]:
-    """Queries of every kind, phrasing and style. Their requirements hold on one plan, but are not proved to matter."""
+def sample_queries(sandbox: Sandbox, count: int, seed: int = 0, *, plugin: Plugins = None) -> list[Query]:
+    """Lists and paragraphs of every kind and phrasing. They hold on one plan, but are not proved to matter."""
+    added = [kind for key, kind in load_catalog(plugin).kinds.items() if key not in load_catalog().kinds]
+    kinds = [kind for kind in (*KINDS.values(), *added) if kind.family not in UNSAMPLED_FAMILIES]
     contexts = islice(_contexts(sandbox, keyed_random(seed, "calibration", sandbox.lang)), count)
-    return [_query(f"sample_{sandbox.lang}_{number}", context) for number, context in enumerate(contexts, 1)]
+    return [_query(f"sample_{sandbox.lang}_{number}", context, kinds) for number, context in enumerate(contexts, 1)]
 
 
 def choose_clean(path: Path, labels: Path | None = None, count: int | None = None, seed: int = 0) -> list[Query]:

@@ -15,6 +15,7 @@ from audit.text.reader.read import MAX_TEXT_CHARACTERS, TooLargeError
 from audit.text.reader.tokens import Span
 from audit.text.verdict import Verdict
 from catalogs.catalog import Catalog
+from catalogs.matching import Match
 from catalogs.plugins import load_catalog
 from tripforge.cities import han_pattern
 from tripforge.queries import Query
@@ -48,6 +49,12 @@ def _unreadable(query: Query) -> Finding | None:
     return codes.LEFTOVER_CHINESE.at(uid, TEXT, f"The English text has {runs[0][0][:40]!r}.", span=span)
 
 
+def _match(query: Query, catalog: Catalog) -> Match | None:
+    """The catalog's own sentences in a text. Other people's queries have none, and are told by their programs."""
+    is_generated = "hard_logic_nl" in query.record or all(map(catalog.recognise, reversed(query.programs)))
+    return catalog.match(query) if query.programs and is_generated else None
+
+
 def verify_text(
     query: Query,
     source: Query | None = None,
@@ -69,7 +76,7 @@ def verify_text(
     if fault := _unreadable(query):
         return Verdict([fault], unplaced)
     catalog, names = catalog or load_catalog(), names or {}
-    match = catalog.match(query) if trust_catalog and query.programs else None
+    match = _match(query, catalog) if trust_catalog else None
     if match and match.is_whole:
         sentences = map(match.sentence_of, range(len(query.programs)))
         return Verdict([], [sentence.span if sentence else None for sentence in sentences])
@@ -81,7 +88,7 @@ def verify_text(
     findings = check.findings()
     # A text that programs account for needs no source, unless it has a fault whose origin is to be told.
     if source and (findings or free_form) and not _unreadable(source):
-        source_match = catalog.match(source) if trust_catalog and source.programs else None
+        source_match = _match(source, catalog) if trust_catalog else None
         with suppress(TooLargeError):
             original = Check(source, source_match, catalog, source_sandbox or sandbox, names, free_form=free_form)
             findings = _against_source(check, original, names)

@@ -47,6 +47,13 @@ def dropped_clause(victim: Victim) -> Iterator[Query]:
             yield victim.edited((sentence.span(), ""))
 
 
+def dropped_sentence(victim: Victim) -> Iterator[Query]:
+    """Any sentence of the catalog's that states a program, whether or not it holds a name or a figure."""
+    for sentence in victim.catalog.match(victim.query).sentences:
+        if sentence.programs:
+            yield victim.edited((sentence.span, ""))
+
+
 def cut_short(victim: Victim) -> Iterator[Query]:
     values = victim.find(rf"{HIDDEN}+|(?<![\d.])\d+(?![\d.]*[.:] )|twin|single|taxi|free|双床|单床|免费")
     if values:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
 
+from catalogs.catalog import Catalog
 from tripforge.queries import Query
 from tripforge.requirements import Mention, Requirement, leaves, read_program, terms
 
@@ -24,6 +25,7 @@ class Victim:
 
     query: Query
     rng: Random
+    catalog: Catalog
 
     @cached_property
     def terms(self) -> list[Mention]:

@@ -75,7 +75,7 @@ class Check:
             conventions=catalog.conventions,
             known=_known_sentences(query, match),
         )
-        self.checked = ReadQuery(query, reading, free_form)
+        self.checked = ReadQuery(query, reading, free_form, self.city is not None)
         self.pairing = pair_claims(reading, query)
         self.has_opaque = any(item.claim.kind == "opaque" for item in self.pairing.unsaid)
 
@@ -87,9 +87,10 @@ class Check:
             *judge_spelling(checked, self.names),
             *judge_style(checked, pairing),
             *judge_wishes(checked, pairing, must_be_said, agreement.wishes),
-            *self._lost_sentences(must_be_said),
-            *judge_rest(checked, agreement.subjects, has_opaque=self.has_opaque),
+            *judge_rest(checked, pairing, agreement.subjects),
         ]
+        if not errors_in(found):
+            found += self._lost_sentences()
         return _causes(checked, list(dict.fromkeys(found)), self._cut())
 
     def _cut(self) -> Finding | None:
@@ -104,7 +105,7 @@ class Check:
 
     def _must_be_said(self) -> set[int]:
         """The catalog's programs. Its basic ones go without saying, unless the text spells out any of them."""
-        if not self.pairing.unsaid and not (self.match and self.match.states_cities):
+        if not self.pairing.unsaid:
             return set()
         constraints = map(self.catalog.recognise, self.checked.query.programs)
         families = {index: constraint.kind.family for index, constraint in enumerate(constraints) if constraint}
@@ -114,11 +115,16 @@ class Check:
         lists_basics = any(families.get(index) == "basic" for index in spoken)
         return {index for index, family in families.items() if family != "basic" or lists_basics} - silent
 
-    def _lost_sentences(self, must_be_said: set[int]) -> Iterator[Finding]:
-        """In a text that is all the catalog's wording, nothing else can state a program that has no sentence."""
-        if self.match and self.match.states_cities and not self.match.rest.strip():
-            for index in must_be_said.intersection(self.match.unstated):
-                yield self.checked.finding(codes.DROPPED, f"The text has no sentence for {PROGRAMS.item(index)}.", None)
+    def _lost_sentences(self) -> Iterator[Finding]:
+        """In a text that is all the catalog's wording, nothing else can state what has no sentence."""
+        match = self.match
+        if not match or not match.sentences or any(letter.isalpha() for letter in match.rest):
+            return
+        lost = [str(PROGRAMS.item(index)) for index in match.unstated]
+        if lost:
+            yield self.checked.finding(codes.DROPPED, f"The text has no sentence for {', '.join(lost)}.", None)
+        elif not (match.states_cities and match.states_size):
+            yield self.checked.finding(codes.MISSING, "The text has no sentence for the trip.", None)
 
     def spans(self) -> list[Span | None]:
         spans: list[Span | None] = [None] * len(self.checked.query.programs)

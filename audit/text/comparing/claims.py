@@ -136,7 +136,7 @@ def _with_limits(claim: Claim, *conditions: Condition) -> Claim:
 
 def _scoped(kind: str, sense: str, scope: Scope) -> Claim:
     subject = tuple(filter(None, (scope.name, scope.mode, "free" if scope.free else None)))
-    return Claim(kind, subject, sense, scope.types, scope.day or scope.daily)
+    return Claim(kind, subject, sense, scope.types, scope.daily or scope.day)
 
 
 def _total(total: model.Total) -> Iterator[Claim]:

@@ -8,6 +8,7 @@ from audit.text.comparing.claims import Claim
 from audit.text.comparing.pairing import Expected, Said
 from audit.text.comparing.subject import ReadQuery
 from audit.text.labels import label_meaning
+from audit.text.reader.model import Wish
 from audit.text.reader.tokens import Token, overlap
 from tripforge.clock import to_minutes
 from tripforge.requirements import terms
@@ -91,11 +92,30 @@ def _corrections(
             yield token, next((text for text in spellings if (label_meaning(text),) == expected.claim.subject), None)
 
 
+def _may_mean_more(respect: str, said: Said, expected: Claim) -> bool:
+    """Whether the reader fell back on a default although the clause has words that could say what the program does."""
+    tags = frozenset().union(*(token.tags for token in said.wish.tokens))
+    if respect == "sense" and expected.sense == "only":
+        return not tags.isdisjoint(("all", "just", "total"))
+    if respect == "owner" and said.claim.measures == ("total_cost",):
+        return not tags.isdisjoint(("both_ways", "ticket", "verb", "ride", "moving", "activity"))
+    return False
+
+
+def _may_be_negated(checked: ReadQuery, wish: Wish) -> bool:
+    """Whether a wish has no verb of its own, and so may still be under a negation earlier in its sentence."""
+    earlier = checked.tokens_in((checked.sentence_round(wish.span)[0], wish.span[0]))
+    is_bare = not any(token.has("verb", "wish", "ride", "neg", "only", "allow", "may", "all") for token in wish.tokens)
+    return is_bare and any(token.has("neg") for token in earlier) and not earlier[-1].has("but")
+
+
 def _is_sure(checked: ReadQuery, respect: str, said: Said, expected: Claim, word: Token | None) -> bool:
     """A figure speaks for itself. Anything else is only as sure as the words round it."""
     if checked.free_form and (respect not in ("values", "sense") or "only" in (said.claim.sense, expected.sense)):
         return False
-    if respect in ("values", "when") and word:
+    if _may_mean_more(respect, said, expected) or (respect == "sense" and _may_be_negated(checked, said.wish)):
+        return False
+    if respect in ("values", "when", "subject") and word:
         touches_gap = any(overlap((word.start - 2, word.end + 2), gap) for gap in checked.reading.unread)
         return not touches_gap and not any(token.has("number", "clock", "day") for token in checked.unread_tokens)
     if _says_less(said.claim, expected) and any(

@@ -11,7 +11,7 @@ from catalogs.conventions import builtin_conventions
 
 _STOPS_OF_A_HABIT = 5
 _FINISHED = re.compile(r"[.。!！?？][\"'”’)）]*\Z")
-_LEADS_ON = ("item", "comma", "colon", "open", "dangling", "article")
+_LEADS_ON = ("item", "comma", "colon", "open", "dangling", "article", "shortened")
 
 
 def _breaks_off(checked: ReadQuery, text: str) -> bool:

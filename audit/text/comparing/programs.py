@@ -134,7 +134,8 @@ def _could_be_unread(checked: ReadQuery, claim: Claim, pairing: Pairing) -> bool
     """Whether words that were not understood could state a claim. A name or a figure cannot hide in other words."""
     unread = frozenset().union(*(token.tags for token in checked.unread_tokens))
     if claim.kind in ("name", "order") and not checked.names.issuperset(claim.subject):
-        return not unread.isdisjoint(("best", "ambiguous"))
+        may_be_nickname = checked.knows_places and "unknown" in unread and bool(_open_gaps(checked, pairing))
+        return may_be_nickname or not unread.isdisjoint(("best", "ambiguous"))
     if claim.values and all(isinstance(value, str) or value > 2 for value in claim.values):
         return not unread.isdisjoint(("number", "clock", "best"))
     if claim.kind in ("order", "service"):
@@ -177,27 +178,38 @@ def _not_understood(checked: ReadQuery, program: int) -> Finding:
     return checked.finding(codes.UNVERIFIED, f"{field} was not understood, so the text was not compared with it.", None)
 
 
-def judge_rest(checked: ReadQuery, excused: Collection[str], *, has_opaque: bool) -> Iterator[Finding]:
+def judge_rest(checked: ReadQuery, pairing: Pairing, excused: Collection[str]) -> Iterator[Finding]:
     """The words that are no wish of the sandbox's. `excused` are the subjects that the source has too."""
-    is_strict = not checked.free_form and not has_opaque
+    is_strict = not checked.free_form and all(item.claim.kind != "opaque" for item in pairing.unsaid)
     for wish in checked.reading.inexpressible:
         if wish.subject not in excused:
-            is_plain = (
-                wish.kind == "definite" and checked.is_understood(wish.span) and not checked.gives_reason(wish.span)
-            )
-            message = f"No program checks {checked.quote(wish.span)}."
-            yield checked.fault(codes.ADDED, message, wish.span, sure=is_plain and is_strict)
+            is_firm = checked.is_understood(wish.span) or any(word.has("must") for word in checked.tokens_in(wish.span))
+            sure = is_strict and wish.kind == "definite" and is_firm and not checked.gives_reason(wish.span)
+            yield checked.fault(codes.ADDED, f"No program checks {checked.quote(wish.span)}.", wish.span, sure=sure)
+    has_every_time = not any(isinstance(value, str) for item in pairing.unsaid for value in item.claim.values)
     for span in checked.reading.unread:
-        if is_strict and _is_another_place(checked, span):
-            yield checked.finding(codes.ADDED, f"No program names {checked.quote(span)}.", span)
+        if is_strict and (_is_another_place(checked, span) or (has_every_time and _is_deadline(checked, span))):
+            yield checked.finding(codes.ADDED, f"No program checks {checked.quote(span)}.", span)
         else:
             yield checked.finding(codes.UNVERIFIED, f"{checked.quote(span)} was not understood.", span)
+
+
+def _is_deadline(checked: ReadQuery, span: Span) -> bool:
+    """Whether unread words plainly bound a time, whatever is to happen by then."""
+    words = checked.tokens_in((span[0] - len("by "), span[1]))
+    is_bounded = any(token.has("before", "after", "by", "max", "min") for token in words)
+    return is_bounded and any(token.has("clock") for token in words) and not checked.gives_reason(span)
 
 
 def _is_another_place(checked: ReadQuery, span: Span) -> bool:
     """Whether unread words are plainly a place to go to: capitalised, and after a verb or in a list of places."""
     words = checked.tokens_in(span)
-    if len(words) != 1 or not words[0].has("stranger") or not checked.reading.words(span).isascii():
+    if (
+        checked.knows_places
+        or len(words) != 1
+        or not words[0].has("stranger")
+        or not checked.reading.words(span).isascii()
+    ):
         return False
     start, _ = checked.sentence_round(span)
     before = [token for token in checked.tokens_in((start, span[0])) if not token.has("filler", "and", "comma")]

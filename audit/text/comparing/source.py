@@ -86,33 +86,40 @@ def _sort_of_figure(token: Token) -> str | None:
         return next(tag for tag in ("clock", "month", "day") if token.has(tag))
     if not token.has("number", "date") or token.has("weak") or not isinstance(token.value, float):
         return None
+    if (
+        token.used and token.unit is None and token.figure < _LEAST_TELLING_FIGURE
+    ):  # the 俩 of 夫妻俩, "both of these two"
+        return None
     if token.has("date"):
         return "date"
     return "money" if token.unit is None and token.figure >= _LEAST_TELLING_FIGURE else token.unit or "count"
 
 
 def _only_in(side: ReadQuery, other: ReadQuery) -> list[tuple[str, Token]]:
-    """The figures that the other text lacks. The trip's own are checked against the record."""
-    trip = side.query.trip
-    figures = {token.figure for token in other.reading.tokens if isinstance(token.value, float)}
-    times = {token.figure % _HALF_DAY for token in other.reading.tokens if token.has("clock")}
-    months = {token.figure for token in other.reading.tokens if token.has("month", "date")}
-    shares = {figure * factor for figure in figures for factor in (trip.people, 1 / trip.people)}
+    """The figures that the other text lacks, each with its sort. The trip's own are checked against the record."""
+    trip, tokens = side.query.trip, other.reading.tokens
+    figures = {token.figure for token in tokens if isinstance(token.value, float)}
+    lengths = figures.union([trip.days, trip.days - 1, -1, -2])
+    known: dict[str, set[float]] = {
+        "month": {token.figure for token in tokens if token.has("month", "date")},
+        "money": figures | {figure * factor for figure in figures for factor in (trip.people, 1 / trip.people)},
+        **dict.fromkeys(("days", "nights", "day"), lengths),
+    }
     found = []
     for token in side.reading.tokens:
         sort = _sort_of_figure(token)
         if sort is None or sort in ("people", "members", "items"):
             continue
-        known = {"clock": figures, "month": months, "money": figures | shares}.get(sort, figures)
-        is_loose_time = (
-            sort == "clock"
-            and token.figure % _HALF_DAY in times
-            and any(word.has("loose") for word in (token, *other.reading.tokens))
-        )
-        is_of_trip = sort in ("days", "nights", "day") and token.figure in (trip.days, trip.days - 1, -1, -2)
-        if token.figure not in known and not is_loose_time and not is_of_trip:
+        is_same_time = sort == "clock" and any(_is_same_time(token, word) for word in tokens)
+        if token.figure not in known.get(sort, figures) and not is_same_time:
             found.append((sort, token))
     return found
+
+
+def _is_same_time(clock: Token, other: Token) -> bool:
+    """ "Eight" may be 20:00, and twelve o'clock is noon or midnight."""
+    is_loose = clock.has("loose") or other.has("loose") or clock.figure % _HALF_DAY == 0
+    return other.has("clock") and is_loose and (clock.figure - other.figure) % _HALF_DAY == 0
 
 
 def _figures(checked: ReadQuery, source: ReadQuery) -> Iterator[Finding]:
@@ -171,10 +178,18 @@ def _same_as(keys: set[str], mentions: Mapping[Mention, set[str]]) -> list[Menti
     return [mention for mention, own in mentions.items() if not keys.isdisjoint(own)]
 
 
+def _are_akin(one: Mention, other: Mention) -> bool:
+    """As "Parking lot" and "Free parking" are."""
+    words, others = (set(label_meaning(mention.value).split()) for mention in (one, other))
+    return bool(words & others - {"cuisine", "room", "service"})
+
+
 def _lost_value(checked: ReadQuery, source: ReadQuery, old: Mention, gained: list[Mention]) -> Iterator[Finding]:
     if new := next((new for new in gained if new.kind == old.kind), None):
         message = f"The text has {checked.quote(new.span)} where the source has {source.quote(old.span)}."
-        yield checked.fault(codes.DIFFERS, message, new.span, sure=bool(new.value and old.value))
+        yield checked.fault(
+            codes.DIFFERS, message, new.span, sure=bool(new.value and old.value) and not _are_akin(new, old)
+        )
     elif old.value and not checked.reading.unread and not gained:
         message = f"Only the source has {source.quote(old.span)}."
         yield checked.fault(codes.DIFFERS, message, None, sure=source.is_understood(old.span))

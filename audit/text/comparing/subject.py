@@ -28,6 +28,7 @@ class ReadQuery:
     query: Query
     reading: Reading
     free_form: bool  # written by a person, who may hint at a requirement and add wishes that no program checks
+    knows_places: bool  # a sandbox was at hand, so an unknown name is a nickname rather than another place
 
     def quote(self, span: Span) -> str:
         words = self.reading.words(span)

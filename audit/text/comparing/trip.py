@@ -6,6 +6,7 @@ from audit.findings import Code, Finding
 from audit.text import codes
 from audit.text.comparing.subject import ReadQuery
 from audit.text.reader.model import Stated
+from audit.text.reader.tokens import overlap
 from catalogs.matching import Match
 
 
@@ -60,22 +61,23 @@ def _cities(checked: ReadQuery, missing: list[str]) -> Iterator[Finding]:
         yield checked.fault(codes.CITY, message, span, sure=stated.is_directed or checked.is_understood(span))
 
 
+def _has_others(checked: ReadQuery, stated: Stated, unit: str) -> bool:
+    """Whether people are mentioned whom a statement of the party may not count: "the two of us are taking our son"."""
+    others = (token for token in checked.reading.tokens if not overlap(token.span, stated.span))
+    return unit == "people" and any(token.has("member", "each") or token.unit == "members" for token in others)
+
+
 def _figure(checked: ReadQuery, code: Code, unit: str, right: int, statements: tuple[Stated, ...]) -> Iterator[Finding]:
-    is_also_right = any(item.value == right for item in statements)
     wrong = [item for item in statements if item.value != right]
-    if is_also_right:  # a smaller group is a part of the party
-        wrong = [
-            item
-            for item in wrong
-            if (item.sure and item.is_total) or (item.value > right and len(statements) > 1 and statements[0].is_total)
-        ]
+    if len(wrong) < len(statements):  # a smaller group is a part of the party
+        has_total = statements[0].is_total
+        wrong = [item for item in wrong if (item.sure and item.is_total) or (item.value > right and has_total)]
     for item in wrong[:1]:
-        is_clear = not checked.free_form and checked.is_understood(item.span)
-        sure = item.sure and (
-            is_clear or (item.is_total and not is_also_right and len({other.value for other in wrong}) == 1)
-        )
+        is_sole_total = item.is_total and {other.value for other in statements} == {item.value}
+        is_clear = is_sole_total or (not checked.free_form and checked.is_understood(item.span))
+        may_be_part = item.value < right and _has_others(checked, item, unit)
         suggestion = str(right) if checked.reading.words(item.span).isdecimal() and item.is_total else None
         message = (
             f"The text has {checked.quote(item.span)}, which makes {item.value} {unit}, but the record has {right}."
         )
-        yield checked.fault(code, message, item.span, suggestion, sure=sure)
+        yield checked.fault(code, message, item.span, suggestion, sure=item.sure and is_clear and not may_be_part)

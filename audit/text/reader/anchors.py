@@ -1,5 +1,6 @@
 """The tokens that wishes are built round, and which of them make one list."""
 
+from functools import lru_cache
 from itertools import groupby, pairwise
 
 from audit.text.labels import label_kinds
@@ -31,7 +32,12 @@ _INSIDE_LIST = tag_set("filler dining lodging sights ride counter min adjective 
 _STARTS_ANEW = tag_set("we i wish neg verb then day outbound return going only local per")
 
 
-_PREDICATES = ("may", "allow", "neg", "wish", "optional", "day", "clock")
+_AFTER_LIST = tag_set("comma and or stop line semicolon item close etc both dining lodging sights name label mode")
+
+
+@lru_cache(maxsize=1024)
+def _anchor_of_tags(tags: frozenset[str]) -> str:
+    return next(anchor for tag, anchor in _ANCHOR_OF_TAG.items() if tag in tags)
 
 
 def anchor_of(token: Token) -> str | None:
@@ -39,7 +45,7 @@ def anchor_of(token: Token) -> str | None:
     if _ANCHOR_TAGS.isdisjoint(token.tags):
         return None
     if "number" not in token.tags or "trip_fact" in token.tags:
-        return next(anchor for tag, anchor in _ANCHOR_OF_TAG.items() if tag in token.tags)
+        return _anchor_of_tags(token.tags)
     if token.used or token.unit in ("items", "people", "members") or "weak" in token.tags:
         return None
     if token.unit in ("money", "foreign_money") or (token.unit is None and token.figure >= _LEAST_BARE_MONEY):
@@ -137,7 +143,8 @@ def _is_list(stretch: list[Token], anchor: str, lang: Lang) -> bool:
     if "comma" not in joints or not joints.isdisjoint(("and", "or", "range")):
         return True
     # A comma alone may end a clause, as in 不坐地铁，打车 and 别订甲，乙可以.
-    starts_clause = "ride" in joints or second.has("ride") or following.has(*_PREDICATES)
+    goes_on = not following.tags or following.has(*_AFTER_LIST) or (lang == "en" and following.has("filler"))
+    starts_clause = "ride" in joints or second.has("ride") or not goes_on
     return not starts_clause and anchor != "clock" and (anchor, lang) != ("service", "zh")
 
 

@@ -25,7 +25,7 @@ def find_alternatives(clauses: list[Clause]) -> Iterator[Alternatives]:
             continue
         if _is_heading(clauses, position):
             branches = _under_heading(clauses[position + 1 :]) or _above_heading(clauses[:position], taken)
-        elif clause.asks and not (clause.has("meet") and clause.has("both", "all")):
+        elif clause.asks and not any(map(_demands_all, clauses[max(0, position - 1) : position + 1])):
             branches = _joined_by_or(clauses, position, taken)
         else:
             continue
@@ -44,13 +44,18 @@ def _is_heading(clauses: list[Clause], position: int) -> bool:
     return is_choice_heading(clause) or (is_bare_either and leads_on)
 
 
+def _demands_all(clause: Clause) -> bool:
+    """As "meet all of the following", which outweighs an "or" between the items."""
+    return clause.has("meet") and clause.has("both", "all") and not clause.has("allow", "needless", "any", "either")
+
+
 def _split(clauses: list[Clause], starts_branch: Callable[[Clause], bool]) -> Branches:
     branches: Branches = []
     for clause in clauses:
         if not branches or starts_branch(clause):
             branches.append([])
         branches[-1].append(clause)
-    return [branch for branch in branches if any(clause.asks or clause.has("unknown") for clause in branch)]
+    return [branch for branch in branches if any(clause.asks or clause.has("unknown", "number") for clause in branch)]
 
 
 def _is_or(clause: Clause) -> bool:

@@ -28,7 +28,7 @@ class Clause:
     @property
     def asks(self) -> bool:
         """Whether it has the heart of a wish."""
-        return any(anchor != "trip" for anchor in self.anchors)
+        return len(self.anchors) > self.anchors.count("trip")
 
     def has(self, *tags: str) -> bool:
         return not self.tags.isdisjoint(tags)

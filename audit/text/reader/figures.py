@@ -152,7 +152,11 @@ def read_count(clause: Clause, context: Context) -> Iterator[Meaning]:
 
 def read_free_sights(clause: Clause, context: Context) -> Iterator[Meaning]:
     words = clause.find("free", "paid")
-    if not words or clause.has("name", "label", "lodging", "dining") or not clause.has("sights", "only", "verb"):
+    if (
+        not words
+        or clause.has("name", "label", "lodging", "dining")
+        or not clause.has("sights", "only", "verb", "paid")
+    ):
         return
     none_paid = Total("cost", "<=", 0, _when(clause, SIGHTS, context))
     if is_refused(clause) != words[0].has("paid"):

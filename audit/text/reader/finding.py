@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from audit.text.names import find_names, occurrences, squeeze
 from audit.text.reader.gazetteer import Gazetteer
-from audit.text.reader.lexicon import Phrase
+from audit.text.reader.lexicon import ATOM, Phrase
 from audit.text.reader.tokens import SENTENCE_ENDS, Span, Token, overlap, plain, scan, span_of, token_at
 from catalogs.short_names import short_names
 from tripforge.cities import Lang
 
 _LONGEST_PHRASE = 6  # characters that a phrase may run on past a name
-_NAMED_AFTER_CITY = ("museums", "art")
+_NAMED_AFTER_CITY = ("museums", "art", "campuses")
 _NAME = frozenset(["name"])
 
 
@@ -36,12 +36,36 @@ def find_values(
                 found = _with(found, Token(frozenset([spellings[spelling]]), *span, spelling))
     present = {name for token in found for name in names_of(token)}
     missing = [spelling for spelling, tag in spellings.items() if tag == "name" and spelling not in present]
-    if missing:
-        rest = blanked(text, [token.span for token in found if token.value in spellings])
-        for token in _loosely(rest, lang, missing, lexicon):
-            if not any(_is_another_place(other, token) for other in found):
-                found = _with(found, token)
+    if not missing:
+        return found
+    rest = blanked(text, [token.span for token in found if token.value in spellings])
+    return _with_inexact(found, lang, rest, missing, lexicon, gazetteer)
+
+
+def _with_inexact(
+    found: list[Token], lang: Lang, rest: str, missing: list[str], lexicon: Phrase, gazetteer: Gazetteer | None
+) -> list[Token]:
+    """`rest` is the text without the names that were asked for and found."""
+    for token in _loosely(rest, lang, missing, lexicon):
+        if not any(_is_another_place(other, token) for other in found):
+            found = _with(found, token)
+    missing = [name for name in missing if all(token.value != name for token in found)]
+    for token in _beginnings(blanked(rest, [token.span for token in found]), missing, lexicon, gazetteer):
+        found = _with(found, token)
     return found
+
+
+def _beginnings(text: str, names: list[str], lexicon: Phrase, gazetteer: Gazetteer | None) -> Iterator[Token]:
+    """The first words of a name, as "Niushou Mountain". They are its `short` name if no other place starts so."""
+    lowered = plain(text)
+    for name in names:
+        ends = [word.end() for word in ATOM.finditer(plain(name))]
+        for end in reversed(ends[1 if name.isascii() else 2 :]):
+            span = next(occurrences(lowered, plain(name)[:end]), None)
+            if span and not _is_ordinary(text, span, lexicon):
+                is_unique = gazetteer is not None and gazetteer.starting_with(plain(name)[:end]) == {name}
+                yield Token(_NAME | {"short" if is_unique else "shortened"}, *span, name)
+                break
 
 
 def names_of(token: Token) -> list[str]:
@@ -103,6 +127,8 @@ def _is_ordinary(text: str, span: Span, lexicon: Phrase) -> bool:
 
 def join_unknown_names(text: str, tokens: list[Token]) -> list[Token]:
     """Makes one token of a name that nothing knows, so that the "Park" of "Zhongshan Park" is no label."""
+    if not any("unknown" in token.tags for token in tokens):
+        return tokens
     joined: list[Token] = []
     position = 0
     while position < len(tokens):

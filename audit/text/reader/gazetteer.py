@@ -55,6 +55,10 @@ class Gazetteer:
             if length >= _KEY_LENGTH:
                 self._lengths[key].append(length)
 
+    def starting_with(self, words: str) -> set[str]:
+        """The places that have a name or a short form that starts so."""
+        return {name for form, names in self.meanings.items() if form.startswith(words) for name in names}
+
     def _likeliest(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """西湖 is the lake, although a hotel's name shortens to it too."""
         return tuple(name for name in names if self.kinds[name] == "attraction") or names

@@ -10,7 +10,7 @@ from audit.text.reader.tokens import Token, tag_set
 _TOPICS = ("dining", "lodging", "sights", "local", "intercity", "transport", "in_town")
 _DIRECTIONS = ("outbound", "return", "both_ways")
 _SETS_SCENE = tag_set(
-    "dining lodging sights local intercity transport in_town outbound return both_ways going day budget spend per",
+    "dining lodging sights local intercity transport in_town outbound return both_ways city day budget spend per",
     "total daypart if first moving min whichever all",
 )
 _QUALIFIES = tag_set(
@@ -31,15 +31,19 @@ def clauses_of(tokens: list[Token]) -> list[Clause]:
 def _add_sentence(clauses: list[Clause], phrases: list[Clause]) -> None:
     waiting: Clause | None = None  # words that lead in to the next wish
     early_remarks: list[Clause] = []
+    remarks = set(filter(is_remark, phrases))
+    wishes = [position for position, phrase in enumerate(phrases) if phrase.asks and phrase not in remarks]
+    last_wish = max(wishes, default=-1)
     for position, phrase in enumerate(phrases):
         rest = phrases[position + 1 :]
         last = clauses[-1] if clauses and clauses[-1].asks else None
-        is_followed = any(later.asks and not is_remark(later) for later in rest)
-        if is_remark(phrase):
+        is_followed = position < last_wish
+        if phrase in remarks:
             is_early = is_followed and (
                 waiting or not last or last.sentence != phrase.sentence or _opens(phrase, last, rest)
             )
             if is_early:
+                rest[0].joint |= phrase.joint if not waiting else frozenset()
                 early_remarks.append(phrase)
             else:
                 _add_remark(clauses, phrase)
@@ -72,9 +76,13 @@ def _add_remark(clauses: list[Clause], remark: Clause) -> None:
 
 
 def _add_phrase(clauses: list[Clause], phrase: Clause, last: Clause | None) -> None:
+    if "nor" in phrase.joint:
+        phrase.refused, phrase.joint = True, frozenset(["and"])
     if last and not phrase.anchors and _refuses(phrase, last):
         last.refused = True
-        use(phrase.find("neg") + last.find("past"))
+        use(phrase.find("neg", "either", "again") + last.find("past"))
+        if "so" in phrase.joint:  # "it is too far, so skip it" gives a reason
+            last.take("unknown", "vague")
         last.absorb(phrase)
     elif last and (_continues(last, phrase) if phrase.anchors else _qualifies(phrase, last)):
         last.absorb(phrase)
@@ -125,9 +133,9 @@ def _refuses(phrase: Clause, last: Clause) -> bool:
     is_out = phrase.has("separable") and phrase.has("particle")
     negations = len(phrase.find("neg")) + is_out
     if negations == 2 and phrase.has("refusal"):  # "don't skip it" only insists
-        use(phrase.find("neg"))
+        use(phrase.find("neg", "either"))
     names_topic = phrase.has(*_TOPICS, "budget", "spend") and not phrase.has("them", "verb")
-    return negations == 1 and not names_topic and last.anchors[-1] in ("place", "mode", "service")
+    return negations == 1 and not names_topic and not {"place", "mode", "service"}.isdisjoint(last.anchors)
 
 
 def _qualifies(phrase: Clause, last: Clause) -> bool:
@@ -156,13 +164,18 @@ def _continues(last: Clause, phrase: Clause) -> bool:
             old == {"service"} and is_same_sentence and not is_leg and not last.has("both_ways")
         )
     if new == {"place"} and old == {"place"}:
-        is_ordered = (
-            phrase.has("then", "before", "after")
-            or (phrase.has("first") and "listing" in last.tags)
-            or (is_same_sentence and last.has("before", "after", "finished"))
-        )
-        return is_ordered and phrase.has("name") and last.has("name") and not phrase.has("day")
+        return _gives_order(last, phrase)
     return is_same_sentence and _gives_figure(last, phrase, old, new)
+
+
+def _gives_order(last: Clause, phrase: Clause) -> bool:
+    """Whether two phrases with a place each put them in an order: "see A, then B"."""
+    if not last.has("name") or not phrase.has("name") or phrase.has("day"):
+        return False
+    if last.sentence != phrase.sentence:
+        return len(phrase.anchors) == 1 and phrase.has("then", "before", "after")
+    is_first_of_list = phrase.has("first") and last.has("listing")
+    return is_first_of_list or phrase.has("then", "before", "after") or last.has("before", "after", "finished")
 
 
 def _gives_figure(last: Clause, phrase: Clause, old: set[str], new: set[str]) -> bool:
@@ -177,7 +190,7 @@ def _gives_figure(last: Clause, phrase: Clause, old: set[str], new: set[str]) ->
         return "money" not in old and last.has("budget", "spend")
     if new == {"km"}:
         return old in ({"mode"}, {"place"})
-    if new == {"minutes"}:
+    if new == {"minutes"} or (new == {"count"} and phrase.has("both")):  # 两处都要去
         return "place" in old
     return new == {"count"} and old in ({"mode"}, {"free"})
 
@@ -202,5 +215,3 @@ def _share(last: Clause, phrase: Clause) -> None:
         if len(negations) == 1:
             phrase.shared += negations
             phrase.joint = phrase.joint - {"or"} | {"and"}
-    if "nor" in phrase.joint:
-        phrase.refused, phrase.joint = True, frozenset(["and"])

@@ -66,6 +66,8 @@ def relation_of(clause: Clause, items: list[Token]) -> Relation:
         if clause.refused:  # "we have been there before, so skip it"
             clause.take("before")
         return "none"
+    if is_doubly_negated or clause.has("refusal"):
+        clause.take("either")
     is_choice = _is_choice(clause, items) and not is_doubly_negated
     if _is_exclusive(clause, items[0]):
         return "only"
@@ -96,7 +98,9 @@ def _is_exclusive(clause: Clause, first: Token) -> bool:
     before = [token for token in reversed(clause.before(first)) if not token.has("filler", "we", "i")]
     for position, token in enumerate(before):
         is_always = token.has("always") and clause.has("stay", "lodging", "dining")
-        is_every_place = token_at(before, position + 1).has("sights", "dining", "lodging") and not clause.has("min")
+        is_every_place = any(
+            token_at(before, position + step).has(*KIND_OF_TAG) for step in (-1, 1)
+        ) and not clause.has("min")
         if token.has("all") and not token.used and (is_always or is_every_place):
             token.used = True
             return True

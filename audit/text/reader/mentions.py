@@ -10,6 +10,7 @@ from audit.text.reader.tokens import Token
 
 _KINDS = ("name", "label", "mode", "service", "bed", "extra", "vague")
 _UNCLEAR = ("needless", "unsure", "sparing", "excluding", "excluded", "particle", "past")
+_AVOIDED = ("tiring", "crowded", "costly")
 _COMPARATIVES = ("under", "over", "before", "after", "number")
 
 
@@ -37,6 +38,8 @@ def _kind(token: Token, context: Context) -> str:
 
 
 def _is_refused(token: Token, clause: Clause, neighbours: list[Clause]) -> bool | None:
+    if token.has("vague"):  # "not too tiring", but not "popular places will not disappoint"
+        return _is_taste_refused(token, clause)
     if clause.refused or any(word.has("neg") for word in clause.shared):
         return True
     negations = [word for word in clause.tokens if word.has("neg") and not _bounds_a_figure(word, clause)]
@@ -48,13 +51,22 @@ def _is_refused(token: Token, clause: Clause, neighbours: list[Clause]) -> bool 
     return None if is_negated_beside else False
 
 
+def _is_taste_refused(token: Token, clause: Clause) -> bool | None:
+    if any(word.has("neg") for word in clause.before(token)[:3]):
+        return True
+    return False if token.value in _AVOIDED and not clause.has("neg", *_UNCLEAR) else None
+
+
 def _reaches(negation: Token, token: Token, clause: Clause) -> bool:
     """In "not too expensive a hot pot", the negation stops short."""
     start, end = sorted((negation.start, token.start))
     between = [word for word in clause.tokens if start < word.start < end]
     is_of_something_else = any(word.has("vague", "number") and not word.has("weak") for word in between)
     is_listed = any(word.has("and", "or", "comma") for word in between)
-    return not is_of_something_else and sum(word.has("unknown") for word in between) <= (3 if is_listed else 1)
+    is_far_after = negation.start > token.start and len(between) > 4 and not is_listed
+    return not (is_of_something_else or is_far_after) and sum(word.has("unknown") for word in between) <= (
+        3 if is_listed else 1
+    )
 
 
 def _bounds_a_figure(negation: Token, clause: Clause) -> bool:

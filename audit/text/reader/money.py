@@ -59,7 +59,7 @@ def _sum_in(clause: Clause) -> Token | None:
 
 def _provisos(clause: Clause, amount: Token, topics: set[str]) -> tuple[Span, ...]:
     provisos = counting_provisos(clause, _counted(topics))
-    provisos += [token.span for token in clause.tokens if token.has("per_leg")]
+    provisos += [token.span for token in use([token for token in clause.tokens if token.has("per_leg")])]
     if amount.unit == "foreign_money":  # the sandbox's prices are in yuan
         provisos.append(amount.span)
     return tuple(provisos)
@@ -85,7 +85,7 @@ def _rates(clause: Clause, amount: Token) -> set[str]:
 def _topics(clause: Clause) -> set[str]:
     """What a sum is spent on; nothing for the whole trip's."""
     topics = {topic for topic in _SCOPES if clause.has(topic)}
-    if clause.has("bed", "stay") and not topics:
+    if not topics and (clause.has("bed", "stay") or any(token.unit == "nights" for token in clause.tokens)):
         topics.add("lodging")
     if clause.has("meal"):
         topics.add("dining")
@@ -100,7 +100,7 @@ def _transport_topics(clause: Clause, *, is_alone: bool) -> set[str]:
     is_transport = clause.has("transport", "moving")
     if clause.has("local", "mode") or (is_transport and clause.has("in_town")):
         topics.add("local")
-    is_fare = is_alone and not topics and (is_transport or clause.has("ticket"))
+    is_fare = is_alone and not topics and (is_transport or clause.has("ticket", "fare"))
     if clause.has("service") or (is_fare and clause.has("both_ways", "outbound", "return", "going")):
         topics.add("intercity")
     if clause.has("transport") and not topics and not clause.has("intercity"):
@@ -136,7 +136,8 @@ def _requirements(clause: Clause, topics: set[str], rates: set[str], whole: Tota
         clause.tokens[0].retag("unknown")
     scopes = [replace(scope, types=types) for types in _activity_types(clause, topics & _SCOPES.keys())]
     if rates & {"per_meal", "per_ticket"}:
-        fields = ["price"] if rates & {"per_person", "per_ticket"} else ["price", "cost"]
+        is_for_one = not rates.isdisjoint(("per_person", "per_ticket"))
+        fields = ["price"] if is_for_one else ["cost"] if clause.has("total") else ["price", "cost"]
         return [Every(scopes[0], Condition(field, whole.op, whole.value)) for field in fields]
     return [replace(whole, measure="cost", scope=each) for each in scopes]
 

@@ -1,5 +1,6 @@
 """Reading how many travel, from a total or from the party's members."""
 
+from audit.text.reader.clauses import use
 from audit.text.reader.model import Stated
 from audit.text.reader.tokens import SENTENCE_ENDS, Token, span_of, token_at
 
@@ -52,6 +53,8 @@ def _tag_bare_totals(tokens: list[Token]) -> None:
         if is_bare and before.has("member") and not token_at(tokens, position - 2).has("with"):  # 夫妻俩
             before.value, token.used = token.figure, True
             before.tags = before.tags - {"uncounted"} | {"adult"}
+        elif is_bare and before.has("with") and token_at(tokens, position - 2).has("i"):  # 我和两个表妹
+            token.unit = "members"
         elif is_bare and (position < first_city or _counts_people(before, token_at(tokens, position + 1))):
             token.unit = "people"
         if token.unit == "people" and position < first_city:
@@ -80,6 +83,7 @@ def _totals(tokens: list[Token]) -> list[Stated]:
         elif token.unit == "people" and "number" in token.tags and token.figure.is_integer():
             is_rate = token_at(tokens, position - 1).has(*_RATES) and totals and totals[0].value != token.figure
             if not is_rate:
+                use([word for word in tokens[max(0, position - 2) : position] if word.has("only")])
                 token.used = True
                 totals.append(Stated(int(token.figure), token.span, sure=not _follows_with(tokens, position)))
     return totals
@@ -116,18 +120,24 @@ def _member_groups(tokens: list[Token]) -> list[list[int]]:
 
 def _sum(tokens: list[Token], group: list[int]) -> Stated:
     members = [tokens[position] for position in group]
+    near = frozenset().union(*(token.tags for token in tokens[max(0, group[0] - 3) : group[-1] + 4]))
+    if "each" in near and len(members) == 2:  # "two mothers with one child each"
+        return Stated(int(members[0].figure * (1 + members[1].figure)), span_of(members), sure=False)
     size = sum(int(member.figure) or 2 for member in members)  # a plural is at least two
     is_counted = all(member.figure and not member.has("uncounted") for member in members)
-    # Adults and couples are counted with the speaker among them; a wife or a friend comes beside the speaker.
-    has_speaker = any(member.has("adult") for member in members)
-    near = [token_at(tokens, position) for position in range(group[0] - 3, group[-1] + 4)]
-    if has_speaker:
-        before = token_at(tokens, group[0] - 1)
-        joins_speaker = before.has("with") and any(token.has("i") for token in tokens[: group[0]])
-        return Stated(size + joins_speaker, span_of(members), is_counted and not joins_speaker)
-    if token_at(tokens, group[0] - 1).has("we", "party_size") and members[0].unit == "members":  # "we are four friends"
-        return Stated(size, span_of(members), is_counted)
-    is_accompanied = any(token.has("with", "and") for token in near) and any(token.has("i") for token in tokens)
-    if not is_accompanied and members[0].unit == "members":  # "four friends are going"
-        return Stated(size, span_of(members), sure=False)
-    return Stated(size + 1, span_of(members), is_counted and is_accompanied)
+    speakers, sure = _speaker_beside(tokens, group, is_joined=not near.isdisjoint(("with", "and")))
+    return Stated(size + speakers, span_of(members), is_counted and sure)
+
+
+def _speaker_beside(tokens: list[Token], group: list[int], *, is_joined: bool) -> tuple[int, bool]:
+    """1 if the speaker comes on top of a list of members, and whether that is sure.
+
+    Adults and couples are counted with the speaker among them. A wife or a friend comes beside the speaker.
+    """
+    before, speaks = token_at(tokens, group[0] - 1), any(token.has("i") for token in tokens)
+    if any(tokens[position].has("adult") for position in group):
+        return (1, False) if before.has("with") and speaks else (0, True)
+    is_accompanied = is_joined and speaks
+    if tokens[group[0]].unit == "members" and (before.has("we", "party_size") or not is_accompanied):
+        return 0, before.has("we", "party_size")  # "we are four friends"
+    return 1, is_accompanied

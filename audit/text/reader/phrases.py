@@ -13,6 +13,7 @@ _DIRECTIONS = ("outbound", "return", "going", "both_ways")
 _OPENERS = tag_set("we i wish neg verb ride budget spend local only total per day if either")
 _TOPICS = ("dining", "lodging", "sights", "intercity", "transport")
 _COMPARATIVES = ("under", "over", "before", "after")
+_COUNTING = frozenset(["including", "excluding", "included", "excluded"])
 _LONGEST_REMARK = 20  # tokens
 # Anchors that make one wish together, as a place and a time do.
 _BELONG_TOGETHER = {
@@ -21,7 +22,7 @@ _BELONG_TOGETHER = {
         *("place clock", "place minutes", "place km", "place count", "place meal", "place free", "place vague"),
         *("mode count", "mode km", "mode minutes", "mode", "mode service", "service clock", "service trip"),
         *("service count", "service minutes", "bed count", "clock", "meal clock", "meal money", "meal count", "meal"),
-        *("count free", "count", "trip", "free vague", "money extra"),
+        *("count free", "count", "trip", "free vague"),
     )
 }
 
@@ -51,6 +52,8 @@ def phrases_of(tokens: list[Token]) -> Iterator[Clause]:
 
 def _tag_included_things(tokens: list[Token]) -> None:
     for position, token in enumerate(tokens):
+        if _COUNTING.isdisjoint(token.tags):
+            continue
         if token.has("including", "excluding"):
             _tag_counted_things(tokens[position + 1 : position + _LONGEST_REMARK], commas=True)
         if token.has("included", "excluded"):
@@ -66,6 +69,8 @@ def _tag_counted_things(following: list[Token], *, commas: bool) -> None:
         elif token.has(*_TOPICS, "service", "mode", "meal", "local", "transfers", "metro_walks") and not token.has(
             "verb", "budget"
         ):
+            if token.has("metro_walks") and any(joint.has("comma") for joint in joints):
+                return
             for joint in joints:
                 joint.tags |= {"listing"}
             joints = []
@@ -116,7 +121,7 @@ def _cut_in_run_on(words: list[Token], start: int, between: range, anchors: tupl
         is_wished = any(token.has("ride", "verb", "both") for token in words[start:left])
         has_budget = any(words[position].has("budget") for position in between)
         return _first(words, between, (*_OPENERS, *_TOPICS)) if is_wished and has_budget else None
-    if frozenset(anchors) in _BELONG_TOGETHER:
+    if frozenset(anchors) in _BELONG_TOGETHER or anchors == ("extra", "money"):  # "the shopping budget is 900"
         return None
     if anchors[0] == "money" and anchors[1] != "money":
         return _first(words, between, ("we", "i", "wish", "neg", "verb"))

@@ -23,6 +23,7 @@ def read_names(clause: Clause, context: Context) -> Iterator[Meaning]:
     if near := clause.find("near"):  # "eat near A" is no wish to go to A, and no program can check it
         near[0].tags, near[0].value = frozenset(["extra"]), "near"
         clause.tags |= {"extra"}
+        use([token for token in clause.tokens if not token.has("unknown", "extra", "neg")])
         return
     scopes = {name: scope_of(clause, _kind(clause, name, context)) for name in names}
     is_hotel = HOTELS in scopes.values()
@@ -63,7 +64,10 @@ def _use_asides(clause: Clause, *, is_hotel: bool) -> None:
 
 
 def _timed(clause: Clause, scope: Scope, times: Times) -> Meaning:
-    clause.take("only", "then", "daypart")
+    clause.take("only", "then")
+    times_of_day = [str(condition.value) for condition in times.fair[0] if condition.field != "minutes"]
+    if times_of_day:  # "in the morning" adds nothing to a time before noon
+        use([token for token in clause.find("daypart") if token.has("forenoon") == (times_of_day[0] < "12:00")])
     for token in clause.find("neg", "per"):
         token.retag("proviso")
     first, *others = (Some(scope, conditions) for conditions in times.fair)

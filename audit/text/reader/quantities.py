@@ -3,7 +3,9 @@
 from audit.text.reader.numerals import chinese_number, english_number
 from audit.text.reader.tokens import NOTHING, Token, plain, token_at
 
-_STARTERS = frozenset(["digits", "numeral", "ordinal", "clock", "article", "single", "to_hour", "amount", "nth"])
+_STARTERS = frozenset(
+    ["digits", "numeral", "ordinal", "clock", "article", "single", "to_hour", "amount", "nth", "half"]
+)
 _MULTIPLIERS = "十百千万"
 _CONVERSIONS = {"hours": ("minutes", 60.0), "metres": ("km", 0.001), "weeks": ("days", 7.0)}
 # Units that stand straight after their number. Others are nouns, which words such as "free" may come before.
@@ -56,6 +58,9 @@ class _Folder:
             return self.clock(token.start, token.figure)
         if token.has("amount"):
             return Token(frozenset(["number"]), *token.span, token.value, token.unit)
+        if token.has("half"):  # 半小时
+            is_of_hour = self.peek(1 + self.peek().has("counter")).unit == "hours"
+            return Token(frozenset(["number"]), *token.span, 0.5) if is_of_hour else token
         if token.has("to_hour"):
             hour = self.number_ahead()
             if hour is None:

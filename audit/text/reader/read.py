@@ -66,12 +66,12 @@ def numbers_in(text: str) -> list[float]:
 
 
 def bound_of(text: str, lang: Lang, number: float) -> Op | None:
-    """How a text bounds a number: "<=", ">=" or "==", whatever the number is of. None if it does not say."""
+    """How a text bounds a number: "<=", ">=" or "==", whatever the number is of. None if that is unclear."""
     for clause in clauses_of(_tokens(text, lexicon(lang, builtin_conventions()), [])):
         for token in clause.find("number", "clock"):
             if token.figure == number and (op := bound_in_clause(clause, token)):
                 inclusive: dict[str, Op] = {"<": "<=", ">": ">="}
-                return inclusive.get(op, op)
+                return None if clause.find("neg") else inclusive.get(op, op)
     return None
 
 

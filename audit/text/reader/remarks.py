@@ -7,6 +7,7 @@ from audit.text.reader.model import Hedge
 from audit.text.reader.tokens import Span, Token, tag_set
 
 _COUNTING = ("including", "excluding", "included", "excluded")
+_REMARKING = frozenset([*_COUNTING, "metro_walks", "needless", "allow", "may"])
 # The parts of a trip that a figure may count, by the tag that names each.
 _PARTS = {
     "metro_walks": "metro_walks",
@@ -31,6 +32,8 @@ _FREEDOMS = tag_set(
 
 
 def is_remark(phrase: Clause) -> bool:
+    if _REMARKING.isdisjoint(phrase.tags):
+        return False
     if phrase.has("metro_walks") and not phrase.has("number", "name", "label"):
         return True
     if phrase.has(*_COUNTING):
@@ -100,10 +103,22 @@ def allows_just_one(clause: Clause) -> bool:
 
 def use_permission(remark: Clause) -> Hedge | None:
     """Uses up a permission. One that names no freedom, as "but that is optional", is a hedge on the wish itself."""
-    if not _is_permission(remark):
+    if _REMARKING.isdisjoint(remark.tags) or not _is_permission(remark):
         return None
     remark.take(
-        *_FREEDOMS, "allow", "needless", "may", "either", "if", "neg", "meet", "just", "different", "between", "or"
+        *_FREEDOMS,
+        "allow",
+        "needless",
+        "may",
+        "either",
+        "if",
+        "neg",
+        "meet",
+        "just",
+        "different",
+        "between",
+        "or",
+        "past",
     )
     is_hedge = remark.has("needless") and not remark.has(*_FREEDOMS)
     return Hedge(remark.span, plain=False) if is_hedge else None

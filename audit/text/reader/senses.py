@@ -13,22 +13,21 @@ _COMPARATIVES = ("under", "over", "before", "after")
 _STOPS_SEARCH = ("number", "clock")
 
 
+def _cancel(first: Token, second: Token) -> bool:
+    """Two negations cancel in "don't miss" and 不能不, but not in 没兴趣不去 or 过敏不能吃."""
+    return second.has("refusal", "without") or (first.end == second.start and not first.has("refusal"))
+
+
 def is_refused(clause: Clause) -> bool:
-    """Whether a clause negates its values. Two negations cancel, as in "don't miss"."""
-    negations = [token for token in clause.find("neg") if not token.has("unsure")]
-    gives_cause = len(negations) == 2 and negations[0].has("refusal") and not negations[1].has("refusal")  # 过敏不能吃
-    count = (
-        len(use(negations))
-        - gives_cause
-        + len(clause.find("unsure"))
-        + sum(token.has("neg") for token in clause.shared)
-    )
-    if clause.has("separable") and clause.has("particle"):
+    """Whether a clause negates its values."""
+    negations = use([token for token in clause.find("neg") if not token.has("unsure")])
+    count = len(negations) + len(clause.find("unsure")) + sum(token.has("neg") for token in clause.shared)
+    if len(negations) == 2 and not _cancel(*negations):
+        count -= 1
+    if clause.has("separable"):  # "leave it out"
         verb = next(token for token in clause.tokens if token.has("separable"))
         count += any(token.has("particle") for token in clause.after(verb))
-    if clause.has("nor") and not count:
-        count = 1
-    return clause.refused or count % 2 == 1
+    return clause.refused or count % 2 == 1 or (clause.has("nor") and not count)
 
 
 def _op(token: Token, *, is_time: bool) -> Op | None:
@@ -123,7 +122,8 @@ def day_of(clause: Clause, days: int | None) -> int | None:
 
 def hedge_of(clause: Clause) -> Hedge | None:
     for token in clause.find("about", "may"):  # "walk around" and "we can spend" hedge nothing
-        is_by_figure = any(word.has("number", "clock") for word in clause.after(token)[:2] + clause.before(token)[:2])
+        neighbours = clause.after(token)[:2] + clause.before(token)[:2]
+        is_by_figure = any(word.has("number", "clock") and not word.has("weak") for word in neighbours)
         is_limit = clause.has("neg", "only", "max", "under", "budget", "spend", "allow", "any", "either", "or")
         token.used = not is_by_figure if token.has("about") else is_limit
     if plain := clause.take("optional", "about", "like"):
@@ -144,8 +144,7 @@ def says_at_least_once(clause: Clause) -> bool:
             found = found or bound is not None or number.unit in ("nights", "journeys")
         else:
             number.used = False
-            number.tags |= {"proviso"}
-            clause.tags |= {"proviso"}
+            number.retag("proviso")
     return found
 
 

@@ -1,5 +1,6 @@
 """Reading the times of a stop or of an intercity leg."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from audit.text.reader.clauses import Clause
@@ -136,7 +137,11 @@ def leg_times(clause: Clause, lang: str) -> Times | None:
     if len(clause.find("clock")) > 2:
         return None
     times, is_loose = _read(clause, lang, is_evening=bool(clause.take("evening")))
-    fields = ["end_time" if time.cue in ("arrive", "finish") else "start_time" for time in times]
+    is_home = clause.has("return") and any(
+        one.has("inside") and other.has("city") for one, other in pairwise(clause.tokens)
+    )
+    cues = [time.cue or ("arrive" if is_home else "leave") for time in times]  # "back in Nanjing by eight"
+    fields = ["end_time" if cue in ("arrive", "finish") else "start_time" for cue in cues]
     ops: list[Op] = [time.op or "==" for time in times]
     if len(times) == 2 and not all(time.op for time in times):
         clause.take("between")

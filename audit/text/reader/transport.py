@@ -44,7 +44,7 @@ def _by(service: str, directions: tuple[Direction, ...], letters: tuple[str, ...
 def read_legs(clause: Clause, context: Context) -> Iterator[Meaning]:
     """The service of the outbound or the return leg, and its times."""
     is_timed = bool(clause.find("clock")) and not clause.has("name", "label", "lodging", "dining", "meal")
-    is_leg = clause.has("service", "intercity", "outbound", "return", "going", "trip_fact", "in_town")
+    is_leg = clause.has("service", "intercity", "outbound", "return", "going", "trip_fact", "in_town", "leave")
     if is_timed and is_leg:
         yield from _timed_leg(clause, context)
     elif clause.find("service"):

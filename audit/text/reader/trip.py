@@ -120,7 +120,11 @@ def _days(tokens: list[Token]) -> list[Stated]:
 
 def _implied_days(tokens: list[Token]) -> list[Stated]:
     """From "day trip", "two nights" or "a weekend"."""
-    stated = [Stated(1, token.span) for token, after in pairwise(tokens) if token.unit == "days" and after.has("trip")]
+    stated = [
+        Stated(1, token.span, sure=False)
+        for token, after in pairwise(tokens)
+        if token.unit == "days" and after.has("trip")
+    ]
     for position in _lengths(tokens, "nights"):
         if _is_trips_length(tokens, position):
             tokens[position].used = True

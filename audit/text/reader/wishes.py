@@ -45,14 +45,21 @@ _HARMLESS_ALONE = _HARMLESS | tag_set(
 _NEVER_HARMLESS = tag_set("unknown neg car name label mode service bed meal per day extra vague respectively")
 
 
+def _meanings(clause: Clause, context: Context) -> list[Meaning]:
+    meanings: list[Meaning] = []
+    has_number = bool(clause.find("number"))  # most clauses' numbers are the trip's, or there are none
+    for tags, read in _READERS:
+        if not clause.tags.isdisjoint(tags) and (has_number or tags != ("number",)):
+            meanings += read(clause, context)
+    if has_number:
+        figures.use_references(clause)
+    return meanings
+
+
 def read_clause(clause: Clause, context: Context, known: Mapping[Span, Requirement]) -> list[Wish]:
     if clause.has("known"):
         return [Wish(known[token.span], token.span, tokens=(token,)) for token in clause.take("known")]
-    meanings: list[Meaning] = []
-    for tags, read in _READERS:
-        if clause.has(*tags):
-            meanings += read(clause, context)
-    figures.use_references(clause)
+    meanings = _meanings(clause, context)
     if not meanings:
         use_permissions(clause)
         use_permission(clause)
@@ -83,37 +90,42 @@ def read_clause(clause: Clause, context: Context, known: Mapping[Span, Requireme
 
 
 def use_reasons(clauses: list[Clause]) -> None:
-    """A reason for a wish asks for nothing itself: "my knees are bad, so", "because I get carsick" or 我晕车.
-
-    Nor does the news that a request opens with, as 刚辞职.
-    """
+    """By the catalog's convention, the party, its purpose and the reason for a wish ask for nothing themselves."""
     opening = next((position for position, clause in enumerate(clauses) if clause.anchors), 0)
     for position, clause in enumerate(clauses):
-        if (
-            set(clause.anchors) - {"vague"}
-            or clause.has("number", "only", "day", "per", "if")
-            or not clause.has("unknown", "vague", "past")
-        ):
+        if not clause.has("unknown", "vague", "past") or set(clause.anchors) - {"vague", "trip"}:
             continue
-        following = clauses[position + 1] if position + 1 < len(clauses) else None
-        leads_to_wish = following is not None and following.asks and following.sentence == clause.sentence
-        is_marked = "because" in clause.joint or (leads_to_wish and following is not None and "so" in following.joint)
-        describes_party = clause.tokens[0].has("i", "we", "member") and not clause.has(
-            "wish", "verb", "ride", "vague", *_TOPICS
-        )
-        is_news = position < opening and not clause.has("wish", "verb", "ride", "neg", "vague", *_TOPICS)
-        if (is_marked and not clause.has("must")) or (leads_to_wish and describes_party) or is_news:
+        if clause.has("trip_fact"):  # 去杭州还愿
+            if not clause.has("neg", "ride", "only", *_TOPICS):
+                use([token for token in clause.find("unknown") if not token.has("stranger")])
+        elif _is_reason(clause, clauses[position + 1 : position + 2], is_opening=position < opening):
             use(clause.tokens)
             clause.anchors = []
 
 
+def _is_reason(clause: Clause, following: list[Clause], *, is_opening: bool) -> bool:
+    """As "my knees are bad, so", "because I get carsick", 我晕车, or the news that a request opens with."""
+    if clause.has("only", "day", "per", "if") or any(not number.has("weak") for number in clause.find("number")):
+        return False
+    if "because" in clause.joint or any(later.asks and "so" in later.joint for later in following):
+        return not clause.has("must")
+    if clause.has("vague", *_TOPICS):
+        return False
+    if is_opening:
+        return not clause.has("neg", "must")
+    return clause.tokens[0].has("i", "we", "member") and not clause.has("wish", "verb", "ride", "neg")
+
+
 def inexpressible_in(clause: Clause, *, has_wish: bool) -> Iterator[Inexpressible]:
     """To be called after `read_clause`."""
+    if not clause.has("extra", "vague", "number"):
+        return
     tokens = clause.take("extra", "vague") + use(clause.numbers("stars"))
     if not tokens:
         return
     refused = is_refused(clause)
-    if clause.has("extra"):  # its own budget
+    if clause.has("extra"):  # its own budget and scope
+        clause.take("only", "all", "per", "or")
         for number in use(clause.find("number")):
             bound_of(clause, number)
     for token in tokens:
@@ -123,9 +135,7 @@ def inexpressible_in(clause: Clause, *, has_wish: bool) -> Iterator[Inexpressibl
         )
 
 
-def _is_accounted_for(token: Token, harmless: frozenset[str]) -> bool:
-    if token.used:
-        return True
+def _is_harmless(token: Token, harmless: frozenset[str]) -> bool:
     return (
         not harmless.isdisjoint(token.tags)
         and _NEVER_HARMLESS.isdisjoint(token.tags)
@@ -139,7 +149,7 @@ def unread_in(clause: Clause, *, has_wish: bool) -> Iterator[Span]:
     for part in (clause, *clause.remarks):
         run: list[Token] = []
         for token in part.tokens:
-            if not _is_accounted_for(token, harmless):
+            if not token.used and not _is_harmless(token, harmless):
                 run.append(token)
             elif run:
                 yield span_of(run)

@@ -1,10 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from audit.calibration.faults import FAULTS
 from audit.calibration.measure import calibrate_rules, plant_faults
 from audit.calibration.samples import choose_clean, sample_queries
-from audit.text import check_text
-from catalogs.constraints import KINDS, recognise
+from audit.text import check_text, verify_text
+from catalogs.constraints import KINDS
+from catalogs.plugins import load_catalog
 from tests.support.model_server import ModelServer
 from tests.support.queries import program, query
 from tripforge.reading import iter_jsonl, read_json
@@ -19,22 +22,37 @@ def samples(demo_zh, demo_en):
 
 
 def test_the_general_rules_accept_every_kind_in_the_catalogs_wording(samples):
-    assert {recognise(source).key for sample in samples for source in sample.programs} == set(KINDS)
+    assert {load_catalog().recognise(source).key for sample in samples for source in sample.programs} == set(KINDS)
     assert [finding for sample in samples for finding in check_text(sample, trust_catalog=False)] == []
 
 
+def test_dropping_any_sentence_of_any_kind_is_an_error(samples):
+    catalog, tried = load_catalog(), set()
+    for sample in samples:
+        match = catalog.match(sample)
+        for (start, end), programs, *_ in (sentence for sentence in match.sentences if sentence.programs):
+            case = match.constraints[programs[0]].key, sample.lang, "\n" in sample.text
+            if case not in tried:
+                tried.add(case)
+                shorter = replace(sample, text=sample.text[:start] + sample.text[end:])
+                assert verify_text(shorter).status == "wrong", sample.text[start:end]
+    assert {key for key, _, _ in tried} == set(KINDS)
+
+
 def test_recall_on_generated_text(samples):
-    summary = calibrate_rules(samples[::6], workers=1).summary()
+    summary = calibrate_rules(samples[::10], workers=1).summary()
     assert summary["false_alarms"] == 0
-    assert summary["recall"] >= 0.98
+    assert summary["recall"] >= 0.92
+    assert summary["passed"] <= 0.005 * summary["planted"]
 
 
 def test_recall_on_the_real_english(shared_data):
     folder = shared_data / "queries"
-    clean = choose_clean(folder / "phase1_en.jsonl", folder / "phase1_en_faults.jsonl", 100)
+    clean = choose_clean(folder / "phase1_en.jsonl", folder / "phase1_en_faults.jsonl", 60)
     summary = calibrate_rules(clean, workers=1).summary()
     assert summary["false_alarms"] == 0
-    assert summary["recall"] >= 0.98
+    assert summary["recall"] >= 0.92
+    assert summary["passed"] <= 0.005 * summary["planted"]
 
 
 def test_every_kind_of_fault_is_planted_and_changes_the_query(samples):

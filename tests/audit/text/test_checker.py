@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.text import check_text, locate_programs, numbers_in
+from audit.text import check_text, locate_programs, numbers_in, verify_text
 from tests.support.queries import HEADERS, codes, old_near, old_set, old_stop, program, query
 
 FOOD = program("restaurant_budget", limit=1500)
@@ -36,7 +36,7 @@ def test_numerals_and_number_words_are_numbers(text, numbers):
 @pytest.mark.parametrize(
     ("text", "code"),
     [
-        ("A four-day trip to Beijing from Shanghai for three.", "metadata_missing"),
+        ("A four-day trip to Beijing from Shanghai for three.", None),
         ("The three of us are heading to Beijing from Shanghai for four days.", None),
         ("We are 3, leaving Shanghai for 4 days and 3 nights in Beijing.", None),
         ("我们三个人从上海出发，去北京玩四天。", None),
@@ -136,7 +136,7 @@ WHOLE_INTERVAL = old_stop(
     ],
 )
 def test_faults_of_the_source_and_of_wording_are_warnings(text, checked_by, code):
-    (finding,) = check_text(query(text, checked_by))
+    (finding,) = (found for found in check_text(query(text, checked_by)) if found.code != "text_unverified")
     assert (finding.code, finding.severity) == (code, "warning")
     assert (finding.origin == "source") == code.startswith("source_")
 
@@ -157,9 +157,7 @@ def test_the_source_decides_the_origin():
 def test_rewording_exact_times_as_a_window_is_an_error():
     exact = program("attraction_exact_time", name="Moon Pagoda", start="09:00", end="10:30")
     original = query("Visit Moon Pagoda from exactly 09:00 to exactly 10:30.", exact)
-    assert codes(check_text(query("Visit Moon Pagoda between 09:00 and 10:30.", exact), original)) == [
-        "source_window_mismatch"
-    ]
+    assert codes(check_text(query("Visit Moon Pagoda between 09:00 and 10:30.", exact), original)) == ["bound_flipped"]
 
 
 def test_a_person_may_hint_and_wish_but_not_get_a_sum_wrong():
@@ -202,11 +200,15 @@ def test_a_party_is_added_up(party, expected):
     [
         ("The budget for lunch is 1500.", FOOD, ["wrong_owner"]),
         ("The budget for breakfast, lunch and dinner is 1500.", FOOD, []),
-        ("The budget for flights is 900.", FARES, ["wrong_owner"]),
+        ("The budget for flights is 900.", FARES, []),
         ("The budget for intercity transport is 900.", FARES, []),
         ("Buy 3 tickets for every attraction, flight, train and taxi ride.", TICKETS, ["added_requirement"]),
         ("Buy 3 tickets for every attraction, flight, train and metro ride.", TICKETS, []),
-        ("We want to stay near Elm Inn.", program("required_accommodation_names", names=("Elm Inn",)), ["wrong_owner"]),
+        (
+            "We want to stay near Elm Inn.",
+            program("required_accommodation_names", names=("Elm Inn",)),
+            ["added_requirement"],
+        ),
         ("We want to stay at Elm Inn.", program("required_accommodation_names", names=("Elm Inn",)), []),
     ],
 )
@@ -262,3 +264,40 @@ def test_any_text_is_read_and_spans_stay_inside_it(pieces, lang):
     for finding in check_text(checked, replace(checked, text=checked.text[::-1])):
         start, end = finding.span or (0, 0)
         assert 0 <= start <= end <= len(checked.text)
+
+
+def test_words_that_are_not_understood_leave_a_text_unverified():
+    checked = query("The meal budget is 1500. Pillows must be buckwheat.", FOOD)
+    verdict = verify_text(checked)
+    assert verdict.status == "unverified"
+    assert [(found.code, found.severity, marked(checked, found)) for found in verdict.findings] == [
+        ("text_unverified", "warning", "Pillows"),
+        ("text_unverified", "warning", "buckwheat"),
+    ]
+
+
+def test_a_program_that_is_not_understood_is_never_verified():
+    odd = old_stop("Moon Pagoda", "activity_time(activity)*activity_time(activity)>=90")
+    assert verify_text(query("Visit Moon Pagoda.", odd)).status == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "mended"),
+    [
+        ("Meals within 1,600 yuan.", FOOD, "Meals within 1500 yuan."),
+        ("Try Hunan cuisine.", program("required_restaurant_types", types=("Hot pot",)), "Try Hot pot."),
+        ("第3天去月塔。", program("attraction_on_day", name="月塔", day=2), "第2天去月塔。"),
+        ("Head home after 17:30.", program("return_departure_earliest", earliest="18:00"), "Head home after 18:00."),
+    ],
+)
+def test_a_wrong_value_is_marked_and_the_right_one_offered(text, source, mended):
+    checked = query(text, source)
+    (finding,) = check_text(checked)
+    start, end = finding.span
+    assert (checked.text[:start] + finding.suggestion + checked.text[end:]).endswith(mended)
+
+
+def test_a_cost_for_each_person_is_compared_with_the_partys():
+    each = FOOD.replace("<=1500", "/people_count(plan)<=500")
+    texts = "Meals within 500 a head.", "Meals within 1500.", "Meals within 500."
+    assert [verify_text(query(text, each)).status for text in texts] == ["verified", "verified", "wrong"]
