@@ -51,8 +51,15 @@ def _unreadable(query: Query) -> Finding | None:
 
 def _match(query: Query, catalog: Catalog) -> Match | None:
     """The catalog's own sentences in a text. Other people's queries have none, and are told by their programs."""
-    is_generated = "hard_logic_nl" in query.record or all(map(catalog.recognise, reversed(query.programs)))
-    return catalog.match(query) if query.programs and is_generated else None
+    if not query.programs:
+        return None
+    if "hard_logic_nl" not in query.record:
+        # From the end, where other people's queries all have the same few programs, or else only an either-or.
+        last = catalog.recognise(query.programs[-1])
+        is_lone_choice = last is not None and bool(last.branches) and len(query.programs) == 1
+        if is_lone_choice or not all(map(catalog.recognise, reversed(query.programs))):
+            return None
+    return catalog.match(query)
 
 
 def verify_text(

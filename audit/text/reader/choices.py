@@ -37,9 +37,9 @@ def find_alternatives(clauses: list[Clause]) -> Iterator[Alternatives]:
 
 def _is_heading(clauses: list[Clause], position: int) -> bool:
     clause = clauses[position]
-    is_bare_either = (
-        clause.has("either", "any") and not clause.asks and not clause.has("verb", "sights", "dining", "lodging")
-    )
+    if clause.asks:
+        return False
+    is_bare_either = clause.has("either", "any") and not clause.has("verb", "sights", "dining", "lodging")
     leads_on = any(later.joint & {"colon", "item"} for later in clauses[position + 1 : position + 2])
     return is_choice_heading(clause) or (is_bare_either and leads_on)
 

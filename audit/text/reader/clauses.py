@@ -44,7 +44,9 @@ class Clause:
         return use(self.find(*tags))
 
     def numbers(self, *units: str | None) -> list[Token]:
-        return [token for token in self.find("number") if token.unit in units]
+        if "number" not in self.tags:
+            return []
+        return [token for token in self.tokens if token.unit in units and not token.used and "number" in token.tags]
 
     def before(self, token: Token) -> list[Token]:
         """Nearest first."""

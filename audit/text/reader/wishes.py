@@ -18,7 +18,7 @@ _READERS = (
     (("number",), figures.read_duration),
     (("unit",), bookings.read_tickets),
     (("number",), bookings.read_cars),
-    (("lodging", "bed", "number"), bookings.read_rooms),
+    (("per_night", "bed", "number"), bookings.read_rooms),
     (("number",), figures.read_count),
     (("free", "paid"), figures.read_free_sights),
     (("best",), labelled.read_description),
@@ -48,8 +48,9 @@ _NEVER_HARMLESS = tag_set("unknown neg car name label mode service bed meal per 
 def _meanings(clause: Clause, context: Context) -> list[Meaning]:
     meanings: list[Meaning] = []
     has_number = bool(clause.find("number"))  # most clauses' numbers are the trip's, or there are none
+    present = clause.tags if has_number else clause.tags - {"number"}
     for tags, read in _READERS:
-        if not clause.tags.isdisjoint(tags) and (has_number or tags != ("number",)):
+        if not present.isdisjoint(tags):
             meanings += read(clause, context)
     if has_number:
         figures.use_references(clause)
