@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from tripforge.evaluator.batch import evaluate_plans as evaluate
     from tripforge.reward import Reward
     from tripforge.solver.batch import solve_queries as solve
+    from tripforge_cli.annotate import annotate
     from tripforge_cli.build import build
     from tripforge_cli.training import release_training
 
@@ -36,6 +37,7 @@ _TARGETS = {
     "Kind": "catalogs.constraints:Kind",
     "Reward": "tripforge.reward:Reward",
     "TripforgeError": "tripforge.errors:TripforgeError",
+    "annotate": "tripforge_cli.annotate:annotate",
     "audit_dataset": "audit.dataset.run:audit_dataset",
     "audit_queries": "audit.queries.run:audit_queries",
     "audit_sandbox": "audit.sandbox.run:sandbox_report",
@@ -60,6 +62,7 @@ __all__ = [
     "Reward",
     "TripforgeError",
     "__version__",
+    "annotate",
     "audit_dataset",
     "audit_queries",
     "audit_sandbox",

@@ -32,7 +32,7 @@ _REVIEW = {
     "apply": Mount("Apply decisions to a copy of the queries.", "translation.review.commands:apply"),
 }
 _RELEASE = {
-    "queries": Mount("Release an audited dataset.", "sandbox_export.commands:queries"),
+    "queries": Mount("Release a dataset, or anyone's queries.", "sandbox_export.commands:queries"),
     "training": Mount("Release training rows for the first split.", "tripforge_cli.training:training"),
     "sandbox": Mount("Release a bilingual sandbox.", "sandbox_export.commands:sandbox"),
     "deepplanning": Mount("Release DeepPlanning tasks and their tables.", "sandbox_export.deepplanning:deepplanning"),
@@ -59,6 +59,9 @@ COMMANDS = {
     "generate": Mount("Make trips, plans and queries in steps.", _GENERATE),
     "evaluate": Mount("Judge plans as the benchmark does, with reasons.", "tripforge.evaluator.command:evaluate"),
     "solve": Mount("Find a plan for each query, or prove that none exists.", "tripforge.solver.command:solve"),
+    "annotate": Mount(
+        "Draft and prove the programs of requests that people wrote.", "tripforge_cli.annotate_command:annotate"
+    ),
     "translate": Mount("Translate a sandbox or queries into English.", _TRANSLATE),
     "audit": Mount("Check a dataset, queries or a sandbox.", _AUDIT),
     "repair": Mount("Fix faulty queries by rule, then by model.", "translation.repair.command:repair"),

@@ -31,6 +31,7 @@ RUNS = {
     "generate polish": "--queries {split}/zh {model}",
     "evaluate": "--sandbox demo --queries {split}/zh --plans {split}/zh/seed_plans",
     "solve": "--sandbox demo --queries {split}/zh",
+    "annotate": "--sandbox demo --queries {split}/release/data/zh/full.jsonl",
     "translate sandbox": "--sandbox demo",
     "translate queries": "--sandbox demo --queries {split}/zh",
     "translate glossary": "--sandbox demo",
