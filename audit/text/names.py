@@ -56,7 +56,7 @@ def _nearest(text: str, name: str) -> Span | None:
 
     def likeness(span: Span) -> float:
         stretch = text[slice(*span)]
-        if "\0" in stretch or "\n" in stretch:
+        if any(mark in stretch and mark not in name for mark in ("\0", "\n", ". ", "。")):
             return 0
         return max(fuzz.ratio(name, stretch), fuzz.token_sort_ratio(name.lower(), stretch.lower()) - 2)
 

@@ -106,7 +106,7 @@ def _loosely(text: str, lang: Lang, names: list[str], lexicon: Phrase) -> list[T
         is_in_longer = any(overlap(span, token.span) and token.end - token.start > len(written) + 2 for token in found)
         if not (others or is_in_longer or _is_ordinary(text, span, lexicon)):
             is_listed = written in (plain(form).removeprefix("the ") for form in short_names(lang).get(name, ()))
-            found = [token for token in found if token.value != name]
+            found = [token for token in found if token.value != name or token.has("short", "shortened")]
             found = _with(found, Token(_tags(written, name, "short" if is_listed else "shortened"), *span, name))
     return found
 

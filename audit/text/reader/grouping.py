@@ -11,7 +11,7 @@ _TOPICS = ("dining", "lodging", "sights", "local", "intercity", "transport", "in
 _DIRECTIONS = ("outbound", "return", "both_ways")
 _SETS_SCENE = tag_set(
     "dining lodging sights local intercity transport in_town outbound return both_ways city day budget spend per",
-    "total daypart if first moving min whichever all",
+    "total daypart if first moving min whichever all either_way",
 )
 _QUALIFIES = tag_set(
     "per total exact max min proviso in_order former only optional leaning about day number all any any_order",
@@ -144,6 +144,8 @@ def _qualifies(phrase: Clause, last: Clause) -> bool:
         return False
     if phrase.has("again") or all(token.has("filler", "whichever") for token in phrase.tokens):
         return True
+    if "or" in phrase.joint and (phrase.has(*_TOPICS) or "otherwise" in phrase.joint):
+        return False
     if phrase.joint & {"and", "or"} and not phrase.has(*_SUBJECTS, "verb", "neg"):
         return True
     is_own_topic = phrase.has(*_TOPICS) and phrase.has("verb") and not phrase.has("min", "per", "all")

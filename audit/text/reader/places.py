@@ -55,7 +55,7 @@ def _use_asides(clause: Clause, *, is_hotel: bool) -> None:
     """Words that go with a visit without changing it."""
     if is_hotel and not clause.has("clock"):
         clause.take("evening")
-    if clause.has("again") and len(set(clause.anchors)) == len(clause.anchors):
+    if clause.has("again") and clause.has("past") and len(set(clause.anchors)) == len(clause.anchors):
         clause.take("past", "then", "again")
     if clause.has("day"):
         clause.take("if")  # "day two is when"

@@ -6,6 +6,7 @@ from audit.text.reader.anchors import tag_lists, tag_ordinary_labels, tag_ticket
 from audit.text.reader.choices import Alternatives, find_alternatives
 from audit.text.reader.clauses import Clause
 from audit.text.reader.context import Context
+from audit.text.reader.doubts import tag_doubts
 from audit.text.reader.finding import blanked, find_values, join_unknown_names, names_of
 from audit.text.reader.gazetteer import gazetteer_of
 from audit.text.reader.grouping import clauses_of
@@ -147,6 +148,7 @@ def _reading(
     tag_lists(tokens, context.lang)
     clauses = clauses_of(tokens)
     use_reasons(clauses)
+    tag_doubts(clauses)
     choices = list(find_alternatives(clauses))
     wishes = {clause: read_clause(clause, context, known) for clause in clauses}
     inexpressible = tuple(

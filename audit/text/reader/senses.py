@@ -15,7 +15,11 @@ _STOPS_SEARCH = ("number", "clock")
 
 def _cancel(first: Token, second: Token) -> bool:
     """Two negations cancel in "don't miss" and 不能不, but not in 没兴趣不去 or 过敏不能吃."""
-    return second.has("refusal", "without") or (first.end == second.start and not first.has("refusal"))
+    return (
+        second.has("refusal", "without")
+        or first.has("denial")
+        or (first.end == second.start and not first.has("refusal"))
+    )
 
 
 def is_refused(clause: Clause) -> bool:

@@ -39,7 +39,7 @@ _HARMLESS = tag_set(
 )
 # These too, but only in a clause that has no wish for them to change.
 _HARMLESS_ALONE = _HARMLESS | tag_set(
-    "outbound return both_ways leave begin finish then first all date month may if other either_way about leaning",
+    "outbound return both_ways leave begin finish then first all date month may if either_way about leaning",
     "optional like needless including",
 )
 _NEVER_HARMLESS = tag_set("unknown neg car name label mode service bed meal per day extra vague respectively")

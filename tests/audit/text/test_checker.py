@@ -301,3 +301,24 @@ def test_a_cost_for_each_person_is_compared_with_the_partys():
     each = FOOD.replace("<=1500", "/people_count(plan)<=500")
     texts = "Meals within 500 a head.", "Meals within 1500.", "Meals within 500."
     assert [verify_text(query(text, each)).status for text in texts] == ["verified", "verified", "wrong"]
+
+
+NO_TAXI = program("forbidden_inner_transport_modes", forbidden_modes=("taxi",))
+VISIT = program("required_attraction_names", names=("Moon Pagoda",))
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("No long taxi rides.", NO_TAXI),
+        ("No taxis to restaurants.", NO_TAXI),
+        ("No taxis unless necessary.", NO_TAXI),
+        ("不要全程打车。", NO_TAXI),
+        ("不是不打车。", NO_TAXI),
+        ("Visit Moon Pagoda last.", VISIT),
+        ("Spend a day at Moon Pagoda.", VISIT),
+        ("Meals within 1500 for the adults.", FOOD),
+    ],
+)
+def test_an_everyday_word_that_changes_a_wish_is_not_passed_over(text, source):
+    assert verify_text(query(text, source)).status != "verified"

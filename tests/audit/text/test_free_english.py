@@ -313,11 +313,9 @@ CASES = [
         program("restaurant_time_window", name="Elm Kitchen", start="17:30", end="19:00"),
         [
             (
-                (
-                    "+ We'd like a meal at Elm Kitchen, sitting down no earlier than half past five and "
-                    "finishing by seven in "
-                ),
-                "the evening.",
+                "+ We'd like a meal at Elm Kitchen, sitting down no earlier than half past five and "
+                "finishing by seven in "
+                "the evening."
             ),
             "+ Fit a meal at Elm Kitchen somewhere within the 5:30–7:00 pm window, any day.",
             "+ Eat at Elm Kitchen one day; don't start before 17:30 and don't finish after 19:00.",
@@ -410,25 +408,19 @@ CASES = [
         one_of(("restaurant_budget", {"limit": 1500}), ("attraction_on_day", {"name": "Moon Pagoda", "day": 2})),
         [
             (
-                (
-                    "+ I'd be happy with either of these, or both: food stays within 1,500 yuan, or we "
-                    "see Moon Pagoda on day "
-                ),
-                "2.",
+                "+ I'd be happy with either of these, or both: food stays within 1,500 yuan, or we "
+                "see Moon Pagoda on day "
+                "2."
             ),
             (
-                (
-                    "+ Either keep our meals to 1,500 yuan in total or take us to Moon Pagoda on the "
-                    "second day; doing both is "
-                ),
-                "fine.",
+                "+ Either keep our meals to 1,500 yuan in total or take us to Moon Pagoda on the "
+                "second day; doing both is "
+                "fine."
             ),
             (
-                (
-                    "+ One of two things has to happen: we spend at most 1,500 yuan on food, or we "
-                    "visit Moon Pagoda on day "
-                ),
-                "two.",
+                "+ One of two things has to happen: we spend at most 1,500 yuan on food, or we "
+                "visit Moon Pagoda on day "
+                "two."
             ),
             "+ If you can't keep meals within 1,500 yuan, then we must visit Moon Pagoda on day 2.",
             "+ Unless we visit Moon Pagoda on day 2, meals must stay within 1,500 yuan.",
