@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from audit.drafting import annotation_of, plain_words
 from audit.drafting.annotation import INCOMPLETE_FOLDER
 from audit.drafting.near_duplicates import near_duplicates
-from audit.drafting.personal_data import personal_data_in
 from audit.drafting.vocabulary import vocabulary_of
 from audit.findings import TEXT, Code, Finding, errors_in
 from audit.queries.run import audit_queries
@@ -194,7 +193,6 @@ def _audited(path: Path, sandboxes: dict[Lang, Sandbox], vetting: Vetting) -> li
 def _for_release(audited: Audited, written_by: Author | None) -> Iterator[Finding]:
     """An audit's findings as a release weighs them: it holds only queries for which a plan was found."""
     query = audited.query
-    yield from personal_data_in(query.record)
     for finding in audited.findings:
         yield replace(finding, severity="error") if finding.code == UNSOLVED.name else finding
     if audited.text_status == "unverified" and author_of(query, written_by) in ("generator", "model"):

@@ -1,7 +1,7 @@
 """A model's drafting of what the rules left. It fills in the reviewer's form, and must quote its evidence."""
 
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from string import Template
@@ -9,13 +9,12 @@ from typing import Any, TypeVar
 
 from audit.drafting.annotation import Gap, Quote
 from audit.drafting.drafter import TRIP_FIELDS, Draft, draft_request
+from audit.drafting.evidence import unsaid_figure
 from audit.drafting.forms import FormField, WishForm
 from audit.drafting.merging import DraftedWish, merged
 from audit.drafting.personal_data import without_personal_data
 from audit.drafting.vocabulary import vocabulary_of
-from audit.text import numbers_in
 from catalogs.catalog import Catalog
-from catalogs.constraints import Constraint
 from tripforge.errors import InputError
 from tripforge.llm import Model, Rejected, strict_object
 from tripforge.sandbox import Sandbox
@@ -24,7 +23,6 @@ from tripforge.trip import Trip
 Item = TypeVar("Item")
 
 _LEFT_FOR_A_MODEL = ("unread", "unclear")  # it could only guess at an ambiguous name or an inexpressible wish
-_SMALL_FIGURE = 3  # up to this, words such as "a twin room" or "an easy pace" give a figure without a numeral
 _TEXT = {"type": "string"}
 
 
@@ -117,7 +115,7 @@ class ModelDrafter:
                 if not field.several and len(values.get(field.name, ())) == 1:
                     values[field.name] = values[field.name][0]
             constraint = form.constraint(item["key"], values)
-            if figure := next(_unsaid_figures(constraint, quote, trip), None):
+            if figure := unsaid_figure(constraint, quote.words, trip):
                 raise InputError(_say("not_said", quote=repr(item["quote"]), figure=figure))
             return DraftedWish.of(constraint, draft.lang, "model", (quote,))
 
@@ -144,13 +142,3 @@ def _quote(text: str, words: str) -> Quote:
     if start < 0:
         raise InputError(_say("not_quoted", quote=repr(words)))
     return Quote.of(text, (start, start + len(words.strip())))
-
-
-def _unsaid_figures(constraint: Constraint, quote: Quote, trip: Trip) -> Iterator[float]:
-    """Figures that are not in the words, even for each person, day or night, or in hours or thousands."""
-    units, spans = (1, 60, 1000), (1, trip.days, trip.days - 1)
-    factors = {unit * span * party for unit in units for span in spans for party in (1, trip.people)}
-    said = {number * factor for number in numbers_in(quote.words) for factor in factors}
-    for value in constraint.values if not constraint.kind.look_up else ():
-        if isinstance(value, int | float) and value > _SMALL_FIGURE and value not in said:
-            yield value

@@ -234,4 +234,4 @@ class _Mender:
                 return f"without {old}"
             return f"with {_named(change.replacement, change.program, self._query, self._catalog)}"
 
-        return f"It can be met {' and '.join(map(step, changes))}."
+        return f"It can be met {' and '.join(map(step, changes))}, if the text is changed to match."

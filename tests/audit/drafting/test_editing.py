@@ -11,7 +11,10 @@ from audit.drafting import (
     remove_wish,
     set_trip,
 )
+from audit.drafting.evidence import with_reviewers_say
+from audit.findings import errors_in
 from audit.settling import stamp, stamp_of, with_stamp
+from audit.text import check_text
 from tripforge.errors import InputError
 from tripforge.queries import Query
 from tripforge.trip import Trip
@@ -88,3 +91,10 @@ def test_what_cannot_be_done_is_refused(query, form):
     ):
         with pytest.raises(InputError):
             step()
+
+
+@pytest.mark.parametrize(("limit", "is_wrong"), [(18000, False), (7000, True)])
+def test_a_reviewer_overrules_the_reader_but_not_the_texts_figures(query, form, limit, is_wrong):
+    changed = put_wish(query, form.constraint("total_budget", {"limit": limit}), "Ann", index=BUDGET)
+    assert errors_in(check_text(changed))
+    assert bool(errors_in(with_reviewers_say(changed, check_text(changed)))) == is_wrong
