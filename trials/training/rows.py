@@ -13,12 +13,14 @@ from trials.tools.definitions import tool_schemas
 from trials.tools.lookups import Lookups
 from trials.tools.splits import public_record
 from trials.training.keywords import Keywords
-from trials.training.levelling import Leveller
+from trials.training.lookalikes import lookalike
 from trials.training.research import TOOL_NAMES, Research
 from tripforge.dataset import Layout
+from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
 from tripforge.llm import Message
 from tripforge.planner import Planner
+from tripforge.planner.counter import CounterSearch
 from tripforge.plans import Plan
 from tripforge.public import PLAN_FIELDS, only
 from tripforge.queries import BENCHMARK_FIELDS, Query
@@ -74,12 +76,12 @@ class RowMaker:
     def _pairs(self, query: Query, prompt: list[Message], seed_plan: Plan) -> list[TrainingRow]:
         file = self.dataset.counter_plans_file(query.uid)
         counter_plans = read_json(file) if file.is_file() else []
-        rng = keyed_random(query.uid, "pairs")
+        search = CounterSearch(self._planner, self._evaluator, seed_plan, keyed_random(query.uid, "pairs"))
         return [
             {
                 "prompt": prompt,
                 "chosen": [_answer(seed_plan)],
-                "rejected": [_answer(self._leveller.levelled(query, seed_plan, counter_plan, rng))],
+                "rejected": [_answer(lookalike(search, seed_plan, counter_plan, query.programs, index))],
                 "broken_index": index,
                 "broken_key": query.record["constraint_keys"][index],
                 "broken_requirement": query.record["hard_logic_nl"][index],
@@ -113,8 +115,12 @@ class RowMaker:
         return Lookups(self.sandbox)
 
     @cached_property
-    def _leveller(self) -> Leveller:
-        return Leveller(Planner(self.sandbox))
+    def _planner(self) -> Planner:
+        return Planner(self.sandbox)
+
+    @cached_property
+    def _evaluator(self) -> Evaluator:
+        return Evaluator(self.sandbox)
 
     @cached_property
     def _keywords(self) -> Keywords:
