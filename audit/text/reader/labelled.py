@@ -93,10 +93,12 @@ def _requirement(relation: Relation, labels: Labels, scopes: dict[Token, Scope])
 def read_description(clause: Clause, context: Context) -> Iterator[Meaning]:
     """Looks up "the cheapest hotel with a pool" or "the hot pot restaurant nearest A" in the sandbox."""
     best, labels, landmarks = clause.find("best"), clause.find("label"), clause.find("name")
+    if len(best) != 1:
+        return
     city, is_nearest = context.city, best[0].value == "nearest"
     kinds = [_kind(clause, token, context) for token in labels]
     kinds += [kind for tag, kind in KIND_OF_TAG.items() if clause.has(tag)]
-    is_plain = len(best) == 1 and len(labels) <= 1 and len(landmarks) == is_nearest and not clause.has("neg", "service")
+    is_plain = len(labels) <= 1 and len(landmarks) == is_nearest and not clause.has("neg", "service")
     if not (city and is_plain and kinds and kinds[0] and best[0].value != "other"):
         return
     kind, readings = kinds[0], []
