@@ -8,6 +8,7 @@ from synthetic_query_generation.config import SplitConfig
 from synthetic_query_generation.registry import DEFAULT_REGISTRY
 from synthetic_query_generation.run import Source, generate
 from synthetic_query_generation.tasks import Task
+from synthetic_query_generation.travellers.held_out import require_reserved_phrases
 from synthetic_query_generation.trips import Trips
 from synthetic_query_generation.wishes import Wishes
 from tripforge.dataset import Manifest
@@ -33,6 +34,7 @@ def generate_split(
         Wishes(config, registry),
     )
     wishes.require_every_split(config.num_records)
+    require_reserved_phrases(config, registry)
 
     def task(slot: int, run_key: str) -> Task:
         rng = keyed_random(run_key, "trip", slot)

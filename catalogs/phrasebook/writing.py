@@ -19,10 +19,10 @@ _MIX: Mapping[Register, Mapping[Register, float]] = {
     "terse": {"terse": 1, "plain": 0.06},
     "plain": {"terse": 0.5, "plain": 1, "chatty": 0.02},
     "chatty": {"terse": 0.05, "plain": 0.5, "chatty": 1},
-    "official": {"official": 1, "plain": 1e-4},
+    "official": {"official": 1, "plain": 1e-12},
 }
 _SELDOM = 1e-3
-_LAST_RESORT = 1e-8
+_LAST_RESORT = 1e-18
 _MERGING = 1.8  # how much likelier a phrase is for each further topic that it says
 _LATE_TRIP_CHANCE = 0.25  # that the days or the party, if the opening leaves them out, come among the wishes
 _ONE_LIST_CHANCE = 0.7

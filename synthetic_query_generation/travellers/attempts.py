@@ -21,12 +21,14 @@ from synthetic_query_generation.travellers.wanting import Want, Wanting
 from synthetic_query_generation.wishes import Wish
 from tripforge.planner import Draft, ImpossibleTrip
 from tripforge.travel_rules import rooms_needed
+from tripforge.trip import Trip
 
 _ATTEMPTS_PER_TRIP = 12
 # By the trip's length. The longer it is, the likelier a tight budget is to make it hard, and not just medium.
-_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.15, 4: 0.5, 5: 0.68}
-_TIGHT_ATTEMPTS = 4  # after these, a party that no shoestring plan suits gets an ample budget
-_ATTEMPTS_BEFORE_FILLING = 4  # after these, too few wishes are made up for with whatever the plan offers
+_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.1, 4: 0.38, 5: 0.52}
+_LONG_TRIP, _ATTEMPTS_FOR_HARD = 4, 2  # from so many days on, so many attempts are dropped if they are not hard
+_TIGHT_ATTEMPTS = 5  # after these, a party that no shoestring plan suits gets an ample budget
+_ATTEMPTS_BEFORE_FILLING = 6  # after these, too few wishes are made up for with whatever the plan offers
 _SHARE_BEDS = ("couple", "family", "elders", "generations")
 _MOST_TAXIS = 2  # in a shoestring plan
 _READY_MADE_CHANCE = 0.3
@@ -50,11 +52,19 @@ class Travellers:
                 if trip is task.trips[-1]:
                     raise Unusable("impossible_trip", str(impossible)) from impossible
                 continue
-            purse_wanted = self._purse(wish, trip.days, rng)
-            for attempt in range(_ATTEMPTS_PER_TRIP):
-                purse = purse_wanted if wish.level or attempt < _TIGHT_ATTEMPTS else "ample"
-                scene = Scene(self._shop.planner, self._shop.catalog, replace(trip, people=people), party, purse, rng)
-                yield self._attempt(scene, wish, rejections, may_fill=attempt >= _ATTEMPTS_BEFORE_FILLING)
+            yield from self._attempts_on(replace(trip, people=people), party, wish, rng, rejections)
+
+    def _attempts_on(
+        self, trip: Trip, party: str, wish: Wish, rng: Random, rejections: Counter[str]
+    ) -> Iterator[Proved | str]:
+        purse = self._purse(wish, trip.days, rng)
+        for attempt in range(_ATTEMPTS_PER_TRIP):
+            if attempt == _TIGHT_ATTEMPTS and not wish.level:
+                purse = "ample"
+            scene = Scene(self._shop.planner, self._shop.catalog, trip, party, purse, rng)
+            made = self._attempt(scene, wish, rejections, may_fill=attempt >= _ATTEMPTS_BEFORE_FILLING)
+            insists = purse == "tight" and trip.days >= _LONG_TRIP and attempt < _ATTEMPTS_FOR_HARD
+            yield "other_difficulty" if insists and isinstance(made, Proved) and made.level != "hard" else made
 
     def _purse(self, wish: Wish, days: int, rng: Random) -> Purse:
         if wish.level:

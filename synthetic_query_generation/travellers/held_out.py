@@ -4,8 +4,11 @@ import zlib
 from collections.abc import Collection, Iterable
 from itertools import combinations
 
+from catalogs.catalog import Catalog
 from catalogs.phrasebook.story import Phrases
 from synthetic_query_generation.config import SamplingConfig
+from tripforge.cities import LANGS
+from tripforge.errors import InputError
 
 _RESERVED_ONE_IN = 7
 # Nearly everyone has these, so to reserve a pair with one would keep the other wish out of the first split.
@@ -35,3 +38,16 @@ class HeldOut:
     def _has_reserved_pair(self, keys: Iterable[str]) -> bool:
         pairs = combinations(sorted(set(keys).difference(self._free)), 2)
         return any(zlib.crc32("+".join(pair).encode()) % _RESERVED_ONE_IN == 0 for pair in pairs)
+
+
+def require_reserved_phrases(config: SamplingConfig, catalog: Catalog) -> None:
+    """Every text names its destination, so a phrase reserved for that is one that every later text can have."""
+    if config.first_split is None:
+        return
+    for lang in LANGS:
+        book = catalog.phrasebook(lang)
+        if not any(phrase.reserved for topics in book.groups_with("target") for phrase in book.groups[topics]):
+            raise InputError(
+                f"The {lang} phrasebook has too few opening phrases to keep any for the later splits. "
+                "Give some list that names {target} three phrases or more, or use --no-held-out."
+            )

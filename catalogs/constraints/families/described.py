@@ -20,7 +20,6 @@ from tripforge.trip import Trip
 
 _described = partial(Kind, family="described", tags=("described",), hardness=7, in_contest=False)
 _LEG: dict[Direction, int] = {"outbound": 0, "return": -1}
-_MOST_TIES = 2  # with more, a description is hardly one
 _NEARBY_KM = 2  # what the agents' tools for nearby places reach by default
 _FEATURES = SetOf(Label("accommodation"))
 _ONLY, _ANY = "({}<=$names)", "(($names&{})!=set())"
@@ -29,7 +28,7 @@ _ONLY, _ANY = "({}<=$names)", "(($names&{})!=set())"
 def _place(
     kind: PlaceKind, look_up: LookUp, candidates: Callable[[Context], Iterable[Values]], verdict: str
 ) -> Callable[[Context], Values | None]:
-    """A `draw` that takes the first of some descriptions whose answer the plan has."""
+    """A `draw` that takes the first of some descriptions that has one clear answer, which the plan has."""
 
     def draw(context: Context) -> Values | None:
         used = {stop.name for stop in context.facts.stops[kind]}
@@ -38,7 +37,7 @@ def _place(
             return None
         for description in candidates(context):
             names = look_up(description, context.trip, context.sandbox)["names"]
-            if 0 < len(names) <= _MOST_TIES and is_met(names) and set(names).isdisjoint(context.avoid):
+            if len(names) == 1 and is_met(names) and set(names).isdisjoint(context.avoid):
                 return {**description, "names": names}
         return None
 
@@ -98,7 +97,7 @@ def _draw_famous(context: Context) -> Values | None:
     return {"names": names} if seen and set(names).isdisjoint(context.avoid) else None
 
 
-def _high_speed(direction: Direction, extreme: Callable[..., str], op: str) -> partial[Kind]:
+def _high_speed(direction: Direction, extreme: Callable[..., str]) -> partial[Kind]:
     leg = _LEG[direction]
 
     def look_up(_: Values, trip: Trip, sandbox: Sandbox) -> Values:
@@ -111,7 +110,7 @@ def _high_speed(direction: Direction, extreme: Callable[..., str], op: str) -> p
         answer = look_up({}, context.trip, context.sandbox)
         return answer if answer["departs"] == context.facts.services[leg]["start_time"] else None
 
-    program = high_speed_service(leg, f"activity_start_time({{}}){op}$departs")
+    program = high_speed_service(leg, "activity_start_time({})==$departs")
     return partial(
         _described, category="transport", params={"departs": CLOCK}, program=program, draw=draw, look_up=look_up
     )
@@ -182,13 +181,13 @@ KINDS = (
         zh=("至少游览一个著名景点，即{names:or}。",),
         en=("Visit at least one of the famous sights: {names:or}.",),
     ),
-    _high_speed("outbound", min, "<=")(
+    _high_speed("outbound", min)(
         key="wish_first_train",
         meaning="去程坐当天最早的一班高铁。",
         zh=("去程坐最早的一班高铁，即{departs}出发的。",),
         en=("Take the first high-speed train of the day on the outbound journey, which departs at {departs}.",),
     ),
-    _high_speed("return", max, ">=")(
+    _high_speed("return", max)(
         key="wish_last_train",
         meaning="返程坐当天最晚的一班高铁。",
         zh=("返程坐最晚的一班高铁，即{departs}出发的。",),
