@@ -16,7 +16,7 @@ rows = rows.filter(lambda row: row["lang"] == "en").select(range(2))
 settings = {"output_dir": output_dir, "max_steps": 2, "use_cpu": True, "bf16": False, "report_to": "none"}
 settings |= {"save_strategy": "no", "logging_steps": 1, "per_device_train_batch_size": 1}
 if config == "pairs":
-    trainer = trl.DPOTrainer(MODEL, args=trl.DPOConfig(max_length=1400, **settings), train_dataset=rows)
+    trainer = trl.DPOTrainer(MODEL, args=trl.DPOConfig(max_length=1800, **settings), train_dataset=rows)
 elif config == "prompts":
     settings |= {"per_device_train_batch_size": 2, "num_generations": 2, "max_completion_length": 8}
     reward = tripforge.Reward(sandbox="demo")
