@@ -25,9 +25,9 @@ from tripforge.trip import Trip
 
 _ATTEMPTS_PER_TRIP = 12
 # By the trip's length. The longer it is, the likelier a tight budget is to make it hard, and not just medium.
-_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.1, 4: 0.38, 5: 0.52}
-_LONG_TRIP, _ATTEMPTS_FOR_HARD = 4, 2  # from so many days on, so many attempts are dropped if they are not hard
-_TIGHT_ATTEMPTS = 5  # after these, a party that no shoestring plan suits gets an ample budget
+_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.1, 4: 0.44, 5: 0.6}
+_LONG_TRIP, _RETRIES_FOR_HARD = 4, 2  # from so many days on, so many tight queries are dropped for not being hard
+_TIGHT_ATTEMPTS = 8  # after these, a party that no shoestring plan suits gets an ample budget
 _ATTEMPTS_BEFORE_FILLING = 6  # after these, too few wishes are made up for with whatever the plan offers
 _SHARE_BEDS = ("couple", "family", "elders", "generations")
 _MOST_TAXIS = 2  # in a shoestring plan
@@ -58,13 +58,15 @@ class Travellers:
         self, trip: Trip, party: str, wish: Wish, rng: Random, rejections: Counter[str]
     ) -> Iterator[Proved | str]:
         purse = self._purse(wish, trip.days, rng)
+        retries = _RETRIES_FOR_HARD if trip.days >= _LONG_TRIP and not wish.level else 0
         for attempt in range(_ATTEMPTS_PER_TRIP):
             if attempt == _TIGHT_ATTEMPTS and not wish.level:
                 purse = "ample"
             scene = Scene(self._shop.planner, self._shop.catalog, trip, party, purse, rng)
             made = self._attempt(scene, wish, rejections, may_fill=attempt >= _ATTEMPTS_BEFORE_FILLING)
-            insists = purse == "tight" and trip.days >= _LONG_TRIP and attempt < _ATTEMPTS_FOR_HARD
-            yield "other_difficulty" if insists and isinstance(made, Proved) and made.level != "hard" else made
+            if isinstance(made, Proved) and made.level != "hard" and purse == "tight" and retries:
+                made, retries = "other_difficulty", retries - 1
+            yield made
 
     def _purse(self, wish: Wish, days: int, rng: Random) -> Purse:
         if wish.level:

@@ -7,12 +7,13 @@ from itertools import combinations
 from catalogs.catalog import Catalog
 from catalogs.phrasebook.story import Phrases
 from synthetic_query_generation.config import SamplingConfig
+from synthetic_query_generation.travellers.desires import AGAINST_THRIFT
 from tripforge.cities import LANGS
 from tripforge.errors import InputError
 
 _RESERVED_ONE_IN = 7
-# Nearly everyone has these, so to reserve a pair with one would keep the other wish out of the first split.
-_UNIVERSAL = frozenset(["total_budget", "room_type"])
+# Nearly everyone has the first two, and hard queries need the others. No split can do without their pairs.
+_UNIVERSAL = frozenset(["total_budget", "room_type", *AGAINST_THRIFT])
 
 
 class HeldOut:
