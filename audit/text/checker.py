@@ -94,7 +94,8 @@ def verify_text(
         return Verdict([codes.TOO_LARGE.at(query.uid, TEXT, str(error))], unplaced)
     findings = check.findings()
     # A text that programs account for needs no source, unless it has a fault whose origin is to be told.
-    if source and (findings or free_form) and not _unreadable(source):
+    has_fault = any(found.severity == "error" or found.origin == "source" for found in findings)
+    if source and (has_fault or free_form or check.has_opaque) and not _unreadable(source):
         source_match = _match(source, catalog) if trust_catalog else None
         with suppress(TooLargeError):
             original = Check(source, source_match, catalog, source_sandbox or sandbox, names, free_form=free_form)

@@ -105,15 +105,16 @@ class Check:
 
     def _must_be_said(self) -> set[int]:
         """The catalog's programs. Its basic ones go without saying, unless the text spells out any of them."""
-        if not self.pairing.unsaid:
-            return set()
-        constraints = map(self.catalog.recognise, self.checked.query.programs)
-        families = {index: constraint.kind.family for index, constraint in enumerate(constraints) if constraint}
         spoken, silent = set[int](), set[int]()
         for sentence in self.match.sentences if self.match else ():
             (spoken if sentence.span[0] < sentence.span[1] else silent).update(sentence.programs)
-        lists_basics = any(families.get(index) == "basic" for index in spoken)
-        return {index for index, family in families.items() if family != "basic" or lists_basics} - silent
+        lists_basics = any(self._family(index) == "basic" for index in spoken)
+        families = {item.program: self._family(item.program) for item in self.pairing.unsaid}
+        return {index for index, family in families.items() if family and (family != "basic" or lists_basics)} - silent
+
+    def _family(self, program: int) -> str | None:
+        constraint = self.catalog.recognise(self.checked.query.programs[program])
+        return constraint.kind.family if constraint else None
 
     def _lost_sentences(self) -> Iterator[Finding]:
         """In a text that is all the catalog's wording, nothing else can state what has no sentence."""

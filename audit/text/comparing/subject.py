@@ -47,7 +47,7 @@ class ReadQuery:
 
     @cached_property
     def _sentence_ends(self) -> list[int]:
-        return [token.start for token in self.reading.tokens if token.has(*SENTENCE_ENDS)]
+        return [token.start for token in self.reading.tokens if not token.tags.isdisjoint(SENTENCE_ENDS)]
 
     def sentence_round(self, span: Span) -> Span:
         start = max((end for end in self._sentence_ends if end < span[0]), default=0)

@@ -23,7 +23,7 @@ def mentions_in(clauses: list[Clause], context: Context) -> Iterator[Mention]:
             other for other in clauses[max(0, position - 1) : position + 2] if other.sentence == clause.sentence
         ]
         for token in clause.tokens:
-            if token.has(*_KINDS):
+            if not token.tags.isdisjoint(_KINDS):
                 value = "" if token.value is None else str(token.value)
                 yield Mention(
                     _kind(token, context), value, token.convention, token.span, _is_refused(token, clause, neighbours)

@@ -138,17 +138,26 @@ def _size_and_target(stated: TripReading, trip: Trip | None) -> tuple[int | None
     return days, people, stated.target.name if stated.target else None
 
 
+def _clauses(text: str, tokens: list[Token], lang: Lang) -> list[Clause]:
+    present = frozenset().union(*[token.tags for token in tokens])
+    if lang == "zh":
+        tag_spaced(text, tokens)
+    if "service" in present or "intercity" in present:
+        tag_ticketed(tokens)
+    if "unless" in present:
+        tag_unless(tokens)
+    tag_lists(tokens, lang)
+    clauses = clauses_of(tokens)
+    if not present.isdisjoint(("unknown", "vague", "past")):
+        use_reasons(clauses)
+    tag_doubts(clauses)
+    return clauses
+
+
 def _reading(
     text: str, tokens: list[Token], trip: TripReading, context: Context, known: Mapping[Span, Requirement]
 ) -> Reading:
-    if context.lang == "zh":
-        tag_spaced(text, tokens)
-    tag_ticketed(tokens)
-    tag_unless(tokens)
-    tag_lists(tokens, context.lang)
-    clauses = clauses_of(tokens)
-    use_reasons(clauses)
-    tag_doubts(clauses)
+    clauses = _clauses(text, tokens, context.lang)
     choices = list(find_alternatives(clauses))
     wishes = {clause: read_clause(clause, context, known) for clause in clauses}
     inexpressible = tuple(

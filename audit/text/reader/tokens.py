@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import groupby
 
 from audit.text.reader.lexicon import ATOM, Phrase, Value
@@ -16,6 +17,7 @@ _ITEM_MARKS = {(False, False): "\ue001", (False, True): "\ue002", (True, False):
 _PLAIN = str.maketrans(
     "０１２３４５６７８９：；！？（）’\r‑／＋\ue000\ue001\ue002\ue003\ue004İ", "0123456789:;!?()' -/+     i"
 )
+_NOT_PLAIN = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 _ITEM = re.compile(
     r"(?:^|(?<=[\s:;,，。]))(?<!\d:)(?:\d{1,2}(?:\.(?!\d)|[、)])|[a-d](?:\)|[.、](?![a-z])))"
     r"|\((?:\d{1,2}|[a-d]|i{1,3})\)|[①-⑳]|^[ \t]*[-*•·]",
@@ -92,9 +94,10 @@ def overlap(one: Span, other: Span) -> bool:
     return one[0] < other[1] and other[0] < one[1]
 
 
+@lru_cache(maxsize=256)
 def plain(text: str) -> str:
     """Lower case with ASCII digits and punctuation, and of the same length."""
-    return text.translate(_PLAIN).lower()
+    return _NOT_PLAIN.sub(lambda found: found[0].translate(_PLAIN), text).lower()
 
 
 class _ItemMarker:
@@ -187,7 +190,7 @@ def join_unknown_words(text: str, tokens: list[Token]) -> list[Token]:
     def is_character(token: Token) -> bool:
         return token.end - token.start == 1 and text[token.start].isalpha() and not text[token.start].isascii()
 
-    if not any("unknown" in token.tags and is_character(token) for token in tokens):
+    if not any(is_character(token) for token in tokens if "unknown" in token.tags):
         return tokens
     import rjieba
 

@@ -16,7 +16,7 @@ _READERS = (
     (("number",), money.read_money),
     (("number",), figures.read_distance),
     (("number",), figures.read_duration),
-    (("unit",), bookings.read_tickets),
+    (("ticket", "number"), bookings.read_tickets),
     (("number",), bookings.read_cars),
     (("per_night", "bed", "number"), bookings.read_rooms),
     (("number",), figures.read_count),
