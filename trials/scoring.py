@@ -16,7 +16,7 @@ from tripforge.sandbox import Sandbox
 
 _METRICS = (
     *("FPR", "strict_pass_rate", "overall", "schema_rate", "MicEPR", "MacEPR", "MicLPR", "MacLPR", "C-LPR", "MacC-LPR"),
-    *("DAV", "ATT", "DDR", "valid", "strict_valid", "valid_with_loopholes"),
+    *("DAV", "ATT", "DDR", "valid", "strict_valid", "valid_with_loopholes", "preference_place"),
 )
 _FAILURES_KEPT = 20
 
@@ -82,8 +82,10 @@ def summarise_run(name: str, results: Iterable[Scored], sandbox: Sandbox, catalo
         for code, message in _plan_faults(scored, keys).items():
             failures[code] += 1
             examples.setdefault(code, f"{query.uid}: {message}")
-    scores = metrics.summary()
+    totals = metrics.scores()
+    scores = totals.summary()
     known = {metric: scores[metric] for metric in _METRICS if scores.get(metric) is not None}
+    known |= {f"place: {name}": goal.place for name, goal in totals.preference_py.items() if goal.place is not None}
     return RunSummary(
         name=name,
         scored=scores["cases"],

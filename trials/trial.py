@@ -25,6 +25,7 @@ from tripforge.cities import Lang
 from tripforge.console import progress
 from tripforge.errors import InputError, did_you_mean
 from tripforge.evaluator import Evaluator
+from tripforge.evaluator.goals import GOAL_FIELDS
 from tripforge.hashing import digest
 from tripforge.llm import Model, ModelOptions, using_model
 from tripforge.public import is_private
@@ -51,7 +52,12 @@ class TrialResult:
 
 
 def _fingerprint(queries: Sequence[Query]) -> str:
-    return digest(sorted(digest(query.uid, query.trip, query.text, query.programs) for query in queries))
+    return digest(sorted(map(_query_digest, queries)))
+
+
+def _query_digest(query: Query) -> str:
+    goal = [query.record[name] for name in GOAL_FIELDS if query.record.get(name)]
+    return digest(query.uid, query.trip, query.text, query.programs, *goal)
 
 
 def _identity(

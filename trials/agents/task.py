@@ -9,7 +9,8 @@ from typing import Any
 
 from trials.profiles import may_use_everyday_words
 from trials.settings import TrialSettings
-from trials.tools.splits import public_record
+from trials.tools.splits import preference_in_words, public_record
+from tripforge.evaluator.goals import Goal
 from tripforge.public import for_model
 from tripforge.queries import Query
 from tripforge.reading import read_text
@@ -39,6 +40,8 @@ class Task:
         if settings.oracle_translation:
             fields = for_model(query.record) if settings.shows_programs_outside else query.record
             shown["hard_logic_py"] = fields["hard_logic_py"]
+            if goal := fields.get("preference_py"):
+                shown["preference_py"] = goal
         return cls(Query.from_record(shown), conventions if may_use_everyday_words(query) else "")
 
     def words(self, key: str, **values: object) -> str:
@@ -56,6 +59,10 @@ class Task:
     @property
     def request(self) -> str:
         request = self.words("request", **public_record(self.query))
+        if preference := preference_in_words(self.query):
+            request += f"\n\n{preference}"
+        if goal := Goal.of(self.query.record):
+            request += f"\n\n{goal.line}\n```python\n{goal.program.source}\n```"
         if not self.query.programs:
             return request
         programs = "\n\n".join(f"```python\n{program}\n```" for program in self.query.programs)

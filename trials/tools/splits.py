@@ -17,7 +17,17 @@ _CHECKOUT = Path("chinatravel")
 
 def public_record(query: Query) -> Record:
     """All that an agent may see of a query. Naming what is shown keeps any new field hidden."""
-    return for_model({"uid": query.uid, **query.trip.as_fields(), "nature_language": query.text})
+    shown = {"uid": query.uid, **query.trip.as_fields(), "nature_language": query.text}
+    if preference := preference_in_words(query):
+        shown["preference"] = preference
+    return for_model(shown)
+
+
+def preference_in_words(query: Query) -> str:
+    """What the query's goal asks, in the query's language; empty if it has none. Of a list, the first item counts."""
+    words = (query.lang == "en" and query.record.get("preference_en")) or query.record.get("preference")
+    words = words[0] if words and isinstance(words, list) else words
+    return words if isinstance(words, str) else ""
 
 
 class Splits:

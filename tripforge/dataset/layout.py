@@ -10,8 +10,12 @@ UIDS_FILE = "uids.txt"
 RECORDS_FOLDER = "data"
 SEED_PLANS_FOLDER = "seed_plans"
 COUNTER_PLANS_FOLDER = "counter_plans"
+BEST_PLANS_FOLDER = "best_plans"
+TYPICAL_PLANS_FOLDER = "typical_plans"
 AUDIT_FOLDER = "audit"
-PLAN_ENDINGS = {SEED_PLANS_FOLDER: ".json", COUNTER_PLANS_FOLDER: ".json.gz"}
+# Only a record with a goal has these.
+GOAL_FOLDERS = (TYPICAL_PLANS_FOLDER, BEST_PLANS_FOLDER)
+PLAN_ENDINGS = {SEED_PLANS_FOLDER: ".json", COUNTER_PLANS_FOLDER: ".json.gz", **dict.fromkeys(GOAL_FOLDERS, ".json")}
 
 
 def record_name(uid: str, *, flat: bool = False) -> str:
@@ -25,6 +29,11 @@ def seed_plan_name(uid: str) -> str:
 
 def counter_plans_name(uid: str) -> str:
     return f"{COUNTER_PLANS_FOLDER}/{uid}{PLAN_ENDINGS[COUNTER_PLANS_FOLDER]}"
+
+
+def goal_plan_names(uid: str) -> list[str]:
+    """The typical plan's, then the best plan's."""
+    return [f"{folder}/{uid}{PLAN_ENDINGS[folder]}" for folder in GOAL_FOLDERS]
 
 
 @dataclass(frozen=True)

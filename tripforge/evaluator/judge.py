@@ -8,8 +8,9 @@ from tripforge.dsl.program import Status
 from tripforge.errors import InputError
 from tripforge.evaluator.commonsense import GROUPS, check_commonsense
 from tripforge.evaluator.flags import ALL_FLAGS, FLAGS_OF_FAULT
+from tripforge.evaluator.goals import SCALE_FIELDS, judge_goal
 from tripforge.evaluator.inspection import WALKABLE, Inspection, Timetables
-from tripforge.evaluator.preferences import default_preferences, own_preference
+from tripforge.evaluator.preferences import default_preferences
 from tripforge.evaluator.query_faults import contradicts_trip, missing_connection, unknown_names
 from tripforge.evaluator.realism import check_realism
 from tripforge.evaluator.schema import every_schema_fault, first_schema_fault
@@ -20,7 +21,8 @@ from tripforge.queries import Query, Trip
 from tripforge.sandbox import Sandbox
 
 MAX_PLAN_ENTRIES = 10_000
-RECORD_FIELDS = ("hard_logic_py", "hard_logic_nl", "preference_py", "private")  # all that is read from `Query.record`
+# All that is read from `Query.record`.
+RECORD_FIELDS = ("hard_logic_py", "hard_logic_nl", "preference_py", *SCALE_FIELDS, "private")
 
 _NO_FLAGS = dict.fromkeys(ALL_FLAGS, 0)
 _SERVICE_FAULTS = frozenset(["no_service", "unknown_service", "cannot_be_checked"])
@@ -113,13 +115,15 @@ class Evaluator:
             reasons.insert(0, impossible)
         hard = [status == "holds" for status in statuses]
         realism: list[Reason] = []
-        strict_hard = None
+        strict_hard = true = None
         if isinstance(inspection, Inspection) and not (reasons and self._scores_only):
             realism = _realism(inspection, plan)
             if not schema_faults and not faults:
-                strict_hard, claims = self._run_on_true_plan(query, plan, true_plan(inspection), hard)
+                true = true_plan(inspection)
+                strict_hard, claims = self._run_on_true_plan(query, plan, true, hard)
                 realism += claims
-        own = query.record.get("preference_py")
+        is_strict = not reasons and not realism
+        own = judge_goal(query, plan, true if is_strict else None, self.sandbox, feasible=not faults and all(hard))
         return Verdict(
             uid=query.uid,
             schema=not schema_faults,
@@ -130,8 +134,8 @@ class Evaluator:
             reasons=reasons,
             realism=realism,
             groups_finished=groups_finished,
-            preference_py=own_preference(own, plan, self.sandbox, feasible=not faults and all(hard)) if own else None,
-            strict=None if query.lacks_programs else not reasons and not realism,
+            preference_py=own,
+            strict=None if query.lacks_programs else is_strict,
             strict_hard=strict_hard,
             lacks_programs=query.lacks_programs,
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 from tripforge.evaluator.flags import ALL_FLAGS, EXTRA_FLAGS, GROUP_FLAGS
 from tripforge.evaluator.scores import GoalScore, Scores
-from tripforge.evaluator.verdict import Verdict
+from tripforge.evaluator.verdict import OwnPreference, Verdict
 
 OVERALL_WEIGHTS = {"MicEPR": 0.1, "MacEPR": 0.1, "C-LPR": 0.25, "DAV": 0.05, "ATT": 0.05, "DDR": 0.05, "FPR": 0.4}
 
@@ -16,6 +16,10 @@ _PREFERENCES = ("DAV", "ATT", "DDR")
 
 def _percent(part: float, whole: float) -> float:
     return 100 * part / whole if whole else 0.0
+
+
+def _mean(total: float, count: int) -> float | None:
+    return total / count if count else None
 
 
 def _commonest(counts: Counter[str]) -> dict[str, int]:
@@ -27,9 +31,23 @@ class _GoalTally:
     queries: int = 0
     scored: int = 0
     total: float = 0.0
+    placed: int = 0
+    places: float = 0.0
+    beat_best: int = 0
+
+    def add(self, own: OwnPreference, *, feasible: bool) -> None:
+        self.queries += 1
+        if own.score is not None and feasible:
+            self.scored += 1
+            self.total += own.score
+        if own.place is not None:
+            self.placed += 1
+            self.places += own.place
+            self.beat_best += own.beats_best
 
     def score(self) -> GoalScore:
-        return GoalScore(self.queries, self.scored, self.total / self.scored if self.scored else None)
+        mean, place = _mean(self.total, self.scored), _mean(self.places, self.placed)
+        return GoalScore(self.queries, self.scored, mean, self.placed, place, self.beat_best)
 
 
 class Metrics:
@@ -73,17 +91,14 @@ class Metrics:
         self._outcomes.update(verdict.outcomes)
         self._groups_finished = max(self._groups_finished, verdict.groups_finished)
         if own := verdict.preference_py:
-            goal = self._goals[own.goal]
-            goal.queries += 1
-            if own.score is not None and sensible and all(verdict.hard):
-                goal.scored += 1
-                goal.total += own.score
+            self._goals[own.goal].add(own, feasible=sensible and all(verdict.hard))
 
     def scores(self) -> Scores:
         """A pass rate over queries whose programs are unknown would count any sensible plan, so it is left out."""
         counts, cases = self._counts, self._counts["cases"]
         # The benchmark counts a flag only if some plan of the batch gave it a column.
         columns = sum(map(len, GROUP_FLAGS[: self._groups_finished])) + len(self._flags.keys() & EXTRA_FLAGS)
+        goals = self._goals.values()
         scores = Scores(
             cases=cases,
             schema_rate=_percent(counts["schema"], cases),
@@ -96,6 +111,7 @@ class Metrics:
             failure_examples=dict(sorted(self._examples.items())),
             constraint_outcomes=dict(self._outcomes),
             preference_py={name: goal.score() for name, goal in sorted(self._goals.items())},
+            preference_place=_mean(sum(goal.places for goal in goals), sum(goal.placed for goal in goals)),
         )
         has_programs = (counts["constraints"] or self._goals) and not counts["without programs"]
         return self._with_pass_rates(scores) if has_programs else scores

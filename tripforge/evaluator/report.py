@@ -80,7 +80,14 @@ def _goal_lines(scores: Scores) -> Iterator[str]:
         yield "The queries' own preferences (preference_py):"
     for name, goal in scores.preference_py.items():
         mean = "no mean" if goal.mean is None else f"mean {goal.mean:g}"
-        yield f"  {name}: {mean}, from {goal.scored} of {goal.queries} queries"
+        place = "" if goal.place is None else f"; place {goal.place:.3f}"
+        better = f"; {goal.beat_best} better than the best found" if goal.beat_best else ""
+        yield f"  {name}: {mean}, from {goal.scored} of {goal.queries} queries{place}{better}"
+    if scores.preference_place is not None:
+        yield (
+            f"Mean place: {scores.preference_place:.3f} (1 is the best plan found; 0 is a typical plan, a worse one, "
+            "or one that is not strictly valid)"
+        )
 
 
 def _notice_lines(evaluation: Evaluation) -> Iterator[str]:

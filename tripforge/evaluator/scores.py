@@ -14,6 +14,9 @@ class GoalScore(Struct):
     queries: int
     scored: int
     mean: float | None
+    placed: int = 0  # queries that store a typical and a best score
+    place: float | None = None  # the mean over those
+    beat_best: int = 0  # plans that are better than the best found
 
 
 class Scores(Result, kw_only=True):
@@ -43,6 +46,7 @@ class Scores(Result, kw_only=True):
     failure_examples: dict[str, str]
     constraint_outcomes: dict[str, int]
     preference_py: dict[str, GoalScore]
+    preference_place: float | None = None  # from 0 to 1: the mean place, over all goals
 
 
 class Evaluation(Scores, kw_only=True):

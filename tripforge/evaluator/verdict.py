@@ -13,11 +13,14 @@ class Reason(msgspec.Struct, frozen=True, gc=False):
         return self.message
 
 
-class OwnPreference(msgspec.Struct, frozen=True):
+class OwnPreference(msgspec.Struct, frozen=True, omit_defaults=True):
     """The score of a query's `preference_py`."""
 
     goal: str  # its first line, such as `maximize attraction_count`
     score: float | None  # -1 if the plan fails commonsense or a constraint; None on an error
+    true_score: float | None = None  # on the true plan; None unless the plan is strictly valid
+    place: float | None = None  # from 0, at the query's typical score, to 1 at its best; None if it stores none
+    beats_best: bool = False
 
 
 class Verdict(msgspec.Struct, frozen=True, omit_defaults=True):

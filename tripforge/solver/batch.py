@@ -11,6 +11,7 @@ from tripforge.console import progress
 from tripforge.dataset import MANIFEST_FILE
 from tripforge.dataset.layout import counter_plans_name
 from tripforge.errors import InputError
+from tripforge.evaluator.goals import Goal, Scale
 from tripforge.hashing import digest
 from tripforge.journal import Journal
 from tripforge.outputs import output_folder, stamped_settings
@@ -59,6 +60,8 @@ def _survey(queries: Path, lang: Lang | None) -> _Survey:
             raise InputError(f"{queries} has the uid {query.uid!r}, whose plan would be the manifest. Rename it.")
         uids.append(query.uid)
         content = digest(content, query.uid, query.trip, query.programs)
+        if goal := Goal.of(query.record):
+            content = digest(content, goal.line, goal.program.source, Scale.of(query, goal))
         routes.setdefault((query.trip.start_city, query.trip.target_city), query)
     return _Survey(uids, content[:16], lang or "zh", list(routes.values()))
 

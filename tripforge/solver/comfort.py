@@ -10,7 +10,7 @@ from tripforge.planner.draft import Draft, place_kind
 from tripforge.planner.services import same_day
 from tripforge.requirements import measured
 from tripforge.solver.gaps import ActivityRow
-from tripforge.travel_rules import LAST_DAY_KM, LONG_IDLE_MINUTES
+from tripforge.travel_rules import LAST_DAY_KM, LONG_IDLE_MINUTES, MAIN_MEALS, MEAL_WINDOWS
 
 Trouble = Literal[
     "idle", "length", "unsuited", "far_last_day", "hotel_change", "hurried", "overnight", "nothing_famous"
@@ -28,6 +28,17 @@ class Discomfort(NamedTuple):
 
 def discomforts(atlas: Atlas, draft: Draft, rows: Sequence[ActivityRow]) -> list[Discomfort]:
     return [*_idle_spells(rows), *_of_stops(atlas, draft, rows), *_of_whole_trip(atlas, draft, rows)]
+
+
+def missed_meals(draft: Draft) -> list[tuple[int, str]]:
+    """Each lunch and dinner, with its day from 0, that the party goes without though it is in the city all the time."""
+    missed = []
+    for day, stops in enumerate(draft.days):
+        for meal in sorted(MAIN_MEALS.difference(stop.type for stop in stops)):
+            opens, closes = MEAL_WINDOWS[meal]
+            if draft.minutes_in_city(day, opens, closes) == closes - opens:
+                missed.append((day, meal))
+    return missed
 
 
 def _idle_spells(rows: Sequence[ActivityRow]) -> Iterator[Discomfort]:

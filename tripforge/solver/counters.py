@@ -52,7 +52,7 @@ def find_counter_plan(solver: Solver, query: Query, plan: Plan, index: int) -> C
     )
     if near_miss := search.find(target, others, _NEAR_MISS_PATIENCE):
         return CounterPlan(near_miss)
-    opposite = replace(query, programs=(*others, f"{target}\nresult = not result"))
+    opposite = replace(query, programs=(*others, f"{target}\nresult = not result"), record={})  # and with no goal
     solution = solver.solve(opposite, share=_SHARE_OF_TIME, realistic=not search.loopholes)
     if solution.status == "solved" and search.loopholes.issuperset(solution.loopholes):
         return CounterPlan(solution.plan)

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from tripforge.cities import Lang
+from tripforge.evaluator.verdict import OwnPreference
 from tripforge.results import Result
 from tripforge.solver.solution import Status
 
@@ -32,13 +33,15 @@ class SolutionLine(msgspec.Struct):
     files: list[str]
     without_counter_plan: dict[int, str]
     faulty: bool = False
+    preference_py: OwnPreference | None = None
+    goal_fault: str = ""
 
     @property
     def remark(self) -> str:
         """Why the query needs a look; empty if it does not."""
         if self.status == "unchecked":  # said once for the whole run
             return ""
-        if self.status != "solved" or self.loopholes:
+        if self.status != "solved" or self.loopholes or self.goal_fault:
             return self.explanation
         missing = self.without_counter_plan.items()
         return " ".join(f"hard_logic_py[{index}] has no counter-plan: {reason}." for index, reason in missing)
@@ -65,6 +68,7 @@ class SolveResult(Result, kw_only=True):
     timed_out: int
     loopholes: dict[str, int]
     preference: dict[str, float]  # the means over the solved
+    optimised: int = 0  # of the solved: those with a `preference_py` that the search could follow
     requirements_without_counter_plan: int
     remarks: dict[str, str]  # by uid
 
@@ -85,6 +89,7 @@ def tally(settings: dict[str, Any], lines: Sequence[SolutionLine]) -> SolveResul
         timed_out=sum(line.timed_out for line in lines),
         loopholes=dict(Counter(code for line in solved for code in line.loopholes).most_common()),
         preference={name: round(fmean(values), 4) for name, values in zip(("DAV", "ATT", "DDR"), scores, strict=False)},
+        optimised=sum(bool(line.preference_py) and not line.goal_fault for line in solved),
         requirements_without_counter_plan=sum(len(line.without_counter_plan) for line in lines),
         remarks={line.uid: line.remark for line in lines if line.remark},
     )
@@ -107,6 +112,10 @@ def describe_run(result: SolveResult, folder: Path) -> str:
         lines.append(f"Faulty queries: {result.faulty:,}. `tripforge audit queries` says more.")
     if result.preference:
         lines.append("Mean " + ", ".join(f"{name} {value:.3f}" for name, value in result.preference.items()))
+    if result.optimised:
+        lines.append(
+            f"With a preference_py: {result.optimised:,}. Each has the best plan found, which may not be optimal."
+        )
     if result.counter_plans:
         lines.append(f"Requirements without a counter-plan: {result.requirements_without_counter_plan:,}")
     if result.timed_out:

@@ -56,10 +56,10 @@ class Search:
         self._lenient = "lenient" in leeway
         self._scheduler = Scheduler(self._city, lenient=self._lenient)
         services = usable_services(planner, trip, wishes, lenient=self._lenient)
-        self._editor = Polisher(planner, trip, rng, wishes, services, leeway)
-        self._starter = Starter(planner, trip, self._editor, services, rng)
+        self.editor = Polisher(planner, trip, rng, wishes, services, leeway)
+        self._starter = Starter(planner, trip, self.editor, services, rng)
         self._known_days: DayCache = {}
-        self._step_cost = 1 + trip.days // 6 + len(self._goals) // 40
+        self.step_cost = 1 + trip.days // 6 + len(self._goals) // 40
         self.closest: tuple[float, Sketch] | None = None
         self.has_searched = False  # beyond steering its first plan
 
@@ -67,23 +67,23 @@ class Search:
         """A plan that meets every goal, from a fresh start. Later laps have more patience and fewer scruples."""
         self._work.spend(5)
         self.has_searched |= lap > 0
-        self._editor.may_hurry = lap > 1
-        sketch = self._sketch(self._start(lap))
+        self.editor.may_hurry = lap > 1
+        sketch = self.sketch(self._start(lap))
         return sketch and self._descend(self._steered(sketch), min(30 + 15 * lap, 150), until)
 
     def improvements(self, sketch: Sketch, steps: int, accept: Callable[[Sketch], bool] = bool) -> list[Sketch]:
         """Plans with ever better marks that keep the goals met."""
         found, idle = [], 0
-        self._editor.may_hurry = False
+        self.editor.may_hurry = False
         marks, troubles = self.marks(sketch)
         for _ in range(steps):
             idle += 1
-            if marks >= _FULL_MARKS or idle > steps / 4 or not self._work.spend(self._step_cost):
+            if marks >= _FULL_MARKS or idle > steps / 4 or not self._work.spend(self.step_cost):
                 break
             if troubles and self._rng.random() < 0.7:
-                edited = self._sketch(self._editor.ease(sketch, self._rng.choice(troubles)), sketch)
+                edited = self.sketch(self.editor.ease(sketch, self._rng.choice(troubles)), sketch)
             else:
-                edited = self._sketch(self._editor.enrich(sketch), sketch)
+                edited = self.sketch(self.editor.enrich(sketch), sketch)
             if not edited:
                 continue
             new_marks, new_troubles = self.marks(edited)
@@ -95,9 +95,17 @@ class Search:
 
     def marks(self, sketch: Sketch) -> tuple[float, list[Discomfort]]:
         """The benchmark's preference scores less what a traveller would dislike, and a list of that."""
-        troubles = discomforts(self._editor.atlas, sketch.draft, sketch.rows)
+        troubles = discomforts(self.editor.atlas, sketch.draft, sketch.rows)
         lost = sum(_DISCOMFORT + _IDLE_HOUR * trouble.minutes / 60 for trouble in troubles)
         return sum(default_preferences(sketch.plan)) - lost, troubles
+
+    def shortfall(self, sketch: Sketch) -> float:
+        """How far a plan is from meeting every goal; 0 if it does."""
+        return sum(self._gaps(sketch))
+
+    def pull_at_unmet(self, sketch: Sketch) -> Draft | None:
+        """One step towards one of the goals that a plan does not meet."""
+        return self._pull(sketch, self._rng.choice([goal for goal in self._goals if self._gap(sketch, goal)]))
 
     def _start(self, lap: int) -> Draft | None:
         """The planner's trip first. A bare one is easier to bend to tight requirements, so most laps take that."""
@@ -110,8 +118,8 @@ class Search:
         """One pass over the goals, with an edit for each change that a goal needs. Nothing is weighed or undone."""
         for goal in self._goals:
             for _ in range(min(ceil(self._gap(sketch, goal)), _EDITS_TO_STEER)):
-                self._work.spend(self._step_cost)
-                sketch = self._sketch(self._pull(sketch, goal), sketch) or sketch
+                self._work.spend(self.step_cost)
+                sketch = self.sketch(self._pull(sketch, goal), sketch) or sketch
                 if not self._gap(sketch, goal):
                     break
         return sketch
@@ -124,17 +132,17 @@ class Search:
         rng, work = self._rng, self._work
         gaps, weights = self._gaps(sketch), [1.0] * len(self._goals)
         least, idle = float("inf"), 0
-        while any(gaps) and idle < patience and work.spent < until and work.spend(self._step_cost):
+        while any(gaps) and idle < patience and work.spent < until and work.spend(self.step_cost):
             self.has_searched = True
             idle += 1
             unmet = [index for index, size in enumerate(gaps) if size]
             if idle % _STEPS_BEFORE_REWEIGHING == 0:
                 weights[rng.choice(unmet)] *= 1.5
             if rng.random() < 0.06:
-                draft = self._editor.random_edit(sketch.draft)
+                draft = self.editor.random_edit(sketch.draft)
             else:
                 draft = self._pull(sketch, self._goals[rng.choice(unmet)])
-            if not (edited := self._sketch(draft, sketch)):
+            if not (edited := self.sketch(draft, sketch)):
                 continue
             new_gaps = self._gaps(edited)
             worse = sum(weight * (new - old) for weight, new, old in zip(weights, new_gaps, gaps, strict=True))
@@ -158,7 +166,7 @@ class Search:
         return [self._gap(sketch, goal) for goal in self._goals]
 
     def _pull(self, sketch: Sketch, goal: Goal) -> Draft | None:
-        editor, rng = self._editor, self._rng
+        editor, rng = self.editor, self._rng
         if isinstance(goal, LivedDays):
             goal = rng.choice(goal.unmet(sketch.draft, sketch.rows))
         elif isinstance(goal, UnreadProgram):
@@ -168,21 +176,21 @@ class Search:
             goal = rng.choice(unmet)
         return editor.pull(sketch, goal)
 
-    def _sketch(self, draft: Draft | None, before: Sketch | None = None) -> Sketch | None:
+    def sketch(self, draft: Draft | None, before: Sketch | None = None) -> Sketch | None:
         """The plan of an edited draft, whose older and lesser stops make way if need be."""
         if draft is None:
             return None
         if len(self._known_days) > _CACHED_DAYS:
             self._known_days.clear()
         draft = tidied(draft, self._scheduler)
-        draft = self._editor.rerouted(before.draft, draft) if before else draft
+        draft = self.editor.rerouted(before.draft, draft) if before else draft
         if (plan := realise(draft, self._city, self._known_days)) is None:
             old = {stop.place for _, stop in before.draft.stops()} if before else None
             draft = fitted(
                 draft,
                 self._scheduler,
-                lambda stop: self._editor.matters(stop) or (old is not None and stop.place not in old),
-                self._editor.briefest,
+                lambda stop: self.editor.matters(stop) or (old is not None and stop.place not in old),
+                self.editor.briefest,
                 "taxi" if "taxi" in self._wishes.modes else None,
             )
             draft = draft and tidied(draft, self._scheduler)

@@ -4,6 +4,7 @@ from typing import Literal
 
 import msgspec
 
+from tripforge.evaluator.verdict import OwnPreference
 from tripforge.plans import Plan
 
 Status = Literal["solved", "impossible", "unknown", "unchecked"]  # unchecked: the query has no programs
@@ -21,6 +22,8 @@ class Solution(msgspec.Struct, frozen=True):
     timed_out: bool = False  # the clock cut the search short, so another run may differ
     searched: bool = False  # the first, steered plan did not do
     faulty: bool = False  # the query is at fault, as by a program that cannot run
+    preference_py: OwnPreference | None = None  # how the plan does on the query's own goal
+    goal_fault: str = ""  # why that goal could not be optimised
 
     @property
     def explanation(self) -> str:
@@ -37,6 +40,8 @@ class Solution(msgspec.Struct, frozen=True):
             return f"No plan was found, and no proof that there is none{facts and ': '}{facts}.{best}"
         if self.loopholes:
             return f"Only an unrealistic plan was found. It needs {', '.join(self.loopholes)}{facts and ': '}{facts}."
+        if self.goal_fault:
+            return f"A realistic plan meets every requirement, but preference_py was not optimised: {self.goal_fault}."
         return "A realistic plan meets every requirement."
 
 

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from tripforge.dsl import compile_program
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator, Verdict
+from tripforge.evaluator.goals import Goal
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
+from tripforge.planner.draft import draft_of
 from tripforge.plans import INTERCITY, Plan
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, preconditions, read_program
@@ -19,6 +21,7 @@ from tripforge.solver.branching import branches
 from tripforge.solver.fudging import misspelt, with_late_deadlines
 from tripforge.solver.gaps import STAYS
 from tripforge.solver.guesses import UnreadProgram
+from tripforge.solver.optimising import Optimiser
 from tripforge.solver.proofs import Prover
 from tripforge.solver.search import Search
 from tripforge.solver.solution import Solution, Status
@@ -47,6 +50,7 @@ _BARE_LAP = 1  # the first that starts from a bare trip
 _SHORTEST_RETREAT = 200  # steps
 _POLISH_SHARE = 0.012  # for each day of the trip, up to a week
 _RIVALS_SHARE = 0.06  # for fresh starts that may end in a better plan
+_GOAL_SHARE = 0.025  # for a query's own goal, for each day of the trip, up to a week
 _GOOD_MARKS = 2.7  # of 3; a plan that has them needs no rival
 _MOST_BRANCHES = 24
 
@@ -54,20 +58,22 @@ _MOST_BRANCHES = 24
 class Solver:
     """Solves queries on one sandbox. Make one and reuse it; a solution depends on the query and the settings alone."""
 
-    def __init__(self, sandbox: Sandbox, time_limit: float = DEFAULT_TIME_LIMIT, seed: int = 0) -> None:
+    def __init__(
+        self, sandbox: Sandbox, time_limit: float = DEFAULT_TIME_LIMIT, seed: int = 0, planner: Planner | None = None
+    ) -> None:
         if not 0 < time_limit <= 86_400:
             raise InputError(f"--time-limit is {time_limit}. Give the seconds for one query, above 0 and up to 86400.")
         self.sandbox, self.time_limit, self.seed = sandbox, time_limit, seed
-        self.planner, self.evaluator = Planner(sandbox), Evaluator(sandbox)
+        self.planner, self.evaluator = planner or Planner(sandbox), Evaluator(sandbox)
 
     def __reduce__(self) -> tuple[type["Solver"], tuple[object, ...]]:
-        return Solver, (self.sandbox, self.time_limit, self.seed)
+        return Solver, (self.sandbox, self.time_limit, self.seed, self.planner)
 
     def solve(self, query: Query, *, improve: bool = True, realistic: bool = False, share: float = 1) -> Solution:
         """Raises InputError only if the query is in another language than the sandbox, or the sandbox is broken.
 
-        Without `improve` the first valid plan is kept. With `realistic` no loophole is looked for.
-        `share` scales the time limit.
+        Without `improve` the first valid plan is kept, and `preference_py` is not optimised. With `realistic` no
+        loophole is looked for. `share` scales the time limit.
         """
         self.evaluator.commonsense(query.trip, {})  # refuses the other language
         try:
@@ -84,6 +90,11 @@ class Solver:
         """For a query that is known to have a realistic plan, `solve` without `improve` and without proofs."""
         search = _QuerySearch(self, query, Prover(self.sandbox, query), Work(self.time_limit), is_solvable=True)
         return search.run(improve=False, realistic=False)
+
+    def optimise(self, query: Query, plan: Plan) -> Solution:
+        """Optimise a query's `preference_py` from a valid plan that the planner made."""
+        search = _QuerySearch(self, query, Prover(self.sandbox, query), Work(self.time_limit), is_solvable=True)
+        return search.run_from(plan)
 
 
 class _Found(NamedTuple):
@@ -114,6 +125,7 @@ class _QuerySearch:
         route = solver.sandbox.city(query.trip.start_city).names.slug, self._city.names.slug
         self._rng = keyed_random("solve", solver.seed, route, query.trip.days, query.trip.people, len(query.programs))
         self._searched = False
+        self._goal = Goal.of(query.record)
         self._unread = {
             source: UnreadProgram(source, solver.sandbox, self._city, work)
             for source in query.programs
@@ -142,7 +154,15 @@ class _QuerySearch:
     def run(self, *, improve: bool, realistic: bool) -> Solution:
         share = _RETREAT_SHARE if self._needs_loophole else _REALISTIC_SHARE
         found = self._search(frozenset(), share) or (None if realistic else self._climb())
-        return self._solution(self._best_of_rivals(found) if found and improve else found)
+        return self._solution(self._optimised(self._best_of_rivals(found)) if found and improve else found)
+
+    def run_from(self, plan: Plan) -> Solution:
+        for leaves in self._choices:
+            search = self._new_search(leaves, self._query.trip, frozenset())
+            sketch = search.sketch(draft_of(plan, self._solver.sandbox))
+            if sketch and not search.shortfall(sketch) and (found := self._judged(search, sketch, leaves)):
+                return self._solution(self._optimised(self._improved(found)))
+        return self._solution(None)
 
     def _solution(self, found: _Found | None) -> Solution:
         plan = found.plan if found else self._closest[1] if self._closest else None
@@ -165,7 +185,15 @@ class _QuerySearch:
             timed_out=self._work.timed_out,
             searched=self._searched,
             faulty=bool(plan) and any(reason.code == "faulty_program" for reason in verdict.reasons),
+            preference_py=verdict.preference_py,
+            goal_fault=self._goal_fault(found.plan) if found else "",
         )
+
+    def _goal_fault(self, plan: Plan) -> str:
+        if not (goal := self._goal):
+            return ""
+        is_scored = goal.measure(plan, self._solver.sandbox) is not None
+        return goal.fault or ("" if is_scored else f"it gave {goal.variable!r:.60} no value on any plan that was tried")
 
     def _open_branches(self, prover: Prover, every: list[list[Leaf]]) -> list[list[Leaf]]:
         """Of the ways to choose one side of each "either", those that are not proved impossible."""
@@ -244,6 +272,18 @@ class _QuerySearch:
 
         # Edits without leeway seldom leave a plan unrealistic, so judging the last few is enough.
         sketches = found.search.improvements(found.sketch, steps, no_worse if found.search.leeway else bool)
+        return self._last_sound(found, sketches)
+
+    def _optimised(self, found: _Found) -> _Found:
+        """The best plan for the query's own goal, if it has one, that the optimiser reaches from this one."""
+        if not self._goal or self._goal.fault:
+            return found
+        steps = int(_GOAL_SHARE * self._work.steps * min(len(found.sketch.draft.days), 7))
+        optimiser = Optimiser(found.search, self._goal, self._solver.sandbox, self._rng, self._work)
+        return self._last_sound(found, optimiser.improvements(found.sketch, steps))
+
+    def _last_sound(self, found: _Found, sketches: Sequence[Sketch]) -> _Found:
+        """The last of a plan's successors that is valid and needs no further loophole."""
         judged = (self._judged(found.search, sketch, found.leaves) for sketch in sketches[::-1])
         return next((better for better in judged if better and better.loopholes <= found.loopholes), found)
 
