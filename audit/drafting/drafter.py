@@ -14,15 +14,17 @@ from audit.drafting.annotation import (
     with_annotation,
 )
 from audit.drafting.basics import basics_for
-from audit.drafting.merging import DraftedWish, merged
+from audit.drafting.merging import DraftedWish, at_odds, merged
 from audit.drafting.vocabulary import Vocabulary, vocabulary_of
 from audit.text import Choice, Reading, Wish, read_text
+from audit.text.reader.gazetteer import gazetteer_of
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint
+from catalogs.conventions import EASY_PACE_VISITS
 from catalogs.descriptions import famous_sights
 from tripforge.cities import Lang
 from tripforge.queries import Query, Record
-from tripforge.requirements.model import Constant
+from tripforge.requirements.model import Members
 from tripforge.sandbox import Sandbox
 from tripforge.trip import Trip
 
@@ -30,7 +32,6 @@ TRIP_FIELDS = ("start_city", "target_city", "days", "people_number")
 _BASIC_FIELDS = {"trip_days": ("start_city", "target_city", "days")}  # the others follow from the party
 # A known word of these sorts that the reader could not place turns a wish into another: "near", "not", "at most 6".
 _MEANING_CHANGERS = ("neg", "near", "far", "less", "best", "if", "unless")
-_BUDGET = "total_budget"
 
 
 @dataclass
@@ -64,7 +65,7 @@ class Draft:
         annotation = Annotation(
             digest=request_digest(Query.from_record(record)) if self.trip else "",
             programs=tuple(wish.note() for wish in self._all_wishes()),
-            gaps=tuple(sorted(set(self.gaps), key=lambda gap: (gap.quote, gap.kind))),
+            gaps=tuple(self.gaps),
         )
         return with_annotation(record, annotation)
 
@@ -88,17 +89,18 @@ def draft_request(
     known = {name: (given or {}).get(name) for name in TRIP_FIELDS}
     draft, conventions = Draft(text, sandbox.lang, known), vocabulary.catalog.conventions
     reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
-    is_partly_given = draft.missing and len(draft.missing) < len(TRIP_FIELDS)
+    is_partly_given = 0 < len(draft.missing) < len(TRIP_FIELDS)
     _take_trip(draft, reading)
-    if is_partly_given and draft.trip:  # "500 each" needs the party, and a name its city
+    is_by_sight = draft.missing == ["target_city"] and _take_city_of_sights(draft, sandbox)
+    if (is_partly_given or is_by_sight) and draft.trip:  # "500 each" needs the party, and a name its city
         reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
     wishes = [wish for item in reading.wishes for wish in _drafted(item, reading, draft, vocabulary)]
     wishes += _understood_but_unwritten(reading, draft, sandbox, vocabulary)
     draft.wishes = merged(wishes, vocabulary, draft.lang)
-    for part in _lesser_budgets(draft.wishes):
-        draft.wishes.remove(part)
-        draft.gaps += (Gap(kind="unclear", quote=quote) for quote in part.quotes)
-    draft.gaps += _unread(reading)
+    for misread in at_odds(draft.wishes):
+        draft.wishes.remove(misread)
+        draft.gaps += (Gap(kind="unclear", quote=quote) for quote in misread.quotes)
+    draft.gaps = sorted({*draft.gaps, *_unread(reading)}, key=lambda gap: (gap.quote, gap.kind))
     return draft
 
 
@@ -107,11 +109,27 @@ def _take_trip(draft: Draft, reading: Reading) -> None:
     for name, city in (("start_city", stated.start), ("target_city", stated.target)):
         if city:
             _take(draft, name, city.name, Quote.of(draft.text, city.span), sure=stated.is_directed)
+    if draft.fields["start_city"] == draft.fields["target_city"]:  # a column, and the text's only city
+        draft.fields["target_city" if "target_city" in draft.trip_quotes else "start_city"] = None
     for name, figures in (("days", stated.days), ("people_number", stated.people)):
         for position, figure in enumerate(figures):
             is_second_opinion = position > 0 and figure.sure and figure.is_total
             if 0 < figure.value < 10_000 and (position == 0 or is_second_opinion):
                 _take(draft, name, figure.value, Quote.of(draft.text, figure.span), sure=figure.sure)
+
+
+def _take_city_of_sights(draft: Draft, sandbox: Sandbox) -> bool:
+    """A request may name no city but that of its sights, as in "we want to see West Lake". Says whether it does."""
+    found = {
+        city.name: span
+        for city in sandbox.cities.values()
+        for span, names in gazetteer_of(city).find(draft.text)
+        if city.name != draft.fields["start_city"] and set(names) <= set(famous_sights(city))
+    }
+    if len(found) == 1:
+        ((name, span),) = found.items()
+        _take(draft, "target_city", name, Quote.of(draft.text, span), sure=False)
+    return len(found) == 1
 
 
 def _take(draft: Draft, name: str, value: Any, quote: Quote, *, sure: bool) -> None:
@@ -128,7 +146,7 @@ def _take(draft: Draft, name: str, value: Any, quote: Quote, *, sure: bool) -> N
 def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vocabulary) -> Iterator[DraftedWish]:
     """A wish's constraints, or else a gap."""
     wishes = [item] if isinstance(item, Wish) else [wish for branch in item.branches for wish in branch]
-    if isinstance(item, Wish) and item.requirement == Constant(True):
+    if isinstance(item, Wish) and _is_permission(item):
         return
     quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
     is_clear = is_whole and not any(map(_may_mean_otherwise, wishes))
@@ -147,35 +165,43 @@ def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vo
         yield DraftedWish.of(_placed(constraint, draft), draft.lang, "rule", (quote,), tuple(doubts))
 
 
-def _lesser_budgets(wishes: list[DraftedWish]) -> list[DraftedWish]:
-    """Of several sums that each read as the whole budget, the smaller are for parts that were not understood."""
-    limits = {
-        wish: wish.constraint.params["limit"] for wish in wishes if wish.constraint and wish.constraint.key == _BUDGET
-    }
-    return [wish for wish, limit in limits.items() if limit < max(limits.values())]
-
-
 def _placed(constraint: Constraint, draft: Draft) -> Constraint:
     return constraint.in_city(city) if (city := draft.fields["target_city"]) else constraint
 
 
 def _may_mean_otherwise(wish: Wish) -> bool:
-    unread = (token for token in wish.tokens for start, end in wish.unread if start <= token.start < end)
-    return any(token.has(*_MEANING_CHANGERS) for token in unread)
+    """Whether an unplaced word may change it, or it only supposes a ban: "the kids will riot if we skip it"."""
+    is_ban = isinstance(wish.requirement, Members) and wish.requirement.relation == "none"
+    unread = [token for token in wish.tokens for start, end in wish.unread if start <= token.start < end]
+    is_supposed = any(token.has("if") for token in wish.tokens)
+    return any(token.has(*_MEANING_CHANGERS) for token in unread) or (is_ban and is_supposed)
+
+
+def _is_permission(wish: Wish) -> bool:
+    """可以吃辣 says what the party can bear, though 可以吃火锅 is a suggestion."""
+    hedge = [token for token in wish.tokens if wish.hedge and token.span == wish.hedge.span]
+    is_spicy = any(token.convention == "spicy_food" for token in wish.tokens)
+    return is_spicy and any(token.has("may") for token in hedge)
 
 
 def _understood_but_unwritten(
     reading: Reading, draft: Draft, sandbox: Sandbox, vocabulary: Vocabulary
 ) -> Iterator[DraftedWish]:
-    """The famous sights are known by convention. The reader's other wishes of this sort are gaps."""
-    city = sandbox.cities.get(draft.fields["target_city"])
+    """The reader's wishes that have no requirement are gaps, but for the few to which a convention gives one."""
+    city, people = sandbox.cities.get(draft.fields["target_city"]), draft.fields["people_number"]
     for wish in reading.inexpressible:
-        quote = Quote.of(draft.text, wish.span)
-        if wish.subject == "famous" and city and not wish.refused:
-            famous = vocabulary.kinds["wish_famous_sight"].of(names=famous_sights(city))
-            yield DraftedWish.of(famous, draft.lang, "rule", (quote,))
-        else:
-            draft.gaps.append(Gap(kind="inexpressible", quote=quote))
+        quote, kinds = Quote.of(draft.text, wish.span), vocabulary.kinds
+        match wish.subject, wish.refused:
+            case "famous", False if city:
+                constraint = kinds["wish_famous_sight"].of(names=famous_sights(city))
+            case ("relaxed", False) | ("tiring", True):
+                constraint = kinds["wish_daily_visits"].of(limit=EASY_PACE_VISITS)
+            case "own_room", False if people:
+                constraint = kinds["room_count"].of(rooms=people)
+            case _:
+                draft.gaps.append(Gap(kind="inexpressible", quote=quote))
+                continue
+        yield DraftedWish.of(constraint, draft.lang, "rule", (quote,))
 
 
 def _unread(reading: Reading) -> Iterator[Gap]:

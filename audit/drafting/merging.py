@@ -53,6 +53,19 @@ def merged(wishes: Sequence[DraftedWish], vocabulary: Vocabulary, lang: Lang) ->
     return sorted((_joined(same[0], same) for same in by_program.values()), key=lambda wish: wish.quotes)
 
 
+def at_odds(wishes: Sequence[DraftedWish]) -> list[DraftedWish]:
+    """Merged wishes that no traveller means together, so that their words were probably misread.
+
+    Of several sums that each read as the whole budget, the smaller are for parts that were not understood. Two services
+    for the whole journey are a choice.
+    """
+    keyed = [(wish, wish.constraint) for wish in wishes if wish.constraint]
+    budgets = [(wish, constraint.params["limit"]) for wish, constraint in keyed if constraint.key == "total_budget"]
+    journeys = [wish for wish, constraint in keyed if constraint.key in _BOTH_WAYS.values()]
+    lesser = [wish for wish, limit in budgets if any(limit < other for _, other in budgets)]
+    return lesser + (journeys if len(journeys) > 1 else [])
+
+
 def _joined(wish: DraftedWish, sources: Sequence[DraftedWish]) -> DraftedWish:
     quotes = sorted({quote for source in sources for quote in source.quotes})
     doubts = sorted({doubt for source in sources for doubt in source.doubts})

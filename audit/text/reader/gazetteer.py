@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import lru_cache
 
 from audit.text.names import is_inside_word
@@ -22,7 +22,7 @@ _KEY_LENGTH = 2
 def short_forms(name: str, city: str, lang: Lang) -> Iterator[str]:
     """A name in lower case without its branch, its city or an ending such as "Scenic Area", and each of its parts."""
     stem = _BRANCH.sub("", plain(name))
-    for form in dict.fromkeys([stem, *_PART_JOINT.split(stem)[:1]]):
+    for form in dict.fromkeys([stem, _PART_JOINT.split(stem)[0].strip()]):
         for shorter in dict.fromkeys([form, form.removeprefix(city.lower()).removeprefix("市").strip()]):
             yield shorter
             yield _PROVINCE.sub("", shorter)
@@ -33,6 +33,15 @@ def short_forms(name: str, city: str, lang: Lang) -> Iterator[str]:
 def _ending(lang: Lang) -> re.Pattern[str]:
     endings = sorted(phrases_in(wording(lang)["names"]["endings"].lower()), key=len, reverse=True)
     return re.compile(rf"\s*(?:{'|'.join(endings)})$")
+
+
+def _nicknames(names: Container[str], lang: Lang) -> dict[str, tuple[str, ...]]:
+    """The wording's everyday names for those of these places that have any."""
+    meanings: dict[str, tuple[str, ...]] = {}
+    for name, listed in wording(lang)["places"].items():
+        for form in map(plain, phrases_in(listed) if name in names else ()):
+            meanings[form] = (*meanings.get(form, ()), name)
+    return meanings
 
 
 class Gazetteer:
@@ -46,6 +55,7 @@ class Gazetteer:
                 derived[form][name] = None
         derived.pop(city.lower(), None)  # what is left of 苏州博物馆
         self.meanings = {form: self._likeliest(tuple(names)) for form, names in derived.items()}
+        self.meanings |= _nicknames(kinds, lang)
         for name, forms in short_names(lang).items():
             if name in kinds:
                 self.meanings |= {plain(form).removeprefix("the "): (name,) for form in forms}

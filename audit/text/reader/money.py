@@ -11,6 +11,7 @@ from audit.text.reader.remarks import EVERYTHING, counting_provisos
 from audit.text.reader.senses import bound_of, day_of
 from audit.text.reader.tokens import NOTHING, Span, Token
 from tripforge.requirements.model import Condition, Every, Op, Requirement, Scope, Total
+from tripforge.travel_rules import rooms_needed
 
 _SCOPES = {"dining": MEALS, "lodging": HOTELS, "sights": SIGHTS, "intercity": SERVICES}
 _RATE_OF_UNIT = {
@@ -21,6 +22,8 @@ _RATE_OF_UNIT = {
     "tickets": "per_ticket",
 }
 _RATE_OF_UNIT |= {"people": "per_person", "journeys": "per_journey"}
+_LEAST_BUDGET = 500
+_CHEAP_NIGHT, _DEAR_NIGHT = 250, 1200  # the limits that people set for a room lie between these
 _RATES = frozenset(_RATE_OF_UNIT.values())
 
 
@@ -39,11 +42,22 @@ def read_money(clause: Clause, context: Context) -> Iterator[Meaning]:
     first, *others = _requirements(clause, topics, rates, whole)
     if {"per_person", "per_night"} <= rates and context.days:  # it may be an average over the nights
         others.append(Total("cost", op, limit * (context.days - 1), HOTELS))
+    if topics == {"lodging"} and not rates and _is_for_a_room(clause, limit, context):
+        first, others = Every(HOTELS, Condition("price", op, limit)), [first, *others]
     provisos = _provisos(clause, amount, topics)
     if topics == {"transport"}:  # between the cities or inside one
         yield Meaning(first, (), tuple(others), provisos)
     else:
         yield Meaning(first, tuple(others), (), provisos)
+
+
+def _is_for_a_room(clause: Clause, limit: float, context: Context) -> bool:
+    """Whether a sum for "the hotel" is a price a night: it is said of a room, or is too little for the whole stay."""
+    if clause.has("total", "everything", "day") or not (context.days and context.people):
+        return False
+    room_nights = (context.days - 1) * rooms_needed(context.people)
+    is_of_room = clause.has("bed") or any(token.unit == "rooms" for token in clause.tokens)
+    return room_nights > 1 and (is_of_room or limit < min(_CHEAP_NIGHT * room_nights, _DEAR_NIGHT))
 
 
 def _sum_in(clause: Clause) -> Token | None:
@@ -54,7 +68,13 @@ def _sum_in(clause: Clause) -> Token | None:
     if len(sums) != 1 or clause.has("extra"):
         return None
     is_money = sums[0].unit or clause.has("budget", "spend", "max", "under", "over", "per", "total", "each")
-    return sums[0] if is_money or _topics(clause) else None
+    return sums[0] if is_money or _topics(clause) or _stands_alone(sums[0], clause) else None
+
+
+def _stands_alone(number: Token, clause: Clause) -> bool:
+    """A round sum with nothing else in its phrase is the budget: "Couple, two days, Tiger Hill. 2k."."""
+    is_round = number.figure >= _LEAST_BUDGET and number.figure % 100 == 0
+    return is_round and set(clause.anchors) <= {"money", "trip"} and not clause.has("unknown")
 
 
 def _provisos(clause: Clause, amount: Token, topics: set[str]) -> tuple[Span, ...]:
@@ -70,7 +90,7 @@ def _rates(clause: Clause, amount: Token) -> set[str]:
     rates = {tag for token in clause.take("per") for tag in token.tags & _RATES}
     for token, following in pairwise([*clause.tokens, NOTHING]):
         if token.has("each") and not following.has("unit", "mode"):
-            rates.add("per_person")
+            rates.add("per_room" if clause.numbers("rooms") else "per_person")
         elif token.has("neg", "any_of") and following.has("unit") and following.unit in _RATE_OF_UNIT:
             rates.add(_RATE_OF_UNIT[following.unit])
     for number in clause.find("number"):

@@ -5,6 +5,7 @@ from audit.text.reader.model import Stated
 from audit.text.reader.tokens import SENTENCE_ENDS, Token, span_of, token_at
 
 _MOST_PEOPLE = 30
+_MOST_ESCORTS = 2
 _LONGEST_DESCRIPTION = 3
 
 # What may stand between two members of one list.
@@ -34,12 +35,15 @@ def read_party(tokens: list[Token]) -> tuple[Stated, ...]:
         sums = [stated._replace(sure=False) for stated in sums if stated.sure]
     elif len(sums) > 1:
         sums = sorted((stated._replace(sure=False) for stated in sums), key=lambda stated: -stated.value)
-    speaker = next((token for token in tokens if "i" in token.tags), None)
-    if speaker and not (totals or sums):
-        return (
-            () if any(token.has("we") for token in tokens) else (Stated(1, speaker.span, sure=False, is_total=False),)
-        )
-    return (*totals, *sums)
+    return (*totals, *sums) or _implied(tokens)
+
+
+def _implied(tokens: list[Token]) -> tuple[Stated, ...]:
+    """Two on a honeymoon, and one if a text has an "I" and no "we"."""
+    for tag, size in (("honeymoon", 2), ("we", 0), ("i", 1)):
+        if token := next((token for token in tokens if tag in token.tags), None):
+            return (Stated(size, token.span, sure=False, is_total=False),) if size else ()
+    return ()
 
 
 def _tag_bare_totals(tokens: list[Token]) -> None:
@@ -79,14 +83,26 @@ def _totals(tokens: list[Token]) -> list[Stated]:
     for position, token in enumerate(tokens):
         if "alone" in token.tags:
             token.used = True
-            totals.append(Stated(1, token.span))
+            totals.append(_with_companions(tokens, position, Stated(1, token.span)))
         elif token.unit == "people" and "number" in token.tags and token.figure.is_integer():
             is_rate = token_at(tokens, position - 1).has(*_RATES) and totals and totals[0].value != token.figure
             if not is_rate:
                 use([word for word in tokens[max(0, position - 2) : position] if word.has("only")])
                 token.used = True
-                totals.append(Stated(int(token.figure), token.span, sure=not _follows_with(tokens, position)))
+                total = Stated(int(token.figure), token.span, sure=not _follows_with(tokens, position))
+                totals.append(_with_companions(tokens, position, total))
     return totals
+
+
+def _with_companions(tokens: list[Token], position: int, total: Stated) -> Stated:
+    """In 一个人带孩子 and "alone with my son", the figure counts only those who bring the others."""
+    while token_at(tokens, position + 1).has("counter", "unit"):
+        position += 1
+    if total.value > _MOST_ESCORTS or not token_at(tokens, position + 1).has("brings"):
+        return total
+    group = next((group for group in _member_groups(tokens) if position < group[0] <= position + 3), [])
+    brought = sum(int(tokens[member].figure) or 2 for member in group)
+    return total._replace(value=total.value + brought, sure=False) if brought else total
 
 
 def _follows_with(tokens: list[Token], position: int) -> bool:
@@ -111,6 +127,7 @@ def _member_groups(tokens: list[Token]) -> list[list[int]]:
         elif (
             is_open
             and not token.has(*_BETWEEN_MEMBERS)
+            and not (token.has("stop", "wish") and _is_member(token_at(tokens, position + 1)))
             and not (token.used and token.has("number"))
             and not token.has("weak", "people_counter")
         ):
@@ -120,6 +137,8 @@ def _member_groups(tokens: list[Token]) -> list[list[int]]:
 
 def _sum(tokens: list[Token], group: list[int]) -> Stated:
     members = [tokens[position] for position in group]
+    if not any(map(_is_member, tokens[: group[0]])):  # the "her" of "taking her" is then one of the list
+        members = [member for member in members if not member.has("pronoun")] or members
     near = frozenset().union(*(token.tags for token in tokens[max(0, group[0] - 3) : group[-1] + 4]))
     if "each" in near and len(members) == 2:  # "two mothers with one child each"
         return Stated(int(members[0].figure * (1 + members[1].figure)), span_of(members), sure=False)
@@ -137,7 +156,7 @@ def _speaker_beside(tokens: list[Token], group: list[int], *, is_joined: bool) -
     before, speaks = token_at(tokens, group[0] - 1), any(token.has("i") for token in tokens)
     if any(tokens[position].has("adult") for position in group):
         return (1, False) if before.has("with") and speaks else (0, True)
-    is_accompanied = is_joined and speaks
+    is_accompanied = (is_joined or tokens[group[0]].has("with")) and speaks
     if tokens[group[0]].unit == "members" and (before.has("we", "party_size") or not is_accompanied):
         return 0, before.has("we", "party_size")  # "we are four friends"
     return 1, is_accompanied

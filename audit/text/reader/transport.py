@@ -1,6 +1,7 @@
 """Reading how the party travels: between the cities, and inside the one that it visits."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Literal
 
 from audit.text.reader.clauses import Clause, use
@@ -28,7 +29,10 @@ def _directions(clause: Clause) -> tuple[Direction, ...]:
     if clause.has("return"):
         # "Go back by train" has one leg, and "there by train and back" two.
         joined = any(word.has("and", "or") for token in going for word in clause.after(token)[:3])
-        return _BOTH if joined and not clause.has("listing") else ("return",)
+        is_round_trip = clause.has("trip_fact") and any(  # "from Beijing to Shanghai and back"
+            token.has("and") and following.has("return") for token, following in pairwise(clause.tokens)
+        )
+        return _BOTH if (joined or is_round_trip) and not clause.has("listing") else ("return",)
     return ("outbound",) if going or clause.has("trip_fact") else ()
 
 

@@ -23,14 +23,17 @@ def read_trip(tokens: list[Token]) -> TripReading:
 
 def _role(tokens: list[Token], position: int) -> str | None:
     """`from` or `to`, as the words beside a city say."""
-    if token_at(tokens, position + 1).has("departs"):
+    after = token_at(tokens, position + 1)
+    if after.has("departs"):
         return "from"
     for before in (token_at(tokens, position - 1), token_at(tokens, position - 2)):
         if roles := before.tags & {"from", "to"}:
             return min(roles)
         if not before.has("colon", "filler"):
             break
-    return None
+    if token_at(tokens, position - 1).has("heads_for"):  # 上北京
+        return "to"
+    return "from" if after.has("sets_out") and not token_at(tokens, position + 2).has("verb") else None  # 成都走
 
 
 def read_cities(tokens: list[Token]) -> tuple[StatedCity | None, StatedCity | None]:
@@ -85,7 +88,8 @@ def _is_trips_length(tokens: list[Token], position: int) -> bool:
     if any(token.has("trip_fact") for token in before) and not is_of_other:
         return True
     if number.figure > 1:
-        return not any(token.has("name", "label") for token in before)
+        is_only_length = len(_lengths(tokens, "days")) == 1 and any(token.has("trip_fact") for token in phrase)
+        return is_only_length or not any(token.has("name", "label") for token in before)
     has_figure = any(token.has("number") and token.unit not in ("days", "people", "members") for token in phrase)
     return not has_figure and not is_of_other and any(token.has("trip", "trip_fact", "trip_length") for token in phrase)
 

@@ -25,6 +25,12 @@ def drafted(demo_zh, demo_en):
         ("坐高铁，回来坐飞机", [("wish_rail_outbound",), ("request_leg_mode", "return", "airplane")]),
         ("不坐高铁", [("request_no_high_speed",)]),
         ("地铁出行，预算8k，打车出行", [("inner_transport_modes_subset", ("metro", "taxi")), ("total_budget", 8000)]),
+        ("8k", [("total_budget", 8000)]),
+        ("酒店一晚不超过400", [("wish_room_price", 400)]),
+        ("房间500以下", [("wish_room_price", 500)]),
+        ("住宿总共500以下", [("accommodation_budget", 500)]),
+        ("一人一间房", [("room_count", 3)]),
+        ("可以吃辣", []),
         ("只去免费景点", [("wish_free_sights",)]),
         ("第二天去远帆古塔", [("attraction_on_day", "远帆古塔", 2)]),
         ("返程18点前出发", [("request_leg_time", "return", "departs", "by", "18:00")]),
@@ -63,3 +69,31 @@ def test_a_missing_part_of_the_trip_is_never_guessed(demo_zh):
 def test_the_basic_rooms_give_way_to_a_wish_for_fewer(drafted):
     capacity = [vocabulary_of().recognise(drafted(words).programs[3]) for words in ("住标间", "住一间标间")]
     assert [constraint.params["rooms"] for constraint in capacity] == [2, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "trip"),
+    [
+        ("我跟我哥想上北京玩两天，苏州走", ("苏州", "北京", 2, 2)),
+        ("女儿放假，我们夫妻带她从成都去上海4天", ("成都", "上海", 4, 3)),
+        ("我一个人带两个孩子从上海去成都3天", ("上海", "成都", 3, 3)),
+        ("我和老婆结婚五周年，北京去苏州3天", ("北京", "苏州", 3, 2)),
+        ("两个人想去看远帆古塔，成都出发，玩3天", ("成都", "北京", 3, 2)),
+        ("Honeymoon in Suzhou for 5 days, flying out of Beijing", ("Beijing", "Suzhou", 5, 2)),
+    ],
+)
+def test_the_trip_is_read_as_people_put_it(text, trip, demo_zh, demo_en):
+    assert tuple(draft_request(text, demo_en if text.isascii() else demo_zh).fields.values()) == trip
+
+
+def test_a_nickname_is_one_place_or_several(full_sandbox):
+    assert draft_request(TRIP["zh"] + "想去八达岭", full_sandbox).wishes[0].constraint.values == (("八达岭长城",),)
+    (gap,) = draft_request(TRIP["zh"] + "想去长城", full_sandbox).gaps
+    assert (gap.kind, "慕田峪长城" in gap.candidates) == ("ambiguous", True)
+
+
+def test_a_ban_that_is_only_supposed_and_a_sum_for_an_unknown_part_are_listed(drafted):
+    for words in ("The kids will riot if we skip Far Sail Pagoda.", "预算500，总预算6000"):
+        draft = drafted(words)
+        assert "unclear" in [gap.kind for gap in draft.gaps]
+        assert [wish.constraint.values for wish in draft.wishes] in ([], [(6000,)])
