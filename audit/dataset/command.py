@@ -33,7 +33,7 @@ def dataset(
     ] = None,
     shortcut_sample: Annotated[
         int | None,
-        typer.Option(metavar="N", help="Try the shortcuts on this many queries. Default: up to 50 with --report."),
+        typer.Option(metavar="N", help="Try the shortcuts on this many queries. Default: up to 40 with --report."),
     ] = None,
     shortcut_time_limit: Annotated[
         float | None,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tripforge.dataset import Manifest
 from tripforge.hashing import digest
 
-_USUAL_SAMPLE, _SMALLEST_SAMPLE = 50, 10
+_USUAL_SAMPLE, _SMALLEST_SAMPLE = 40, 10
 _RECORDS_PER_TRY = 10  # so that a small dataset is not held up by its report
 _MOST_LEARNT, _LEARNT_PER_TRY = 2000, 40  # the first is raised by a sample that is larger than usual
 _PARTS = 5  # of a dataset's only split, one is tried and the others are learnt from

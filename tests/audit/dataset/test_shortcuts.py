@@ -102,9 +102,9 @@ def test_the_first_and_last_splits_are_as_declared():
     manifest = Manifest(settings={"splits": {"train": 0.8, "dev": 0.1, "test": 0.1}})
     by_split = {"dev": uids("d", 100), "test": uids("t", 100), "train": uids("r", 800)}
     sample = draw_sample(manifest, by_split, None)
-    assert (sample.first_split, sample.last_split, len(sample.tried)) == ("train", "test", 50)
+    assert (sample.first_split, sample.last_split, len(sample.tried)) == ("train", "test", 40)
     assert set(sample.learnt) == set(by_split["train"])
-    assert draw_sample(manifest, by_split, 80).tried[:50] == sample.tried
+    assert draw_sample(manifest, by_split, 80).tried[:40] == sample.tried
 
 
 @pytest.mark.parametrize("records", [1, 2, 7, 100])
