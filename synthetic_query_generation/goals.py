@@ -7,8 +7,9 @@ from random import Random
 from typing import NamedTuple
 
 from catalogs.goals import GOALS, GoalKind
+from tripforge.cities import Lang
 from tripforge.dsl.functions import allactivities
-from tripforge.evaluator.goals import Goal, Scale
+from tripforge.evaluator.goals import SCALE_FIELDS, Goal, Scale
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
 from tripforge.plans import Plan
@@ -47,6 +48,10 @@ class Ranking(NamedTuple):
     scale: Scale
     typical_plan: Plan
     best_plan: Plan
+
+    def fields(self, lang: Lang) -> dict[str, str | float]:
+        scores = dict(zip(SCALE_FIELDS, self.scale, strict=True))
+        return {**self.kind.wording(lang, self.place), "preference_py": self.kind.source(self.place), **scores}
 
 
 class _Scored(NamedTuple):

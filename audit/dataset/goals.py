@@ -4,13 +4,15 @@ from collections.abc import Iterator, Mapping
 from math import isclose
 from typing import Any
 
+from audit.dataset.folder import Dataset
 from audit.findings import Code, FieldRef, Finding
 from catalogs.goals import GoalKind, recognise_goal
-from tripforge.dataset.layout import GOAL_FOLDERS
+from tripforge.dataset.layout import GOAL_FOLDERS, goal_plan_names
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.evaluator.goals import GOAL_FIELDS, SCALE_FIELDS, Goal, Scale
 from tripforge.queries import Query
+from tripforge.reading import read_json
 
 GOAL_WRONG = Code(
     "goal_wrong", "error", "A record's goal is not the catalog's, lacks a field, or is not what its wording says."
@@ -25,8 +27,17 @@ CANNOT_RANK = Code(
 _PROGRAM = FieldRef("preference_py")
 
 
-def has_goal(query: Query) -> bool:
-    return any(name in query.record for name in GOAL_FIELDS)
+def check_stored_goal(query: Query, dataset: Dataset, evaluator: Evaluator) -> Iterator[Finding]:
+    """Losing every field of its goal does not excuse a record of the preference preset."""
+    if dataset.manifest.settings.get("preset") != "preference" and query.record.keys().isdisjoint(GOAL_FIELDS):
+        return
+    plans = {}
+    for folder, name in zip(GOAL_FOLDERS, goal_plan_names(query.uid), strict=True):
+        try:
+            plans[folder] = read_json(dataset.root / name, allow_nan=True)
+        except InputError as error:
+            yield dataset.unreadable(query.uid, dataset.root / name, error)
+    yield from check_goal(query, plans, evaluator)
 
 
 def check_goal(query: Query, plans: Mapping[str, Any], evaluator: Evaluator) -> Iterator[Finding]:
