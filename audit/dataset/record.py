@@ -7,6 +7,7 @@ from typing import Any
 
 from audit.dataset.bookkeeping import check_bookkeeping, check_shape
 from audit.dataset.folder import Dataset
+from audit.dataset.goals import check_stored_goal
 from audit.dataset.held_out import Traits, first_split_of, traits_of
 from audit.dataset.programs import KEY_MISMATCH, KeyRules, check_programs, constant_programs
 from audit.dataset.proofs import COUNTER_MISSING, check_counter_plans, check_seed_plan
@@ -73,6 +74,7 @@ class RecordAudit:
             *check_bookkeeping(record, self.dataset),
             *check_programs(query, record.generation_profile, self.rules),
             *check_descriptions(query, catalog, self.sandbox),
+            *check_stored_goal(query, self.dataset, self._evaluator),
         ]
         if constant := self._constant_programs(query, checked.findings):
             # What is wrong with the program's key, sentence and plans follows from this, and would only mislead.
