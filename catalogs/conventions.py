@@ -37,7 +37,7 @@ class Convention(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def is_implicit(self) -> bool:
         """Whether the words stand for more than one label's name."""
-        return len(self.wanted) > 1
+        return len(self.wanted) > 1 or bool(self.wanted_in)
 
     def labels(self, sense: Sense, city: str, lang: Lang) -> tuple[str, ...]:
         """The labels that meet the wish or that the refusal bans; none if it has no meaning in this city.

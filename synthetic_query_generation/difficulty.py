@@ -21,7 +21,6 @@ from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
 from tripforge.trip import Trip
 
-_USUAL_PLANS = 10
 _LONG_STAY = 5  # days
 # The words by which a program can reach anything that differs between two parties on the same itinerary.
 _READS_PARTY = re.compile("cost|ticket|room_count|rooms|cars|people")
@@ -52,10 +51,10 @@ class BlindPlans(NamedTuple):
 
 
 class BlindPlanner:
-    def __init__(self, planner: Planner, evaluator: Evaluator, seed: int, sample_size: int) -> None:
+    def __init__(self, planner: Planner, evaluator: Evaluator, seed: int, sample_size: int, usual_size: int) -> None:
         self._planner, self.evaluator = planner, evaluator
         self.sandbox = planner.sandbox
-        self._seed, self._sample_size = seed, sample_size
+        self._seed, self._sample_size, self._usual_size = seed, sample_size, usual_size
         self._plans = lru_cache(maxsize=4)(self._make_plans)
         self._long_stays = lru_cache(maxsize=2)(self._make_long_stays)
 
@@ -64,7 +63,7 @@ class BlindPlanner:
 
     def _tastes(self, trip: Trip) -> list[Taste]:
         rng = keyed_random(self._seed, "tastes", trip.start_city, trip.target_city)
-        return [DEFAULT_TASTE, *(random_taste(rng) for _ in range(_USUAL_PLANS + self._sample_size))]
+        return [DEFAULT_TASTE, *(random_taste(rng) for _ in range(self._usual_size + self._sample_size))]
 
     def _make_long_stays(self, trip: Trip) -> list[tuple[Draft, DayCache]]:
         rng = keyed_random(self._seed, "long stays", trip)
@@ -89,9 +88,9 @@ class BlindPlanner:
             default, *others = self._blind_plans(trip)
         except ImpossibleTrip:
             return BlindPlans([], [], [], Habits(city))
-        usual = others[:_USUAL_PLANS]
+        usual = others[: self._usual_size]
         habits = Habits(city, default.for_party(1), [plan.for_party(1) for plan in usual])
-        return BlindPlans([default], usual, others[_USUAL_PLANS:], habits)
+        return BlindPlans([default], usual, others[self._usual_size :], habits)
 
     def failing(self, program: str, plans: Sequence[BlindPlan], people: int) -> Iterator[BlindPlan]:
         """Those of the plans that do not meet a program when this party follows them."""

@@ -18,6 +18,9 @@ from tripforge.queries import Query
 from tripforge.solver.levels import Level, Rater
 from tripforge.trip import Trip
 
+# How many blind plans a contest requirement must bite against, and how many show a traveller's kinds what is usual.
+_USUAL_PLANS, _USUAL_PLANS_FOR_HABITS = 10, 3
+
 
 class Task(NamedTuple):
     number: int
@@ -46,7 +49,8 @@ class Workshop:
         self.config, self.planner, self.catalog = config, planner, catalog
         self.sandbox = planner.sandbox
         self.evaluator = Evaluator(planner.sandbox)
-        self.blind = BlindPlanner(planner, self.evaluator, config.seed, config.blind_plans)
+        usual = _USUAL_PLANS if config.is_contest else _USUAL_PLANS_FOR_HABITS
+        self.blind = BlindPlanner(planner, self.evaluator, config.seed, config.blind_plans, usual)
         self.kinds = [kind for kind in catalog.kinds.values() if is_enabled(kind, config, catalog)]
         self._rater = Rater(planner.sandbox)
 

@@ -26,6 +26,13 @@ _LAST_RESORT = 1e-18
 _MERGING = 1.8  # how much likelier a phrase is for each further topic that it says
 _LATE_TRIP_CHANCE = 0.25  # that the days or the party, if the opening leaves them out, come among the wishes
 _ONE_LIST_CHANCE = 0.7
+_RETURN_TOPICS = (
+    "rail_back",
+    "fly_back",
+    "last_train",
+    "cheapest_flight_back",
+    "return_after",
+)  # said after the way out
 _SENTENCE_ENDS = tuple("。.！!？?\n")
 
 
@@ -82,7 +89,8 @@ class _Writer:
             about = TOPICS.get(saying.topic) or REMARKS.get(saying.topic)
             theme = about.theme if about else saying.topic
             is_late = theme == "trip" and self._story.register != "official" and rng.random() < _LATE_TRIP_CHANCE
-            return rng.random() if is_late else rank.setdefault(theme, rng.random()), rng.random()
+            is_return = saying.topic in _RETURN_TOPICS
+            return rng.random() if is_late else rank.setdefault(theme, rng.random()), is_return + rng.random()
 
         return [Saying("start"), Saying("target"), *sorted([Saying("party"), Saying("days"), *wishes], key=place)]
 

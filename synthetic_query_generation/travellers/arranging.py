@@ -4,6 +4,7 @@ An `Arrange` narrows the scene's taste and returns the reader, or None if the tr
 """
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from catalogs import descriptions
 from catalogs.constraints import BUILTIN_KINDS, Constraint, Context
 from catalogs.conventions import EASY_PACE_VISITS, FAMOUS_SIGHTS
 from catalogs.parties import Sort
+from catalogs.short_names import short_names
 from synthetic_query_generation.travellers.scene import Scene
 from tripforge.clock import to_clock, to_minutes
 from tripforge.sandbox import PlaceKind, Service
@@ -21,6 +23,8 @@ Arrange = Callable[[Scene, str], Read | None]  # its second argument is the desi
 
 _WELL_KNOWN = 2 * FAMOUS_SIGHTS  # people name no sight from further down the city's table
 _DEAREST_ROOM = 1200
+_LONGEST_NAME = {"zh": 7, "en": 36}
+_SHORT_RIDE = 2.5  # hours; nobody asks to fly where a train is as quick as this
 _LONGEST_RIDE = 9.5  # hours; nobody asks for a train beyond this
 _DOUBLE_BED_CHANCE: dict[Sort, float] = {"alone": 0.85, "couple": 0.92, "family": 0.6, "generations": 0.35}
 # The least and the most room over the plan's cost, and what more a round figure may add for each person.
@@ -64,7 +68,7 @@ def budget(scene: Scene, key: str) -> Read:
 def beds(scene: Scene, key: str) -> Read | None:
     if scene.taste.hotel:
         return None  # the hotel has settled them
-    chance = _DOUBLE_BED_CHANCE.get(scene.sort, 0.85 if scene.trip.people == 1 else 0.25)
+    chance = _DOUBLE_BED_CHANCE.get(scene.sort, 0.85 if scene.trip.people == 1 else 0.15)
     scene.prefer(beds=1 if scene.rng.random() < chance else 2)
     return as_found(scene, key)
 
@@ -81,6 +85,10 @@ def _ride(scene: Scene, leg: int, accept: Callable[[Service], bool]) -> Service 
     return min(few, key=lambda row: max(row.arrives, "09:00")) if leg == 0 else max(few, key=lambda row: row.departs)
 
 
+def _is_next_door(scene: Scene) -> bool:
+    return any(row.mode == "train" and 0 < (row.hours or 0) <= _SHORT_RIDE for row in scene.services[0])
+
+
 def _is_flight(service: Service) -> bool:
     return service.mode == "airplane"
 
@@ -90,6 +98,8 @@ def travelling(mode: str, *legs: int, **values: str) -> Arrange:
     accept = descriptions.is_high_speed if mode == "rail" else _is_flight
 
     def arrange(scene: Scene, key: str) -> Read | None:
+        if mode == "air" and _is_next_door(scene):
+            return None
         rides = {("outbound", "inbound")[leg]: _ride(scene, leg, accept) for leg in legs}
         if not all(rides.values()) or all(accept(row) for leg in legs for row in scene.services[leg]):
             return None
@@ -112,7 +122,7 @@ def described_service(leg: int) -> Arrange:
                 return _is_flight(row) and row.price == answer["fare"]
             return descriptions.is_high_speed(row) and row.departs == answer["departs"]
 
-        if not (ride := _ride(scene, leg, is_it)):
+        if ("fare" in answer and _is_next_door(scene)) or not (ride := _ride(scene, leg, is_it)):
             return None
         scene.prefer(**{("outbound", "inbound")[leg]: ride})
         return as_found(scene, key)
@@ -164,7 +174,10 @@ def liking(kind: PlaceKind, *, explicit: bool = False, **weights: float) -> Arra
 
 
 def local_food(scene: Scene, key: str) -> Read | None:
-    return _liked(scene, key, scene.labels("local_food"))
+    """By any convention whose meaning depends on the city, so that a phrasebook can add one for a new city."""
+    conventions = scene.catalog.conventions.items()
+    local = {name: 1.0 for name, meaning in conventions if meaning.kind == "restaurant" and meaning.wanted_in}
+    return _liked(scene, key, _convention(scene, local))
 
 
 def _liked(scene: Scene, key: str, labels: tuple[str, ...]) -> Read | None:
@@ -232,9 +245,19 @@ def nearest_hotel(scene: Scene, key: str) -> Read | None:
     return _described_hotel(scene, key, landmark=scene.rng.choice(central)) if central else None
 
 
+def _is_sayable(name: str, context: Context) -> bool:
+    """People use a short name or none: nobody types out a long entry of the table."""
+    lang = context.city.lang
+    return name in short_names(lang) or (len(name) <= _LONGEST_NAME[lang] and not re.search("[(（·]", name))
+
+
 def _well_known(context: Context) -> list[str]:
-    known = list(context.city.attractions)[:_WELL_KNOWN]
-    return [name for name in context.best_known_sights if name in known]
+    """The plan's sights that people would name, the best-known first, and none that is part of another."""
+    known, names = list(context.city.attractions)[:_WELL_KNOWN], list[str]()
+    for name in context.best_known_sights:
+        if name in known and _is_sayable(name, context) and not any(other in name for other in names):
+            names.append(name)
+    return names
 
 
 def named_sights(scene: Scene, key: str) -> Read:

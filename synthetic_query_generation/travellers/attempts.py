@@ -25,8 +25,8 @@ from tripforge.trip import Trip
 
 _ATTEMPTS_PER_TRIP = 12
 # By the trip's length. The longer it is, the likelier a tight budget is to make it hard, and not just medium.
-_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.1, 4: 0.44, 5: 0.6}
-_LONG_TRIP, _RETRIES_FOR_HARD = 4, 2  # from so many days on, so many tight queries are dropped for not being hard
+_TIGHT_CHANCE = {1: 0.1, 2: 0.1, 3: 0.1, 4: 0.4, 5: 0.58}
+_LONG_TRIP, _RETRIES_FOR_HARD = 4, 1  # from so many days on, so many tight queries are dropped for not being hard
 _TIGHT_ATTEMPTS = 8  # after these, a party that no shoestring plan suits gets an ample budget
 _ATTEMPTS_BEFORE_FILLING = 6  # after these, too few wishes are made up for with whatever the plan offers
 _SHARE_BEDS = ("couple", "family", "elders", "generations")

@@ -41,7 +41,7 @@ GROUPS: tuple[tuple[Desire, ...], ...] = (
     (Desire("total_budget", 0.87, arranging.budget),),
     (
         Desire("wish_rail_both_ways", 0.37, travelling("rail", 0, 1)),
-        Desire("wish_fly_both_ways", 0.27, travelling("air", 0, 1), {"students": 0.3, "business": 1.5}),
+        Desire("wish_fly_both_ways", 0.3, travelling("air", 0, 1), {"students": 0.3, "business": 1.5}),
         Desire("wish_rail_outbound", 0.05, travelling("rail", 0)),
         Desire("forbidden_depart_transport", 0.04, travelling("air", 0, forbidden_depart="train")),
         _inferred("wish_first_train", 0.06, arranging.described_service(0), _HURRIED),
@@ -83,7 +83,7 @@ GROUPS: tuple[tuple[Desire, ...], ...] = (
     (
         _inferred("wish_food_type", 0.3, arranging.local_food),
         Desire("wish_food_type", 0.08, arranging.liking("restaurant", explicit=True, hot_pot=6, snacks=4)),
-        _inferred("wish_food_type", 0.015, arranging.liking("restaurant", spicy_food=40, local_food=0)),
+        _inferred("wish_food_type", 0.03, arranging.liking("restaurant", spicy_food=10, local_food=0)),
         _inferred("wish_nearest_restaurant", 0.16, arranging.about_a_sight),
     ),
     (

@@ -8,7 +8,7 @@ from tripforge.queries import Trip
 
 def plans_for(sandbox, *trips):
     """The blind plans of the last trip, made after those of the others."""
-    blind = BlindPlanner(Planner(sandbox), Evaluator(sandbox), seed=1, sample_size=20)
+    blind = BlindPlanner(Planner(sandbox), Evaluator(sandbox), seed=1, sample_size=20, usual_size=10)
     for trip in trips:
         found = blind.plans(trip)
         plans = [plan.for_party(trip.people) for plan in (*found.default, *found.usual, *found.held_out)]
