@@ -56,6 +56,10 @@ def _nearest(text: str, name: str) -> Span | None:
 
     def likeness(span: Span) -> float:
         stretch = text[slice(*span)]
+        # "See Suzhou" and "Beijing with" are no misspelt names, as their small letters show.
+        ends = [(name.split()[side][0], stretch.split()[side][0]) for side in (0, -1)]
+        if not stretch.islower() and any(own.isupper() and written.islower() for own, written in ends):
+            return 0
         if any(mark in stretch and mark not in name for mark in ("\0", "\n", ". ", "。")):
             return 0
         return max(fuzz.ratio(name, stretch), fuzz.token_sort_ratio(name.lower(), stretch.lower()) - 2)

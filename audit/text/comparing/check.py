@@ -1,5 +1,6 @@
 """One query's text, read and judged against its own trip and programs."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -18,6 +19,7 @@ from audit.text.reader.model import all_of
 from audit.text.reader.read import read_text
 from audit.text.reader.tokens import Span, overlap
 from catalogs.catalog import Catalog
+from catalogs.descriptions import famous_sights
 from catalogs.matching import Match
 from tripforge.queries import Query
 from tripforge.requirements import read_program, terms
@@ -26,6 +28,7 @@ from tripforge.requirements.walking import ALL_TYPES
 from tripforge.sandbox import Sandbox
 
 _NO_NAMES = ALL_TYPES | {"taxi", "metro", "walk"}
+_PHRASE = re.compile(r"[^,.;!?，。；！？\n]+")
 _NO_AGREEMENT = Agreement()
 
 
@@ -75,23 +78,49 @@ class Check:
             conventions=catalog.conventions,
             known=_known_sentences(query, match),
         )
-        self.checked = ReadQuery(query, reading, free_form, self.city is not None)
-        self.pairing = pair_claims(reading, query)
+        self.query, self.pairing = query, pair_claims(reading, query)
+        unmatched = {item.program for item in self.pairing.expected if item.said is None}
+        describes = any(self._family(program) == "described" for program in unmatched)
+        describes |= bool(unmatched) and any("best" in token.tags for token in reading.tokens)
+        self.checked = ReadQuery(query, reading, free_form, self.city is not None, describes)
+        self.is_famous_stated = self._pair_famous_sights()
         self.has_opaque = any(item.claim.kind == "opaque" for item in self.pairing.unsaid)
+
+    def _pair_famous_sights(self) -> bool:
+        """By the catalog's convention, "the famous sights" asks for any one of the first in the city's table."""
+        wishes = self.checked.reading.inexpressible
+        if not self.city or not any(wish.subject == "famous" and not wish.refused for wish in wishes):
+            return False
+        famous, unsaid = set(famous_sights(self.city)), self.pairing.unsaid
+        for program in {item.program for item in unsaid}:
+            items = [item for item in self.pairing.expected if item.program == program]
+            is_choice = all(item.path and item.claim.sense == "some" for item in items)
+            if is_choice and {name for item in items for name in item.claim.subject} == famous:
+                self.pairing.unsaid = [item for item in unsaid if item.program != program]
+                return True
+        return False
 
     def findings(self, agreement: Agreement = _NO_AGREEMENT) -> list[Finding]:
         """`agreement` tells which wishes the source has too."""
         checked, pairing, must_be_said = self.checked, self.pairing, self._must_be_said()
+        subjects = {*agreement.subjects, "famous"} if self.is_famous_stated else agreement.subjects
         found = [
             *judge_trip(checked, self.match),
             *judge_spelling(checked, self.names),
             *judge_style(checked, pairing),
             *judge_wishes(checked, pairing, must_be_said, agreement.wishes),
-            *judge_rest(checked, pairing, agreement.subjects),
+            *(found for found in judge_rest(checked, pairing, subjects) if not self._asks_nothing(found.span)),
         ]
         if not errors_in(found):
             found += self._lost_sentences()
         return _causes(checked, list(dict.fromkeys(found)), self._cut())
+
+    def _asks_nothing(self, span: Span | None) -> bool:
+        """Whether words of a generated query lie in a greeting or a reason from the catalog's phrasebook."""
+        if span is None or "generation_profile" not in self.query.record:
+            return False
+        phrases = (found for found in _PHRASE.finditer(self.query.text) if overlap(found.span(), span))
+        return all(self.catalog.phrasebook(self.query.lang).asks_nothing(found[0].strip()) for found in phrases)
 
     def _cut(self) -> Finding | None:
         trip = self.checked.query.trip
@@ -101,7 +130,9 @@ class Check:
             if item.claim.kind != "opaque" and not goes_without_saying(item.claim, trip)
         ]
         unstated = list(dict.fromkeys(item.program for item in required if item in self.pairing.unsaid))
-        return judge_ending(self.checked, unstated, lacks_last=bool(required) and required[-1] in self.pairing.unsaid)
+        may_be_unread = self.checked.describes or self.checked.reading.inexpressible or self.pairing.extra
+        lacks_last = bool(required) and required[-1] in self.pairing.unsaid and not may_be_unread
+        return judge_ending(self.checked, unstated, lacks_last=lacks_last)
 
     def _must_be_said(self) -> set[int]:
         """The catalog's programs. Its basic ones go without saying, unless the text spells out any of them."""
@@ -113,7 +144,7 @@ class Check:
         return {index for index, family in families.items() if family and (family != "basic" or lists_basics)} - silent
 
     def _family(self, program: int) -> str | None:
-        constraint = self.catalog.recognise(self.checked.query.programs[program])
+        constraint = self.catalog.recognise(self.query.programs[program])
         return constraint.kind.family if constraint else None
 
     def _lost_sentences(self) -> Iterator[Finding]:

@@ -11,7 +11,8 @@ from audit.text.labels import label_meaning
 from audit.text.reader.model import Wish
 from audit.text.reader.tokens import Token, overlap
 from tripforge.clock import to_minutes
-from tripforge.requirements import terms
+from tripforge.requirements import place_kind, terms
+from tripforge.requirements.model import Scope
 
 _OP_WORDS = {"<=": "at most", ">=": "at least", "==": "exactly", "!=": "other than"}
 _SENSE_WORDS = {"none": "no", "only": "only", "every": "each time", "near": "the hotel's distance from"}
@@ -95,11 +96,14 @@ def _corrections(
 def _may_mean_more(respect: str, said: Said, expected: Claim) -> bool:
     """Whether the reader fell back on a default although the clause has words that could say what the program does."""
     tags = frozenset().union(*(token.tags for token in said.wish.tokens))
+    if respect == "values":  # 预算一个人4000 may be for each
+        return any(token.unit == "people" and token.figure == 1 for token in said.wish.tokens)
     if respect == "sense" and expected.sense == "only":
         return not tags.isdisjoint(("all", "just", "total"))
     if respect == "owner" and said.claim.measures == ("total_cost",):
         return not tags.isdisjoint(("both_ways", "ticket", "verb", "ride", "moving", "activity"))
-    return False
+    is_of_several = respect == "owner" and said.claim.topic is not None and place_kind(Scope(said.claim.topic)) is None
+    return is_of_several and "verb" in tags
 
 
 def _may_be_negated(checked: ReadQuery, wish: Wish) -> bool:

@@ -6,7 +6,7 @@ from audit.findings import PROGRAMS, Finding
 from audit.text import codes
 from audit.text.comparing.subject import ReadQuery
 from audit.text.reader.lexicon import lexicon
-from audit.text.reader.tokens import SENTENCE_ENDS, Token
+from audit.text.reader.tokens import SENTENCE_ENDS, Token, overlap
 from catalogs.conventions import builtin_conventions
 
 _STOPS_OF_A_HABIT = 5
@@ -24,6 +24,9 @@ def _breaks_off(checked: ReadQuery, text: str) -> bool:
             return True
     lines = filter(None, map(str.strip, text.splitlines()[:-1]))
     stops = sum("stop" in token.tags for token in checked.reading.tokens)
+    sentence = checked.sentence_round(last.span)
+    if checked.describes or any(overlap(wish.span, sentence) for wish in checked.reading.wishes):
+        return False
     return stops >= _STOPS_OF_A_HABIT and all(line.endswith((":", "：")) or _FINISHED.search(line) for line in lines)
 
 

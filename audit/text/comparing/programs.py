@@ -17,6 +17,7 @@ from tripforge.queries import Trip
 from tripforge.requirements import terms
 from tripforge.requirements.walking import ALL_TYPES
 
+_MOST_LISTED = 3  # a choice between more values than this is put in other words, such as "the big-name sights"
 _TAXI_SEATS = 4
 _IMPLIED = (("accommodation",), ("attraction",))  # a program may need some such activity in order to test it
 _THROUGHOUT = ("<=", ">=")
@@ -135,7 +136,10 @@ def _could_be_unread(checked: ReadQuery, claim: Claim, pairing: Pairing) -> bool
     unread = frozenset().union(*(token.tags for token in checked.unread_tokens))
     if claim.kind in ("name", "order") and not checked.names.issuperset(claim.subject):
         may_be_nickname = checked.knows_places and "unknown" in unread and bool(_open_gaps(checked, pairing))
-        return may_be_nickname or not unread.isdisjoint(("best", "ambiguous"))
+        may_be_famous = any(token.value == "famous" for token in checked.reading.tokens)
+        return may_be_nickname or may_be_famous or "ambiguous" in unread
+    if isinstance(claim.when, str) and checked.reading.inexpressible:  # an easy pace has many wordings
+        return True
     if claim.values and all(isinstance(value, str) or value > 2 for value in claim.values):
         return not unread.isdisjoint(("number", "clock", "best"))
     if claim.kind in ("order", "service"):
@@ -146,6 +150,8 @@ def _could_be_unread(checked: ReadQuery, claim: Claim, pairing: Pairing) -> bool
 def _dropped(checked: ReadQuery, item: Expected, extra: list[Said], pairing: Pairing) -> Finding:
     claim = item.claim
     is_misread = any(_share_a_value(claim, said.claim) for said in extra)
+    is_one_of_many = sum(other.program == item.program and bool(other.path) for other in pairing.unsaid) > _MOST_LISTED
+    is_misread |= is_one_of_many and bool(checked.reading.unread or checked.reading.inexpressible)
     sure = not (checked.free_form or is_misread or _could_be_unread(checked, claim, pairing))
     is_unordered = claim.kind == "order" and checked.names.issuperset(claim.subject)
     message = f"The text does not state {describe(claim)}, which {PROGRAMS.item(item.program)} asks for."
@@ -183,7 +189,8 @@ def judge_rest(checked: ReadQuery, pairing: Pairing, excused: Collection[str]) -
     is_strict = not checked.free_form and all(item.claim.kind != "opaque" for item in pairing.unsaid)
     for wish in checked.reading.inexpressible:
         if wish.subject not in excused:
-            is_firm = checked.is_understood(wish.span) or any(word.has("must") for word in checked.tokens_in(wish.span))
+            tags = frozenset().union(*(word.tags for word in checked.tokens_in(wish.span)))
+            is_firm = (checked.is_understood(wish.span) or "must" in tags) and tags.isdisjoint(("optional", "may"))
             sure = is_strict and wish.kind == "definite" and is_firm and not checked.gives_reason(wish.span)
             yield checked.fault(codes.ADDED, f"No program checks {checked.quote(wish.span)}.", wish.span, sure=sure)
     has_every_time = not any(isinstance(value, str) for item in pairing.unsaid for value in item.claim.values)

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from audit.findings import TEXT, Code, Finding
-from audit.text.codes import UNVERIFIED
+from audit.text.codes import ADDED, CHANGED, DROPPED, UNVERIFIED
 from audit.text.reader.model import Reading
 from audit.text.reader.tokens import SENTENCE_ENDS, Span, Token, overlap
 from tripforge.queries import Query
 
 _FREE_FORM_TAGS = ("easy", "medium", "human", "preference")
+_OF_WHOLE_WISHES = (ADDED, CHANGED, DROPPED)
 _LONGEST_QUOTE = 80
 
 
@@ -29,6 +30,7 @@ class ReadQuery:
     reading: Reading
     free_form: bool  # written by a person, who may hint at a requirement and add wishes that no program checks
     knows_places: bool  # a sandbox was at hand, so an unknown name is a nickname rather than another place
+    describes: bool  # a program that the reader did not find is of a place or a service picked by a description
 
     def quote(self, span: Span) -> str:
         words = self.reading.words(span)
@@ -41,7 +43,8 @@ class ReadQuery:
         self, code: Code, message: str, span: Span | None, suggestion: str | None = None, *, sure: bool
     ) -> Finding:
         """An error if the evidence is sure. Otherwise the text is only unverified."""
-        if sure and not any(token.has("respectively") for token in self.unread_tokens):
+        may_be_described = code in _OF_WHOLE_WISHES and self.describes
+        if sure and not may_be_described and not any(token.has("respectively") for token in self.unread_tokens):
             return self.finding(code, message, span, suggestion)
         return self.finding(UNVERIFIED, f"{message} This may be a misreading.", span)
 

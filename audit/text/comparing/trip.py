@@ -61,10 +61,12 @@ def _cities(checked: ReadQuery, missing: list[str]) -> Iterator[Finding]:
         yield checked.fault(codes.CITY, message, span, sure=stated.is_directed or checked.is_understood(span))
 
 
-def _has_others(checked: ReadQuery, stated: Stated, unit: str) -> bool:
-    """Whether people are mentioned whom a statement of the party may not count: "the two of us are taking our son"."""
+def _may_be_part(checked: ReadQuery, stated: Stated, unit: str) -> bool:
+    """Whether a number may not count everyone: "the two of us are taking our son", "three generations"."""
+    counts_unknown = any(token.has("unknown") for token in checked.tokens_in((stated.span[1], stated.span[1] + 2)))
     others = (token for token in checked.reading.tokens if not overlap(token.span, stated.span))
-    return unit == "people" and any(token.has("member", "each") or token.unit == "members" for token in others)
+    has_others = any(token.has("member", "each") or token.unit == "members" for token in others)
+    return unit == "people" and (counts_unknown or has_others)
 
 
 def _figure(checked: ReadQuery, code: Code, unit: str, right: int, statements: tuple[Stated, ...]) -> Iterator[Finding]:
@@ -75,7 +77,7 @@ def _figure(checked: ReadQuery, code: Code, unit: str, right: int, statements: t
     for item in wrong[:1]:
         is_sole_total = item.is_total and {other.value for other in statements} == {item.value}
         is_clear = is_sole_total or (not checked.free_form and checked.is_understood(item.span))
-        may_be_part = item.value < right and _has_others(checked, item, unit)
+        may_be_part = item.value < right and _may_be_part(checked, item, unit)
         suggestion = str(right) if checked.reading.words(item.span).isdecimal() and item.is_total else None
         message = (
             f"The text has {checked.quote(item.span)}, which makes {item.value} {unit}, but the record has {right}."

@@ -8,7 +8,7 @@ from audit.text.reader.context import HOTELS, MEALS, Context, Meaning
 from audit.text.reader.senses import bound_of, day_of, is_refused
 from audit.text.reader.tokens import Token
 from tripforge.requirements import INTERCITY_TYPES
-from tripforge.requirements.model import Condition, Every, HotelEveryNight, Members, Op, Scope
+from tripforge.requirements.model import Condition, Daily, Every, HotelEveryNight, Members, Op, Scope
 
 _TICKETED = Scope(INTERCITY_TYPES | {"attraction"})
 _ALL_MEALS = ("breakfast", "lunch", "dinner")
@@ -96,4 +96,7 @@ def read_meals(clause: Clause, context: Context) -> Iterator[Meaning]:
     elif clause.take("only"):
         yield Meaning(Members("type", "exactly", names, scope))
     else:
-        yield Meaning(Members("type", "all", names, scope))
+        # The first and the last day may be too short for them.
+        days: list[Daily | None] = ["full", "every", "but_last"] if scope.daily else [None]
+        first, *others = (Members("type", "all", names, replace(scope, daily=daily)) for daily in days)
+        yield Meaning(first, tuple(others))

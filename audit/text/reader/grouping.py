@@ -104,6 +104,11 @@ def is_choice_heading(phrase: Clause) -> bool:
     )
 
 
+def _stands_alone(phrase: Clause, following: Clause) -> bool:
+    is_sentence = phrase.has("wish") and "and" in following.joint
+    return is_sentence or phrase.has("unknown") or (phrase.has("neg") and not phrase.has("if"))
+
+
 def _leads_in(phrase: Clause, following: Clause, last: Clause | None) -> bool:
     """Whether a phrase without a wish belongs to the next, as "on day 2," and "as for hotels," do."""
     if phrase.anchors or is_choice_heading(phrase):
@@ -111,7 +116,7 @@ def _leads_in(phrase: Clause, following: Clause, last: Clause | None) -> bool:
     follows_wish = last is not None and last.sentence == phrase.sentence
     if following.joint & {"colon", "dash"} and (not follows_wish or "colon" in following.joint):
         return not phrase.has("either") and not (follows_wish and phrase.has("unknown"))
-    if phrase.has("unknown") or (phrase.has("neg") and not phrase.has("if")):
+    if _stands_alone(phrase, following):
         return False
     if phrase.has("if", "then", "either", "optional", "leaning"):
         return not follows_wish or bool(phrase.joint & {"and", "or"}) or not phrase.has("optional", "leaning")

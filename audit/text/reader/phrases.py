@@ -115,7 +115,7 @@ def _cut_in_run_on(words: list[Token], start: int, between: range, anchors: tupl
             return None
         return _first(words, between, ("we", "i", "wish", "neg", "verb"))
     if anchors == ("service", "service"):
-        return _cut_between_legs(words, start, between)
+        return _cut_between_legs(words, start, between) if between else None
     if anchors[1] == "money" and anchors[0] in ("place", "mode", "service", "bed"):
         # 高铁预算1500 is the fares' budget, but 坐高铁预算1500 is two wishes.
         is_wished = any(token.has("ride", "verb", "both") for token in words[start:left])
@@ -124,7 +124,7 @@ def _cut_in_run_on(words: list[Token], start: int, between: range, anchors: tupl
     if frozenset(anchors) in _BELONG_TOGETHER or anchors == ("extra", "money"):  # "the shopping budget is 900"
         return None
     if anchors[0] == "money" and anchors[1] != "money":
-        return _first(words, between, ("we", "i", "wish", "neg", "verb"))
+        return _first(words, between, ("we", "i", "wish", "neg", "verb", "ride"))
     opener = _first(words, between, (*_OPENERS, *_TOPICS))
     return opener or (right if anchors[0] == anchors[1] or anchors[0] == "trip" else None)
 

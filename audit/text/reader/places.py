@@ -101,7 +101,8 @@ def _order(clause: Clause, names: list[Token]) -> list[Token] | None:
     is_free = any(part.has("any_order") for part in (clause, *clause.remarks))
     if len(distinct) < 2 or not words or is_free or clause.has("or"):
         return None
-    if len(distinct) > 2 and clause.has("listing") and not clause.has("in_order"):
+    is_mere_list = len(distinct) > 2 or words[-1].start < names[0].start  # "then see A and B"
+    if is_mere_list and clause.has("listing") and not clause.has("in_order"):
         return None
     ordered = _ordered(clause, distinct, names[len(distinct) :], words)
     use(words)

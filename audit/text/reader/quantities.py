@@ -225,7 +225,11 @@ class _Folder:
         if self.take("half"):
             value, weak = value + 0.5, False
         number = Token(frozenset(["number", "weak"] if weak and value == 1 else ["number"]), start, self.end, value)
-        if self.back().unit in ("money", "foreign_money") and not self.back(2).has("number"):
+        if (
+            self.back().has("unit")
+            and self.back().unit in ("money", "foreign_money")
+            and not self.back(2).has("number")
+        ):
             number.unit = self.back().unit
         return number
 

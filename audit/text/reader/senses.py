@@ -28,7 +28,7 @@ def is_refused(clause: Clause) -> bool:
     count = len(negations) + len(clause.find("unsure")) + sum(token.has("neg") for token in clause.shared)
     if len(negations) == 2 and not _cancel(*negations):
         count -= 1
-    if clause.has("separable"):  # "leave it out"
+    if clause.has("separable") and not (clause.has("service") and clause.has("ride")):  # not "take the train out"
         verb = next(token for token in clause.tokens if token.has("separable"))
         count += any(token.has("particle") for token in clause.after(verb))
     return clause.refused or count % 2 == 1 or (clause.has("nor") and not count)

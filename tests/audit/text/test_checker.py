@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from audit.text import check_text, locate_programs, numbers_in, verify_text
+from catalogs.descriptions import famous_sights
 from tests.support.queries import HEADERS, codes, old_near, old_set, old_stop, program, query
 
 FOOD = program("restaurant_budget", limit=1500)
@@ -322,3 +323,23 @@ VISIT = program("required_attraction_names", names=("Moon Pagoda",))
 )
 def test_an_everyday_word_that_changes_a_wish_is_not_passed_over(text, source):
     assert verify_text(query(text, source)).status != "verified"
+
+
+def test_the_famous_sights_are_those_of_the_convention(demo_en):
+    famous = old_set(f"({set(famous_sights(demo_en.city('Beijing')))}&seen)")
+    checked = query("We want to see the famous sights.", famous)
+    assert [verify_text(checked, sandbox=sandbox).status for sandbox in (demo_en, None)] == ["verified", "unverified"]
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("We'll take the train out.", program("forbidden_depart_transport", forbidden_depart="airplane")),
+        ("Meals within 1500. We might pick up some souvenirs.", FOOD),
+        ("餐费1500以内，火车飞机都可以。", FOOD),
+        ("餐费一个人500以内。", FOOD),
+        ("再打卡月塔以及鹭湖。", old_set('({"月塔", "鹭湖"}<=seen)')),
+    ],
+)
+def test_an_aside_or_an_idiom_raises_no_error_about_the_wish_beside_it(text, source):
+    assert codes(check_text(query(text, source))) == []
