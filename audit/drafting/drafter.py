@@ -24,7 +24,7 @@ from catalogs.conventions import EASY_PACE_VISITS
 from catalogs.descriptions import famous_sights
 from tripforge.cities import Lang
 from tripforge.queries import Query, Record
-from tripforge.requirements.model import Members
+from tripforge.requirements.model import Members, Requirement
 from tripforge.sandbox import Sandbox
 from tripforge.trip import Trip
 
@@ -58,13 +58,14 @@ class Draft:
         """The basic programs, if the trip is whole, and then one for each wish."""
         return tuple(wish.program for wish in self._all_wishes())
 
-    def record(self, uid: str, tag: str = "human") -> Record:
+    def record(self, uid: str) -> Record:
         """A query's record with its annotation. Where the trip is not whole, the missing fields are null."""
-        record = {"uid": uid, "tag": tag, **self.fields, "hard_logic_py": list(self.programs)}
+        wishes = self._all_wishes()
+        record = {"uid": uid, "tag": "human", **self.fields, "hard_logic_py": [wish.program for wish in wishes]}
         record["nature_language"] = self.text
         annotation = Annotation(
             digest=request_digest(Query.from_record(record)) if self.trip else "",
-            programs=tuple(wish.note() for wish in self._all_wishes()),
+            programs=tuple(wish.note() for wish in wishes),
             gaps=tuple(self.gaps),
         )
         return with_annotation(record, annotation)
@@ -150,7 +151,7 @@ def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vo
         return
     quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
     is_clear = is_whole and not any(map(_may_mean_otherwise, wishes))
-    constraints = vocabulary.constraints_for(item.requirement) if is_clear else None
+    constraints = vocabulary.constraints_for(_by_convention(item)) if is_clear else None
     if constraints is None:
         draft.gaps.append(Gap(kind="unclear", quote=quote))
         return
@@ -163,6 +164,14 @@ def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vo
         doubts.append("partly_read")
     for constraint in constraints:
         yield DraftedWish.of(_placed(constraint, draft), draft.lang, "rule", (quote,), tuple(doubts))
+
+
+def _by_convention(item: Wish | Choice) -> Requirement:
+    """A way of getting around that is simply named, as in "we prefer the metro", is the only one allowed."""
+    likeliest = item.requirement
+    if isinstance(item, Wish) and item.is_plain and isinstance(likeliest, Members) and likeliest.feature == "mode":
+        return next(iter(item.stretches), likeliest)
+    return likeliest
 
 
 def _placed(constraint: Constraint, draft: Draft) -> Constraint:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from audit.drafting.annotation import Doubt, Origin, ProgramNote, Quote
 from audit.drafting.vocabulary import Vocabulary
@@ -17,7 +18,13 @@ _BOTH_WAYS = {_HIGH_SPEED: "wish_rail_both_ways", "train": "request_train_both_w
 _ALLOWED_MODES = "inner_transport_modes_subset"
 
 
-@dataclass(frozen=True)
+@lru_cache(maxsize=4096)
+def _written(constraint: Constraint, lang: Lang) -> tuple[str, str]:
+    """Its program and its plain words. People ask for the same few things."""
+    return constraint.program, constraint.text(lang)
+
+
+@dataclass(frozen=True, eq=False)
 class DraftedWish:
     program: str
     meaning: str
@@ -30,7 +37,7 @@ class DraftedWish:
     def of(
         cls, constraint: Constraint, lang: Lang, origin: Origin, quotes: Iterable[Quote], doubts: Iterable[Doubt] = ()
     ) -> "DraftedWish":
-        return cls(constraint.program, constraint.text(lang), origin, tuple(quotes), tuple(doubts), constraint)
+        return cls(*_written(constraint, lang), origin, tuple(quotes), tuple(doubts), constraint)
 
     def note(self) -> ProgramNote:
         return ProgramNote(
@@ -56,13 +63,15 @@ def merged(wishes: Sequence[DraftedWish], vocabulary: Vocabulary, lang: Lang) ->
 def at_odds(wishes: Sequence[DraftedWish]) -> list[DraftedWish]:
     """Merged wishes that no traveller means together, so that their words were probably misread.
 
-    Of several sums that each read as the whole budget, the smaller are for parts that were not understood. Two services
-    for the whole journey are a choice.
+    Of several budgets or prices for a room, the smaller are the start of a range, or are for a part that was not
+    understood. Two services for the whole journey are a choice.
     """
     keyed = [(wish, wish.constraint) for wish in wishes if wish.constraint]
-    budgets = [(wish, constraint.params["limit"]) for wish, constraint in keyed if constraint.key == "total_budget"]
     journeys = [wish for wish, constraint in keyed if constraint.key in _BOTH_WAYS.values()]
-    lesser = [wish for wish, limit in budgets if any(limit < other for _, other in budgets)]
+    lesser = []
+    for key in ("total_budget", "wish_room_price"):
+        limits = {wish: constraint.params["limit"] for wish, constraint in keyed if constraint.key == key}
+        lesser += [wish for wish, limit in limits.items() if limit < max(limits.values())]
     return lesser + (journeys if len(journeys) > 1 else [])
 
 

@@ -94,17 +94,29 @@ def _mark(param: Param, number: int) -> Any:
     return None
 
 
-@lru_cache(maxsize=1024)
-def _templates(kind: Kind) -> Mapping[Any, Sequence[_Template]]:
-    """By shape: one for each way to make the kind's choices."""
+def _marked_constraints(kind: Kind) -> Iterator[Constraint]:
+    """One for each way to make the kind's choices; none for a kind that no requirement can be told to be of."""
     options = {name: list(param.words) for name, param in kind.params.items() if isinstance(param, Choice)}
     marked = {name: _mark(param, n) for n, (name, param) in enumerate(kind.params.items()) if name not in options}
-    if kind.family == "basic" or kind.look_up or None in marked.values():
-        return {}
-    marks, templates = {mark: name for name, mark in marked.items()}, defaultdict(list)
-    for picked in product(*options.values()):
-        choices = dict(zip(options, picked, strict=True))
-        reading = read_program(kind.of(**choices, **marked).program)
+    if kind.family != "basic" and not kind.look_up and None not in marked.values():
+        for picked in product(*options.values()):
+            yield kind.of(**dict(zip(options, picked, strict=True)), **marked)
+
+
+@lru_cache(maxsize=1024)
+def _sort(kind: Kind) -> type | None:
+    """The class of the kind's readings. It saves reading every choice of a kind that cannot fit."""
+    return next((type(read_program(constraint.program)) for constraint in _marked_constraints(kind)), None)
+
+
+@lru_cache(maxsize=1024)
+def _templates(kind: Kind) -> Mapping[Any, Sequence[_Template]]:
+    """By shape."""
+    templates = defaultdict(list)
+    for constraint in _marked_constraints(kind):
+        choices = {name: value for name, value in constraint.params.items() if isinstance(kind.params[name], Choice)}
+        marks = {value: name for name, value in constraint.params.items() if name not in choices}
+        reading = read_program(constraint.program)
         values: list[Any] = []
         shape = _shape(_inclusive(reading), values)
         if is_understood(reading) and marks.keys() <= set(values):
@@ -182,7 +194,8 @@ class Vocabulary:
     def _one(self, requirement: Requirement) -> Constraint | None:
         values: list[Any] = []
         shape = _shape(requirement, values)
-        templates = (template for kind in self.kinds.values() for template in _templates(kind).get(shape, ()))
+        kinds = (kind for kind in self.kinds.values() if _sort(kind) is type(requirement))
+        templates = (template for kind in kinds for template in _templates(kind).get(shape, ()))
         return next(filter(None, (template.filled(values) for template in templates)), None)
 
     def _either(self, requirement: Requirement) -> Constraint | None:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,6 +35,7 @@ from tripforge.writing import gzip_bytes, json_bytes
 
 _STATUSES = ("solved", "impossible", "unsolved", "incomplete")
 _CHUNK = 8
+_COUNTER_TIME_LIMIT = 2.0  # a longer search seldom finds a counter-plan that this one missed
 
 
 class _Drafted(NamedTuple):
@@ -119,22 +119,35 @@ class Drafter:
         return _Drafted(record, findings, [wish.origin for wish in draft.wishes], not draft.missing)
 
 
-def _prove(solvers: Mapping[Lang, Solver], catalog: Catalog, drafted: _Drafted) -> tuple[_Line, dict[str, bytes]]:
-    uid, findings, status = drafted.record["uid"], list(drafted.findings), "incomplete"
-    files = {record_name(uid) if drafted.is_whole else f"{INCOMPLETE_FOLDER}/{uid}.json": json_bytes(drafted.record)}
-    if drafted.is_whole:
-        query = Query.from_record(drafted.record)
-        verdict = feasibility(solvers[query.lang], query, catalog)
-        status = verdict.status
+class _Prover:
+    """It travels to the workers, each of which keeps its solvers."""
+
+    def __init__(self, sandboxes: Mapping[Lang, Sandbox], catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._solvers = {lang: Solver(sandbox) for lang, sandbox in sandboxes.items()}
+        self._breakers = {lang: Solver(sandbox, _COUNTER_TIME_LIMIT) for lang, sandbox in sandboxes.items()}
+
+    def __call__(self, drafted: _Drafted) -> tuple[_Line, dict[str, bytes]]:
+        uid, findings = drafted.record["uid"], list(drafted.findings)
+        if drafted.is_whole:
+            files = {record_name(uid): json_bytes(drafted.record)}
+            status = self._prove(Query.from_record(drafted.record), files, findings)
+        else:
+            status, files = "incomplete", {f"{INCOMPLETE_FOLDER}/{uid}.json": json_bytes(drafted.record)}
+        return _Line(uid, status, list(files), drafted.origins, [finding.as_record() for finding in findings]), files
+
+    def _prove(self, query: Query, files: dict[str, bytes], findings: list[Finding]) -> str:
+        """Adds the query's plans to `files`, and what stands in their way to `findings`. Returns its status."""
+        uid, verdict = query.uid, feasibility(self._solvers[query.lang], query, self._catalog)
         if verdict.plan is None:
             findings.append(remark_on_conflict(uid, verdict))
-        else:
-            plans, missing = find_counter_plans(solvers[query.lang], query, verdict.plan)
-            files[seed_plan_name(uid)] = json_bytes(verdict.plan)
-            files[counter_plans_name(uid)] = gzip_bytes(msgspec.json.encode(plans))
-            for index, reason in missing.items():
-                findings.append(NEVER_BINDS.at(uid, PROGRAMS.item(index), f"It has no counter-plan: {reason}."))
-    return _Line(uid, status, list(files), drafted.origins, [finding.as_record() for finding in findings]), files
+            return verdict.status
+        plans, missing = find_counter_plans(self._breakers[query.lang], query, verdict.plan)
+        files[seed_plan_name(uid)] = json_bytes(verdict.plan)
+        files[counter_plans_name(uid)] = gzip_bytes(msgspec.json.encode(plans))
+        for index, reason in missing.items():
+            findings.append(NEVER_BINDS.at(uid, PROGRAMS.item(index), f"It has no counter-plan: {reason}."))
+        return verdict.status
 
 
 def annotate_requests(
@@ -143,7 +156,7 @@ def annotate_requests(
     journal = Journal(folder, _Line, key=lambda line: line.uid, files=lambda line: line.files)
     done = {uid for uid, line in journal.finished.items() if not line.awaits_model}
     waiting = [request for request in requests if request.uid not in done]
-    prove = partial(_prove, {lang: Solver(sandbox) for lang, sandbox in drafter.sandboxes.items()}, drafter.catalog)
+    prove = _Prover(drafter.sandboxes, drafter.catalog)
     proofs = parallel_map(prove, drafter.drafts(waiting), workers=workers, chunk_size=_CHUNK)
     for line, files in progress(proofs, "Annotating", len(waiting)):
         if earlier := journal.finished.get(line.uid):

@@ -148,12 +148,19 @@ def _sum(tokens: list[Token], group: list[int]) -> Stated:
     return Stated(size + speakers, span_of(members), is_counted and sure)
 
 
+def _opens_with_company(tokens: list[Token], position: int) -> bool:
+    """As 和三个室友去成都, whose speaker goes unsaid."""
+    earlier = tokens[:position]
+    return any(token.has("with") for token in earlier[-2:]) and not any(token.has("we", "member") for token in earlier)
+
+
 def _speaker_beside(tokens: list[Token], group: list[int], *, is_joined: bool) -> tuple[int, bool]:
     """1 if the speaker comes on top of a list of members, and whether that is sure.
 
     Adults and couples are counted with the speaker among them. A wife or a friend comes beside the speaker.
     """
-    before, speaks = token_at(tokens, group[0] - 1), any(token.has("i") for token in tokens)
+    before = token_at(tokens, group[0] - 1)
+    speaks = any(token.has("i") for token in tokens) or _opens_with_company(tokens, group[0])
     if any(tokens[position].has("adult") for position in group):
         return (1, False) if before.has("with") and speaks else (0, True)
     is_accompanied = (is_joined or tokens[group[0]].has("with")) and speaks

@@ -35,6 +35,7 @@ def drafted(demo_zh, demo_en):
         ("第二天去远帆古塔", [("attraction_on_day", "远帆古塔", 2)]),
         ("返程18点前出发", [("request_leg_time", "return", "departs", "by", "18:00")]),
         ("We fly both ways, and want hot pot.", [("wish_fly_both_ways",), ("required_restaurant_types", ("Hot pot",))]),
+        ("We prefer the metro.", [("inner_transport_modes_subset", ("metro",))]),
         ("Do not visit Far Sail Pagoda.", [("forbidden_attraction_names", ("Far Sail Pagoda",))]),
     ],
 )
@@ -79,6 +80,7 @@ def test_the_basic_rooms_give_way_to_a_wish_for_fewer(drafted):
         ("我一个人带两个孩子从上海去成都3天", ("上海", "成都", 3, 3)),
         ("我和老婆结婚五周年，北京去苏州3天", ("北京", "苏州", 3, 2)),
         ("两个人想去看远帆古塔，成都出发，玩3天", ("成都", "北京", 3, 2)),
+        ("和三个室友从蓉城去魔都玩3天", ("成都", "上海", 3, 4)),
         ("Honeymoon in Suzhou for 5 days, flying out of Beijing", ("Beijing", "Suzhou", 5, 2)),
     ],
 )
