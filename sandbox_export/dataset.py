@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from sandbox_export.goal_card import GOAL_COLUMNS
 from sandbox_export.parquet import Columns
 from tripforge.cities import Lang
 from tripforge.dataset import MANIFEST_FILE, Manifest, dataset_folders, read_manifest
@@ -39,7 +40,11 @@ class AuditedDataset:
     lang: Lang
     manifest: Manifest
     audit: dict[str, Any]
-    columns = QUERY_COLUMNS
+
+    @property
+    def columns(self) -> Columns:
+        has_goals = self.manifest.settings.get("preset") == "preference"
+        return {**QUERY_COLUMNS, **GOAL_COLUMNS} if has_goals else QUERY_COLUMNS
 
     @property
     def size(self) -> int:

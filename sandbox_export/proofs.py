@@ -19,7 +19,7 @@ from sandbox_export.sealing import Release
 from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
 from tripforge.dataset.exporting import public_rows
-from tripforge.dataset.layout import counter_plans_name, record_name, seed_plan_name
+from tripforge.dataset.layout import counter_plans_name, goal_plan_names, record_name, seed_plan_name
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256
 from tripforge.public import PLAN_FIELDS, manifest_for_bundle, only, record_for_bundle
@@ -55,6 +55,9 @@ def _add_proofs(bundle: Release, lang: Lang, layout: Layout, uid: str, *, privat
     if (file := layout.counter_plans_file(uid)).is_file():  # upstream's generator makes none
         counter_plans = f"{lang}/{counter_plans_name(uid)}"
         bundle.add(counter_plans, file.read_bytes())
+    for name in goal_plan_names(uid):
+        if (file := layout.root / name).is_file():
+            bundle.add(f"{lang}/{name}", _allowed_bytes(file, partial(only, PLAN_FIELDS)))
     return {"uid": uid, "record": record, "seed_plan": seed_plan, "counter_plans": counter_plans}
 
 

@@ -11,6 +11,7 @@ from catalogs.plugins import Plugins
 from catalogs.splits import check_new_split_names, check_split_names
 from sandbox_export.about import About, Imprint
 from sandbox_export.dataset import AuditedDataset, is_dataset, open_datasets
+from sandbox_export.goal_card import goal_name
 from sandbox_export.manifest import Released
 from sandbox_export.options import ReleaseKeywords, StrPath, name_list, path_list, with_keywords
 from sandbox_export.parquet import TableRow
@@ -78,6 +79,7 @@ class _ReleasedLanguage(NamedTuple):
     uids: dict[str, list[str]]  # by split
     levels: dict[str, Counter[str]]  # split -> difficulty -> queries
     verifiers: dict[str, int]  # rule, model and reviewer -> texts
+    goals: Counter[str]
 
 
 def require_secret_seed(seed: object) -> None:
@@ -96,6 +98,7 @@ def _add_queries(release: Release, source: Source, options: QueryReleaseOptions)
     uids: dict[str, list[str]] = defaultdict(list)
     pending: dict[str, list[TableRow]] = defaultdict(list)
     levels: dict[str, Counter[str]] = defaultdict(Counter)
+    goals: Counter[str] = Counter()
 
     def flush(split: str) -> None:
         rows, shard = pending.pop(split), (len(uids[split]) - 1) // options.rows_per_shard
@@ -111,13 +114,15 @@ def _add_queries(release: Release, source: Source, options: QueryReleaseOptions)
         uids[split].append(uid)
         verifiers[row.fields["text_verified_by"]] += 1
         pending[split].append(row.fields)
+        if goal := goal_name(row.fields):
+            goals[goal] += 1
         if level := row.fields["difficulty"]:
             levels[split][level] += 1
         if len(pending[split]) == options.rows_per_shard:
             flush(split)
     for split in list(pending):
         flush(split)
-    return _ReleasedLanguage(dict(uids), levels, dict(verifiers))
+    return _ReleasedLanguage(dict(uids), levels, dict(verifiers), goals)
 
 
 def _require_same_trips(datasets: Sequence[AuditedDataset], languages: Sequence[_ReleasedLanguage]) -> None:
@@ -165,6 +170,8 @@ def _details(
         "text_verified_by": {lang: language.verifiers for lang, language in released.items()},
         "trial_results": options.trial_results,
     }
+    if goals := languages[0].goals:
+        details["goals"] = dict(sorted(goals.items()))
     if authorship := {source.lang: source.authorship() for source in sources if not isinstance(source, AuditedDataset)}:
         details["authorship"] = authorship
     return details

@@ -9,6 +9,7 @@ import msgspec
 from catalogs.plugins import Plugins, load_catalog
 from sandbox_export.about import CHINATRAVEL_URL
 from sandbox_export.card import markdown_table, plain
+from sandbox_export.goal_card import goal_section
 from sandbox_export.options import StrPath
 from tripforge.cities import LANGUAGE_NAMES
 from tripforge.errors import InputError
@@ -162,6 +163,7 @@ def query_sections(details: Mapping[str, Any], plugin: Plugins = None) -> dict[s
         "Files / 文件": _FILES,
         "Private splits / 保密划分": private
         and f"The programs of {private} are withheld, and so are the seed and the filters.",
+        "Goals / 偏好": goal_section(details.get("goals", {})),
         "Conventions / 约定": _conventions(details, plugin),
         "How the texts were verified / 文本核验": _verification(details["text_verified_by"]),
         "Difficulty / 难度": _grid("Split", details["difficulty"]),

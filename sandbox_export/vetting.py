@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from audit.text import language_of
 from catalogs.plugins import Plugins, load_catalog
 from sandbox_export.authorship import Author, author_of, authorship
 from sandbox_export.dataset import QUERY_COLUMNS
+from sandbox_export.goal_card import GOAL_COLUMNS, goal_fields
 from sandbox_export.parquet import Columns
 from tripforge.cities import LANGS, Lang
 from tripforge.dataset.exporting import PublicRow
@@ -63,7 +65,11 @@ class VettedQueries:
     passed: Sequence[Audited]
     left_out: int
     vetting: Vetting
-    columns = _COLUMNS
+
+    @cached_property
+    def columns(self) -> Columns:
+        has_goals = any(goal_fields(audited.query) for audited in self.passed)
+        return {**_COLUMNS, **GOAL_COLUMNS} if has_goals else _COLUMNS
 
     @property
     def lang(self) -> Lang:
@@ -121,6 +127,7 @@ class VettedQueries:
             "hard_logic_py": list(query.programs),
             "hard_logic_nl": sentences,
             "nature_language": query.text,
+            **goal_fields(query),
             "constraint_keys": [constraint.key if constraint else "" for constraint in constraints],
             "difficulty": None,
             "text_verified_by": "none" if audited.text_status == "unverified" else audited.text_status,

@@ -18,10 +18,11 @@ _TRIP_FIELDS = ("uid", "start_city", "target_city", "days", "people_number")
 # What a plan is judged by. A private record never gives these out.
 _PROGRAM_FIELDS = ("hard_logic_py", "constraint_keys", "preference_py")
 # The sentences are parallel to the programs, so a release withholds them together.
-ANSWER_FIELDS = (*_PROGRAM_FIELDS, "hard_logic_nl", "program_origins")
+ANSWER_FIELDS = (*_PROGRAM_FIELDS, "hard_logic_nl", "program_origins", "preference_typical", "preference_best")
+_REQUEST_FIELDS = ("nature_language", "preference", "preference_en")
 _PROVENANCE_FIELDS = ("text_verified_by", "text_written_by", "confirmed")
 _RELEASED_FIELDS = frozenset(
-    (*_TRIP_FIELDS, *ANSWER_FIELDS, "tag", "nature_language", "difficulty", *_PROVENANCE_FIELDS)
+    (*_TRIP_FIELDS, *ANSWER_FIELDS, "tag", *_REQUEST_FIELDS, "difficulty", *_PROVENANCE_FIELDS)
 )
 _WORDING_FIELDS = ("nature_language", "nature_language_en", "hard_logic_nl", "preference", "preference_en")
 _PROMPT_FIELDS = frozenset((*_TRIP_FIELDS, *_WORDING_FIELDS, *_PROGRAM_FIELDS))
@@ -136,6 +137,7 @@ _SANDBOX_FILES = [f"{folder}/{path}" for folder in DATABASE_FOLDERS.values() for
 _DATASET_FILES = (
     *(dataset.record_name("*"), dataset.record_name("*", flat=True)),
     *(dataset.seed_plan_name("*"), dataset.counter_plans_name("*"), dataset.UIDS_FILE),
+    *dataset.goal_plan_names("*"),
 )
 _EVERY_RELEASE = ("README.md", "croissant.json", "release_manifest.json", "SHA256SUMS", "data/*/*.parquet")
 _FILES_OF_KIND = {

@@ -15,6 +15,7 @@ from tripforge.public import for_release
 from tripforge.queries import BENCHMARK_FIELDS, read_uids
 from tripforge.reading import json_files
 
+_BENCHMARK_FIELDS = (*BENCHMARK_FIELDS, "preference", "preference_en", "preference_py")
 _UIDS_SHOWN = 5
 _DECODER = msgspec.json.Decoder(DatasetRecord)
 
@@ -26,7 +27,7 @@ class PublicRow(NamedTuple):
     @property
     def benchmark_record(self) -> dict[str, Any]:
         """The row as the benchmark's `<uid>.json`."""
-        return {name: self.fields[name] for name in BENCHMARK_FIELDS if name in self.fields}
+        return {name: self.fields[name] for name in _BENCHMARK_FIELDS if name in self.fields}
 
 
 def _content(file: Path | str) -> bytes:
@@ -89,8 +90,8 @@ def public_rows(folder: Path, private_splits: Collection[str]) -> Iterator[Publi
     for file in _record_files(folder):
         record = _record(_content(file), file)
         profile = record.generation_profile
-        fields = msgspec.structs.asdict(record)
-        del fields["text_written_by"]  # no traveller wrote any of them, as the card says
+        fields = {name: value for name, value in msgspec.structs.asdict(record).items() if value is not msgspec.UNSET}
+        fields.pop("text_written_by", None)  # no traveller wrote any of them, as the card says
         fields["constraint_keys"] = profile.constraint_keys
         fields["difficulty"] = profile.difficulty.level if profile.difficulty else None
         yield PublicRow(record.split, for_release(fields, private=record.split in private_splits))
