@@ -22,9 +22,10 @@ _MAX_RECORDS = 1_000_000
 _MAX_CONSTRAINTS = 30
 _MAX_BLIND_PLANS = 1000
 
-Preset = Literal["traveller", "contest", "easy", "medium"]
+Preset = Literal["traveller", "contest", "easy", "medium", "preference"]
 _DEFAULT_PRESET: Preset = "traveller"
-_WISHES = {"traveller": (2, 7), "easy": (1, 2), "medium": (3, 5)}  # the fewest and the most, by default
+# The fewest and the most, by default.
+_WISHES = {"traveller": (2, 7), "easy": (1, 2), "medium": (3, 5), "preference": (2, 4)}
 _CONTEST_COUNTS = ("min_logic_constraints", "min_tricky_constraints", "max_or_candidates_per_plan")
 _CONTEST_SETTINGS = ("style", "profile", *_CONTEST_COUNTS)
 
@@ -245,6 +246,10 @@ class SamplingConfig(RunConfig):
         return False
 
     @property
+    def has_goals(self) -> bool:
+        return False
+
+    @property
     def first_split(self) -> str | None:
         """Set if the other splits are to have wishes and phrases that this one never has."""
         return None
@@ -301,7 +306,8 @@ class SplitConfig(SamplingConfig, TripsConfig):
 
     preset: Preset | None = setting(
         "traveller (the default): requests as people write them. contest: lists of exact requirements. "
-        "easy, medium: the manner of the benchmark's splits of those names.",
+        "easy, medium: the manner of the benchmark's splits of those names. "
+        "preference: travellers' requests, each with one of the benchmark's six goals.",
         None,
     )
     held_out: bool = setting("Keep some pairs of wishes and some phrases for the splits after the first.", True)
@@ -321,6 +327,8 @@ class SplitConfig(SamplingConfig, TripsConfig):
         super().__post_init__()
         if unknown := self.private_splits - (self.splits.keys() or {WHOLE_SPLIT}):
             raise InputError(f"--private-splits names {min(unknown)!r}, which is not one of --splits.")
+        if self.has_goals and (self.min_days == 1 or self.days_quota.get("1")):
+            raise InputError("--preset preference needs trips of 2 days or more, as one goal is the hotel's cost.")
 
     def _settle_preset(self) -> None:
         named = [name for name in ("style", "profile") if not isinstance(getattr(self, name), _Unnamed)]
@@ -344,6 +352,10 @@ class SplitConfig(SamplingConfig, TripsConfig):
         return self.preset in ("easy", "medium")
 
     @property
+    def has_goals(self) -> bool:
+        return self.preset == "preference"
+
+    @property
     def first_split(self) -> str | None:
-        holds_out = self.preset == "traveller" and self.held_out and len(self.splits) > 1
+        holds_out = self.preset in ("traveller", "preference") and self.held_out and len(self.splits) > 1
         return next(iter(self.splits)) if holds_out else None

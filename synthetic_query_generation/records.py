@@ -1,6 +1,7 @@
 """One record with its proofs, as a pure function of its task, the settings and the sandbox."""
 
 from collections import Counter
+from random import Random
 
 import msgspec
 
@@ -9,6 +10,7 @@ from catalogs.constraints import BUILTIN_KINDS, Wording, signature
 from synthetic_query_generation.config import UID_DIGITS, SamplingConfig
 from synthetic_query_generation.contest import contest_attempts
 from synthetic_query_generation.exclusion import outline
+from synthetic_query_generation.goals import Ranker
 from synthetic_query_generation.seeds import Unusable
 from synthetic_query_generation.slots import Outcome, Slot
 from synthetic_query_generation.tasks import Proved, Task, Workshop
@@ -19,6 +21,7 @@ from tripforge.dataset.layout import seed_plan_name
 from tripforge.hashing import digest, keyed_random
 from tripforge.planner import Planner
 from tripforge.plans import plan_digest
+from tripforge.queries import Query
 from tripforge.writing import gzip_bytes, json_bytes
 
 
@@ -29,6 +32,7 @@ class RecordMaker:
         self._config = config
         self._shop = Workshop(config, planner, catalog)
         self._travellers = None if config.is_contest else Travellers(self._shop)
+        self._ranker = Ranker(planner) if config.has_goals else None
 
     def __reduce__(self) -> tuple[type["RecordMaker"], tuple[object, ...]]:
         return RecordMaker, (self._config, self._shop.planner, self._shop.catalog)
@@ -43,7 +47,8 @@ class RecordMaker:
         else:
             attempts = contest_attempts(self._shop, task, rng, rejections)
         try:
-            for made in attempts:
+            for attempt in attempts:
+                made = self._with_goal(task, attempt, rng)
                 slot.reason = made if isinstance(made, str) else self._objection(task, made)
                 if isinstance(made, Proved) and not slot.reason:
                     outcome = self._outcome(task, slot, made)
@@ -54,6 +59,14 @@ class RecordMaker:
             rejections[unusable.args[0]] += 1
         slot.rejections = dict(sorted(rejections.items()))
         return outcome
+
+    def _with_goal(self, task: Task, made: Proved | str, rng: Random) -> Proved | str:
+        """Finding the best plan is the slowest step, so it is spent only on a query that is otherwise kept."""
+        if not (self._ranker and task.wish.goal) or isinstance(made, str) or self._objection(task, made):
+            return made
+        query = Query("", made.selection.trip, tuple(item.program for item in made.constraints), "", {})
+        ranking = self._ranker.rank(query, made.selection.seed_plan, task.wish.goal, rng)
+        return ranking if isinstance(ranking, str) else made._replace(ranking=ranking)
 
     def _objection(self, task: Task, proved: Proved) -> str | None:
         if task.wish.level not in (None, proved.level):
@@ -87,7 +100,11 @@ class RecordMaker:
             generation_profile=self._profile(slot, proved),
         )
         counter_plans = msgspec.json.encode([selection.proved.get(constraint) for constraint in constraints])
-        return Outcome(slot, json_bytes(record), json_bytes(plan), gzip_bytes(counter_plans, level=3))
+        goal_plans = []
+        if ranking := proved.ranking:
+            record = msgspec.structs.replace(record, **ranking.fields(self._shop.sandbox.lang))
+            slot.has_goal, goal_plans = True, [json_bytes(ranking.typical_plan), json_bytes(ranking.best_plan)]
+        return Outcome(slot, json_bytes(record), json_bytes(plan), gzip_bytes(counter_plans, level=3), *goal_plans)
 
     def _profile(self, slot: Slot, proved: Proved) -> GenerationProfile:
         selection, constraints, manner = proved.selection, proved.constraints, proved.manner

@@ -104,6 +104,7 @@ def _dealt(config: SamplingConfig, task: Task) -> list[str]:
     wish, trip = task.wish, task.trips[0]
     values = [f"{'with' if wanted else 'without'} {name}" for name, wanted in (wish.keys | wish.families).items()]
     values += [f"difficulty {wish.level}"] if wish.level else []
+    values += [f"goal {wish.goal}"] if wish.goal else []
     if isinstance(config, SplitConfig):
         values += [f"to {trip.target_city}"] if config.city_quota else []
         values += [f"{trip.days}-day trips"] if config.days_quota else []

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tripforge.dataset import DatasetRecord
-from tripforge.dataset.layout import counter_plans_name, record_name, seed_plan_name
+from tripforge.dataset.layout import counter_plans_name, goal_plan_names, record_name, seed_plan_name
 from tripforge.journal import JOURNAL_FILE, Journal, read_journal
 from tripforge.outputs import Earlier, OutputFolder
 from tripforge.reading import read_json, typed
@@ -35,6 +35,7 @@ class Slot(msgspec.Struct, omit_defaults=True):
     keys: list[str] = []
     rejections: dict[str, int] = {}
     private: bool = False  # whether its record says so
+    has_goal: bool = False
 
 
 class Outcome(NamedTuple):
@@ -42,6 +43,8 @@ class Outcome(NamedTuple):
     record: bytes = b""
     seed_plan: bytes = b""
     counter_plans: bytes = b""
+    typical_plan: bytes = b""
+    best_plan: bytes = b""
 
 
 class _FirstHeader(msgspec.Struct):
@@ -120,4 +123,6 @@ class Slots:
         names = {"record": record_name(slot.uid, flat=self.flat), "counter_plans": counter_plans_name(slot.uid)}
         if self._seed_plans:
             names["seed_plan"] = seed_plan_name(slot.uid)
+        if slot.has_goal:
+            names["typical_plan"], names["best_plan"] = goal_plan_names(slot.uid)
         return names

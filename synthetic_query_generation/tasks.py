@@ -7,6 +7,7 @@ from catalogs.catalog import Catalog, Manner
 from catalogs.constraints import Constraint, basic_constraints
 from synthetic_query_generation.config import FromPlansConfig, SamplingConfig
 from synthetic_query_generation.difficulty import BlindPlanner
+from synthetic_query_generation.goals import Ranking
 from synthetic_query_generation.registry import ConstraintContext, from_factories
 from synthetic_query_generation.selection import Selection
 from synthetic_query_generation.wishes import Wish, is_enabled
@@ -40,6 +41,7 @@ class Proved(NamedTuple):
     constraints: list[Constraint]  # the basic ones first
     level: Level
     manner: Manner
+    ranking: Ranking | None = None
 
 
 class Workshop:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from catalogs.catalog import Catalog
 from catalogs.constraints import Kind
 from synthetic_query_generation.config import SHARE_ROUNDING, SamplingConfig, Shares
+from synthetic_query_generation.goals import GoalDealer
 from synthetic_query_generation.quotas import Quota
 from tripforge.dataset import WHOLE_SPLIT
 from tripforge.errors import InputError, did_you_mean
@@ -24,6 +25,7 @@ class Wish(NamedTuple):
     lead: str | None  # a key to try first; every key takes its turn, so that none is rare
     keys: dict[str, bool]  # keys under a quota: whether this record has each
     families: dict[str, bool]
+    goal: str | None = None  # a key of `catalogs.goals.GOALS`
 
 
 def is_logic(kind: Kind) -> bool:
@@ -79,6 +81,7 @@ class Wishes:
 
         self._split_shares = dict(sorted(config.splits.items())) or {WHOLE_SPLIT: 1}
         self._splits = Quota(self._split_shares, seed, "split")
+        self._goals = GoalDealer(self._splits.__getitem__, seed) if config.has_goals else None
         self._levels = Quota(dict(sorted(config.difficulty.items())), seed, "level") if config.difficulty else None
         self._leads = Quota({kind.key: _lead_share(kind) for kind in enabled}, seed, "lead") if enabled else None
         self._keys, self._families = yes_or_no(config.key_quota), yes_or_no(config.family_quota)
@@ -101,4 +104,5 @@ class Wishes:
             self._leads[lead_index] if self._leads else None,
             {key: quota[index] for key, quota in self._keys.items()},
             {family: quota[index] for family, quota in self._families.items()},
+            self._goals[index] if self._goals else None,
         )

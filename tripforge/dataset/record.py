@@ -48,6 +48,12 @@ class DatasetRecord(Struct, kw_only=True):
     hard_logic_py: list[str]
     hard_logic_nl: list[str]
     nature_language: str
+    # A goal, in the preference preset: its wording, its program, and the scores of a typical and of the best plan.
+    preference: str | UnsetType = UNSET
+    preference_en: str | UnsetType = UNSET
+    preference_py: str | UnsetType = UNSET
+    preference_typical: float | UnsetType = UNSET
+    preference_best: float | UnsetType = UNSET
     source_plan_uid: str
     seed_plan_path: str | None = None
     generation_profile: GenerationProfile
