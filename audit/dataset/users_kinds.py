@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from audit.findings import PROGRAMS, Code, Finding, errors_in
-from audit.text import bound_of, verify_text
+from audit.text import DROPPED, bound_of, verify_text
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint, compose_text
 from catalogs.constraints.params import Number
@@ -95,7 +95,8 @@ def _reading(
             english = _alone(constraint.translated(official_label), phrasing, query, "en", sandbox)
             verdicts.append((english, verify_text(english, alone, catalog=catalog, trust_catalog=False)))
         for read, verdict in verdicts:
-            if errors := errors_in(verdict.findings):
+            # An implicit wish leaves its labels unsaid, which contradicts nothing.
+            if errors := [error for error in errors_in(verdict.findings) if error.code != DROPPED.name]:
                 return f"{read.text.splitlines()[-1]!r} is wrong. {errors[0].message}", False
             is_verified &= verdict.status == "verified"
     return None, is_verified

@@ -32,7 +32,7 @@ TRICKY_TAGS = frozenset(
 TRICKY_TAGS |= {"not_constraint", "or_group"}
 _PLANS_CITY = "target_city(plan)"
 _CITY_OF_LOOK_UP = re.compile(r"(_type\(\w+, ?|poi_\w+\()target_city\(plan\)")
-_FAMILIES_WITHOUT_METADATA = ("basic", "room", "transport", "day_time", "sequence")
+_FAMILIES_WITHOUT_METADATA = ("basic", "room", "transport", "day_time", "sequence", "taste", "described")
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)

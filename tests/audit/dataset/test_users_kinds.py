@@ -7,7 +7,7 @@ from audit.dataset.users_kinds import check_users_kinds
 from catalogs.catalog import Catalog
 from catalogs.constraints import Context, Habits, Kind
 from catalogs.constraints.params import COUNT
-from catalogs.constraints.programs import never, total
+from catalogs.constraints.programs import labels_of, never, total
 from tripforge.planner import Planner
 from tripforge.queries import Query
 from tripforge.trip import Trip
@@ -55,6 +55,10 @@ def findings_on(demo_zh):
         OPAQUE,
         BY_TRAIN,
         replace(OPAQUE, zh=("午餐不要超过{count}次。",), en=("Do not plan more than {count} lunches.",)),
+        replace(OPAQUE, zh=("超过{count}次午餐的行程不要。",), en=("Skip any plan with more than {count} lunches.",)),
+        replace(
+            BY_TRAIN, program=labels_of("attraction", "({{'园林'}}<={})"), zh=("我们带着老人。",), en=("We are old.",)
+        ),
         replace(BY_TRAIN, zh=("我们喜欢看窗外的田野。",), en=("We like to watch the fields go by.",)),
     ],
 )
