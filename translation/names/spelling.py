@@ -14,7 +14,7 @@ _OTHER_RUN = re.compile(f"[{_OTHER_SCRIPTS}]+")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("•・･∙‧丨", "·")
     | dict.fromkeys("“”《》〈〉「」『』ー〃〰〜", " ")
-    | {"½": " 1/2"}
+    | {"½": " 1/2", "の": "的", "®": " ", "™": " "}
     | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
 )
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}
