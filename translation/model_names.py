@@ -18,6 +18,7 @@ from tripforge.writing import json_line
 NAMED_BY_RULE = Code("named_by_rule", "warning", "The model gave no usable name, so the rules named the place.")
 
 BATCH_SIZE = 40
+_CONFIDENCE = 90  # nothing checks what a model's name means, so it comes before the names that someone published
 
 _SYSTEM = """You translate the names in a Chinese travel database into English.
 Use the official or established English name where there is one. Otherwise use pinyin without tones for the specific \
@@ -70,7 +71,7 @@ def _ask(model: Model, cities: Cities, batch: Sequence[Term]) -> tuple[list[Glos
         failure = error
         answers = _answers(error.reply) if isinstance(error, Rejected) else {}
     good = [term for term in batch if not _fault(term, answers.get(term.zh.strip()), cities)]
-    entries = [GlossaryEntry(term, tidy_name(answers[term.zh.strip()]), "model") for term in good]
+    entries = [GlossaryEntry(term, tidy_name(answers[term.zh.strip()]), "model", "", _CONFIDENCE) for term in good]
     if failure is None:
         return entries, None
     # An outage leaves the job unfinished; a bad answer only leaves a worse name.

@@ -11,11 +11,13 @@ from audit.findings import Finding, errors_in
 from audit.reporting import FINDINGS_FILE
 from translation.findings_copy import FindingsCopy
 from translation.glossary import Glossary, GlossaryMaker, write_sheet
+from translation.glossary.evidence import Evidence
 from translation.glossary.entries import ORIGINS, PLACES
-from translation.glossary.sheet import is_glossary, require_csv_name
+from translation.glossary.ordering import count_uses, review_order
+from translation.glossary.sheet import GLOSSARY_FILE, is_glossary, is_termbase, read_sheet
 from translation.tables import english_files
 from tripforge.errors import InputError
-from tripforge.hashing import file_sha256, tree_files, tree_fingerprint
+from tripforge.hashing import digest, file_sha256, tree_files, tree_fingerprint
 from tripforge.llm import Model, ModelOptions, using_model
 from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.reading import read_json, refuse_newer
@@ -23,10 +25,10 @@ from tripforge.sandbox import Sandbox
 from tripforge.sandbox.contents import own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE
 from tripforge.sandbox.locate import SandboxSource
+from tripforge.version import VERSION
 from tripforge.writing import refuse_overlap
 
 FORMAT_VERSION = 1
-GLOSSARY_FILE = "glossary.csv"
 DEFAULT_OUTPUT = Path("artifacts/sandbox")
 _JOB = "translate sandbox"
 
@@ -50,6 +52,8 @@ class Naming:
             "entries": len(self.glossary.entries),
             "places": len(places),
             "origins": {origin: origins[origin] for origin in ORIGINS},
+            "flagged": len(places) - reviews[""],
+            "outdated": reviews["outdated"],
             "romanised": reviews["romanised"],
             "renamed": reviews["renamed"],
         }
@@ -67,6 +71,8 @@ def _maker(sandbox: SandboxSource, ours: Path, glossary_file: Path | str | None)
     """A glossary is the translator's document. An earlier one at `ours` is always read, so no edit is lost."""
     files = {Path(file).resolve(): file for file in (ours if is_glossary(ours) else None, glossary_file) if file}
     maker = GlossaryMaker(sandbox, list(files.values()))
+    if is_termbase(ours) and is_glossary(ours):
+        list(read_sheet(ours, maker.cities))  # refuses a termbase from elsewhere, which writing would cut down
     written = (line.entry for line in maker.sheets.get(ours.resolve(), ()) if line.entry.origin != "person")
     places = [entry.term for entry in written if entry.term.kind in PLACES]
     if 2 * sum(map(maker.has_term, places)) < len(places):
@@ -138,7 +144,8 @@ def _write_databases(chinese: Sandbox, glossary: Glossary, folder: OutputFolder)
     """Put both databases into `folder`, unless it already has exactly these, and open the English one."""
     tables = [name for name in folder.names if name.partition("/")[0] in DATABASE_FOLDERS.values()]
     is_whole = all(map(folder.has, [DERIVED_STAMP_FILE, *tables]))
-    if not is_whole or _read_stamp(folder.path).get("glossary") != glossary.fingerprint:
+    made_from = digest(VERSION, chinese.fingerprint, [(entry.term, entry.en) for entry in glossary.entries])
+    if not is_whole or _read_stamp(folder.path).get("glossary") != made_from:
         files = {
             f"{DATABASE_FOLDERS['zh']}/{name}": file.read_bytes() for name, file in own_files(chinese.root).items()
         }
@@ -148,7 +155,7 @@ def _write_databases(chinese: Sandbox, glossary: Glossary, folder: OutputFolder)
         folder.remove(DERIVED_STAMP_FILE, *(name for name in tables if name not in files))
         for name, content in files.items():
             folder.write(name, content)
-        folder.write_json(DERIVED_STAMP_FILE, {"format_version": FORMAT_VERSION, "glossary": glossary.fingerprint})
+        folder.write_json(DERIVED_STAMP_FILE, {"format_version": FORMAT_VERSION, "glossary": made_from})
     return Sandbox(folder.path / DATABASE_FOLDERS["en"], "en")
 
 
@@ -158,10 +165,22 @@ def derive_sandbox(chinese: Sandbox, glossary: Glossary, path: Path) -> Sandbox:
         return _write_databases(chinese, glossary, folder)
 
 
-def _write_all(maker: GlossaryMaker, folder: OutputFolder) -> Glossary:
+def _write_for_review(file: Path, glossary: Glossary, maker: GlossaryMaker, evidence: Evidence) -> None:
+    uses = count_uses(glossary.entries, evidence.queries, maker.cities) if evidence.queries else {}
+    write_sheet(file, review_order(glossary.entries, uses), maker.lines, uses)
+
+
+def _prepare(maker: GlossaryMaker, evidence: Evidence, remake: bool) -> list[Finding]:
+    maker.trace_origins()
+    if remake:
+        maker.forget_rule_names()
+    return evidence.teach(maker)
+
+
+def _write_all(maker: GlossaryMaker, folder: OutputFolder, evidence: Evidence) -> Glossary:
     glossary = maker.for_new_sandbox()
     _write_databases(maker.chinese, glossary, folder)
-    write_sheet(folder.path / GLOSSARY_FILE, glossary.entries, maker.lines)
+    _write_for_review(folder.path / GLOSSARY_FILE, glossary, maker, evidence)
     return glossary
 
 
@@ -170,6 +189,10 @@ def translate_sandbox(
     output_dir: Path | str = DEFAULT_OUTPUT,
     *,
     glossary: Path | str | None = None,
+    queries: Path | str | None = None,
+    source: Path | str | None = None,
+    official: Path | str | None = None,
+    remake: bool = False,
     model: Model | str | None = None,
     findings: Path | str | None = None,
     workers: int | None = None,
@@ -178,19 +201,22 @@ def translate_sandbox(
 ) -> Naming:
     """Write both databases, the glossary and the findings to `output_dir`. A dry run of `model` writes nothing.
 
-    `glossary_file` is another name for `glossary`.
+    Names are learned from English `queries` with their Chinese `source`, and from any part of an `official` English
+    sandbox. `remake` gives up the names by rule that an earlier glossary has. `glossary_file` is `glossary`.
     """
     output_dir, glossary = Path(output_dir), glossary or glossary_file
-    findings_copy = FindingsCopy(findings, _JOB, output_dir, [glossary, output_dir / GLOSSARY_FILE])
+    evidence = Evidence(queries, source, official)
+    findings_copy = FindingsCopy(findings, _JOB, output_dir, [glossary, output_dir / GLOSSARY_FILE, *evidence.paths])
     maker = _maker(sandbox, output_dir / GLOSSARY_FILE, glossary)
+    conflicts = _prepare(maker, evidence, remake)
     with using_model(model, role="translation", workers=workers, **model_options) as client:
         if client and client.dry_run:
             _ask_model(maker, client)
             return Naming(maker.for_new_sandbox(), [])
-        with _sandbox_folder(maker.chinese, output_dir, *maker.databases.values()) as folder:
+        with _sandbox_folder(maker.chinese, output_dir, *maker.databases.values(), *evidence.paths) as folder:
             by_model = _ask_model(maker, client)
-            names = _write_all(maker, folder)
-            naming = Naming(names, maker.findings(names) + by_model)
+            names = _write_all(maker, folder, evidence)
+            naming = Naming(names, conflicts + maker.findings(names) + by_model)
             folder.write_jsonl(FINDINGS_FILE, (finding.as_record() for finding in naming.findings))
     findings_copy.write(naming.findings)
     return naming
@@ -201,24 +227,31 @@ def write_glossary(
     output: Path | str,
     *,
     glossary: Path | str | None = None,
+    queries: Path | str | None = None,
+    source: Path | str | None = None,
+    official: Path | str | None = None,
+    remake: bool = False,
     model: Model | str | None = None,
     findings: Path | str | None = None,
     workers: int | None = None,
     **model_options: Unpack[ModelOptions],
 ) -> Naming:
-    """Write the glossary to the CSV file `output`, keeping the edits that it already has."""
+    """Write the glossary to the CSV or TBX file `output`, keeping its edits. The rest is as for `translate_sandbox`."""
     output = Path(output)
-    require_csv_name(output)
-    findings_copy = FindingsCopy(findings, "translate glossary", None, [glossary, output])
+    if not is_termbase(output) and output.suffix.lower() != ".csv":
+        raise InputError(f"Cannot write {output}. A glossary's name must end in .csv or .tbx.")
+    evidence = Evidence(queries, source, official)
+    findings_copy = FindingsCopy(findings, "translate glossary", None, [glossary, output, *evidence.paths])
     maker = _maker(sandbox, output, glossary)
-    refuse_overlap(output, *maker.databases.values())
+    refuse_overlap(output, *maker.databases.values(), *evidence.paths)
+    conflicts = _prepare(maker, evidence, remake)
     with using_model(model, role="translation", workers=workers, **model_options) as client:
         by_model = _ask_model(maker, client)
         names = maker.for_queries()
         if client and client.dry_run:
             return Naming(names, [])
-    write_sheet(output, names.entries, maker.lines)
-    naming = Naming(names, maker.findings(names) + by_model)
+    _write_for_review(output, names, maker, evidence)
+    naming = Naming(names, conflicts + maker.findings(names) + by_model)
     findings_copy.write(naming.findings)
     return naming
 
@@ -239,5 +272,5 @@ def english_sandbox(sandbox: SandboxSource, folder: Path, glossary_file: Path | 
         glossary = maker.for_queries()
         return EnglishSandbox(maker.english, glossary, False, _to_avoid(glossary))
     with _sandbox_folder(maker.chinese, folder) as files:
-        glossary = _write_all(maker, files)
+        glossary = _write_all(maker, files, Evidence())
     return EnglishSandbox(Sandbox(folder / DATABASE_FOLDERS["en"], "en"), glossary, True, {})

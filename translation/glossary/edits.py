@@ -2,11 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from translation.glossary.cells import is_blank
 from translation.glossary.entries import GlossaryEntry, Section, Term, name_key
-from translation.glossary.naming import fault_in_terminal, names_must_differ
+from translation.glossary.naming import fault_in_name, names_must_differ
 from translation.glossary.sheet import SheetLine
-from translation.names import has_chinese
 from tripforge.cities import Cities
 from tripforge.errors import InputError, did_you_mean
 
@@ -42,17 +40,9 @@ def _last_rename(line: SheetLine, lines: Mapping[str, SheetLine], sandbox_names:
 
 def _checked(term: Term, line: SheetLine, cities: Cities) -> GlossaryEntry:
     english = line.entry.en
-    if is_blank(english):
-        fault = "is blank, so it leads nowhere. Write a name, or delete the row to have one made"
-    elif has_chinese(english):
-        fault = "holds Chinese characters or punctuation. Write it in Latin letters"
-    elif not english.replace("\xa0", " ").isprintable():
-        fault = "holds a line break or a control character. Remove it"
-    elif terminal_fault := fault_in_terminal(term, english, cities):
-        fault = terminal_fault
-    else:
-        return GlossaryEntry(term, english, "person")
-    raise InputError(f"{line.where}: the English name {english!r} of the {term} {fault}.")
+    if fault := fault_in_name(term, english, cities):
+        raise InputError(f"{line.where}: the English name {english!r} of the {term} {fault}.")
+    return GlossaryEntry(term, english, "person")
 
 
 def resolve_edits(

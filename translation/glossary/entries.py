@@ -19,10 +19,14 @@ TermKind = Literal[
     "train_type",
     "dish",
 ]
-Origin = Literal["person", "paired", "catalog", "model", "rule"]  # of two claims to one name, the earlier wins
+# Of two claims to one name, the earlier wins.
+Origin = Literal["person", "paired", "learned", "catalog", "model", "rule"]
 Review = Literal[
     "",
-    "romanised",  # pinyin alone
+    "doubtful",  # the rules had to guess
+    "romanised",  # and what they made is pinyin alone
+    "outdated",  # kept from an earlier glossary, where today's rules give another name
+    "disputed",  # the sources that it was learned from disagree
     "renamed",  # changed so that it differs from another name, or holds its city
     "ambiguous",  # the English sandbox gives this name to another place too
     "differs",  # the English sandbox describes the place differently
@@ -31,6 +35,7 @@ Review = Literal[
 
 KINDS: tuple[TermKind, ...] = get_args(TermKind)
 ORIGINS: tuple[Origin, ...] = get_args(Origin)
+REVIEWS: tuple[Review, ...] = get_args(Review)
 TERMINALS: tuple[TermKind, ...] = ("railway_station", "airport")
 PLACES: tuple[TermKind, ...] = (*TERMINALS, "attraction", "restaurant", "accommodation", "poi")
 LABELS: dict[PlaceKind, TermKind] = {
@@ -66,6 +71,7 @@ class GlossaryEntry(NamedTuple):
     en: str
     origin: Origin
     review: Review = ""
+    confidence: int = 100  # from 1 to 100; it orders names, and is not a probability
 
 
 def name_key(name: str) -> str:

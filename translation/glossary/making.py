@@ -10,17 +10,18 @@ from typing import cast
 from audit.findings import Code, Finding
 from catalogs.labels import english_labels, legacy_labels
 from translation.glossary.edits import latest_edits, name_taken, resolve_edits
-from translation.glossary.entries import LABELS, GlossaryEntry, Review, Section, Term, TermKind, name_key
+from translation.glossary.entries import KINDS, LABELS, GlossaryEntry, Review, Section, Term, TermKind, name_key
 from translation.glossary.lookup import Glossary
-from translation.glossary.naming import entry_by_rule, names_must_differ, settle
-from translation.glossary.sheet import SheetLine, read_sheet
+from translation.glossary.naming import as_stored, entry_by_rule, names_must_differ, settle
+from translation.glossary.sheet import GLOSSARY_FILE, SheetLine, is_glossary, read_sheet
 from translation.glossary.survey import Survey
-from translation.names import tidy_name
+from translation.names import has_chinese, tidy_name
 from translation.names.lexicon import group
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.sandbox import Sandbox, locate_databases
 from tripforge.sandbox.contents import lacking_files
+from tripforge.sandbox.layout import DERIVED_STAMP_FILE
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.version import VERSION
 
@@ -29,6 +30,17 @@ RIVAL_NAMES = Code("rival_english_names", "warning", "The English sandbox render
 ROWS_DIFFER = Code("paired_rows_differ", "warning", "A place has another price, label or position in English.")
 
 _PLACE_KIND_OF = {label: kind for kind, label in LABELS.items()}
+_IRREPLACEABLE = ("paired", "learned", "model")
+
+
+def _as_written(term: Term) -> Term:
+    """A glossary file does not keep the spaces around a name."""
+    return term._replace(zh=term.zh.strip())
+
+
+def _without_marks(entry: GlossaryEntry) -> GlossaryEntry:
+    """What a row says of one English sandbox does not carry over to the next."""
+    return entry if entry.review in ("", "disputed", "renamed") else entry._replace(review="")
 
 
 class GlossaryMaker:
@@ -41,11 +53,17 @@ class GlossaryMaker:
         self.chinese = Sandbox(databases["zh"], "zh")
         self.english = Sandbox(databases["en"], "en") if "en" in databases else None
         self.cities = self.chinese.known_cities
-        self.sheets = {Path(file).resolve(): list(read_sheet(Path(file), self.cities)) for file in files}
-        self.lines = [line for lines in self.sheets.values() for line in lines]
         self._survey = Survey(databases["zh"], databases.get("en"))
-        # Names by rule and from the catalog are made afresh; those that could not be made again are kept.
-        self._kept = {line.entry.term: line.entry for line in self.lines if line.entry.origin in ("paired", "model")}
+        self.sheets = {
+            Path(file).resolve(): list(read_sheet(Path(file), self.cities, self._terms_anywhere)) for file in files
+        }
+        self.lines = [line for lines in self.sheets.values() for line in lines]
+        stored = [line.entry for line in self.lines if line.entry.origin != "person"]
+        self._kept = {entry.term: _without_marks(entry) for entry in stored if entry.origin in _IRREPLACEABLE}
+        self._stored = {entry.term: entry for entry in stored}
+        self._is_derived = "en" in databases and (databases["en"].resolve().parent / DERIVED_STAMP_FILE).is_file()
+        self._made: dict[Term, GlossaryEntry] = {}
+        self._remakes = False
         self._take_edits(list(self.sheets.values()))
 
     def check(self, lines: Sequence[SheetLine]) -> None:
@@ -65,7 +83,7 @@ class GlossaryMaker:
         official = english_labels(_PLACE_KIND_OF[cast(TermKind, section.group)])
         terms = self._survey.terms.get(section, ())
         owners = {
-            name_key(known.en): term for term in terms if term not in self._edits and (known := self._known(term))
+            name_key(known.en): term for term in terms if term not in self._edits and (known := self.known(term))
         }
         for edit in (self._edits[term] for term in terms if term in self._edits):
             owner = owners.get(name_key(edit.en))
@@ -75,9 +93,36 @@ class GlossaryMaker:
     def has_term(self, term: Term) -> bool:
         return term in self._survey.terms.get(term.section, ())
 
+    def where(self, term: Term) -> str:
+        """The file and row where a term first is."""
+        return self._survey.terms[term.section][term]
+
+    def terms_called(self, city: str, name: str, kinds: Iterable[TermKind]) -> list[Term]:
+        return [term for kind in kinds if self.has_term(term := Term(city, kind, name))]
+
+    def _terms_anywhere(self, name: str) -> list[Term]:
+        cities = ["", *(city.slug for city in self.cities)]
+        return [term for city in cities for term in self.terms_called(city, name, KINDS)]
+
+    def is_made(self, entry: GlossaryEntry) -> bool:
+        """Whether the name is only that of an English sandbox that tripforge derived."""
+        return self._is_derived and entry.origin in ("paired", "rule")
+
+    def trace_origins(self) -> None:
+        """Give the names of a derived English sandbox the origin and confidence that the glossary beside it has."""
+        file = self.databases["en"].resolve().with_name(GLOSSARY_FILE) if self._is_derived else None
+        if file and is_glossary(file):
+            self._made = {line.entry.term: line.entry for line in read_sheet(file, self.cities) if not line.edited}
+
+    def forget_rule_names(self) -> None:
+        """Have today's rules make the names that earlier rules made."""
+        self._stored = {}
+        self._remakes = True
+
     def unnamed(self) -> list[Term]:
         """The terms that only the rules would name."""
-        return [term for terms in self._survey.terms.values() for term in terms if self._known(term) is None]
+        known = ((term, self.known(term)) for terms in self._survey.terms.values() for term in terms)
+        return [term for term, entry in known if entry is None or entry.origin == "rule"]
 
     def learn(self, entries: Iterable[GlossaryEntry]) -> None:
         self._kept |= {entry.term: entry for entry in entries}
@@ -87,8 +132,8 @@ class GlossaryMaker:
         """Whether there is no English sandbox with every table, or a person has given a name that it does not use."""
         if self.english is None or lacking_files(self.english.root, self.chinese.root):
             return True
-        edits = (edit for term, edit in self._edits.items() if term.kind != "dish")
-        return any(self._changes_english(edit) for edit in edits)
+        edits = filter(None, map(self._overriding, [*self._edits, *self._kept]))
+        return any(self._changes_english(edit) for edit in edits if edit.term.kind != "dish")
 
     def _changes_english(self, edit: GlossaryEntry) -> bool:
         paired = self._paired(edit.term)
@@ -109,8 +154,8 @@ class GlossaryMaker:
     def findings(self, glossary: Glossary) -> list[Finding]:
         """Rows that do not pair, terms with several English forms, and names that collide."""
         found = list(self._survey.findings)
-        for term, english, origin, review in glossary.entries:
-            where = self._survey.terms[term.section][term]
+        for term, english, origin, review, _ in glossary.entries:
+            where = self.where(term)
             spellings = self._survey.paired.get(term, ()) if term.kind != "dish" else ()
             if len(spellings) > 1 or (spellings and term.kind in _PLACE_KIND_OF and english not in spellings):
                 rivals = ", ".join(repr(spelling) for spelling in spellings if spelling != english)
@@ -126,8 +171,13 @@ class GlossaryMaker:
 
     def _fingerprint(self, purpose: str) -> str:
         english = self.english.fingerprint if self.english else None
-        given = sorted(self._kept.values()), sorted(self._edits.values())
-        return digest(VERSION, purpose, self.chinese.fingerprint, english, given)
+        outdated = [
+            (entry.term, entry.en)
+            for entry in self._stored.values()
+            if entry.origin == "rule" and as_stored(entry_by_rule(entry.term, self.cities), entry).review == "outdated"
+        ]
+        given = [sorted(entry[:3] for entry in entries.values()) for entries in (self._kept, self._edits)]
+        return digest(VERSION, purpose, self.chinese.fingerprint, english, given, sorted(outdated))
 
     def _paired(self, term: Term) -> str | None:
         """The English sandbox's name: of a place the first, which is the row that counts; of a label the commonest."""
@@ -140,12 +190,30 @@ class GlossaryMaker:
         official = english_labels(_PLACE_KIND_OF[term.kind]).get(term.zh)
         return official if official in spellings else legacy_labels(_PLACE_KIND_OF[term.kind]).get(commonest, commonest)
 
-    def _known(self, term: Term) -> GlossaryEntry | None:
+    def _overriding(self, term: Term) -> GlossaryEntry | None:
+        """The entry that outranks the English sandbox: a person's, or a learned one if that sandbox is only derived."""
         if term in self._edits:
             return self._edits[term]
+        kept = self._kept.get(_as_written(term)) if self._is_derived else None
+        return kept._replace(term=term) if kept and kept.origin == "learned" and self.has_term(term) else None
+
+    def _traced(self, term: Term, english: str) -> GlossaryEntry:
+        made = self._made.get(_as_written(term)) if self._made else None
+        if made is None or made.en != english:
+            return GlossaryEntry(term, english, "paired")
+        if made.origin != "rule":
+            return made._replace(term=term)
+        if (kept := self._kept.get(made.term)) and kept.origin == "model":
+            return kept._replace(term=term)
+        return as_stored(entry_by_rule(term, self.cities), None if self._remakes else made)
+
+    def known(self, term: Term) -> GlossaryEntry | None:
+        """A term's entry from anywhere but today's rules."""
+        if overriding := self._overriding(term):
+            return overriding
         if paired := self._paired(term):
-            return GlossaryEntry(term, tidy_name(paired), "paired")
-        if kept := self._kept.get(term._replace(zh=term.zh.strip()) if self._kept else term):
+            return self._traced(term, tidy_name(paired))
+        if kept := self._kept.get(_as_written(term) if self._kept else term):
             return kept._replace(term=term, en=tidy_name(kept.en))
         if term in self._survey.hotel_names:
             return GlossaryEntry(term, tidy_name(self._survey.hotel_names[term]), "catalog")
@@ -153,10 +221,14 @@ class GlossaryMaker:
         return GlossaryEntry(term, catalog[term.zh], "catalog") if term.kind != "dish" and term.zh in catalog else None
 
     def _proposed(self, term: Term) -> GlossaryEntry:
-        return self._known(term) or entry_by_rule(term, self.cities)
+        known, stored = self.known(term), self._stored.get(_as_written(term)) if self._stored else None
+        if known and stored and known.origin == stored.origin == "catalog":
+            is_partly_by_rule = has_chinese(self._survey.hotel_names.get(term, ""))
+            return known._replace(en=stored.en) if is_partly_by_rule else as_stored(known, stored)
+        return known or as_stored(entry_by_rule(term, self.cities), stored)
 
     def _new_entries(self, section: Section) -> list[GlossaryEntry]:
-        return settle(section, map(self._proposed, self._survey.terms[section]), self.cities)
+        return settle(section, map(self._proposed, self._survey.terms[section]), self.cities, self._stored)
 
     def _official_entries(self, section: Section) -> Iterator[GlossaryEntry]:
         entries = [self._official(term) for term in self._survey.terms[section]]
@@ -171,12 +243,13 @@ class GlossaryMaker:
                 yield entry
 
     def _official(self, term: Term) -> GlossaryEntry:
-        if edit := self._edits.get(term):
+        if edit := self._overriding(term):
             absent = term.city and edit.en not in self._survey.english[term.section]
-            review: Review = "unpaired" if absent else ""
+            review: Review = "unpaired" if absent else edit.review
             return edit._replace(review=review)
         if paired := self._paired(term):
-            return GlossaryEntry(term, paired, "paired")
+            traced = self._traced(term, paired)
+            return traced if traced.en == paired else GlossaryEntry(term, paired, "paired")
         return self._proposed(term)._replace(review="unpaired")
 
     def _differs(self, place: Term) -> bool:

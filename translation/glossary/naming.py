@@ -1,14 +1,17 @@
 """Making proposed names fit for a sandbox: unique within their section, and terminals findable by their city."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import count, takewhile
 
 from translation.glossary.cells import is_blank
 from translation.glossary.entries import ORIGINS, TERMINALS, GlossaryEntry, Section, Term, name_key
-from translation.names import Rendering, english_by_rule, romanise
+from translation.names import Rendering, english_by_rule, has_chinese, romanise
 from tripforge.cities import BENCHMARK_CITIES, Cities
 
+FLAGGED_BELOW = 83  # the confidence under which a name by rule is marked for review
+DISPUTED = 50  # the confidence of a name that had a rival
+_OUTDATED = 75
 _NAMELESS = ("站", "机场")
 
 
@@ -23,18 +26,31 @@ def _by_rule(term: Term, cities: Cities) -> Rendering:
     if term.kind in TERMINALS:
         for city in added:
             name = name.replace(city.zh, f" {city.en} ")
-    english, romanised = english_by_rule(name, term.kind)
+    rendering = english_by_rule(name, term.kind)
+    english = rendering.english
     for city in added:
         english = re.sub(rf"\b{re.escape(english_by_rule(city.zh, 'poi').english)}\b", city.en, english)
-    return Rendering(english, romanised)
+    return rendering._replace(english=english)
 
 
 def entry_by_rule(term: Term, cities: Cities) -> GlossaryEntry:
-    english, romanised = _by_rule(term, cities)
+    english, romanised, confidence = _by_rule(term, cities)
     if is_blank(english):  # nothing but punctuation, or a word that the benchmark reads as a missing cell
-        return GlossaryEntry(term, f"Unnamed {english}".strip(), "rule", "renamed")
-    # Stops are known by their pinyin.
-    return GlossaryEntry(term, english, "rule", "romanised" if romanised and term.kind != "metro_station" else "")
+        return GlossaryEntry(term, f"Unnamed {english}".strip(), "rule", "renamed", DISPUTED)
+    if confidence >= FLAGGED_BELOW or term.kind == "dish":  # no query or plan holds a dish
+        return GlossaryEntry(term, english, "rule", "", confidence)
+    return GlossaryEntry(term, english, "rule", "romanised" if romanised else "doubtful", confidence)
+
+
+def as_stored(fresh: GlossaryEntry, stored: GlossaryEntry | None) -> GlossaryEntry:
+    """The name that an earlier glossary has, where the rules made or changed it. Data may be proved on that name."""
+    if stored is None or stored.origin != fresh.origin or stored.en == fresh.en:
+        return fresh
+    if stored.review == "renamed" and (fresh.origin == "rule" or stored.en.startswith(fresh.en)):
+        return _renamed(fresh, stored.en)
+    if fresh.origin == "rule":
+        return fresh._replace(en=stored.en, review="outdated", confidence=min(fresh.confidence, _OUTDATED))
+    return fresh
 
 
 def fault_in_terminal(term: Term, english: str, cities: Cities) -> str | None:
@@ -45,6 +61,21 @@ def fault_in_terminal(term: Term, english: str, cities: Cities) -> str | None:
     return f"must contain {city.en!r} and no other city, because the benchmark finds it that way"
 
 
+def fault_in_name(term: Term, english: str, cities: Cities) -> str | None:
+    """Why someone's name for a term cannot go into a sandbox."""
+    if is_blank(english):
+        return "is blank, so it leads nowhere. Write a name, or delete the row to have one made"
+    if has_chinese(english):
+        return "holds Chinese characters or punctuation. Write it in Latin letters"
+    if not english.replace("\xa0", " ").isprintable():
+        return "holds a line break or a control character. Remove it"
+    return fault_in_terminal(term, english, cities)
+
+
+def _renamed(entry: GlossaryEntry, english: str) -> GlossaryEntry:
+    return entry._replace(en=english, review="renamed", confidence=min(entry.confidence, DISPUTED))
+
+
 def _with_own_city(entry: GlossaryEntry, cities: Cities) -> GlossaryEntry:
     city = cities.find(entry.term.city) if entry.term.kind in TERMINALS else None
     if city is None or not fault_in_terminal(entry.term, entry.en, cities):
@@ -53,7 +84,7 @@ def _with_own_city(entry: GlossaryEntry, cities: Cities) -> GlossaryEntry:
     for other in cities.named_in(english):
         if other != city:  # Nanjing Road becomes Nan Jing Road
             english = english.replace(other.en, " ".join(map(romanise, other.zh)))
-    return entry._replace(en=english if city.en in english else f"{city.en} {english}", review="renamed")
+    return _renamed(entry, english if city.en in english else f"{city.en} {english}")
 
 
 def _shared_start(one: str, other: str) -> int:
@@ -75,12 +106,14 @@ def _alternatives(entry: GlossaryEntry, rival: Term) -> Iterator[str]:
     yield from (f"{entry.en} (No. {number})" for number in count(2))
 
 
-def settle(section: Section, proposals: Iterable[GlossaryEntry], cities: Cities) -> list[GlossaryEntry]:
-    """One name for each place and one place for each name. Of two claims, the better origin keeps the name."""
+def settle(
+    section: Section, proposals: Iterable[GlossaryEntry], cities: Cities, older: Container[Term] = ()
+) -> list[GlossaryEntry]:
+    """One name for each place and one place for each name. Of two claims the better origin wins, then the older."""
     entries = [_with_own_city(entry, cities) for entry in proposals]
     if not names_must_differ(section):
         return entries
-    ranked = sorted(entries, key=lambda entry: ORIGINS.index(entry.origin))
+    ranked = sorted(entries, key=lambda entry: (ORIGINS.index(entry.origin), entry.term not in older))
     owners: dict[str, Term] = {}
     for entry in ranked:
         owners.setdefault(name_key(entry.en), entry.term)
@@ -91,7 +124,7 @@ def settle(section: Section, proposals: Iterable[GlossaryEntry], cities: Cities)
         if owner.zh != entry.term.zh and not official_label:
             free = (name for name in _alternatives(entry, owner) if name and name_key(name) not in owners)
             english = next(name for name in free if not fault_in_terminal(entry.term, name, cities))
-            entry = entry._replace(en=english, review="renamed")
+            entry = _renamed(entry, english)
             owners[name_key(english)] = entry.term
         settled[entry.term.zh] = entry
     return [settled[term.zh]._replace(term=term) for term, *_ in entries]

@@ -46,6 +46,8 @@ class Survey:
         self.differing: set[Term] = set()  # paired places whose other cells or whose position disagree
         self.english: dict[Section, set[str]] = defaultdict(set)  # here labels too are by city
         self.findings: list[Finding] = []
+        self.strays: list[Finding] = []  # those of them that are about an English row
+        self._unnamed_tables: set[tuple[str, str]] = set()  # the cities and kinds whose English table is missing
         self._places: dict[tuple[str, str], Term] = {}
         self._cities = read_cities(chinese)
         for file in table_files(chinese):
@@ -53,6 +55,8 @@ class Survey:
             if english and (english / file.path).is_file():
                 self._pair(file, rows, read_rows(english, file))
             elif english:
+                if file.table in PLACE_KINDS:
+                    self._unnamed_tables.add((file.cities[0].slug, PLACE_KINDS[file.table]))
                 message = "The English sandbox lacks this file, so it gives no name for any of its rows."
                 self.findings.append(UNPAIRED_ROW.at(file.path, "file", message))
             self._list_terms(file, rows)
@@ -113,7 +117,9 @@ class Survey:
             if file.table in PLACE_KINDS and not is_blank(row.cells["name"]):
                 self._compare(row, partner)
         self.findings += (_unpaired(row, "Chinese", "English") for row in unpaired)
-        self.findings += (_unpaired(row, "English", "Chinese") for row in english_unpaired)
+        strays = [_unpaired(row, "English", "Chinese") for row in english_unpaired]
+        self.findings += strays
+        self.strays += strays
 
     def _check_positions(
         self, file: TableFile, rows: list[RawRow], english_rows: list[RawRow]
@@ -124,7 +130,7 @@ class Survey:
         left, taken = [], set()
         for row in rows:
             term = self._places.get((city, str(row.cells["name"])))
-            if term is None:
+            if term is None or (city, term.kind) in self._unnamed_tables:
                 left.append(row)
             elif term in self.paired:
                 name = next(iter(self.paired[term]))
