@@ -54,7 +54,7 @@ def _dictionary(glossary: Glossary) -> tuple[dict[str, Any], list[dict[str, str]
     term_map = {city.zh: city.en for city in glossary.cities}
     sources = dict.fromkeys(term_map, "city")
     conflicts = []
-    for (city, kind, zh), english, _, review in glossary.entries:
+    for (city, kind, zh), english, _, review, _ in glossary.entries:
         source = f"{kind}/{city}" if city else kind
         if kind != "dish" and review != "unpaired":
             sources.setdefault(zh, source)

@@ -1,7 +1,7 @@
-"""The commands that translate sandboxes and queries, write the glossary and reword generated text."""
+"""The commands that translate queries and reword generated text."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -10,9 +10,6 @@ from catalogs.plugins import PluginOption
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, finish
 from tripforge.llm import Model, with_model
 
-if TYPE_CHECKING:
-    from translation.sandbox import Naming
-
 GlossaryOption = Annotated[
     Path | None, typer.Option("--glossary", help="A glossary CSV. The entries that a person edited always win.")
 ]
@@ -20,13 +17,10 @@ JobsOption = Annotated[
     int | None, typer.Option("--workers", min=1, metavar="N", help="How many processes, or model calls, run at once.")
 ]
 
-_NAMING_TEXT = (
-    "{places:,} places: {sources}.\n"
-    "{romanised:,} names are only romanised and want review; {renamed:,} were changed to keep them distinct."
-)
 
-
-def _end(report: AuditReport, text: str, findings_file: Path | None, model: Model | None, as_json: bool) -> NoReturn:
+def end_command(
+    report: AuditReport, text: str, findings_file: Path | None, model: Model | None, as_json: bool
+) -> NoReturn:
     summary = report.summary() | {"usage": model.usage.as_record() if model else None}
     if model and model.dry_run:
         finish({"usage": summary["usage"]}, "Nothing was written.", as_json=as_json)
@@ -38,60 +32,6 @@ def _end(report: AuditReport, text: str, findings_file: Path | None, model: Mode
     if any(finding.code == "text_unverified" for finding in report.findings):
         lines.append("Confirm or edit the unverified texts with `tripforge review serve`.")
     finish(summary, "\n".join(lines), as_json=as_json, ok=report.passed)
-
-
-def _naming_report(naming: "Naming") -> tuple[AuditReport, str]:
-    summary: dict[str, Any] = naming.summary()
-    sources = ", ".join(f"{count:,} {origin}" for origin, count in summary["origins"].items() if count)
-    report = AuditReport("Glossary", summary["entries"], naming.findings, summary)
-    return report, _NAMING_TEXT.format(sources=sources, **summary)
-
-
-@with_model("translation")
-def sandbox(
-    sandbox: SandboxOption = None,
-    output_dir: OutputDirOption = Path("artifacts/sandbox"),
-    glossary: GlossaryOption = None,
-    findings: FindingsOption = None,
-    workers: JobsOption = None,
-    as_json: JsonOption = False,
-    model: Model | None = None,
-) -> None:
-    """Write a complete English sandbox: OUT/database, OUT/database_en and OUT/glossary.csv.
-
-    A name comes from the glossary, else from the English sandbox or `hotelname_en`, else from the model if one is
-    named, else from rules. Edit OUT/glossary.csv and run the command again to change names everywhere.
-    """
-    from translation.sandbox import GLOSSARY_FILE, translate_sandbox
-
-    report, text = _naming_report(
-        translate_sandbox(sandbox, output_dir, glossary=glossary, model=model, findings=findings)
-    )
-    text = f"Wrote {output_dir / 'database_en'}. {text}\nGlossary: {output_dir / GLOSSARY_FILE}"
-    _end(report, text, findings or output_dir / FINDINGS_FILE, model, as_json)
-
-
-@with_model("translation")
-def glossary(
-    sandbox: SandboxOption = None,
-    output: Annotated[
-        Path, typer.Option("--output", help="The CSV file to write. Edits that it already has are kept.")
-    ] = Path("artifacts/glossary.csv"),
-    glossary: GlossaryOption = None,
-    findings: Annotated[Path | None, typer.Option("--findings", help="Where to write the findings, as JSONL.")] = None,
-    workers: JobsOption = None,
-    as_json: JsonOption = False,
-    model: Model | None = None,
-) -> None:
-    """Write the glossary for a translator to edit.
-
-    With both languages in the sandbox, it is learned by pairing their rows, and rows that do not pair and names
-    that collide are reported. Pass the edited file to the other commands with --glossary.
-    """
-    from translation.sandbox import write_glossary
-
-    report, text = _naming_report(write_glossary(sandbox, output, glossary=glossary, model=model, findings=findings))
-    _end(report, f"Wrote {output}. {text}", findings, model, as_json)
 
 
 @with_model("translation")
@@ -140,7 +80,7 @@ def queries(
     if {"unknown_term", "untranslatable_program"} & {finding.code for finding in result.findings} and not stand_ins:
         text += "\nMend the programs that are named below. If they are faulty on purpose, give --stand-ins."
     report = AuditReport("Translation", total, result.findings, summary, texts=result.texts)
-    _end(
+    end_command(
         report,
         text.format(total=total, folder=output_dir / "data", **summary),
         findings or output_dir / FINDINGS_FILE,
@@ -177,7 +117,7 @@ def polish(
     )
     text = "Reworded {polished:,} queries and left {unchanged:,} unchanged, in {folder}."
     report = AuditReport("Rewording", run.records, run.findings, run.summary(), texts=run.texts)
-    _end(
+    end_command(
         report,
         text.format(folder=output_dir / "data", **run.summary()),
         findings or output_dir / FINDINGS_FILE,

@@ -11,8 +11,8 @@ from audit.findings import Finding, errors_in
 from audit.reporting import FINDINGS_FILE
 from translation.findings_copy import FindingsCopy
 from translation.glossary import Glossary, GlossaryMaker, write_sheet
-from translation.glossary.evidence import Evidence
 from translation.glossary.entries import ORIGINS, PLACES
+from translation.glossary.evidence import Evidence
 from translation.glossary.ordering import count_uses, review_order
 from translation.glossary.sheet import GLOSSARY_FILE, is_glossary, is_termbase, read_sheet
 from translation.tables import english_files

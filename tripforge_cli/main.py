@@ -16,9 +16,9 @@ _GENERATE = {
     "polish": Mount("Reword queries with a model, keeping their meaning.", "translation.commands:polish"),
 }
 _TRANSLATE = {
-    "sandbox": Mount("Write a complete English sandbox.", "translation.commands:sandbox"),
+    "sandbox": Mount("Write a complete English sandbox.", "translation.glossary.commands:sandbox"),
     "queries": Mount("Translate queries, their programs and their plans.", "translation.commands:queries"),
-    "glossary": Mount("Write the glossary for a translator to edit.", "translation.commands:glossary"),
+    "glossary": Mount("Write the glossary for a translator to edit.", "translation.glossary.commands:glossary"),
 }
 _AUDIT = {
     "dataset": Mount("Re-derive every proof of a generated dataset.", "audit.dataset.command:dataset"),

@@ -138,7 +138,7 @@ def test_fault_3_entries_that_loop_or_lead_nowhere_are_refused(sights, tmp_path,
 
 
 def test_a_newer_glossary_format_is_refused(tmp_path):
-    (tmp_path / "g.csv").write_text("city,kind,zh,en,check\n,cuisine,火锅,Hot pot,v2-0\n", encoding="utf-8")
+    (tmp_path / "g.csv").write_text("city,kind,zh,en,check\n,cuisine,火锅,Hot pot,v3-0\n", encoding="utf-8")
     with pytest.raises(InputError, match="Upgrade"):
         open_glossary("demo", tmp_path / "g.csv")
 

@@ -114,7 +114,8 @@ def claims_of_sandbox(official: Path, maker: GlossaryMaker) -> Iterator[Claim | 
 
 def _rivals(spellings: Sequence[Sequence[Claim]]) -> str:
     described = (
-        f"{first.english!r} in {first.source}" + (f" and {len(more)} more" if more else "") for first, *more in spellings
+        f"{first.english!r} in {first.source}" + (f" and {len(more)} more" if more else "")
+        for first, *more in spellings
     )
     return "; ".join(described)
 

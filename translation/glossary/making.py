@@ -82,9 +82,7 @@ class GlossaryMaker:
         """A place whose name a person takes is renamed. An official label cannot be, and would merge with theirs."""
         official = english_labels(_PLACE_KIND_OF[cast(TermKind, section.group)])
         terms = self._survey.terms.get(section, ())
-        owners = {
-            name_key(known.en): term for term in terms if term not in self._edits and (known := self.known(term))
-        }
+        owners = {name_key(known.en): term for term in terms if term not in self._edits and (known := self.known(term))}
         for edit in (self._edits[term] for term in terms if term in self._edits):
             owner = owners.get(name_key(edit.en))
             if owner and edit.en not in (official.get(edit.term.zh), self._paired(edit.term)):

@@ -37,7 +37,7 @@ def entry_by_rule(term: Term, cities: Cities) -> GlossaryEntry:
     english, romanised, confidence = _by_rule(term, cities)
     if is_blank(english):  # nothing but punctuation, or a word that the benchmark reads as a missing cell
         return GlossaryEntry(term, f"Unnamed {english}".strip(), "rule", "renamed", DISPUTED)
-    if confidence >= FLAGGED_BELOW or term.kind == "dish":  # no query or plan holds a dish
+    if confidence >= FLAGGED_BELOW or term.kind == "dish":
         return GlossaryEntry(term, english, "rule", "", confidence)
     return GlossaryEntry(term, english, "rule", "romanised" if romanised else "doubtful", confidence)
 

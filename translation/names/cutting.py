@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 from translation.names import dictionary
@@ -48,8 +48,15 @@ def part_of_speech(word: str) -> str:
 
 @cache
 def _openings(kind: str) -> Mapping[str, int]:
-    """The length of the lexicon's longest word that opens with each two characters."""
-    return {word[:2]: len(word) for word in sorted(vocabulary(kind), key=len)}
+    """The length of the longest word that opens with each two characters."""
+    longest = dict(dictionary.openings())
+    for word in vocabulary(kind):
+        longest[word[:2]] = max(len(word), longest.get(word[:2], 0))
+    return longest
+
+
+def _opens_our_word(text: str, kind: str) -> bool:
+    return any(text[:length] in vocabulary(kind) for length in (2, 3, 4))
 
 
 def _boundary_costs(run: str, kind: str) -> tuple[list[int], list[int]]:
@@ -65,7 +72,7 @@ def _boundary_costs(run: str, kind: str) -> tuple[list[int], list[int]]:
         if len(word) > 2 and kind != "dish":
             if word[0] not in group("lone_before") or word[-1] in group("ending"):
                 starts[start + 1] += _STRANDING
-            if word[-1] not in closers(kind) and run[end - 1 : end + 1] not in _openings(kind):
+            if word[-1] not in closers(kind) and not _opens_our_word(run[end - 1 :], kind):
                 ends[end - 1] += _STRANDING
         start = end
     if _SIDED_STREET.match(run):
@@ -73,49 +80,54 @@ def _boundary_costs(run: str, kind: str) -> tuple[list[int], list[int]]:
     return starts, ends
 
 
-def _is_ours_already(word: str, is_name: bool, kind: str) -> bool:
+def _is_of_use(word: str, meaning: dictionary.Meaning, kind: str) -> bool:
     """Our own two terms read better than the dictionary's one for both, unless that is an established name."""
     ours = vocabulary(kind)
-    if word[:-1] in ours and word[-1] in group("joining"):
-        return True
-    return len(word) > 2 and not is_name and word[-2:] in ours and word[:-2] in ours
+    if len(word) == 2:
+        return True  # even with no English, it keeps its characters out of other words
+    if not meaning.english or (word[:-1] in ours and word[-1] in group("joining")):
+        return False
+    return meaning.is_name or word[-2:] not in ours or word[:-2] not in ours
 
 
-def _character_cost(run: str, position: int) -> int:
-    """天河南路 is the south of 天河 and has no 河南: a side is a word, and a name seldom opens on a lone character."""
-    if position == 0:
-        return _UNKNOWN_CHARACTER + 1
-    return _SIDE if _SIDE_OF_STREET.match(run, position) else _UNKNOWN_CHARACTER
-
-
-def _words_at(run: str, start: int, kind: str) -> list[tuple[int, int, Source]]:
-    """The end, cost and source of each word that starts here."""
-    ours, theirs = vocabulary(kind), dictionary.words()
-    found: list[tuple[int, int, Source]] = [(start + 1, _LEXICON, "lexicon")] if run[start] in ours else []
-    longest = max(dictionary.LONGEST_WORD, _openings(kind).get(run[start : start + 2], 0))
-    for end in range(start + 2, min(len(run), start + longest) + 1):
-        word = run[start:end]
+@lru_cache(maxsize=2**15)
+def _words_opening(text: str, kind: str) -> tuple[tuple[int, int, Source], ...]:
+    """The length, cost and source of each word of two characters or more that a text opens with."""
+    ours = vocabulary(kind)
+    found: list[tuple[int, int, Source]] = []
+    for length in range(2, len(text) + 1):
+        word = text[:length]
         if word in ours:
-            found.append((end, _CITY if word in CITY_NAMES else _LEXICON, "lexicon"))
-        elif word in theirs and (meaning := dictionary.meaning(word)) and (meaning.english or len(word) == 2):
-            if not _is_ours_already(word, meaning.is_name, kind):
-                found.append((end, _DICTIONARY, "dictionary"))
-    return found
+            found.append((length, _CITY if word in CITY_NAMES else _LEXICON, "lexicon"))
+        elif (meaning := dictionary.meaning(word)) and _is_of_use(word, meaning, kind):
+            found.append((length, _DICTIONARY, "dictionary"))
+    return tuple(found)
+
+
+def _character_costs(run: str) -> list[int]:
+    """天河南路 is the south of 天河 and has no 河南: a side is a word, and a name seldom opens on a lone character."""
+    costs = [_UNKNOWN_CHARACTER + 1] + [_UNKNOWN_CHARACTER] * (len(run) - 1)
+    for side in _SIDE_OF_STREET.finditer(run, 1):
+        costs[side.start()] = _SIDE
+    return costs
 
 
 def cut(run: str, kind: str) -> list[Piece]:
     """The words of a run. A character that is in no word is a piece by itself."""
-    if run in vocabulary(kind):
+    ours, openings = vocabulary(kind), _openings(kind)
+    if run in ours:
         return [Piece(run, "lexicon")]
-    starts, ends = _boundary_costs(run, kind)
+    (starts, ends), alone = _boundary_costs(run, kind), _character_costs(run)
     best: list[tuple[int, int, Source]] = [(0, 0, "unknown")] * (len(run) + 1)  # of each suffix: cost, first word
     for start in reversed(range(len(run))):
-        choice: tuple[int, int, Source] = (best[start + 1][0] + _character_cost(run, start), start + 1, "unknown")
-        for end, cost, source in _words_at(run, start, kind):
-            cost += starts[start] + ends[end] + best[end][0]
-            if cost <= choice[0]:
-                choice = cost, end, source
-        best[start] = choice
+        source: Source = "lexicon" if run[start] in ours else "unknown"
+        cost = _LEXICON if source == "lexicon" else alone[start]
+        best[start] = best[start + 1][0] + cost, start + 1, source
+        if longest := openings.get(run[start : start + 2]):
+            for length, cost, source in _words_opening(run[start : start + longest], kind):
+                cost += starts[start] + ends[start + length] + best[start + length][0]
+                if cost <= best[start][0]:
+                    best[start] = cost, start + length, source
     pieces, start = [], 0
     while start < len(run):
         _, end, source = best[start]

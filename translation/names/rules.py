@@ -22,6 +22,14 @@ _NUMBERED = (
     (re.compile(r"(\d+)期"), r" Phase \1 "),
     (re.compile(r"(\d+)[层楼](?=[^)]|$)"), r" Floor \1 "),
 )
+_REWRITTEN = (  # each with a character that it needs, which is quicker to look for
+    (".", re.compile(f"(?<=[{HAN}])[.](?=[{HAN}])"), "·"),
+    ("原", re.compile("^原(?=.*旧址)"), ""),
+    ("及", re.compile("(?<=..)(?<![埃普])及(?=..)"), " and "),
+    ("暨", re.compile("(?<=..)(?<!诸)暨(?!阳|南)(?=..)"), " and "),
+)
+_DISH_CONFIDENCE = 70  # not measured; no query or plan holds a dish
+_DIGIT = re.compile(r"\d")
 _SELLERS = frozenset(["Shop", "Stall", "Bar", "House", "Restaurant"])
 _FRONTED = frozenset(["Former Residence", "Former Site", "Hometown", "Tomb"])
 # A 饭店 is a hotel if a dining room follows it, or if it is named for its city and any other name follows it.
@@ -72,6 +80,7 @@ def _without_chinese_brand(words: list[Word], min_letters: int) -> list[Word]:
     return [*city, brand, *rest]
 
 
+@lru_cache(maxsize=2**12)  # chains and their branches come again and again
 def _phrase(text: str, kind: str) -> list[Word]:
     """The words of one part of a name, between punctuation."""
     if kind == "branch" and text.endswith("店") and not any(text[-n:] in group("place") for n in (2, 3)):
@@ -81,8 +90,7 @@ def _phrase(text: str, kind: str) -> list[Word]:
     words: list[Word] = []
     for number, run in enumerate(_RUNS.split(text)):
         if number % 2:
-            run = simplified(run)
-            words += dish_words(run) if kind == "dish" else name_words(run, kind, bool(words))
+            words += name_words(simplified(run), kind, bool(words))
         elif run.strip():
             words.append(Word(run.strip(), "latin"))
     return words
@@ -105,9 +113,9 @@ def _in_english_order(words: list[Word]) -> list[Word]:
 
 def _agreed(words: list[Word]) -> list[Word]:
     """Settle the words whose English depends on their neighbours."""
-    agreed: list[Word] = []
-    for word in words:
-        previous = agreed[-1] if agreed else Word("", "latin")
+    agreed = words[:1]
+    for word in words[1:]:
+        previous = agreed[-1]
         english = word.english
         if word.chinese == "饭店" and previous.chinese in group("brand"):
             english = "Hotel"
@@ -115,7 +123,7 @@ def _agreed(words: list[Word]) -> list[Word]:
             english = "Tower"
         if word.source == "latin" and english.casefold() == previous.english.casefold():
             continue
-        if word.source not in ("pinyin", "latin") and previous.english and word.chinese != previous.chinese:
+        if word.source not in ("pinyin", "latin") and word.chinese != previous.chinese:
             first, _, rest = english.partition(" ")
             if previous.source != "pinyin" and f" {previous.english}".endswith(f" {english}"):
                 continue
@@ -134,6 +142,14 @@ def _joined(parts: list[str]) -> str:
     return _LOOSE.sub("", text.replace(" ( )", ""))
 
 
+def _dish(text: str) -> str:
+    """A dish is translated word by word."""
+    parts = []
+    for number, run in enumerate(_RUNS.split(text)):
+        parts += [word.english for word in _agreed(dish_words(simplified(run)))] if number % 2 else [run]
+    return _joined(parts)
+
+
 def _in_digits(counted: re.Match[str]) -> str:
     """九号 as 9号, and the 二店 of a second branch as 2号店."""
     tens, has_ten, ones = counted[1].rpartition("十")
@@ -150,24 +166,25 @@ def _prepared(text: str, kind: str, literal: bool) -> str:
         text = re.sub("(?<=..)市(?=..)", " City ", text)
     if kind == "railway_station":
         text = re.sub("(?<![东西南北车铁])站$", "火车站", text)
-    if kind == "restaurant":
+    if kind == "restaurant" and "饭店" in text:
         text = _HOTEL_WITH_RESTAURANT.sub(r"\1酒店", text)
-    text = re.sub("(?<=..)[及暨](?=..)", " and ", text)
-    text = re.sub(f"(?<=[{HAN}])[.](?=[{HAN}])", "·", text)
-    text = re.sub("^原(?=.*旧址)", "", text)
+    for sign, pattern, replacement in _REWRITTEN:
+        text = pattern.sub(replacement, text) if sign in text else text
     text = _COUNTED.sub(_in_digits, text)
-    if re.search(r"\d", text):
+    if _DIGIT.search(text):
         for pattern, english in _NUMBERED:
             text = pattern.sub(english, text)
     return text
 
 
-@lru_cache(maxsize=2**12)
+@lru_cache(maxsize=2**15)
 def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering:
     """A name in English. `kind` is a glossary kind; `literal` keeps what is usually left out, as redundant."""
     text = normalise(name)
     if not has_chinese(text):
         return Rendering(text if has_chinese(name) else single_spaced(name), False)
+    if kind == "dish":
+        return Rendering(_dish(text), False, _DISH_CONFIDENCE)
     parts, depth = [], 0
     main: list[list[Word]] = []
     branches: list[list[Word]] = []
@@ -177,7 +194,7 @@ def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering
             depth = max(0, depth + (part == "(") - (part == ")"))
             parts.append(part)
         elif part:
-            words = every_word = _phrase(part, "branch" if depth and kind != "dish" else kind)
+            words = every_word = _phrase(part, "branch" if depth else kind)
             if len(words) > 1 and kind in _BRAND_LETTERS and not (literal or depth):
                 words = _without_chinese_brand(words, _BRAND_LETTERS[kind])
                 left_out += [word for word in every_word if word not in words]

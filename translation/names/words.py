@@ -15,7 +15,9 @@ from translation.names.spelling import pinyin
 _SIDES = dict(zip("东西南北中", ("East", "West", "South", "North", "Middle"), strict=True))
 _ORDINALS = dict(zip("一二三四五六七八九", ("1st", "2nd", "3rd", *(f"{n}th" for n in range(4, 10))), strict=True))
 # What follows a word that is only a label: 人民路 is Renmin Road, and 凤凰山 is Fenghuang Mountain.
-_LABELLED = re.compile("[东西南北中一二三四五]?(路|街(?!区)|大街|大道)|[桥门巷山寺庵村镇湖河江岭峰湾]$|古[镇村寺]|禅寺|胡同")
+_LABELLED = re.compile(
+    "[东西南北中一二三四五]?(路|街(?!区)|大街|大道)|[桥门巷山寺庵村镇湖河江岭峰湾]$|古[镇村寺]|禅寺|胡同"
+)
 _STREETS = frozenset(["Road", "Street", "Avenue"])
 _SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖董袁潘蒋蔡余杜叶程魏吕丁沈姚卢崔谭陆汪范廖詹梅齐邹钱秦"
