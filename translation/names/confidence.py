@@ -10,7 +10,7 @@ from translation.names.words import Word
 
 # Characters that mostly spell foreign sounds. Such a name has a Latin form that pinyin does not recover.
 _FOREIGN = re.compile("[斯尔克曼蒂迪姆萨弗菲莱洛诺卡尼娜莎丝兹瑟伦顿逊玛亚利维托拉奥帕瑞格索特柏艾]")
-_GRAMMAR = re.compile("[的之与和及在了不是我你有]")
+_GRAMMAR = re.compile("[的之与和及在了不是我你有去]")
 _SURE_ENDINGS = frozenset("路街湖山寺市省站区岛桥村镇菜馆")
 
 
@@ -20,33 +20,44 @@ def _hides_a_word(text: str) -> bool:
 
 
 def _pinyin_doubts(text: str, before: Word | None) -> Iterator[float]:
-    """Pinyin is right for a short label at the start of a name. Elsewhere it often hides a meaning."""
-    opens_name = before is None or before.chinese in CITY_NAMES or before.chinese in group("region")
-    if len(text) == 1:
-        yield 0.2
-    elif not opens_name:
-        yield 0.1
+    """Pinyin is right for a short label at the start of a name. Elsewhere it often hides a meaning or a bad cut."""
+    known = CITY_NAMES, group("region"), group("brand")
+    follows_name = before is not None and (any(before.chinese in names for names in known))
+    if before is not None and not follows_name:
+        yield 0.2 if len(text) == 1 else 0.15
+    elif len(text) == 1:
+        yield 0.12
+    elif before is not None and before.chinese not in CITY_NAMES:
+        yield 0.03 * len(text)
     if len(text) > 3:
-        yield min(0.4, 0.06 * (len(text) - 2))
+        yield 0.12 if len(text) == 4 else 0.3
     if len(_FOREIGN.findall(text)) > 1:
-        yield 0.25
+        yield 0.2
     if _GRAMMAR.search(text):
         yield 0.1
     if _hides_a_word(text):
-        yield 0.06
+        yield 0.04
+
+
+def _dictionary_doubt(word: str) -> float:
+    found = meaning(word)
+    if found is None or found.is_name:
+        return 0.05
+    return (0.18 if len(word) == 2 else 0.12) + 0.03 * min(found.senses - 1, 4)
 
 
 def _doubts(words: Sequence[Word]) -> Iterator[float]:
     for before, word in zip([None, *words], words, strict=False):
-        is_after_pinyin = before is not None and before.source == "pinyin"
         if word.source == "pinyin":
             yield from _pinyin_doubts(word.chinese, before)
-        elif word.source == "dictionary" and (found := meaning(word.chinese)):
-            yield (0.2 if len(word.chinese) == 2 else 0.12) + 0.03 * min(found.senses - 1, 4)
+        elif word.source == "dictionary":
+            yield _dictionary_doubt(word.chinese)
         elif word.source == "affix" and word.chinese not in _SURE_ENDINGS:
-            yield 0.08 if is_after_pinyin else 0.12
+            yield 0.08
+        elif before is not None and before.source == "pinyin" and len(before.chinese) == 1:
+            yield 0.06  # the character may belong to this word
         else:
-            yield 0.02
+            yield 0.012
 
 
 def confidence(
@@ -54,9 +65,9 @@ def confidence(
 ) -> int:
     """From 1 to 99, for the phrases of a name and of its brackets, and the words that its Latin form replaced."""
     doubts = [doubt for phrase in main for doubt in _doubts(phrase)]
-    doubts += [0.7 * doubt for phrase in branches for doubt in _doubts(phrase)]
+    doubts += [0.8 * doubt for phrase in branches for doubt in _doubts(phrase)]
     if kind == "attraction":  # nothing says what sort of place it is
         doubts += [0.2 for phrase in main if phrase and phrase[-1].source == "pinyin"]
     if left_out:
-        doubts.append(min(0.4, 0.04 * sum(len(word.chinese) for word in left_out)))
+        doubts.append(min(0.4, 0.03 * sum(len(word.chinese) for word in left_out)))
     return max(1, min(99, round(100 * prod(1 - doubt for doubt in doubts))))

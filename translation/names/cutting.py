@@ -70,7 +70,8 @@ def _boundary_costs(run: str, kind: str) -> tuple[list[int], list[int]]:
         if len(word) > 1:
             starts[start + 1 : end] = ends[start + 1 : end] = [_INSIDE_WORD] * (len(word) - 1)
         if len(word) > 2 and kind != "dish":
-            if word[0] not in group("lone_before") or word[-1] in group("ending"):
+            is_prefix = word[0] in group("lone_before") and word[-1] not in group("ending")
+            if not is_prefix and not (start and word[0] in group("ending")):
                 starts[start + 1] += _STRANDING
             if word[-1] not in closers(kind) and not _opens_our_word(run[end - 1 :], kind):
                 ends[end - 1] += _STRANDING

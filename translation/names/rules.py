@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from translation.names.confidence import confidence
 from translation.names.dictionary import simplified
+from translation.names.grammar import agreed, in_english_order
 from translation.names.lexicon import CITY_NAMES, group
 from translation.names.spelling import has_chinese, normalise, single_spaced
 from translation.names.words import Word, dish_words, name_words
@@ -24,14 +25,14 @@ _NUMBERED = (
 )
 _REWRITTEN = (  # each with a character that it needs, which is quicker to look for
     (".", re.compile(f"(?<=[{HAN}])[.](?=[{HAN}])"), "·"),
+    ("店", re.compile("^([^(]*?)([^(]{2}[街路]店)$"), r"\1(\2)"),
+    ("店", re.compile("贰(?=店)"), "二"),
     ("原", re.compile("^原(?=.*旧址)"), ""),
     ("及", re.compile("(?<=..)(?<![埃普])及(?=..)"), " and "),
     ("暨", re.compile("(?<=..)(?<!诸)暨(?!阳|南)(?=..)"), " and "),
 )
 _DISH_CONFIDENCE = 70  # not measured; no query or plan holds a dish
 _DIGIT = re.compile(r"\d")
-_SELLERS = frozenset(["Shop", "Stall", "Bar", "House", "Restaurant"])
-_FRONTED = frozenset(["Former Residence", "Former Site", "Hometown", "Tomb"])
 # A 饭店 is a hotel if a dining room follows it, or if it is named for its city and any other name follows it.
 _HOTEL_WITH_RESTAURANT = re.compile(rf"^((?:{'|'.join(CITY_NAMES)})[^(·]*(?=饭店 ?[·-])|.*(?=饭店[^(]*[厅吧廊]))饭店")
 _COUNTED = re.compile("([一二三四五六七八九十]{1,3})(号|期|(?<=[^(]{2}[一二三])店(?=[)]))")
@@ -70,6 +71,8 @@ def _without_chinese_brand(words: list[Word], min_letters: int) -> list[Word]:
     rest = [word for word in words if word is not brand]
     city = [rest.pop(0)] if rest[0].chinese in CITY_NAMES else []
     spelled = [number for number, word in enumerate(rest) if word.source == "pinyin"]
+    if not spelled and brand is not words[0] and brand.english.islower():
+        return words  # a plain word, which stands for nothing
     if spelled:
         end = spelled[0] + 1
         if end < len(rest) and rest[end].source == "affix" and rest[end].chinese not in "菜馆厅吧":
@@ -96,45 +99,6 @@ def _phrase(text: str, kind: str) -> list[Word]:
     return words
 
 
-def _in_english_order(words: list[Word]) -> list[Word]:
-    """鲁迅故居 is the Former Residence of Lu Xun, 未来之城 the City of Future, and 侯师傅 Master Hou."""
-    for number, word in enumerate(words[1:], 1):
-        is_last = number == len(words) - 1
-        if word.english in _FRONTED and is_last:
-            return [Word(f"{word.english} of", "lexicon"), *words[:number]]
-        owner = words[number - 1]
-        is_title = word.chinese in group("title") and owner.source == "pinyin" and len(owner.chinese) < 3
-        if is_title:
-            word = Word(group("title")[word.chinese], "lexicon", word.chinese)
-        if is_title or word.english.endswith((" of", " to")):
-            return [*words[: number - 1], word, owner, *words[number + 1 :]]
-    return words
-
-
-def _agreed(words: list[Word]) -> list[Word]:
-    """Settle the words whose English depends on their neighbours."""
-    agreed = words[:1]
-    for word in words[1:]:
-        previous = agreed[-1]
-        english = word.english
-        if word.chinese == "饭店" and previous.chinese in group("brand"):
-            english = "Hotel"
-        if word.chinese == "塔" and previous.source == "lexicon":
-            english = "Tower"
-        if word.source == "latin" and english.casefold() == previous.english.casefold():
-            continue
-        if word.source not in ("pinyin", "latin") and word.chinese != previous.chinese:
-            first, _, rest = english.partition(" ")
-            if previous.source != "pinyin" and f" {previous.english}".endswith(f" {english}"):
-                continue
-            if rest and first == previous.english.rpartition(" ")[2]:
-                english = rest  # 明 and 十三陵 are the Ming Tombs, with one Ming
-        if english in _SELLERS and previous.source == "lexicon" and re.search("[^s']s$", previous.english):
-            agreed[-1] = Word(previous.english[:-1], "lexicon", previous.chinese)  # a Rice Cake Shop
-        agreed.append(Word(english, word.source, word.chinese))
-    return agreed
-
-
 def _joined(parts: list[str]) -> str:
     text = " ".join(" ".join(parts).split())
     if text.replace(" ", "").isalpha():
@@ -144,9 +108,9 @@ def _joined(parts: list[str]) -> str:
 
 def _dish(text: str) -> str:
     """A dish is translated word by word."""
-    parts = []
+    parts: list[str] = []
     for number, run in enumerate(_RUNS.split(text)):
-        parts += [word.english for word in _agreed(dish_words(simplified(run)))] if number % 2 else [run]
+        parts += [word.english for word in agreed(dish_words(simplified(run)))] if number % 2 else [run]
     return _joined(parts)
 
 
@@ -185,7 +149,8 @@ def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering
         return Rendering(text if has_chinese(name) else single_spaced(name), False)
     if kind == "dish":
         return Rendering(_dish(text), False, _DISH_CONFIDENCE)
-    parts, depth = [], 0
+    parts: list[str] = []
+    depth = 0
     main: list[list[Word]] = []
     branches: list[list[Word]] = []
     left_out: list[Word] = []
@@ -199,7 +164,9 @@ def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering
                 words = _without_chinese_brand(words, _BRAND_LETTERS[kind])
                 left_out += [word for word in every_word if word not in words]
             (branches if depth else main).append(words)
-            parts += [word.english for word in _agreed(_in_english_order(words))]
+            english = " ".join(word.english for word in agreed(in_english_order(words)))
+            is_repeat = parts[-1:] == ["·"] and len(parts) > 1 and _letters(parts[-2]) == _letters(english)
+            parts = parts[:-1] if is_repeat and not literal else [*parts, english]
     romanised = {word.source for words in main for word in words} == {"pinyin"}
     return Rendering(_joined(parts), romanised, confidence(main, branches, left_out, kind))
 

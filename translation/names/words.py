@@ -153,7 +153,7 @@ def _labels(word: str, following: list[Piece]) -> bool:
     """Whether the word is only the label of a street, hill or temple. A food street is still about food."""
     if not following or word in group("describing"):
         return False
-    if following[0].text in ("山", "寺", "村", "湖"):
+    if following[0].text in ("山", "寺", "村", "湖", "洞", "溪", "潭"):
         return True
     return bool(_LABELLED.match(following[0].text) or _LABELLED.match("".join(piece.text for piece in following)))
 
@@ -188,6 +188,8 @@ def name_words(run: str, kind: str, after_word: bool) -> list[Word]:
             continue
         is_inner = next_term and kind != "restaurant" and not (follows and len(draft.chinese) == 1)
         terms = group("ending") if is_inner else endings(kind)
+        if kind == "restaurant" and not follows and len(draft.chinese) == 3 and draft.chinese[-1] in "山江湖河岛":
+            terms = {}  # a brand, and no hill: 爱江山
         # The name of a stop or a branch may end on a side: Wangshan East.
         words += _specific(draft.chinese, follows, next_term or ("stop" if kind in _STOPS else ""), terms)
     return [word for word in words if word.english]
