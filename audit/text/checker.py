@@ -87,20 +87,26 @@ def verify_text(
     if match and match.is_whole:
         sentences = map(match.sentence_of, range(len(query.programs)))
         return Verdict([], [sentence.span if sentence else None for sentence in sentences])
-    free_form = is_free_form(source or query)
+    free_form, is_translation = is_free_form(source or query), (source or query).lang != query.lang
     try:
-        check = Check(query, match, catalog, sandbox, names.values(), free_form=free_form)
+        check = Check(
+            query, match, catalog, sandbox, names.values(), free_form=free_form, is_translation=is_translation
+        )
     except TooLargeError as error:
         return Verdict([codes.TOO_LARGE.at(query.uid, TEXT, str(error))], unplaced)
     findings = check.findings()
-    # A text that programs account for needs no source, unless it has a fault whose origin is to be told.
-    has_fault = any(found.severity == "error" or found.origin == "source" for found in findings)
-    if source and (has_fault or free_form or check.has_opaque) and not _unreadable(source):
+    if source and _needs_source(check, findings) and not _unreadable(source):
         source_match = _match(source, catalog) if trust_catalog else None
         with suppress(TooLargeError):
             original = Check(source, source_match, catalog, source_sandbox or sandbox, names, free_form=free_form)
             findings = _against_source(check, original, names)
     return Verdict(findings, check.spans(), check.checked.reading)
+
+
+def _needs_source(check: Check, findings: list[Finding]) -> bool:
+    """A text that programs account for needs none, unless it has a fault whose origin is to be told."""
+    has_fault = any(found.severity == "error" or found.origin == "source" for found in findings)
+    return has_fault or check.checked.free_form or check.has_opaque
 
 
 def _against_source(check: Check, original: Check, names: Mapping[str, str]) -> list[Finding]:

@@ -64,6 +64,7 @@ class Check:
         more_names: Iterable[str],
         *,
         free_form: bool,
+        is_translation: bool = False,
     ) -> None:
         sandbox = sandbox if sandbox and sandbox.lang == query.lang else None
         self.city = sandbox.cities.get(query.trip.target_city) if sandbox else None
@@ -82,7 +83,8 @@ class Check:
         unmatched = {item.program for item in self.pairing.expected if item.said is None}
         describes = any(self._family(program) == "described" for program in unmatched)
         describes |= bool(unmatched) and any("best" in token.tags for token in reading.tokens)
-        self.checked = ReadQuery(query, reading, free_form, self.city is not None, describes)
+        allows_nicknames = self.city is not None and not is_translation  # whose names come from a glossary
+        self.checked = ReadQuery(query, reading, free_form, allows_nicknames, describes)
         self.is_famous_stated = self._pair_famous_sights()
         self.has_opaque = any(item.claim.kind == "opaque" for item in self.pairing.unsaid)
 

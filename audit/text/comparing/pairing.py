@@ -55,6 +55,12 @@ def _wishes_with_paths(reading: Reading) -> Iterator[tuple[Wish, Path]]:
             yield item, ()
 
 
+def _respect(said: Claim, expected: Claim) -> str | None:
+    """The respect in which two claims differ, if there is just one."""
+    respects = differences(said, expected) if are_comparable(said, expected) else []
+    return respects[0] if len(respects) == 1 else None
+
+
 def _best_reading(wish: Wish, expected: list[Expected]) -> tuple[Requirement, bool]:
     """The meaning that the programs bear out, and whether it is a stretch; failing that, the nearest fair one."""
 
@@ -62,9 +68,12 @@ def _best_reading(wish: Wish, expected: list[Expected]) -> tuple[Requirement, bo
         claims = claims_of(requirement)
         return sum(not any(fits(claim, item.claim) for item in expected) for claim, _ in claims)
 
-    def rank(requirement: Requirement) -> tuple[int, int]:
+    def rank(requirement: Requirement) -> tuple[int, int, bool]:
         missed = misses(requirement)
-        return missed, missed - len(claims_of(requirement))
+        is_far = missed > 0 and not any(
+            _respect(claim, item.claim) for claim, _ in claims_of(requirement) for item in expected
+        )
+        return missed, missed - len(claims_of(requirement)), is_far
 
     if not wish.alternatives and not wish.stretches:
         return wish.requirement, False
@@ -98,8 +107,8 @@ def _pair_near_misses(pairing: Pairing) -> None:
     candidates = []
     for said in pairing.extra:
         for item in pairing.unsaid:
-            if are_comparable(said.claim, item.claim) and len(respects := differences(said.claim, item.claim)) == 1:
-                candidates.append((respects[0], said, item))
+            if respect := _respect(said.claim, item.claim):
+                candidates.append((respect, said, item))
     for respect, said, item in sorted(candidates, key=lambda candidate: _RESPECTS.index(candidate[0])):
         if said in pairing.extra and item in pairing.unsaid:
             pairing.extra.remove(said)

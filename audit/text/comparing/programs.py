@@ -135,7 +135,7 @@ def _could_be_unread(checked: ReadQuery, claim: Claim, pairing: Pairing) -> bool
     """Whether words that were not understood could state a claim. A name or a figure cannot hide in other words."""
     unread = frozenset().union(*(token.tags for token in checked.unread_tokens))
     if claim.kind in ("name", "order") and not checked.names.issuperset(claim.subject):
-        may_be_nickname = checked.knows_places and "unknown" in unread and bool(_open_gaps(checked, pairing))
+        may_be_nickname = checked.allows_nicknames and "unknown" in unread and bool(_open_gaps(checked, pairing))
         may_be_famous = any(token.value == "famous" for token in checked.reading.tokens)
         return may_be_nickname or may_be_famous or "ambiguous" in unread
     if isinstance(claim.when, str) and checked.reading.inexpressible:  # an easy pace has many wordings
@@ -212,7 +212,7 @@ def _is_another_place(checked: ReadQuery, span: Span) -> bool:
     """Whether unread words are plainly a place to go to: capitalised, and after a verb or in a list of places."""
     words = checked.tokens_in(span)
     if (
-        checked.knows_places
+        checked.allows_nicknames
         or len(words) != 1
         or not words[0].has("stranger")
         or not checked.reading.words(span).isascii()

@@ -29,7 +29,7 @@ class ReadQuery:
     query: Query
     reading: Reading
     free_form: bool  # written by a person, who may hint at a requirement and add wishes that no program checks
-    knows_places: bool  # a sandbox was at hand, so an unknown name is a nickname rather than another place
+    allows_nicknames: bool  # an unknown name may be a nickname, since the sandbox would know another place
     describes: bool  # a program that the reader did not find is of a place or a service picked by a description
 
     def quote(self, span: Span) -> str:

@@ -62,11 +62,12 @@ def _cities(checked: ReadQuery, missing: list[str]) -> Iterator[Finding]:
 
 
 def _may_be_part(checked: ReadQuery, stated: Stated, unit: str) -> bool:
-    """Whether a number may not count everyone: "the two of us are taking our son", "three generations"."""
+    """Whether a number may not count everyone: "the two of us are taking our son", "three generations", 一个人500."""
     counts_unknown = any(token.has("unknown") for token in checked.tokens_in((stated.span[1], stated.span[1] + 2)))
     others = (token for token in checked.reading.tokens if not overlap(token.span, stated.span))
     has_others = any(token.has("member", "each") or token.unit == "members" for token in others)
-    return unit == "people" and (counts_unknown or has_others)
+    is_rate = stated.value == 1 and any(overlap(wish.span, stated.span) for wish in checked.reading.wishes)
+    return unit == "people" and (counts_unknown or has_others or is_rate)
 
 
 def _figure(checked: ReadQuery, code: Code, unit: str, right: int, statements: tuple[Stated, ...]) -> Iterator[Finding]:
