@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -35,9 +35,23 @@ class PlanTranslator(dict[str, str]):
 
     def text(self, plans: str) -> str:
         """The JSON of one plan or a list of them, with English cities and places and no other change."""
-        parts = _NAMED.split(plans)
-        parts[2::3] = map(self.__getitem__, parts[2::3])
-        return "".join(parts)
+        return _with_names(plans, self.__getitem__)
+
+
+def _with_names(plans: str, new_name: Callable[[str], str]) -> str:
+    parts = _NAMED.split(plans)
+    parts[2::3] = map(new_name, parts[2::3])
+    return "".join(parts)
+
+
+def renamed_in_plans(plans: str, new_names: Mapping[str, str]) -> str:
+    """The JSON of one plan or a list of them, with other names for these places and no other change."""
+
+    def new_name(quoted: str) -> str:
+        name = new_names.get(json.loads(quoted))
+        return quoted if name is None else json.dumps(name, ensure_ascii=False)
+
+    return _with_names(plans, new_name)
 
 
 def translate_plan(plan: Any, terms: TripTerms) -> Any:

@@ -1,13 +1,13 @@
 """Writing `database_en`: each file of a Chinese database, with its translated cells replaced and no other change."""
 
-from collections.abc import Iterator, MutableMapping
+from collections.abc import Collection, Iterator, MutableMapping
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from translation.glossary import Glossary, Term
-from translation.glossary.cells import dishes_in, filled_columns, is_blank, term_of
+from translation.glossary.cells import TRANSLATED, dishes_in, filled_columns, is_blank, term_of
 from translation.glossary.naming import entry_by_rule
 from translation.names import has_chinese, tidy_name
 from tripforge.cities import Cities, CityName
@@ -68,3 +68,14 @@ def _translated_file(root: Path, file: TableFile, glossary: Glossary) -> bytes:
 def english_files(root: Path, glossary: Glossary) -> Iterator[tuple[str, bytes]]:
     """Every table of the English database with its relative path."""
     return ((file.path, _translated_file(root, file, glossary)) for file in table_files(root))
+
+
+def english_files_naming(root: Path, glossary: Glossary, terms: Collection[Term]) -> Iterator[tuple[str, bytes]]:
+    """Only the tables that hold one of these terms."""
+    for file in table_files(root):
+        slugs = ["", *(city.slug for city in file.cities or glossary.cities)]
+        sections = {Term(slug, kind, "").section for kind in TRANSLATED[file.table].values() for slug in slugs}
+        names = {term.zh for term in terms if term.section in sections}
+        cells = (row.cells.get(column) for row in read_rows(root, file) for column in TRANSLATED[file.table])
+        if names and any(cell in names for cell in cells):
+            yield file.path, _translated_file(root, file, glossary)

@@ -10,13 +10,15 @@ from typing import Annotated
 import msgspec
 import typer
 
-from audit.findings import Finding, Origin, Severity
+from audit.findings import FieldRef, Finding, Origin, Severity
 from audit.model import MODEL_UNCHECKED
 from audit.queries import Audited, pair_with_source
 from catalogs.plugins import Plugins
 from translation.provenance import Provenance
 from translation.repair.output import write_record
 from translation.repair.repairer import Repairer
+from translation.repair.splits import own_sandbox
+from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.queries import Query, iter_queries, read_uids
 from tripforge.reading import iter_jsonl, typed
@@ -59,7 +61,8 @@ class Inputs:
         self.source, self.findings, self.glossary, self.uid_file = (
             Path(path) if path else None for path in (source, findings, glossary, uid_file)
         )
-        self.sandbox, self.workers, self.plugin = sandbox, workers, plugin
+        self.sandbox = own_sandbox(self.queries, sandbox) or sandbox
+        self.workers, self.plugin = workers, plugin
 
     @cached_property
     def repairer(self) -> Repairer:
@@ -109,13 +112,22 @@ class Inputs:
         for query in queries:
             write_record(folder, query)
 
-    def heading(self, query: Query) -> str:
-        trip = query.trip
-        party = "1 person" if trip.people == 1 else f"{trip.people} people"
-        return f"{trip.start_city} → {trip.target_city} · {trip.days} day{'s' * (trip.days > 1)} · {party}"
+    def fault_in(self, query: Query) -> str | None:
+        """Why a version of a record could not be written, or read again."""
+        try:
+            Query.from_record(query.record, "The record")
+        except InputError as error:
+            return str(error)
+        return None
 
-    def part_name(self, index: int) -> str:
-        return f"Program {index}"
+    def in_plain_words(self, program: str, lang: Lang) -> str:
+        from audit.drafting import plain_words
+
+        return plain_words(program, lang, self.repairer.catalog)
+
+    def field_name(self, ref: FieldRef) -> str:
+        """What the input's own files call a field."""
+        return str(ref)
 
 
 def _audit(repairer: Repairer, pair: tuple[Query, Query | None]) -> list[Finding]:

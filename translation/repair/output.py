@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from translation.outputs import index_of, plans_of
 from translation.provenance import PROVENANCE_FILE, Provenance
-from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER
+from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256, tree_files
 from tripforge.outputs import Earlier, staged_output
@@ -53,17 +52,6 @@ def _uids_in(folder: Path) -> Iterator[str]:
     for file in (folder / RECORDS_FOLDER).glob("*.json"):
         if not file.read_bytes().startswith(b"["):
             yield file.stem
-
-
-def copy_companions(source: Path, stage: Path) -> None:
-    """Give the copy of a dataset its plans, its list of uids and its manifest."""
-    if not (source / MANIFEST_FILE).is_file():
-        return
-    for file in (stage / RECORDS_FOLDER).iterdir():
-        for name, content in plans_of(source, file.stem).items():
-            write_bytes(stage / name, content)
-    for name, content in index_of(source).items():
-        write_bytes(stage / name, content)
 
 
 def _sealed_by_summary(folder: Path) -> Earlier | None:

@@ -4,9 +4,15 @@ import ast
 import re
 import warnings
 from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
+from audit.findings import SENTENCES
+from audit.settling import stamp, stamp_of, with_stamp
+from catalogs.catalog import Catalog
 from catalogs.constraints.params import string_literal
 from translation.repair.edits import edited
+from translation.repair.metadata import PROFILE_FIELD
 from tripforge.dsl import repair_apostrophes
 from tripforge.queries import Query
 
@@ -49,6 +55,34 @@ def requoted(program: str) -> str:
 def renamed(query: Query, old: str, new: str) -> Query:
     programs = [with_strings(program, {old: new}) for program in query.programs]
     return edited(query, renamed_in_text(query, old, new), programs)
+
+
+def with_glossary_name(query: Query, old: str, new: str, catalog: Catalog) -> Query:
+    """A record with a new name throughout. It asks for the same as before, so it stays verified."""
+    result = renamed(query, old, new)
+    if result is query:
+        return query
+    told_before, told = catalog.original(query), catalog.original(result)
+    if told_before and told and told_before.text == query.text:
+        result = edited(result, told.text)
+    record = dict(result.record)
+    if sentences := query.record.get(SENTENCES.name):
+        record[SENTENCES.name] = [renamed_in_text(replace(query, text=sentence), old, new) for sentence in sentences]
+    if isinstance(profile := record.get(PROFILE_FIELD), dict) and "constraint_metadata" in profile:
+        record[PROFILE_FIELD] = profile | {"constraint_metadata": _swapped(profile["constraint_metadata"], old, new)}
+    if isinstance(preference := record.get("preference_py"), str):
+        record["preference_py"] = with_strings(preference, {old: new})
+    if verified := stamp_of(query):
+        record = with_stamp(record, stamp(result, verified.by, verified.name))
+    return replace(result, record=record)
+
+
+def _swapped(value: Any, old: str, new: str) -> Any:
+    if isinstance(value, dict):
+        return {key: _swapped(item, old, new) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_swapped(item, old, new) for item in value]
+    return new if value == old else value
 
 
 def renamed_in_text(query: Query, old: str, new: str) -> str:

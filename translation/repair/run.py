@@ -14,9 +14,10 @@ from catalogs.plugins import Plugins
 from translation.repair.by_model import continued_by_model
 from translation.repair.edits import Change, changes_between
 from translation.repair.inputs import Inputs
-from translation.repair.output import copy_companions, staged_copy, write_record
+from translation.repair.output import staged_copy, write_record
 from translation.repair.repairer import Repair, Repairer
 from translation.repair.rules import changes_meaning
+from translation.repair.splits import SplitCopy
 from tripforge.console import progress
 from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError
@@ -38,10 +39,11 @@ class RepairReport(Result, kw_only=True):
     proposals: int = 0
     repaired_codes: dict[str, int] = field(default_factory=dict)
     first_errors: list[str] = field(default_factory=list)
+    unreleasable: list[str] = field(default_factory=list)  # of a split: why it is not ready to release
 
     @property
     def ok(self) -> bool:
-        return not self.unrepaired
+        return not self.unrepaired and not self.unreleasable
 
     def text(self) -> str:
         lines = [f"Repaired {self.repaired:,} of {self.records:,} records, {self.by_model:,} of them by model."]
@@ -54,7 +56,7 @@ class RepairReport(Result, kw_only=True):
             lines += [f"  {error}" for error in self.first_errors]
         if self.proposals:
             lines.append(f"Proposed, for a person to decide: {self.proposals:,}. See proposals.jsonl.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(f"Not ready to release: {reason}" for reason in self.unreleasable[:_SHOWN])])
 
     def add(self, given: Audited, written: Audited, mend: Repair | None) -> None:
         """Count a selected record, as it was given and as it is written."""
@@ -142,13 +144,17 @@ def repair_queries(
         changes, unrepaired, proposals = (
             files.enter_context((stage / f"{name}.jsonl").open("wb")) for name in ("changes", "unrepaired", "proposals")
         )
+        split = SplitCopy(inputs.queries, stage, inputs.repairer)
         for given, attempt in progress(results, "Repairing"):
             mend = attempt.applied if attempt else None
             written = given
             if mend:
                 written = Audited(mend.query, given.source, inputs.repairer.audit_again(given, mend.query))
                 changes.writelines(map(json_line, mend.changes))
-            write_record(stage / RECORDS_FOLDER, written.query)
+            proved = split.proved(given.query, written.query)
+            write_record(stage / RECORDS_FOLDER, proved.query)
+            split.add_plans(proved)
+            report.unreleasable += [f"{given.query.uid}: {proved.problem}"] if proved.problem else []
             report.records += 1
             if attempt is None:
                 continue
@@ -158,7 +164,7 @@ def repair_queries(
             if proposed := _proposals(inputs.repairer, written, attempt):
                 proposals.writelines(map(json_line, proposed))
                 report.proposals += 1
-        copy_companions(inputs.queries, stage)
+        report.unreleasable += split.finish()
         report.repaired_codes = dict(sorted(report.repaired_codes.items()))
         summary |= report.summary()
     return report

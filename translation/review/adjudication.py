@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from translation.repair.edits import edited
-from translation.review.decisions import Decision
+from translation.review.decisions import Decision, fingerprint
 from translation.review.desk import Desk
 from tripforge.errors import InputError
+from tripforge.hashing import digest
 from tripforge.reading import read_json, typed
 from tripforge.writing import json_bytes
 
@@ -104,14 +106,15 @@ def read_adjudication(desk: Desk, file: Path) -> tuple[list[Decision], list[str]
             problems.append(f"{file}, index {index}: {problem}")
             continue
         case = desk.cases[uid]
+        # The report shows the record as it was given, so that is the state that the entry was decided on.
+        decide = partial(desk.decision, case, seen=fingerprint(case.given.query), id=digest(uid, change)[:16])
         if change:
             query = edited(case.given.query, change.recommended_translation.strip(), change.recommended_hard_logic_py)
-            if (query.text, query.programs) != (case.query.text, case.query.programs):
-                kinds = [*filter(None, change.issue_kind.split(","))]
-                decisions.append(desk.decision(case, "edit", query, kinds, change.reason))
-        elif case.query is not case.given.query or not case.history:
-            codes = {finding.code for finding in case.given.findings}
-            decisions.append(desk.decision(case, "keep", case.given.query, codes))
+            kinds = [*filter(None, change.issue_kind.split(","))]
+            decisions.append(decide("edit", query, kinds, change.reason))
+        elif case.is_changed or not case.history:
+            codes = {finding.code for finding in case.given.findings if finding.severity != "note"}
+            decisions.append(decide("keep", case.given.query, codes))
     return decisions, problems
 
 

@@ -9,8 +9,9 @@ import typer
 from audit.queries.command import SourceOption
 from catalogs.plugins import PluginOption
 from translation.repair.inputs import EarlierFindingsOption, Inputs
+from translation.review.cases import Filter, Status
 from translation.review.decisions import DecisionLog
-from translation.review.desk import Desk, Filter
+from translation.review.desk import Desk
 from translation.review.run import apply_review, export_review
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, counted, finish
 from tripforge.errors import InputError
@@ -75,7 +76,9 @@ def export(
     output: Annotated[
         Path, typer.Option("--output", "--sheet", help="An .xlsx or .csv sheet, or .json for ChinaTravel's format.")
     ] = Path("artifacts/review/review.xlsx"),
-    status: Annotated[Literal["open", "decided", "all"], typer.Option(help="Which records get a row.")] = "open",
+    status: Annotated[
+        Status, typer.Option(help="Which records get a row. `unverified` is the queue of texts to confirm.")
+    ] = "open",
     severity: Annotated[Literal["error", "warning"] | None, typer.Option(help="Only findings this severe.")] = None,
     code: Annotated[str | None, typer.Option(help="Only this kind of finding.")] = None,
     findings: EarlierFindingsOption = None,

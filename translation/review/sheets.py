@@ -3,10 +3,13 @@
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from translation.repair.edits import edited
+from audit.findings import Finding
+from audit.queries.rules.source import TRIP_CHANGED
+from translation.repair.edits import edited, with_trip
 from translation.review.decisions import Decision, fingerprint
 from translation.review.desk import Desk, UnderReview
 from tripforge.errors import did_you_mean
@@ -37,14 +40,23 @@ _ACTIONS = ("accept", "keep", "edit")
 _CELL_LIMIT = 32_000  # Excel's is 32,767
 _PROGRAM_BREAK = "\n# ---\n"
 # Excel turns a long uid in a CSV file into 2.02503E+19, so rows are known by a key that cannot pass for a number.
-_KEY = re.compile(r"v(\d{1,6})/([^/]+)/([0-9a-f]{16})/([0-9a-f]{8})")
-_KEY_VERSION = 1
+# Its parts: the format, the uid, the record's version, a digest of the proposal, and the codes that `keep` and
+# `accept` would decide. Format 1 has no codes.
+_KEY = re.compile(r"v(\d{1,6})/([^/]+)/([0-9a-f]{16}(?:\.[0-9a-f]{8})?)/([0-9a-f]{8})(?:/([\w+-]*)/([\w+-]*))?")
+_KEY_VERSION = 2
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 
 
-def sheet_bytes(desk: Desk, cases: Iterable[UnderReview], code: str, *, as_workbook: bool) -> bytes:
-    rows = [list(_COLUMNS), *(_row(desk, case, code) for case in cases)]
-    return _workbook(rows) if as_workbook else spreadsheet_csv(rows).encode()
+def workbook_bytes(desk: Desk, cases: Iterable[UnderReview], code: str) -> bytes:
+    return _workbook(_rows(desk, cases, code))
+
+
+def csv_bytes(desk: Desk, cases: Iterable[UnderReview], code: str) -> bytes:
+    return spreadsheet_csv(_rows(desk, cases, code)).encode()
+
+
+def _rows(desk: Desk, cases: Iterable[UnderReview], code: str) -> list[list[str]]:
+    return [list(_COLUMNS), *(_row(desk, case, code) for case in cases)]
 
 
 def spreadsheet_csv(rows: Iterable[Sequence[str]]) -> str:
@@ -56,18 +68,25 @@ def _row(desk: Desk, case: UnderReview, code: str) -> list[str]:
     query, source, repair = case.query, case.given.source, desk.proposal(case, code)
     proposed = repair.query if repair else query
     offered = [_fitting(proposed.text), _fitting(_PROGRAM_BREAK.join(proposed.programs))]
+    findings = [found for found in case.open_findings if code in ("", found.code)]
+    shown_codes = "+".join(sorted({found.code for found in findings})) or code
+    mended_codes = "+".join(repair.codes) if repair else ""
     cells = {
         "uid": query.uid,
-        "findings": "\n".join(f"{found.severity} {found.code}: {found.message}" for found in case.open_findings),
+        "findings": "\n".join(_in_words(desk, found) for found in findings),
         "source_text": source.text if source else "",
         "text": query.text,
         "new_text": offered[0],
         "proposal": repair.describe() if repair else "",
         "programs": _PROGRAM_BREAK.join(query.programs),
         "new_programs": offered[1],
-        "key": f"v{_KEY_VERSION}/{query.uid}/{fingerprint(query)}/{_offer_mark(offered)}",
+        "key": f"v{_KEY_VERSION}/{query.uid}/{case.version}/{_offer_mark(offered)}/{shown_codes}/{mended_codes}",
     }
     return [cells.get(name, "")[:_CELL_LIMIT] for name in _COLUMNS]
+
+
+def _in_words(desk: Desk, finding: Finding) -> str:
+    return f"{finding.severity} {finding.code} in {desk.inputs.field_name(finding.ref)}: {finding.message}"
 
 
 def _fitting(text: str) -> str:
@@ -119,19 +138,23 @@ def _unguarded(cell: str) -> str:
 
 
 def read_sheet(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
-    """The new decisions in a sheet, and a message for each row that is stale or damaged."""
+    """The decisions in a sheet, and a message for each row that is damaged."""
     by_uid: dict[str, list[tuple[str, Decision]]] = {}
-    problems = []
+    decisions, problems = [], []
     for row in _read_rows(file):
         try:
-            if decision := _decision(desk, row.cells):
-                by_uid.setdefault(decision.uid, []).append((str(row.line), decision))
+            decision = _decision(desk, row.cells)
         except _BadRow as problem:
             problems.append(f"{file}, row {row.line}: {problem}")
-    decisions = []
+            continue
+        if decision and decision.action == "note":
+            decisions.append(decision)
+        elif decision:
+            by_uid.setdefault(decision.uid, []).append((str(row.line), decision))
     for uid, rows in by_uid.items():
         if len({(decision.text, decision.programs, decision.kept) for _, decision in rows}) == 1:
-            decisions.append(rows[0][1])
+            _, first = rows[0]
+            decisions.append(first)
         else:
             lines = " and ".join(line for line, _ in rows)
             problems.append(f"{file}, rows {lines}: {uid} is decided in different ways. Keep one row.")
@@ -144,55 +167,69 @@ class _BadRow(Exception):
 
 class _FilledRow(NamedTuple):
     uid: str
-    version: str  # the fingerprint of the record when the sheet was exported
+    seen: str  # the record's version when the sheet was exported
     action: str  # empty if the row is not decided
     is_retyped: bool  # whether the proposal was changed
+    shown_codes: list[str]
+    mended_codes: list[str]
+    is_older: bool  # its key is of format 1
 
 
 def _filled_row(cells: dict[str, str]) -> _FilledRow | None:
     """None for a row that is about no record, such as a line of remarks."""
     action = cells["decision"].strip().lower()
+    if version := re.match(r"v(\d{1,6})/", cells["key"].strip()):
+        refuse_newer(int(version[1]), _KEY_VERSION, "The sheet")
     if not (key := _KEY.fullmatch(cells["key"].strip())):
         if action or cells["key"].strip():
             raise _BadRow(f"the key {cells['key']!r} is damaged. Copy the cell from a new export.")
         return None
-    key_version, uid, version, offer_mark = key.groups()
-    refuse_newer(int(key_version), _KEY_VERSION, "The sheet")
+    key_version, uid, seen, offer_mark, shown, mended = key.groups("")
     is_retyped = "new_programs" in cells and _offer_mark([cells["new_text"], cells["new_programs"]]) != offer_mark
     if is_retyped and action in ("", "keep"):
         raise _BadRow(f"{uid} was edited, but its decision is {action or 'empty'}. Write `edit`, or undo the edit.")
     if action and action not in _ACTIONS:
         raise _BadRow(f"{uid} has the decision {action!r}, not accept, keep or edit.{did_you_mean(action, _ACTIONS)}")
-    return _FilledRow(uid, version, action, is_retyped)
+    shown_codes, mended_codes = ([*filter(None, codes.split("+"))] for codes in (shown, mended))
+    return _FilledRow(uid, seen, action, is_retyped, shown_codes, mended_codes, key_version == "1")
 
 
 def _decision(desk: Desk, cells: dict[str, str]) -> Decision | None:
     if not (row := _filled_row(cells)):
         return None
-    case = desk.cases.get(row.uid)
-    is_current = case is not None and fingerprint(case.query) == row.version
-    if case and is_current:
+    case, note = desk.cases.get(row.uid), _plain(cells.get("note", ""))
+    shows_it_now = case is not None and fingerprint(case.query) == row.seen.partition(".")[0]
+    if case and shows_it_now:
         _check_fixed_cells(desk, case.query, cells)
-    if not row.action:
+    if not row.action and not note:
         return None
     if case is None:
         raise _BadRow(f"{row.uid} is not among the queries.")
-    stale = _BadRow(f"{row.uid} is stale: the record has changed since the sheet was exported. Export it again.")
-    note = cells.get("note", "").strip()
+    # A key of format 1 tells only the content, so the one later decision that it cannot show is a keep.
+    is_older_and_current = row.is_older and shows_it_now and not (case.decision and case.decision.action == "keep")
+    typed = [_plain(cells.get(name, "")) for name in ("new_text", "new_programs")]
+    row_id = digest("sheet", cells["key"].strip(), row.action, typed if row.action else note)[:16]
+    if (row_id, row.uid) in desk.history.positions or not row.action:  # since then, only its note can be new
+        is_noted = any(made.note == note for made in desk.history.actions.get(row_id, ()))
+        note_id = digest("note", row.uid, note)[:16]
+        return desk.decision(case, "note", note=note, id=note_id) if note and not is_noted else None
+    decide = partial(desk.decision, case, note=note, seen=case.version if is_older_and_current else row.seen, id=row_id)
     if row.action == "keep":
-        if not is_current:
-            raise stale
-        was_applied = case.history and not case.open_findings
-        return None if was_applied else desk.decision(case, "keep", note=note)
-    query = _as_typed(case.query, cells["new_text"], cells.get("new_programs", ""))
-    if query is case.query and is_current:
+        return decide("keep", None, row.shown_codes)
+    query = _as_typed(case.query, *typed)
+    if row.is_retyped:
+        return decide("edit", query, row.shown_codes)
+    return decide("accept", _with_proposed_trip(desk, case, query, row) if shows_it_now else query, row.mended_codes)
+
+
+def _with_proposed_trip(desk: Desk, case: UnderReview, query: Query, row: _FilledRow) -> Query:
+    """A proposal may also mend the trip's fields, which have no cells."""
+    if TRIP_CHANGED.name in row.mended_codes and (repair := desk.proposal(case, TRIP_CHANGED.name)):
+        query = with_trip(query, repair.query.trip)
+    if query is case.query:
         remedy = "Edit them, or write `keep`."
         raise _BadRow(f"{row.uid} says {row.action}, but new_text and new_programs change nothing. {remedy}")
-    if query is case.query:
-        return None  # this row was applied before
-    if not is_current:
-        raise stale
-    return desk.decision(case, "edit" if row.is_retyped else "accept", query, note=note)
+    return query
 
 
 def _check_fixed_cells(desk: Desk, query: Query, cells: dict[str, str]) -> None:

@@ -1,19 +1,23 @@
 """DeepPlanning tasks under review. A task is shown as a query whose "programs" are its other two editable fields."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from audit.deepplanning.run import Side, audit_task
-from audit.findings import PROGRAMS, TEXT, Code, Finding
+from audit.findings import PROGRAMS, TEXT, Code, FieldRef, Finding
 from audit.queries import Audited
+from translation.names import has_chinese
 from translation.provenance import Provenance
+from translation.repair.edits import field_value
 from translation.repair.inputs import Inputs
 from translation.repair.repairer import Repairer
 from translation.repair.rules import guess_programs, mend_words
+from tripforge.cities import Lang
 from tripforge.deepplanning.tasks import Task, read_tasks, task_of
 from tripforge.errors import InputError
 from tripforge.queries import Query, Record, Trip
@@ -24,6 +28,8 @@ UNREADABLE_TASK = Code("unreadable_task", "error", "After an edit, the record is
 _PARTS = ("query_with_constraints", "meta_info")
 _META = PROGRAMS.item(1)
 _FIELDS = {"query": TEXT, "query_with_constraints": PROGRAMS.item(0)}
+_MEMBER = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*")\s*:\s*')  # of a JSON object, up to its value
+_NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 
 
 def _as_query(task: Task) -> Query:
@@ -41,20 +47,58 @@ def _as_task(query: Query) -> Task:
     return task_of(record | {"meta_info": parse_json(meta, "meta_info")})
 
 
-def _in_query_terms(finding: Finding, task: Task) -> Finding:
-    """A finding on a field of `meta_info` becomes one on the whole of it, which it may offer mended."""
-    name, path = finding.ref.name, finding.ref.keys
-    if name != "meta_info":
-        return finding.moved_to(_FIELDS.get(name, finding.ref))
-    meta, mended = json.loads(json_bytes(task.record["meta_info"])), None
-    owner: Any = reduce(lambda value, key: value.get(key, {}), path[:-1], meta)
-    if path and path[-1] in owner and (new := finding.suggestion) is not None:
-        old = owner[path[-1]]
-        start, end = finding.span or (0, len(str(old)))
-        owner[path[-1]] = old[:start] + new + old[end:] if isinstance(old, str) else parse_json(new, finding.field)
-        mended = json_bytes(meta).decode()
-    message = f"{finding.field}: {finding.message}"
-    return replace(finding.moved_to(_META), message=message, span=None, suggestion=mended)
+def _in_query_terms(finding: Finding, query: Query) -> Finding:
+    """A finding on a field of `meta_info` becomes one on the characters that hold it in the JSON."""
+    if finding.ref.name != "meta_info":
+        ref = _FIELDS.get(finding.ref.name, finding.ref)
+        return _worded(finding, field_value(query, ref) or "").moved_to(ref)
+    moved = replace(finding.moved_to(_META), message=f"{finding.field}: {finding.message}", span=None, suggestion=None)
+    if not (found := _value_at(query.programs[-1], finding.ref.keys)):
+        return moved
+    value, (start, end) = found
+    new = finding.suggestion
+    if not isinstance(value, str):
+        return replace(moved, span=(start, end), suggestion=new)
+    first, last = finding.span or (0, len(value))
+    if query.programs[-1][start + 1 : end - 1] != _escaped(value):  # it is escaped in some other way
+        whole = None if new is None else f'"{_escaped(value[:first] + new + value[last:])}"'
+        return replace(moved, span=(start, end), suggestion=whole)
+    span = start + 1 + len(_escaped(value[:first])), start + 1 + len(_escaped(value[:last]))
+    return replace(moved, span=span, suggestion=None if new is None else _escaped(new))
+
+
+def _escaped(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)[1:-1]
+
+
+def _value_at(text: str, keys: Sequence[str]) -> tuple[Any, tuple[int, int]] | None:
+    """The value that these keys lead to in a JSON object, and where it is written."""
+    decoder, found, start = json.JSONDecoder(), None, 0
+    for key in keys:
+        position = start
+        while member := _MEMBER.match(text, position):
+            value, position = decoder.raw_decode(text, member.end())
+            if json.loads(member[1]) == key:
+                found, start = (value, (member.end(), position)), member.end()
+                break
+        else:
+            return None
+    return found
+
+
+def _worded(finding: Finding, text: str) -> Finding:
+    """A figure is suggested in the form that the text has. Between one and many, a person must reword the sentence."""
+    if not finding.span or not (finding.suggestion or "").isdigit():
+        return finding
+    written, number = text[slice(*finding.span)], int(finding.suggestion or "")
+    if has_chinese(text[: finding.span[0]][-1:] + written):
+        return finding
+    if number == 1 or written.lower() in ("1", "one"):
+        return replace(finding, suggestion=None)
+    if written.isalpha() and number < len(_NUMBER_WORDS):
+        word = _NUMBER_WORDS[number]
+        return replace(finding, suggestion=word.capitalize() if written.istitle() else word)
+    return finding
 
 
 class TaskRepairer(Repairer):
@@ -66,7 +110,7 @@ class TaskRepairer(Repairer):
         except InputError as error:
             return [UNREADABLE_TASK.at(query.uid, _META, str(error))]
         findings = audit_task(Side(task), Side(_as_task(source)) if source else None)
-        return [_in_query_terms(finding, task) for finding in findings]
+        return [_in_query_terms(finding, query) for finding in findings]
 
     def outside_findings(self, given: Audited) -> list[Finding]:
         own = set(map(_identity, self.audit(given.query, given.source)))
@@ -92,12 +136,24 @@ class TaskInputs(Inputs):
         earlier = self.earlier_findings()
         for task in read_tasks(self.queries):
             query, source = _as_query(task), sources.get(task.id)
-            outside = (_in_query_terms(finding, task) for finding in earlier.get(task.id, ()))
+            outside = (_in_query_terms(finding, query) for finding in earlier.get(task.id, ()))
             findings = {_identity(finding): finding for finding in (*outside, *self.repairer.audit(query, source))}
             yield Audited(query, source, list(findings.values()))
 
     def write(self, queries: Iterable[Query], folder: Path) -> None:
         write_json(folder / f"{self.queries.name.partition('.')[0]}.json", [_as_task(q).record for q in queries])
 
-    def part_name(self, index: int) -> str:
-        return _PARTS[min(index, 1)]
+    def fault_in(self, query: Query) -> str | None:
+        try:
+            _as_task(query)
+        except InputError as error:
+            return str(error)
+        return None
+
+    def in_plain_words(self, program: str, lang: Lang) -> str:
+        return ""
+
+    def field_name(self, ref: FieldRef) -> str:
+        if ref.program is not None:
+            return _PARTS[min(ref.program, 1)]
+        return "query" if ref == TEXT else str(ref)

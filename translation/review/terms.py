@@ -1,17 +1,14 @@
-"""Editing the glossary from the page, and the queries that an entry touches."""
+"""The glossary as the page shows it, and the queries that an entry touches."""
 
-from collections import defaultdict
 from itertools import islice
 
 import msgspec
 
-from translation.glossary import GlossaryEntry, GlossaryMaker, Term, TermKind, write_sheet
-from translation.glossary.sheet import SheetLine, is_glossary, read_sheet, require_csv_name
-from translation.repair.edits import differences
-from translation.repair.renaming import renamed
-from translation.review.desk import Desk, UnderReview
-from translation.review.views import View
-from tripforge.errors import InputError
+from translation.glossary import GlossaryEntry, Term, TermKind
+from translation.review.decisions import Decision
+from translation.review.desk import Desk
+from translation.review.renames import mentions
+from translation.review.views import View, diff_view
 from tripforge.queries import Query
 
 _ENTRIES_SHOWN = 30
@@ -22,104 +19,43 @@ class TermChange(msgspec.Struct):
     city: str
     kind: TermKind
     zh: str
-    en: str
+    en: str  # as the page shows it
     new_en: str
 
+    @property
+    def term(self) -> Term:
+        return Term(self.city, self.kind, self.zh)
 
-class TermDesk:
-    def __init__(self, desk: Desk) -> None:
-        self._desk = desk
-        self._file = desk.inputs.glossary or desk.log.file.with_name("glossary.csv")
-        require_csv_name(self._file)
-        self._replaced: list[
-            tuple[Term, GlossaryEntry, GlossaryEntry | None]
-        ] = []  # by each save: the entry shown, and the file's
-        self._entries: dict[Term, GlossaryEntry] = {}
-        self._maker = None
-        if "zh" in desk.repairer.sandboxes.by_lang:  # now, so that the page never waits for the sandbox to be named
-            self._maker = GlossaryMaker(desk.inputs.sandbox, [self._file] if is_glossary(self._file) else [])
-            self._entries = {e.term: e for e in self._maker.for_queries().entries if e.term.kind != "dish"}
-        self._uids_by_city: dict[str, list[str]] = defaultdict(list)
-        for uid, case in desk.cases.items():
-            self._uids_by_city[self._city_of(case)].append(uid)
+    def decision(self, desk: Desk, action_id: str | None = None) -> Decision:
+        return desk.renaming(self.term, self.new_en, seen=self.en, id=action_id)
 
-    def _city_of(self, case: UnderReview) -> str:
-        city = self._desk.repairer.cities.find((case.given.source or case.query).trip.target_city)
-        return city.slug if city else ""
 
-    def find(self, search: str, uid: str) -> View:
-        """The entries that match a search; with none, those of one record."""
-        if not self._maker:
-            return {"terms": [], "problem": "The glossary needs the Chinese sandbox. Start again with --sandbox."}
-        search, case = search.strip().casefold(), self._desk.cases.get(uid)
-        entries = self._entries.values()
+def terms_view(desk: Desk, search: str, uid: str) -> View:
+    """The entries that match a search; with none, those of one record."""
+    search, case = search.strip().casefold(), desk.cases.get(uid)
+
+    def is_shown(entry: GlossaryEntry) -> bool:
         if search:
-            found = (entry for entry in entries if search in entry.term.zh or search in entry.en.casefold())
-        else:
-            cities = ("", case and self._city_of(case))
-            found = (e for e in entries if e.term.city in cities and case and _touches(case, e.term.zh, e.en))
-        return {"terms": [e.term._asdict() | {"en": e.en, "origin": e.origin} for e in islice(found, _ENTRIES_SHOWN)]}
+            return search in entry.term.zh or search in entry.en.casefold()
+        if case is None or not desk.names.bears_on(entry.term, case.query.trip):
+            return False
+        source = case.given.source
+        return mentions(case.query, entry.en) or bool(source and mentions(source, entry.term.zh))
 
-    def _touched(self, change: TermChange) -> list[UnderReview]:
-        cases = self._desk.cases
-        uids = self._uids_by_city[change.city] if change.city else cases
-        return [cases[uid] for uid in uids if _touches(cases[uid], change.zh, change.en)]
-
-    def preview(self, change: TermChange) -> View:
-        cases = self._touched(change)
-        shown = [
-            {"name": case.query.uid, "pieces": list(differences(case.query.text, _renamed(case, change).text))}
-            for case in cases[:_QUERIES_SHOWN]
-        ]
-        return {"total": len(cases), "queries": shown, "changed": change.new_en.strip() not in ("", change.en)}
-
-    def save(self, change: TermChange) -> View:
-        """Put the entry in the glossary file as a person's, and record the new name in the queries as edits."""
-        entry = GlossaryEntry(Term(change.city, change.kind, change.zh), change.new_en.strip(), "person")
-        if not (shown := self._entries.get(entry.term)):
-            raise InputError(f"The sandbox has no {entry.term}.")
-        self._replaced.append((entry.term, shown, self._put(entry.term, entry)))
-        self._entries[entry.term] = entry
-        note = f"Glossary: {change.zh} is {entry.en!r}, not {change.en!r}."
-        versions = ((case, _renamed(case, change)) for case in self._touched(change))
-        decisions = [
-            self._desk.decision(c, "edit", new, ["glossary"], note) for c, new in versions if new is not c.query
-        ]
-        self._desk.record(decisions)
-        return {"uids": [decision.uid for decision in decisions], "save": len(self._replaced) - 1}
-
-    def undo(self, save: int) -> None:
-        """Put back the entry that a save replaced."""
-        if save not in range(len(self._replaced)):
-            raise InputError("That entry was saved before the server was started again. Edit it in the glossary.")
-        term, shown, written = self._replaced[save]
-        self._put(term, written)
-        self._entries[term] = shown
-
-    def _put(self, term: Term, entry: GlossaryEntry | None) -> GlossaryEntry | None:
-        """Write a term's row, or delete it, and give the one that the file had."""
-        earlier = list(read_sheet(self._file, self._desk.repairer.cities)) if is_glossary(self._file) else []
-        lines = {line.entry.term: line for line in earlier}
-        replaced = lines.get(term)
-        if entry:
-            lines[term] = SheetLine(entry, str(self._file), True, {})
-        elif replaced:
-            del lines[term]
-        if self._maker:
-            self._maker.check(list(lines.values()))
-        write_sheet(self._file, (line.entry for line in lines.values()), earlier)
-        return replaced.entry if replaced else None
+    entries = (entry for entry in desk.names.entries() if entry.term.kind != "dish" and is_shown(entry))
+    return {"terms": [e.term._asdict() | {"en": e.en, "origin": e.origin} for e in islice(entries, _ENTRIES_SHOWN)]}
 
 
-def _renamed(case: UnderReview, change: TermChange) -> Query:
-    return renamed(case.query, change.en, change.new_en.strip() or change.en)
-
-
-def _touches(case: UnderReview, chinese: str, english: str) -> bool:
-    """By the source if there is one, which tells two places of one English name apart."""
-    query = case.given.source or case.query
-    name = chinese if query.lang == "zh" else english
-    if not query.programs:
-        return name in query.text
-    programs = "".join(query.programs)
-    return name in programs and (f'"{name}"' in programs or f"'{name}'" in programs)
+def preview_view(desk: Desk, changes: list[TermChange]) -> View:
+    """What saving these names would do to the queries."""
+    renamed: dict[str, Query] = {}
+    for rename in filter(None, (change.decision(desk).rename for change in changes)):
+        for case in desk.naming(rename.term, rename.old):
+            query = desk.names.with_name(renamed.get(case.query.uid, case.query), case.given.source, rename)
+            if query is not case.query:
+                renamed[case.query.uid] = query
+    shown = [
+        {"uid": uid, "diffs": diff_view(desk, desk.cases[uid].query, query)[:1]}
+        for uid, query in islice(renamed.items(), _QUERIES_SHOWN)
+    ]
+    return {"total": len(renamed), "queries": shown}

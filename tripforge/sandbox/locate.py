@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from tripforge.cities import LANGUAGE_NAMES, Lang, han_pattern
+from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError
 from tripforge.sandbox.contents import database_fingerprint, lacking_files, name_files, table_files, undeclared_files
 from tripforge.sandbox.database import Sandbox
@@ -13,6 +14,7 @@ from tripforge.sandbox.rows import read_metro_stations
 
 SandboxSource = str | os.PathLike[str] | None
 
+DERIVED_FOLDER = "sandbox"
 _DEMO = Path(__file__).parents[2] / "catalogs" / "demo_sandbox"
 _CHECKOUT = Path("chinatravel/environment")
 _ENGLISH_REMEDY = (
@@ -116,29 +118,41 @@ def _locate(source: SandboxSource) -> dict[Lang, Path]:
     raise InputError(f"{folder} {problem}. --sandbox takes database/, database_en/, their parent folder, or `demo`.")
 
 
-def derived_sandbox(dataset_dir: Path) -> Path | None:
-    """The sandbox that `build` derived beside this dataset folder, if there is one."""
-    folder = dataset_dir.resolve().parent / "sandbox"
+def _if_derived(folder: Path) -> Path | None:
     return folder if (folder / DERIVED_STAMP_FILE).is_file() and len(_databases_in(folder)) == 2 else None
 
 
-def _derived_for(data: Path, chinese: Path) -> dict[Lang, Path] | None:
-    """The databases beside the dataset that `data` is or lies in, if `build` derived them from this Chinese one."""
-    folder = derived_sandbox(data) or derived_sandbox(data.resolve().parent)
-    if folder is None:
+def inner_sandbox(data: Path) -> Path | None:
+    """The sandbox that was written into a folder of queries, which `data` is or whose `data/` it is."""
+    folder = data.resolve()
+    return _if_derived((folder.parent if folder.name == RECORDS_FOLDER else folder) / DERIVED_FOLDER)
+
+
+def derived_sandbox(dataset_dir: Path) -> Path | None:
+    """The sandbox that was derived for this dataset folder: inside it, or beside it as `build` leaves it."""
+    return inner_sandbox(dataset_dir) or _if_derived(dataset_dir.resolve().parent / DERIVED_FOLDER)
+
+
+def _derived_for(data: Path, given: dict[Lang, Path]) -> dict[Lang, Path] | None:
+    """The databases that were derived for `data` from the given Chinese one.
+
+    Only those inside its own folder take the place of a given English one.
+    """
+    folder = inner_sandbox(data) if "en" in given else derived_sandbox(data) or derived_sandbox(data.resolve().parent)
+    if folder is None or "zh" not in given:
         return None
     databases = _databases_in(folder)
-    return databases if database_fingerprint(databases["zh"]) == database_fingerprint(chinese) else None
+    return databases if database_fingerprint(databases["zh"]) == database_fingerprint(given["zh"]) else None
 
 
 def open_sandbox(source: SandboxSource = None, lang: Lang | None = None, *, data: Path | str | None = None) -> Sandbox:
     """Open one language of a sandbox; without `lang`, Chinese if it is there.
 
-    For English `data` that `build` made, the Chinese sandbox that it was given stands for the one that it derived.
+    For English `data` that has a derived sandbox, the Chinese one that it was derived from stands for it.
     """
     databases = locate_databases(source)
-    if data and lang == "en" and lang not in databases:
-        databases = _derived_for(Path(data), databases["zh"]) or databases
+    if data and lang == "en":
+        databases = _derived_for(Path(data), databases) or databases
     present = next(iter(databases))
     lang = lang or present
     if lang not in databases and (english := _partial_english(databases)):
