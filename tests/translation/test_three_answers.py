@@ -80,7 +80,8 @@ def test_what_execution_cannot_settle_goes_to_a_person(translate, answer, tmp_pa
     assert repair(tmp_path / "en", tmp_path / "mended", source=tmp_path / "zh.jsonl", sandbox="demo").repaired == 0
 
     desk = Desk(Inputs(tmp_path / "en"), DecisionLog(tmp_path / "log.jsonl"), "tester")
-    assert list_view(desk, Filter())["texts"] == "0 verified, 1 unverified, 0 wrong"
+    assert list_view(desk, Filter())["texts"] == {"verified": 0, "unverified": 1, "wrong": 0}
+    assert list_view(desk, Filter("unverified"))["total"] == 1
     desk.decide_kind("text_unverified", "keep")
     assert apply_review(desk, tmp_path / "final").texts == {"verified": 1, "unverified": 0, "wrong": 0}
     assert read_queries(tmp_path / "final")[0].record["text_verification"]["by"] == "reviewer"

@@ -22,7 +22,7 @@ def test_decisions_are_appended_with_who_and_when_and_applied_to_a_copy(cli, ope
     desk = open_desk()
     for decide, uid in ((accept, LABEL), (accept, CUT), (keep, ADDED)):
         decide(desk, uid)
-    desk.record([desk.decision(desk.cases[CUT], "undo")])
+    desk.undo(desk.cases[CUT].decision.id)
     lines = read_lines(log)
     assert [line["action"] for line in lines] == ["accept", "accept", "keep", "undo"]
     assert all(line["who"] == "tester" and line["when"] for line in lines)
@@ -88,7 +88,7 @@ def test_a_line_cut_by_a_crash_is_dropped_and_two_desks_share_a_log(open_desk, l
     assert [line["uid"] for line in read_lines(log)] == [ADDED, VACUOUS] and first.cases[VACUOUS].history
 
 
-@pytest.mark.parametrize(("old", "new", "why"), [(":1,", ":2,", "Upgrade"), ('"keep"', '"kep"', "line 1")])
+@pytest.mark.parametrize(("old", "new", "why"), [(":2,", ":3,", "Upgrade"), ('"keep"', '"kep"', "line 1")])
 def test_a_newer_or_damaged_log_is_refused(old, new, why, open_desk, log):
     keep(open_desk(), ADDED)
     log.write_text(log.read_text().replace(old, new))
@@ -132,5 +132,5 @@ def test_deepplanning_tasks_go_through_the_same_review(cli, tmp_path, monkeypatc
     sheet = tmp_path / "sheet.csv"
     sheet.write_bytes(sheet.read_bytes().replace(b"\n7,,", b"\n7,accept,"))
     assert cli("review", "apply", "--queries", "tasks.json", "--sheet", sheet, "--output-dir", "out").code == 0
-    expected = {"id": "7", "query": text.replace("May 2,", "May 9,"), "meta_info": meta | {"days": 3}}
+    expected = {"id": "7", "query": text.replace("May 2,", "May 9,"), "meta_info": meta}
     assert json.loads((tmp_path / "out/data/tasks.json").read_text()) == [expected]
