@@ -16,7 +16,7 @@ from translation.records import translate_query
 from translation.terms import TripTerms
 from translation.text.checking import TextChecker
 from tripforge.console import progress
-from tripforge.dataset.layout import SEED_PLANS_FOLDER, record_name
+from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, GOAL_FOLDERS, SEED_PLANS_FOLDER, record_name
 from tripforge.hashing import digest
 from tripforge.llm import Model
 from tripforge.queries import Query, common_lang, read_query_file
@@ -147,14 +147,18 @@ class RecordJob:
             yield from (replace(fault, origin="source" if inherited else "translation") for fault in faults)
 
     def _broken_proofs(self, query: Query, texts: Mapping[str, str]) -> list[Finding]:
+        from audit.dataset.goals import check_goal
         from audit.dataset.proofs import check_counter_plans, check_seed_plan
 
         faults: list[Finding] = []
-        for folder, text in texts.items():
-            check = check_seed_plan if folder == SEED_PLANS_FOLDER else check_counter_plans
-            plans = parse_json(text, plan_names(query.uid)[folder], allow_nan=True)
-            faults += errors_in(check(query, plans, self._evaluators[query.lang]))
-        return faults
+        names, evaluator = plan_names(query.uid), self._evaluators[query.lang]
+        plans = {folder: parse_json(text, names[folder], allow_nan=True) for folder, text in texts.items()}
+        for folder, check in ((SEED_PLANS_FOLDER, check_seed_plan), (COUNTER_PLANS_FOLDER, check_counter_plans)):
+            if folder in plans:
+                faults += check(query, plans[folder], evaluator)
+        if not plans.keys().isdisjoint(GOAL_FOLDERS):
+            faults += check_goal(query, plans, evaluator)
+        return errors_in(faults)
 
 
 def _plan_files(uid: str, plans: Mapping[str, str]) -> dict[str, bytes]:

@@ -69,3 +69,5 @@ def verdict_changes(chinese: "Verdict", english: "Verdict") -> Iterator[str]:
             yield str(PROGRAMS.item(number))
     if chinese.valid == english.valid and chinese.preference != english.preference:
         yield "preference"
+    if chinese.valid == english.valid and chinese.preference_py != english.preference_py:
+        yield "preference_py"

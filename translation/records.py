@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from audit.findings import PROGRAMS, SENTENCES, TEXT, Code, FieldRef, Finding
 from audit.settling import TextStatus, with_stamp
+from catalogs.goals import recognise_goal
 from translation.glossary import Glossary
 from translation.names import has_chinese
 from translation.programs import meaning_in, swap_terms
@@ -141,7 +142,17 @@ def _side_fields(query: Query, done: Record, terms: TripTerms) -> Record:
         profile["lang"] = "en"
     if record.get("preference") and record.get("preference_en"):
         record["preference"] = record["preference_en"]
-    return record
+    return record | _goal_wording(query, record)
+
+
+def _goal_wording(query: Query, record: Record) -> Record:
+    """A goal in the catalog's words is worded again, so that its place gets its English name."""
+    source, english = (recognise_goal(fields.get("preference_py")) for fields in (query.record, record))
+    if not source or not english:
+        return {}
+    (kind, chinese_place), (_, english_place) = source, english
+    is_catalogs = query.record.get("preference") == kind.wording("zh", chinese_place)["preference"]
+    return kind.wording("en", english_place) if is_catalogs else {}
 
 
 def _program_warnings(query: Query, terms: TripTerms) -> Iterator[Finding]:
