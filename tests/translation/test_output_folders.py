@@ -168,7 +168,7 @@ def test_what_was_made_of_another_sandbox_is_not_replaced(tmp_path):
 
 def test_a_glossary_is_only_written_as_csv(tmp_path):
     with pytest.raises(InputError, match=r"must end in \.csv"):
-        write_glossary("demo", tmp_path / "g.tbx")
+        write_glossary("demo", tmp_path / "g.xlsx")
     assert not list(tmp_path.iterdir())
 
 

@@ -11,6 +11,7 @@ from audit.findings import SENTENCES
 from audit.settling import stamp, stamp_of, with_stamp
 from catalogs.catalog import Catalog
 from catalogs.constraints.params import string_literal
+from catalogs.goals import recognise_goal
 from translation.repair.edits import edited
 from translation.repair.metadata import PROFILE_FIELD
 from tripforge.dsl import repair_apostrophes
@@ -59,7 +60,13 @@ def renamed(query: Query, old: str, new: str) -> Query:
 
 def with_glossary_name(query: Query, old: str, new: str, catalog: Catalog) -> Query:
     """A record with a new name throughout. It asks for the same as before, so it stays verified."""
-    result = renamed(query, old, new)
+    loose = f"'{old}'" if "'" in old else None  # a program that the old name's apostrophe has broken
+    programs = [requoted(program) if loose and loose in program else program for program in query.programs]
+    result = renamed(edited(query, programs=programs), old, new)
+    if goal_place(query) == old and (goal := recognise_goal(query.record["preference_py"])):
+        kind, _ = goal
+        fields = {"preference_py": kind.source(new)} | kind.wording(query.lang, new)
+        result = replace(result, record=result.record | fields, file=None)
     if result is query:
         return query
     told_before, told = catalog.original(query), catalog.original(result)
@@ -70,11 +77,15 @@ def with_glossary_name(query: Query, old: str, new: str, catalog: Catalog) -> Qu
         record[SENTENCES.name] = [renamed_in_text(replace(query, text=sentence), old, new) for sentence in sentences]
     if isinstance(profile := record.get(PROFILE_FIELD), dict) and "constraint_metadata" in profile:
         record[PROFILE_FIELD] = profile | {"constraint_metadata": _swapped(profile["constraint_metadata"], old, new)}
-    if isinstance(preference := record.get("preference_py"), str):
-        record["preference_py"] = with_strings(preference, {old: new})
     if verified := stamp_of(query):
         record = with_stamp(record, stamp(result, verified.by, verified.name))
     return replace(result, record=record)
+
+
+def goal_place(query: Query) -> str:
+    """The place that a record's preference goal names, if it has such a goal."""
+    _, place = recognise_goal(query.record.get("preference_py")) or (None, "")
+    return place
 
 
 def _swapped(value: Any, old: str, new: str) -> Any:

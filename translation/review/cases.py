@@ -8,7 +8,6 @@ from operator import attrgetter
 from typing import Literal
 
 from audit.drafting.annotation import annotation_of, is_annotated
-from audit.drafting.personal_data import personal_data_in
 from audit.findings import PROGRAMS, TEXT, Code, Finding, errors_in
 from audit.queries import Audited
 from audit.settling import TextStatus, stamp, stamp_of, text_status, with_stamp
@@ -23,15 +22,11 @@ _QUEUES = {"unverified": UNVERIFIED.name, "unconfirmed": UNCONFIRMED.name}
 
 
 def annotation_findings(query: Query) -> list[Finding]:
-    """What stands between a drafted request and its release, besides the audit's findings."""
-    if not is_annotated(query):
+    """A drafted request is open until a person has confirmed all of it."""
+    if not is_annotated(query) or (annotation := annotation_of(query)).is_confirmed:
         return []
-    findings, annotation = list(personal_data_in(query.record)), annotation_of(query)
-    if not annotation.is_confirmed:
-        confirmed = sum(bool(note.confirmed_by) for note in annotation.programs)
-        message = f"{confirmed} of {len(annotation.programs)} programs are confirmed."
-        findings.append(UNCONFIRMED.at(query.uid, PROGRAMS, message))
-    return findings
+    confirmed = sum(bool(note.confirmed_by) for note in annotation.programs)
+    return [UNCONFIRMED.at(query.uid, PROGRAMS, f"{confirmed} of {len(annotation.programs)} programs are confirmed.")]
 
 
 def turn_after(history: Sequence[Decision]) -> str:

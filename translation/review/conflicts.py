@@ -26,8 +26,8 @@ class Conflict:
     def __str__(self) -> str:
         if self.cause == "name_taken":
             return f"The {self.mine.subject} cannot be called {self.wanted!r}, which is the name of the {self.now}."
-        standing = "; ".join(map(str, self.theirs)) or "no decision, but it is not as it was seen"
-        opening = f"{self.mine.subject} is in conflict. Not recorded: {self.mine}. It now has: {standing}."
+        since = f"It now has: {'; '.join(map(str, self.theirs))}." if self.theirs else "It has changed since."
+        opening = f"{self.mine.subject} is stale, and so in conflict. Not recorded: {self.mine}. {since}"
         return " ".join([opening, *self._both_sides()])
 
     def _both_sides(self) -> Iterator[str]:

@@ -12,7 +12,7 @@ from translation.glossary.entries import PLACES, TERMINALS, GlossaryEntry, Origi
 from translation.glossary.naming import names_must_differ
 from translation.glossary.sheet import SheetLine, is_glossary, read_sheet, require_csv_name, write_sheet
 from translation.repair.inputs import Inputs
-from translation.repair.renaming import strings_in, with_glossary_name
+from translation.repair.renaming import goal_place, strings_in, with_glossary_name
 from translation.repair.repairer import Repairer
 from translation.repair.splits import copy_sandbox
 from translation.review.conflicts import Conflict
@@ -202,5 +202,7 @@ def mentions(query: Query, name: str) -> bool:
     """By its programs if it has any, since a label such as "park" is also a plain word of a text."""
     if not query.programs:
         return name in query.text
+    if goal_place(query) == name:
+        return True
     first_word = name.partition(" ")[0].partition("'")[0].partition('"')[0]  # spelt alike under any quoting
     return any(first_word in program and name in strings_in(program) for program in query.programs)

@@ -9,7 +9,7 @@ from translation.repair.edits import Piece, differences
 from translation.repair.metadata import earlier_positions
 from translation.repair.repairer import Repair
 from translation.repair.rules import changes_meaning
-from translation.review.cases import Filter, UnderReview
+from translation.review.cases import UNCONFIRMED, Filter, UnderReview
 from translation.review.conflicts import Conflict, Receipt
 from translation.review.decisions import Decision
 from translation.review.desk import Desk
@@ -55,7 +55,7 @@ def _row_view(case: UnderReview) -> View:
 def case_view(desk: Desk, case: UnderReview, code: str = "", lang: Lang = "en") -> View:
     query, source, findings = case.query, case.given.source, case.open_findings
     code = code if code in case.open_codes else ""
-    repair = desk.proposal(case, code)
+    repair = desk.proposal(case, "" if code == UNCONFIRMED.name else code)
     decisions = sorted([*case.history, *desk.history.notes[query.uid]], key=lambda d: desk.history.positions[d.key])
     return {
         "uid": query.uid,
@@ -71,6 +71,7 @@ def case_view(desk: Desk, case: UnderReview, code: str = "", lang: Lang = "en") 
         "proposal": repair and _proposal_view(desk, query, repair),
         "applied": diff_view(desk, case.given.query, query),
         "history": [action_view(desk, decision.id) for decision in decisions],
+        "is_held_back": bool(case.history and case.new_errors),
         "retired": query.uid in desk.lost_decisions(),
     }
 
@@ -156,8 +157,10 @@ def history_view(desk: Desk, offset: int) -> View:
 
 
 def receipt_view(desk: Desk, receipt: Receipt) -> View:
+    uids = [decision.uid for decision in receipt.recorded]
     return {
-        "recorded": [decision.uid for decision in receipt.recorded],
+        "recorded": uids,
+        "brings_error": any(desk.cases[uid].new_errors for uid in uids if uid),
         "repeated": len(receipt.repeated),
         "in_conflict": len(receipt.conflicts),
         "conflicts": [_conflict_view(desk, conflict) for conflict in receipt.conflicts[:_CONFLICTS_SHOWN]],

@@ -132,5 +132,5 @@ def test_deepplanning_tasks_go_through_the_same_review(cli, tmp_path, monkeypatc
     sheet = tmp_path / "sheet.csv"
     sheet.write_bytes(sheet.read_bytes().replace(b"\n7,,", b"\n7,accept,"))
     assert cli("review", "apply", "--queries", "tasks.json", "--sheet", sheet, "--output-dir", "out").code == 0
-    expected = {"id": "7", "query": text.replace("May 2,", "May 9,"), "meta_info": meta}
+    expected = {"id": "7", "query": text.replace("May 2,", "May 9,"), "meta_info": meta | {"days": 3}}
     assert json.loads((tmp_path / "out/data/tasks.json").read_text()) == [expected]

@@ -167,9 +167,11 @@ def test_a_drafted_request_is_corrected_without_code_and_released(cli, open_page
     expect(press(page, "Control+Enter").locator(".wish-row[data-index]")).to_have_count(3)
     page.locator(".wish-row[data-index]").last.get_by_text("Remove").click()
     expect(press(page, "c").locator("#trip-row")).to_contain_text("✓ tester")
-    expect(press(page, "k").locator("#empty")).to_be_visible()
+    expect(page.locator("#proposal ins")).to_have_text("9000")  # the text still has the old budget
+    expect(press(page, "a", "k").locator("#empty")).to_be_visible()
     applied = cli("review", "apply", "--queries", "drafts", "--sandbox", "demo", "--output-dir", "out", "--json")
     assert (applied.code, applied.json["confirmed"]) == (0, 1)
     record = json.loads((tmp_path / "out/data/r1.json").read_text())
     assert "9000" in record["hard_logic_py"][-1] and (tmp_path / "out/seed_plans/r1.json").is_file()
     assert {note["confirmed_by"] for note in record["annotation"]["programs"]} == {"tester"}
+    assert cli("release", "queries", "out", "--sandbox", "demo", "--output-dir", "release", "--workers", 1).code == 0

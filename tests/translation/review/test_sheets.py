@@ -67,7 +67,7 @@ def test_stale_and_conflicting_rows_are_named(rows, apply, folder):
     older.write_folder(folder, [older.english()[3] | {"nature_language": "Rewritten elsewhere."}])
     rows[CUT]["decision"] = rows[LABEL]["decision"] = "accept"
     outcome, new = apply([*rows.values(), rows[LABEL] | {"decision": "keep"}])
-    stale, conflict = outcome.json["problems"]
+    conflict, stale = outcome.json["problems"]
     assert not new and f"{CUT} is stale" in stale and f"{LABEL} is decided in different ways" in conflict
 
 

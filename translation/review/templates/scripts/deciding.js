@@ -17,9 +17,10 @@ function sendDecision({uid, version, id}, action, codes, draft) {
   return withNote(note => call("decide", {id: `${id}-${action}`, uid, seen: version, action, codes, draft, note}));
 }
 
-// Shows what became of an action. The record `stays` open if it is still being worked on, or is in conflict.
+// Shows what became of an action. The record `stays` open if it is still being worked on, has a new error, or is in
+// conflict.
 async function conclude(receipt, {stays = false, uid, onEditAgain} = {}) {
-  await load({stays: stays || receipt.in_conflict > 0, uid});
+  await load({stays: stays || receipt.brings_error || receipt.in_conflict > 0, uid});
   const isExhausted = state.list.kind && !state.list.total && !state.shown && address.get("code");
   if (isExhausted) setFilter({code: ""}, {replace: true});
   if (receipt.in_conflict) return showConflicts(receipt, onEditAgain);

@@ -75,6 +75,8 @@ function drawOutcome(shown) {
   const [keep, meaning] = keepWords(shown);
   fill("outcome",
     shown.request && el("div", {id: "feasibility", role: "status"}),
+    shown.is_held_back && line("dot error", say("The changes bring in an error, so they are held back until it is mended or kept.",
+      "修改带来了新的错误。修复或保留该错误之前，修改不会生效。")),
     shown.proposal && proposalParts(shown.proposal),
     line("small", el("b", {}, keep), say(" ", "："), meaning));
   fill("keep-words", keep);
