@@ -11,10 +11,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from audit.findings import Finding, errors_in
+from audit.findings_page import SEVERITIES, Evidence, finding_kinds, findings_page
 from tripforge.console import counted, finish
 from tripforge.errors import InputError
 from tripforge.outputs import Earlier, OutputFolder, check_output_file, output_file, output_folder
-from tripforge.pages import page_chunks
 from tripforge.writing import json_line, refuse_overlap
 
 FindingsOption = Annotated[
@@ -27,8 +27,11 @@ FINDINGS_FILE = "findings.jsonl"
 PAGE_FILE = "report.html"
 
 # Only a page of findings has one of these.
-_PAGE_MARKS = (b'<script type="application/json" id="findings">', b'<p class="card good">No findings.</p>')
-_SEVERITY_ORDER = {"error": 0, "warning": 1, "note": 2}
+_PAGE_MARKS = (
+    b'<meta name="generator" content="tripforge findings">',
+    b'<script type="application/json" id="findings">',
+    b'<p class="card good">No findings.</p>',
+)
 _ERRORS_SHOWN = 10
 
 
@@ -39,6 +42,7 @@ class AuditReport:
     findings: Sequence[Finding]
     details: Mapping[str, object] = field(default_factory=dict)  # added to the summary object
     texts: Mapping[str, int] | None = None  # how many have each `TextStatus`, if texts were read
+    evidence: Evidence = field(default_factory=Evidence, compare=False, repr=False)
 
     @property
     def passed(self) -> bool:
@@ -49,7 +53,7 @@ class AuditReport:
         return {
             "status": "passed" if self.passed else "failed",
             "checked": self.checked,
-            **{f"{severity}s": count for severity, count in (dict.fromkeys(_SEVERITY_ORDER, 0) | severities).items()},
+            **{f"{severity}s": count for severity, count in (dict.fromkeys(SEVERITIES, 0) | severities).items()},
             "records_with_errors": len({finding.uid for finding in errors_in(self.findings)}),
             "finding_counts": dict(sorted(Counter(finding.code for finding in self.findings).items())),
             **({} if self.texts is None else {"texts": self._answers(), "text_status": dict(self.texts)}),
@@ -58,12 +62,14 @@ class AuditReport:
 
     def text(self) -> str:
         severities = Counter(finding.severity for finding in self.findings)
-        counts = ", ".join(counted(severities[severity], severity) for severity in ("error", "warning", "note"))
-        lines = [f"{self.title} {self.summary()['status']}: {self._looked_at()}; {counts}"]
+        counts = ", ".join(counted(severities[severity], severity) for severity in SEVERITIES)
+        lines = [english for english, _ in self.evidence.advice]
+        lines += [f"{self.title} {self.summary()['status']}: {self._looked_at()}; {counts}"]
         if self.texts is not None:
             lines.append(f"Texts: {texts_in_words(self.texts)}")
         lines += [
-            f"  {count:>7,}  {severity:<8} {code} ({origin})" for (severity, code, origin), count in self._kinds()
+            f"  {count:>7,}  {severity:<8} {code} ({origin})"
+            for (severity, code, origin), count in finding_kinds(self.findings)
         ]
         if errors := errors_in(self.findings):
             lines.append("First errors:" if len(errors) > _ERRORS_SHOWN else "Errors:")
@@ -81,12 +87,7 @@ class AuditReport:
         return (json_line(finding.as_record()) for finding in self.findings)
 
     def page_chunks(self) -> Iterator[bytes]:
-        rows = [
-            (found.uid, found.code, found.severity, found.origin, found.field, found.message)
-            for found in sorted(self.findings, key=lambda found: _SEVERITY_ORDER[found.severity])
-        ]
-        template = Path(__file__).with_name("templates") / "findings.html"
-        return page_chunks(template, title=self.title, summary=self.summary(), kinds=self._kinds(), findings=rows)
+        return findings_page(self.title, self.summary(), self.findings, self.evidence)
 
     def _looked_at(self) -> str:
         """Records whose text may be unverified are not called checked."""
@@ -94,12 +95,6 @@ class AuditReport:
 
     def _answers(self) -> dict[str, int]:
         return three_answers(self.texts or {})
-
-    def _kinds(self) -> list[tuple[tuple[str, str, str], int]]:
-        counts: Counter[tuple[str, str, str]] = Counter(
-            (finding.severity, finding.code, finding.origin) for finding in self.findings
-        )
-        return sorted(counts.items(), key=lambda entry: (_SEVERITY_ORDER[entry[0][0]], -entry[1], entry[0]))
 
 
 def three_answers(statuses: Mapping[str, int]) -> dict[str, int]:

@@ -1,13 +1,12 @@
 """Write the manual's three reference pages from the code: commands, constraint keys and finding codes."""
 
-import pkgutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from audit.findings import Code
+from audit.meanings import codes_in
 from catalogs.plugins import load_catalog
 from tripforge.writing import write_text
 from tripforge_cli.main import command_tree
@@ -96,9 +95,7 @@ def constraints_page() -> Iterator[str]:
 
 
 def _codes(package: str) -> list[Code]:
-    modules = pkgutil.walk_packages(import_module(package).__path__, f"{package}.")
-    values = (value for module in modules for value in vars(import_module(module.name)).values())
-    return sorted({value for value in values if isinstance(value, Code)}, key=lambda code: (code.name, code.meaning))
+    return sorted(set(codes_in(package)), key=lambda code: (code.name, code.meaning))
 
 
 def findings_page() -> Iterator[str]:

@@ -34,8 +34,8 @@ class Shelf:
     is opened. Only the heads are unpacked as the page opens.
     """
 
-    def __init__(self) -> None:
-        self.batch_size = _BATCH
+    def __init__(self, batch_size: int | None = None) -> None:
+        self.batch_size = batch_size or _BATCH
         self._heads: list[msgspec.Raw] = []
         self._batches: list[_Batch] = []
         self._waiting: list[tuple[str, object]] = []

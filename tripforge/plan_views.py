@@ -1,13 +1,29 @@
-"""Plans and places as the pages draw them."""
+"""Trips, plans and places as the pages draw them."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, TypedDict
 
+from tripforge.errors import InputError
+from tripforge.pages import Shelf
 from tripforge.plans import Activity
-from tripforge.sandbox import City
+from tripforge.queries import Trip
+from tripforge.sandbox import City, Sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
 
 PlanRows = list[Any]  # for each day, a row for each activity
 CityPlaces = list[tuple[str, tuple[float, float, str]]]  # a name, with its latitude, longitude and label
+
+
+class TripView(TypedDict):
+    start: str
+    target: str
+    days: int
+    people: int
+
+
+def trip_view(trip: Trip) -> TripView:
+    return TripView(start=trip.start_city, target=trip.target_city, days=trip.days, people=trip.people)
 
 
 def _row(activity: Activity) -> tuple[Any, ...]:
@@ -35,9 +51,25 @@ def plan_rows(plan: Any, like: Any = None) -> PlanRows | None:
         return None
 
 
-def city_places(city: City) -> CityPlaces:
+def _city_places(city: City) -> CityPlaces:
     labels = {name: place.label for kind in PLACE_TABLES for name, place in city.places(kind).items()}
     return [
         (name, (round(latitude, 4), round(longitude, 4), labels.get(name, "")))
         for name, (latitude, longitude) in city.positions.items()
     ]
+
+
+def places_by_city(sandbox: Sandbox, cities: Iterable[str]) -> dict[str, CityPlaces]:
+    """A city whose tables are missing or broken gets no map. Saying so is an audit's job."""
+    places = {}
+    for name in sorted(sandbox.cities.keys() & set(cities)):
+        with suppress(InputError):
+            places[name] = _city_places(sandbox.cities[name])
+    return places
+
+
+def places_shelf(places: Mapping[str, CityPlaces]) -> Shelf:
+    shelf = Shelf(batch_size=1)
+    for city, rows in places.items():
+        shelf.add(city, "", rows)
+    return shelf

@@ -70,7 +70,7 @@ def inspect_dataset(
     labels = _label_counts(sandbox) if sandbox.lang == "en" else {}
     findings = [*dataset.file_findings(files), *_check_provenance(dataset, sandbox, labels)]
 
-    tally, gallery = Tally(dataset), Gallery() if for_report else None
+    tally, gallery = Tally(dataset), Gallery(sandbox) if for_report else None
     job = RecordAudit(dataset, sandbox, rules, for_report)
     results = parallel_map(job, files, workers=workers, chunk_size=64)
     if model:

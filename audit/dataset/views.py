@@ -1,20 +1,22 @@
-"""Records as the report page shows them, packed in compressed batches that the page opens when it needs them."""
+"""Records as the dataset's page shows them, and the counts behind its charts."""
 
-from base64 import b64encode
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
 
 from tripforge.dataset import DatasetRecord
-from tripforge.plans import Activity
-from tripforge.writing import gzip_bytes
+from tripforge.dsl import compile_program
+from tripforge.pages import Shelf
+from tripforge.plan_views import PlanRows, plan_rows
+from tripforge.sandbox import Sandbox
 
-_BATCH = 200
+_GOAL_FIELDS = ("preference", "preference_typical", "preference_best")
 
 
 class Listing(NamedTuple):
-    """What the page lists and searches."""
+    """What the page lists and filters by."""
 
     uid: str
     start: str
@@ -23,90 +25,64 @@ class Listing(NamedTuple):
     people: int
     split: str | None
     level: str | None
-    blind: tuple[int, int]  # how many requirement-blind plans meet the query, of how many
     keys: list[str]
-    text: str
 
 
 class View(NamedTuple):
     head: Listing
-    body: bytes  # JSON: entries, programs, the seed plan's days, and each counter-plan's
-    counter_plans: int
+    text: str
+    body: bytes  # JSON, with the fields that `recordView` in dataset.js names
+    totals: dict[str, int]
 
 
-def _row(activity: Activity) -> tuple[Any, ...]:
-    """The fields that `stopOf` in report.js names."""
-    legs = activity["transports"]
-    journey = None
-    if legs:
-        ride = legs[len(legs) // 2]
-        journey = ride["mode"], legs[0]["start_time"], legs[-1]["end_time"], ride["cost"], ride.get("cars")
-    place = activity.get("position") or (
-        f"{activity.get('TrainID') or activity['FlightID']} {activity['start']} → {activity['end']}"
-    )
-    times = activity["start_time"], activity["end_time"]
-    return activity["type"], place, *times, activity["cost"], activity.get("rooms"), journey
-
-
-def _days(plan: Any, seed_plan: Any = None) -> list[Any] | None:
-    """A plan's rows by day, with None for a day that is as in the seed plan. None for a missing or malformed plan."""
-    try:
-        shared = seed_plan["itinerary"] if seed_plan else []
-        return [
-            None if [day] == shared[index : index + 1] else list(map(_row, day["activities"]))
-            for index, day in enumerate(plan["itinerary"])
-        ]
-    except (LookupError, TypeError, AttributeError):
+def _counter_view(plan: Any, seed_plan: Any, program: str, sandbox: Sandbox | None) -> tuple[PlanRows, str] | None:
+    """The days in which a counter-plan differs from the seed plan, and why its program does not hold on it."""
+    if plan is None or (rows := plan_rows(plan, like=seed_plan)) is None:
         return None
+    return rows, compile_program(program).run(plan, sandbox).reason if sandbox else ""
 
 
-def view_of(record: DatasetRecord, seed_plan: Any, counter_plans: Any) -> View:
-    generation, seed = record.generation_profile, _days(seed_plan)
-    counters = [_days(plan, seed_plan) for plan in counter_plans] if seed and isinstance(counter_plans, list) else []
+def view_of(
+    record: DatasetRecord, content: Mapping[str, Any], seed_plan: Any, counter_plans: Any, sandbox: Sandbox | None
+) -> View:
+    """`content` is all that the record's file holds."""
+    generation, seed = record.generation_profile, plan_rows(seed_plan)
+    counters = []
+    if seed and isinstance(counter_plans, list):
+        pairs = zip(counter_plans, record.hard_logic_py, strict=False)
+        counters = [_counter_view(plan, seed_plan, program, sandbox) for plan, program in pairs]
     measured = generation.difficulty
+    passes, blind_plans = (measured.blind_passes, measured.blind_plans) if measured else (0, 0)
     head = Listing(
         *(record.uid, record.start_city, record.target_city, record.days, record.people_number),
         split=generation.split,
         level=measured.level if measured else None,
-        blind=(measured.blind_passes, measured.blind_plans) if measured else (0, 0),
         keys=generation.constraint_keys,
-        text=record.nature_language,
     )
-    body = msgspec.json.encode([record.hard_logic_nl, record.hard_logic_py, seed, counters])
-    return View(head, body, len(counters) - counters.count(None))
-
-
-def packed(json: bytes) -> str:
-    return b64encode(gzip_bytes(json, level=5)).decode()
+    body = {
+        "text": record.nature_language,
+        "sentences": record.hard_logic_nl,
+        "programs": record.hard_logic_py,
+        "seed": seed,
+        "counters": counters,
+        "goal": [content.get(name) for name in _GOAL_FIELDS] if content.get("preference") else None,
+        "blind": (passes, blind_plans),
+    }
+    totals = {"counter_plans": len(counters) - counters.count(None), "blind_passes": passes, "blind_plans": blind_plans}
+    return View(head, record.nature_language, msgspec.json.encode(body), totals)
 
 
 class Gallery:
-    """The views of one dataset, and the counts behind its charts."""
+    """The views of one dataset. Without a sandbox, its page has no maps."""
 
-    def __init__(self) -> None:
+    def __init__(self, sandbox: Sandbox | None) -> None:
+        self.sandbox = sandbox
+        self.shelf = Shelf()
         self.counts: defaultdict[str, Counter[Any]] = defaultdict(Counter)
-        self._batches: list[tuple[str, str]] = []
-        self._waiting: list[View] = []
 
     def add(self, view: View) -> None:
-        head = view.head
-        self.counts["key"].update(head.keys)
-        for name in ("target", "days", "level"):
-            self.counts[name][getattr(head, name)] += 1
-        self.counts["total"].update(
-            records=1, counter_plans=view.counter_plans, blind_passes=head.blind[0], blind_plans=head.blind[1]
-        )
-        self._waiting.append(view)
-        if len(self._waiting) == _BATCH:
-            self._pack()
-
-    def batches(self) -> list[tuple[str, str]]:
-        """For each batch, its heads and its bodies: JSON lists, gzipped, in base 64."""
-        self._pack()
-        return self._batches
-
-    def _pack(self) -> None:
-        if views := self._waiting:
-            heads = msgspec.json.encode([view.head for view in views])
-            self._batches.append((packed(heads), packed(b"[%b]" % b",".join(view.body for view in views))))
-            self._waiting = []
+        self.counts["key"].update(set(view.head.keys))
+        for name in ("start", "target", "days", "people", "split", "level"):
+            self.counts[name][getattr(view.head, name)] += 1
+        self.counts["total"].update(view.totals, records=1)
+        self.shelf.add(view.head, view.text, msgspec.Raw(view.body))

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from audit.findings import Code, FieldRef, Finding
+from audit.findings_page import Evidence, ShownRecord, file_names, flat_fields
 from audit.reporting import AuditReport
 from tripforge.console import progress
 from tripforge.deepplanning.database import TABLES, Database, language_folder, open_database
 from tripforge.deepplanning.tasks import Ids, Task, lang_of_tasks, read_tasks, select_tasks
 from tripforge.errors import InputError
+from tripforge.plan_views import TripView
 from tripforge.workers import parallel_map
 
 from .answers import check_answers
@@ -108,6 +110,15 @@ def _source_folder(folder: Path | None) -> Path | None:
     return beside if beside and beside.is_dir() else None
 
 
+def _shown_task(task: Task, source: Task | None) -> ShownRecord:
+    meta = task.meta
+    return ShownRecord(
+        trip=TripView(start=meta.org, target=meta.dest[0], days=meta.days, people=meta.people_number),
+        fields=flat_fields(task.record),
+        source=flat_fields(source.record) if source else {},
+    )
+
+
 def audit_tasks(
     queries: Path | str,
     *,
@@ -135,4 +146,8 @@ def audit_tasks(
         new = [task.id for task in tasks if task.id not in originals]
         findings += [TASK_UNPAIRED.at(key, "id", f"Task {key} has no Chinese original.") for key in new]
     with_tables = sum(bool(folder and open_database(folder, task.id)) for task in tasks)
-    return AuditReport("DeepPlanning audit", len(tasks), findings, {"language": lang, "tasks_with_tables": with_tables})
+    evidence = Evidence("audit.deepplanning", file_names(queries=queries, source=source, database=database))
+    for task in tasks:
+        evidence.keep(task.id, _shown_task(task, originals.get(task.id)))
+    details = {"language": lang, "tasks_with_tables": with_tables}
+    return AuditReport("DeepPlanning audit", len(tasks), findings, details, evidence=evidence)

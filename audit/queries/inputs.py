@@ -48,6 +48,11 @@ class Sandboxes:
             databases = {}
         return cls({lang: Sandbox(root, lang) for lang, root in databases.items()}, bool(source))
 
+    @property
+    def folder(self) -> Path | None:
+        """The folder that holds the databases."""
+        return next((sandbox.root.parent for sandbox in self.by_lang.values()), None)
+
     def for_query(self, query: Query) -> Sandbox | None:
         """A Chinese sandbox serves English queries only if it was named."""
         if query.lang in self.by_lang or not self.named:

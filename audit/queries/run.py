@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from audit.findings import Code, Finding
+from audit.findings_page import Evidence, file_names
+from audit.queries.evidence import lacks_derived_name, naming_advice, shown_query
 from audit.queries.inputs import Sandboxes, pair_with_source
 from audit.queries.record import RecordFindings
 from audit.queries.stages import Audited, Stage
@@ -47,6 +49,7 @@ class QueryAudit:
     texts: Counter[str] = field(default_factory=lambda: Counter(dict.fromkeys(TEXT_STATUSES, 0)))
     stamped: list[Record] = field(default_factory=list)  # with a model: each record, saying how it was verified
     model_details: dict[str, object] = field(default_factory=dict)
+    evidence: Evidence = field(default_factory=Evidence, compare=False, repr=False)
     output: AuditOutput | None = field(default=None, compare=False)  # where it was written, if it was
 
     @property
@@ -59,7 +62,7 @@ class QueryAudit:
 
     def report(self) -> AuditReport:
         details = {"with_source": self.with_source, "with_sandbox": self.with_sandbox, **self.model_details}
-        return AuditReport("Query audit", self.records, self.findings, details, self.texts)
+        return AuditReport("Query audit", self.records, self.findings, details, self.texts, self.evidence)
 
 
 def audit_queries(
@@ -145,18 +148,21 @@ def _run(
     *,
     keep: bool,
 ) -> QueryAudit:
-    """Records stream through. Only their findings are kept, unless `keep` is set."""
+    """Records stream through. Only their findings and what the page shows with them are kept, unless `keep` is set."""
     unreadable: list[InputError] = []
     stream = _by_rule(pair_with_source(queries, source, unreadable.append), sandboxes, catalog, workers)
     for stage in stages:
         stream = stage(stream)
-    audit, name = QueryAudit(), Path(queries).name
+    audit, name, lacking_names = QueryAudit(), Path(queries).name, 0
     for audited in progress(stream, "Auditing"):
         audit.records += 1
         audit.findings += audited.findings
         audit.with_source += audited.source is not None
         audit.with_sandbox += sandboxes.for_query(audited.query) is not None
         audit.texts[audited.text_status] += 1
+        lacking_names += lacks_derived_name(audited, sandboxes.by_lang.get("en"))
+        if audited.findings:
+            audit.evidence.keep(audited.query.uid, shown_query(audited))
         if keep:
             audit.stamped.append(_stamped(audited))
     audit.records += len(unreadable)
@@ -164,6 +170,8 @@ def _run(
     if source and not audit.with_source:
         message = f"{Path(source).name} has none of these uids, so nothing was compared."
         audit.findings.append(SOURCE_UNUSED.at(name, "uid", message))
+    audit.evidence.files = file_names(queries=queries, source=source, sandbox=sandboxes.folder)
+    audit.evidence.advice = [naming_advice(lacking_names)] if lacking_names else []
     return audit
 
 

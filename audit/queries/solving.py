@@ -5,6 +5,7 @@ from functools import partial
 from itertools import tee
 
 from audit.findings import PROGRAMS, Code, Finding
+from audit.queries.evidence import lacks_derived_name
 from audit.queries.stages import Audited, Stage
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.errors import InputError
@@ -21,12 +22,16 @@ UNSOLVED = Code("unsolved", "warning", "No plan was found for the query, and no 
 
 
 def solve_stage(sandbox: SandboxSource = None, *, workers: int | None = None) -> Stage:
-    """Solves each query on the sandbox of its own language."""
+    """Solves each query on the sandbox of its own language.
+
+    A query is passed over if it has a name that tripforge put into English otherwise: that proves nothing.
+    """
     solvers = {lang: Solver(Sandbox(root, lang)) for lang, root in locate_databases(sandbox).items()}
+    english = solvers["en"].sandbox if "en" in solvers else None
 
     def stage(stream: Iterator[Audited]) -> Iterator[Audited]:
         passed_on, solved = tee(stream)
-        pairs = ((audited.query, audited.source) for audited in solved)
+        pairs = (None if lacks_derived_name(one, english) else (one.query, one.source) for one in solved)
         results = parallel_map(partial(_findings, solvers), pairs, workers=workers, chunk_size=CHUNK)
         for findings, audited in zip(results, passed_on, strict=True):
             yield audited._replace(findings=audited.findings + findings)
@@ -34,7 +39,9 @@ def solve_stage(sandbox: SandboxSource = None, *, workers: int | None = None) ->
     return stage
 
 
-def _findings(solvers: dict[Lang, Solver], pair: tuple[Query, Query | None]) -> list[Finding]:
+def _findings(solvers: dict[Lang, Solver], pair: tuple[Query, Query | None] | None) -> list[Finding]:
+    if pair is None:
+        return []
     query, source = pair
     if not query.programs:
         return []

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import cast
 
 from audit.discovery import rules_in
+from audit.findings_page import Evidence, ShownRecord, file_names, flat_fields
 from audit.reporting import AuditReport, audit_output
 from audit.sandbox.comparison import LABEL_DIFFERS, differences
-from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, text_of
+from audit.sandbox.database import ENGLISH_HOTEL_NAME, Database, Fault, describe, text_of
 from audit.sandbox.impact import with_queries
 from audit.sandbox.rules.labels import LABEL_VARIANT
 from tripforge.cities import BENCHMARK_CITIES, CityName, Lang
@@ -60,7 +61,19 @@ def _report(roots: Mapping[Lang, Path], queries: Queries) -> AuditReport:
     )
     checked = sum(len(rows) for database in databases.values() for rows in database.files.values())
     details = {"languages": list(databases), "queries_touched": len({uid for fault in faults for uid in fault.queries})}
-    return AuditReport("Sandbox audit", checked, faults, details)
+    folder, queries_file = next(iter(roots.values())).parent, queries if isinstance(queries, Path | str) else None
+    evidence = Evidence("audit.sandbox", file_names(sandbox=folder, queries=queries_file))
+    for fault in faults:
+        if isinstance(fault.where, RawRow):
+            evidence.keep(fault.uid, _shown_row(fault.where, databases[fault.lang]))
+    return AuditReport("Sandbox audit", checked, faults, details, evidence=evidence)
+
+
+def _shown_row(row: RawRow, database: Database) -> ShownRecord:
+    original = database.twin(row) if database.lang == "en" else None
+    return ShownRecord(
+        title=describe(row), fields=flat_fields(row.cells), source=flat_fields(original.cells) if original else {}
+    )
 
 
 def _cities_of(roots: list[Path]) -> list[CityName]:

@@ -47,7 +47,7 @@ class Browser {
   }
 
   showControls(matching, found) {
-    for (const menu of this.menus) fillMenu(menu, filtered(matching, this.filters.filter(name => name !== menu.name)));
+    for (const menu of this.menus) fillMenu(menu, matching, this.filters);
     const [some, all] = [found, this.rows].map(rows => figure(rows.length));
     byId("shown").textContent = say(`${some} of ${all}`, `${some} / ${all} 条`);
     byId("clear").hidden = !["q", ...this.filters].some(address.get);

@@ -1,4 +1,5 @@
 // Choosing rows by their tags and by a search. A row's `tags` hold a list of values for each filter.
+// It may also have `parts`, such as its findings, each with one value for some filters. Those must meet in one part.
 
 // Words, or phrases in quotes, which keep their spaces.
 function searchWords(search) {
@@ -31,22 +32,35 @@ async function searched(rows, search, loadTexts) {
   return rows.filter(row => tests.every(test => test(row)));
 }
 
-function filtered(rows, filters) {
-  const chosen = filters.map(filter => [filter, address.get(filter)]).filter(([, value]) => value);
-  return rows.filter(row => chosen.every(([filter, value]) => tagsOf(row, filter).includes(value)));
+function chosenValues(filters) {
+  return filters.map(filter => [filter, address.get(filter)]).filter(([, value]) => value);
 }
 
-function tagCounts(rows, filter) {
-  const counts = new Map();
+function matchingParts(row, chosen) {
+  const matches = part => chosen.every(([filter, value]) => valuesOf(row, part, filter).includes(value));
+  return (row.parts ?? [{}]).filter(matches);
+}
+
+const valuesOf = (row, part, filter) => Object.hasOwn(part, filter) ? [part[filter]] : tagsOf(row, filter);
+
+function filtered(rows, filters) {
+  const chosen = chosenValues(filters);
+  return chosen.length ? rows.filter(row => matchingParts(row, chosen).length) : rows;
+}
+
+function tagCounts(rows, filter, otherFilters) {
+  const counts = new Map(), chosen = chosenValues(otherFilters);
   for (const row of rows) {
-    for (const value of tagsOf(row, filter)) counts.set(value, (counts.get(value) ?? 0) + 1);
+    const values = new Set(matchingParts(row, chosen).flatMap(part => valuesOf(row, part, filter)));
+    for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
   }
   return counts;
 }
 
 // A menu of one filter's values, each with the number of rows that choosing it would leave.
-function fillMenu(menu, rows) {
-  const filter = menu.name, chosen = address.get(filter), counts = tagCounts(rows, filter);
+function fillMenu(menu, rows, filters) {
+  const filter = menu.name, chosen = address.get(filter);
+  const counts = tagCounts(rows, filter, filters.filter(other => other !== filter));
   if (chosen && !counts.has(chosen)) counts.set(chosen, 0);
   const values = [...counts.keys()].sort(new Intl.Collator("en", {numeric: true}).compare);
   menu.replaceChildren(

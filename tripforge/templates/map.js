@@ -2,6 +2,7 @@
 
 const MAP = {width: 300, height: 240, margin: 18};
 const KM_A_DEGREE = 111.2;
+const ON_TOP = ".stay, .changed";  // a hotel is not hidden by its breakfast
 const DAY_HUES = [215, 25, 150, 300, 55, 185, 345];
 
 const dayColour = day => `--day:hsl(${DAY_HUES[day % DAY_HUES.length]} 65% 48%)`;
@@ -29,11 +30,12 @@ function planMap(tracks, places) {
   const positions = located.flatMap(track => track.stops.map(stop => stop.position));
   if (!positions.length) return aside(say("No map: no coordinates are known for these places.", "没有地图：这些地点没有坐标。"));
   const {point, pixelsAKm} = projection(positions);
+  const dots = located.flatMap(track => track.stops.map(stop => stopDot(stop, track, point)));
   const frame = {class: "map", viewBox: `0 0 ${MAP.width} ${MAP.height}`, role: "img", "aria-label": say("Map", "地图")};
   return svg("svg", frame,
     svg("path", {class: "city", d: [...places.values()].map(place => `M${point(place)}h0`).join("")}),
     located.map((track, index) => route(track, located[index - 1], point)),
-    located.map(track => track.stops.map(stop => stopDot(stop, track, point))),
+    dots.sort((one, other) => one.matches(ON_TOP) - other.matches(ON_TOP)),
     scaleBar(pixelsAKm));
 }
 

@@ -6,6 +6,7 @@ const SORT_OF_STOP = new Map([
 ]);
 
 const sortOf = stop => SORT_OF_STOP.get(stop.type) ?? "meal";
+const planWord = word => TERMS.has(`plan:${word}`) ? nameOf(`plan:${word}`) : word;
 const money = amount => `¥${figure(Math.round(amount))}`;
 const minutes = clock => String(clock).split(":").reduce((hours, rest) => hours * 60 + Number(rest), 0);
 const dayName = index => say(`Day ${index + 1}`, `第 ${index + 1} 天`);
@@ -14,14 +15,14 @@ const timeOf = stop => `${stop.start}–${stop.end}`;
 
 function journeyOf(stop) {
   if (!stop.mode) return say("none", "无");
-  return nameOf(stop.mode) + (stop.cars ? ` ×${stop.cars}` : "");
+  return planWord(stop.mode) + (stop.cars ? ` ×${stop.cars}` : "");
 }
 
-// `places` is what `city_places` gives for the destination.
+// `places` are the destination's, from a `CityShelf`.
 function stopsOf(rows, places) {
   return rows.map(([type, place, start, end, cost, rooms, journey, ends]) => {
     const [mode, leaves, arrives, fare = 0, cars] = journey ?? [];
-    const [latitude, longitude, label] = (ends ?? [place]).map(name => places.get(name)).find(Boolean) ?? [];
+    const [latitude, longitude, label] = (ends ?? [place]).map(name => places?.get(name)).find(Boolean) ?? [];
     const position = latitude === undefined ? null : [latitude, longitude];
     return {type, place, start, end, cost, rooms, mode, leaves, arrives, fare, cars, position, label};
   });
@@ -33,11 +34,12 @@ function planView(days, places) {
 }
 
 // A track is {label, day, stops}. It may have `classOf(stop)`, and `offMap` if the map is not to draw it.
+// Without `places` there is no map.
 function timelineAndMap(tracks, places) {
   const legend = el("div", {className: "legend"},
-    ["visit", "meal", "stay", "service"].map(sort => el("span", {className: sort}, nameOf(sort))));
+    ["visit", "meal", "stay", "service"].map(sort => el("span", {className: sort}, planWord(sort))));
   return el("div", {className: "plan"},
-    el("div", {}, timeline(tracks), legend), planMap(tracks.filter(track => !track.offMap), places));
+    el("div", {}, timeline(tracks), legend), places && planMap(tracks.filter(track => !track.offMap), places));
 }
 
 function timeline(tracks) {
@@ -53,7 +55,7 @@ function timeline(tracks) {
   }
 
   function blocks(stop, classOf) {
-    const title = `${timeOf(stop)} ${nameOf(stop.type)}: ${stop.place}, ${money(stop.cost)}`;
+    const title = `${timeOf(stop)} ${planWord(stop.type)}: ${stop.place}, ${money(stop.cost)}`;
     return [
       stop.mode && block(stop.leaves, stop.arrives, {className: "journey", title: journeyOf(stop)}),
       block(stop.start, stop.end, {className: `${sortOf(stop)} ${classOf?.(stop) ?? ""}`, title}, stop.place),
@@ -70,7 +72,7 @@ function timeline(tracks) {
 function stopTable(days) {
   const headings = say(["Day", "Time", "Type", "Place", "Cost", "Journey there"], ["天", "时间", "类型", "地点", "费用", "前往方式"]);
   return table(headings, days.flatMap((stops, day) => stops.map(stop => [
-    day + 1, timeOf(stop), nameOf(stop.type), placeOf(stop), money(stop.cost),
+    day + 1, timeOf(stop), planWord(stop.type), placeOf(stop), money(stop.cost),
     stop.mode && `${journeyOf(stop)}, ${money(stop.fare)}`,
   ])));
 }

@@ -38,3 +38,15 @@ class Shelf {
     return (await this.#bodies.rows)[index % this.batchSize];
   }
 }
+
+// What `places_shelf` in plan_views.py has packed.
+class CityShelf extends Shelf {
+  #cities;
+
+  // A city's places by name; none if the page lacks the city.
+  async of(city) {
+    this.#cities ??= this.heads();
+    const index = (await this.#cities).indexOf(city);
+    return new Map(index < 0 ? [] : await this.body(index));
+  }
+}
