@@ -43,7 +43,7 @@ def _dictionary_doubt(word: str) -> float:
     found = meaning(word)
     if found is None or found.is_name:
         return 0.05
-    return (0.18 if len(word) == 2 else 0.12) + 0.03 * min(found.senses - 1, 4)
+    return 0.1 + 0.03 * min(found.senses - 1, 4)
 
 
 def _doubts(words: Sequence[Word]) -> Iterator[float]:

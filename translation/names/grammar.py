@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from translation.names.lexicon import group
 from translation.names.words import Word
 
-_FRONTED = frozenset(["Former Residence", "Former Site", "Hometown", "Tomb"])
+_FRONTED = frozenset(["故居", "旧居", "祖居", "旧址", "会址", "故里", "墓", "之墓"])
 _QUALIFIED = frozenset(["Shop", "Stall", "Bar", "House", "Restaurant", "Noodles", "Soup"])
 _PLURAL = re.compile("[^s']s$")
 
@@ -16,7 +16,7 @@ def in_english_order(words: list[Word]) -> list[Word]:
     """鲁迅故居 is the Former Residence of Lu Xun, 未来之城 the City of Future, and 侯师傅 Master Hou."""
     for number, word in enumerate(words[1:], 1):
         is_last = number == len(words) - 1
-        if word.english in _FRONTED and is_last:
+        if word.chinese in _FRONTED and is_last:
             return [Word(f"{word.english} of", "lexicon"), *words[:number]]
         owner = words[number - 1]
         is_title = word.chinese in group("title") and owner.source == "pinyin" and len(owner.chinese) < 3
@@ -48,9 +48,9 @@ def _before(word: Word, following: Word) -> str:
     if word.source in ("pinyin", "latin") or following.source == "pinyin" or word.chinese == following.chinese:
         return word.english
     if following.english in _QUALIFIED and _PLURAL.search(word.english) and word.chinese not in group("brand"):
-        return word.english[:-1]
+        return re.sub("(?<=tr)ies$", "ys", word.english)[:-1]
     opening, _, noun = word.english.rpartition(" ")
-    is_said_next = following.english.endswith(f" {noun}") and word.chinese not in group("region")
+    is_said_next = noun == "Fish" and following.english.endswith(" Fish")
     is_cuisine_of_next = noun == "Cuisine" and following.source == "lexicon" and following.english != "Branch"
     return opening if opening and (is_said_next or is_cuisine_of_next) else word.english
 

@@ -1,6 +1,7 @@
 """The name rules: 望山公园 is Wangshan Park, and 聚福火锅(人民路店) is Jufu Hot Pot (Renmin Road Branch)."""
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -15,11 +16,14 @@ from tripforge.cities import HAN
 _PARTS = re.compile(r"\s*([()·,:;|!?—]|\s-\s)\s*")
 _RUNS = re.compile(f"([{HAN}]+)")
 _LOOSE = re.compile(r"(?<=\() | (?=[),:;!?.])|^[·,:; ]+|[·,:; ]+$")
-_NUMBERED = (
+_NUMBERED: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"([A-Z]?\d+)号?线"), r" Line \1 "),
     (re.compile(r"T?(\d+)号?航站楼"), r" Terminal \1 "),
     (re.compile(r"(\d+)号楼"), r" Building \1 "),
     (re.compile(r"第?(\d+)[号號]"), r" No. \1 "),
+    (re.compile(r"第(\d+)次"), lambda number: f" {_ordinal(number[1])} "),
+    (re.compile(r"(\d+)米"), r" \1-Meter "),
+    (re.compile(r"(\d+)度"), r" \1° "),
     (re.compile(r"(\d+)期"), r" Phase \1 "),
     (re.compile(r"(\d+)[层楼](?=[^)]|$)"), r" Floor \1 "),
 )
@@ -28,14 +32,14 @@ _REWRITTEN = (  # each with a character that it needs, which is quicker to look 
     ("店", re.compile("^([^(]*?)([^(]{2}[街路]店)$"), r"\1(\2)"),
     ("店", re.compile("贰(?=店)"), "二"),
     ("原", re.compile("^原(?=.*旧址)"), ""),
-    ("及", re.compile("(?<=..)(?<![埃普])及(?=..)"), " and "),
-    ("暨", re.compile("(?<=..)(?<!诸)暨(?!阳|南)(?=..)"), " and "),
+    ("及", re.compile("(?<=..)(?<![埃普以])及(?=..)"), "以及"),
+    ("暨", re.compile("(?<=..)(?<!诸)暨(?!阳|南)(?=..)"), "以及"),
 )
 _DISH_CONFIDENCE = 70  # not measured; no query or plan holds a dish
 _DIGIT = re.compile(r"\d")
 # A 饭店 is a hotel if a dining room follows it, or if it is named for its city and any other name follows it.
 _HOTEL_WITH_RESTAURANT = re.compile(rf"^((?:{'|'.join(CITY_NAMES)})[^(·]*(?=饭店 ?[·-])|.*(?=饭店[^(]*[厅吧廊]))饭店")
-_COUNTED = re.compile("([一二三四五六七八九十]{1,3})(号|期|(?<=[^(]{2}[一二三])店(?=[)]))")
+_COUNTED = re.compile("([一二三四五六七八九十]{1,3})(号|期|楼(?=$|店)|次(?=全国)|(?<=[^(]{2}[一二三])店(?=[)]))")
 _NOT_A_BRAND = re.compile(r"^(No\.|Building|Phase|Floor) |\b(by|de|of|the|at|and)$|^by |[&+]$", re.IGNORECASE)
 _BRAND_LETTERS = {"restaurant": 3, "attraction": 6}  # the shortest Latin part that is taken for a brand
 # Latin words that are part of a Chinese name instead of standing for it.
@@ -66,7 +70,7 @@ def _letters(text: str) -> str:
 def _without_chinese_brand(words: list[Word], min_letters: int) -> list[Word]:
     """A name that opens or closes with its own Latin form needs only that, its city and the generic terms it lacks."""
     brand = next((word for word in (words[0], words[-1]) if _is_brand(word, min_letters)), None)
-    if brand is None:
+    if brand is None or any("Hotel" in word.english for word in words if word is not brand):
         return words
     rest = [word for word in words if word is not brand]
     city = [rest.pop(0)] if rest[0].chinese in CITY_NAMES else []
@@ -78,6 +82,8 @@ def _without_chinese_brand(words: list[Word], min_letters: int) -> list[Word]:
         if end < len(rest) and rest[end].source == "affix" and rest[end].chinese not in "菜馆厅吧":
             end += 1  # the 兔 of 甜小兔 is part of the brand
         rest = [word for word in rest[: spelled[0]] if word.source == "lexicon"] + rest[end:]
+    else:  # the Chinese brand was translated, and says what the Latin one says
+        rest = [word for word in rest if word.source != "dictionary" and word.chinese not in group("brand")]
     said = _letters(brand.english)
     city, rest = ([word for word in part if _letters(word.english) not in said] for part in (city, rest))
     return [*city, brand, *rest]
@@ -112,6 +118,10 @@ def _dish(text: str) -> str:
     for number, run in enumerate(_RUNS.split(text)):
         parts += [word.english for word in agreed(dish_words(simplified(run)))] if number % 2 else [run]
     return _joined(parts)
+
+
+def _ordinal(number: str) -> str:
+    return number + {"1": "st", "2": "nd", "3": "rd"}.get(number, "th")
 
 
 def _in_digits(counted: re.Match[str]) -> str:

@@ -59,7 +59,8 @@ def _is_person(run: str, next_term: str) -> bool:
 
 
 def _proper_name(run: str, next_term: str) -> Word:
-    if run[0] in _SURNAMES and run[1:] in ("记", "氏", "家"):  # 王记 is Wang's
+    """王记 is Wang's, and 王家 the Wang Family, except in a place such as 王家湾."""
+    if run[0] in _SURNAMES and run[1:] in ("记", "氏", "家") and next_term not in group("ending").values():
         return Word(pinyin(run[0]) + ("'s" if run[1] == "记" else " Family"), "lexicon", run)
     return Word(" ".join(map(pinyin, spelling_words(run))), "pinyin", run)
 
