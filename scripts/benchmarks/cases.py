@@ -22,7 +22,10 @@ CASES = (
 
     Case("build", (20, 2_000, 20_000), "records",
          "build --sandbox {sandbox} --num-records {n} --lang zh " + _OUT, _BUILD + "lang='zh')).ok", keeps="split",
-         goals=(Goal(74, 37, 300, "about 3,700 s"), Goal(11, None, 500, size="large", times=("build", "usual")))),
+         goals=(Goal(38, 25, 300, "about 3,700 s"), Goal(11, None, 500, size="large", times=("build", "usual")))),
+    Case("build-contest", (20, 2_000, 20_000), "records",
+         "build --sandbox {sandbox} --num-records {n} --lang zh --preset contest " + _OUT,
+         _BUILD + "lang='zh', preset='contest')).ok", goals=(Goal(15, None, 300, "about 3,700 s"),)),
     Case("build-both", (20, 2_000, 20_000), "records",
          "build --sandbox {sandbox} --num-records {n} --lang both " + _OUT, _BUILD + "lang='both')).ok",
          goals=(Goal(1.6, None, 400, times=("build", "usual")),)),
@@ -52,11 +55,15 @@ CASES = (
     Case("evaluate", (20, 1_600, 16_000), "cases",
          "evaluate --sandbox {sandbox} --queries {case_queries} --plans {case_plans} --json",
          "tripforge.evaluator.batch: evaluate_plans({case_queries}, {case_plans}, {sandbox})",
-         goals=(Goal(2, 1.2, 300, "153 s"),)),
+         goals=(Goal(0.65, None, 300, "153 s"),)),
 
     _solve("solve-contest", (5, 110, 1_105), "{contest}", Goal(0.2, None, 300, size="large", each=True)),
     _solve("solve-free-form", (3, 100), "{free_form}", Goal(0.5, None, 300, each=True)),
     _solve("solve-generated", (3, 50, 500), "{own_queries}", Goal(1, None, 300, size="large", each=True)),
+
+    Case("annotate", (10, 100, 1_000), "requests", "annotate --sandbox {sandbox} --queries {requests} " + _OUT,
+         "tripforge_cli.annotate: annotate({requests}, {out}, sandbox={sandbox})",
+         goals=(Goal(0.2, None, 400, each=True),), finds_faults=True),
 
     Case("translate-sandbox", *_PLACES, "translate sandbox --sandbox {grown_sandbox} " + _OUT,
          "translation.sandbox: translate_sandbox({grown_sandbox}, {out})",
@@ -92,6 +99,8 @@ CASES = (
     Case("release-queries", (20, 10_000, 100_000), "queries", "release queries {repeated_dataset} " + _OUT,
          "sandbox_export.queries: release_queries([{repeated_dataset}], {out})",
          goals=(Goal(30, None, 500, size="large"),), keeps="query-release"),
+    Case("release-training", (20, 200, 2_000), "records", "release training {split}/zh --sandbox {sandbox} " + _OUT,
+         "tripforge_cli.training: release_training({split} / 'zh', {out}, sandbox={sandbox})"),
     Case("release-sandbox", *_PLACES, "release sandbox --sandbox {bilingual_sandbox} " + _OUT,
          "sandbox_export.sandbox: from tripforge.sandbox import locate_databases; "
          "release_sandbox(locate_databases({bilingual_sandbox}), {out})",

@@ -162,6 +162,12 @@ class Inputs:
         return self._real_queries("zh", "aic_zh", "phase1_zh")
 
     @property
+    def requests(self) -> Path:
+        """Texts that people wrote, with no trip or program."""
+        file = self.data / "queries/human1000_zh.jsonl"
+        return self._repeated("requests", lambda: (record for _, record in iter_jsonl(file)))
+
+    @property
     def free_form(self) -> Path:
         return self._queries("easy_human_zh", self.data / "queries/easy_human_zh.jsonl")
 

@@ -1,5 +1,4 @@
 import ast
-import signal
 import subprocess
 import sys
 import tomllib
@@ -48,7 +47,7 @@ def test_a_users_module_that_hides_one_of_ours_is_named_and_not_run(tmp_path, ow
 
 
 def test_ctrl_c_at_start_up_gives_one_line(tmp_path):
-    (tmp_path / "typer.py").write_text(f"import signal; signal.raise_signal({signal.SIGINT:d})", encoding="utf-8")
+    (tmp_path / "typer.py").write_text("raise KeyboardInterrupt", encoding="utf-8")
     done = python("-m", "tripforge", "--help", cwd=tmp_path)
     assert done.returncode == 130 and done.stderr.startswith("Interrupted") and len(done.stderr.splitlines()) == 1
 

@@ -22,7 +22,7 @@ QUERIES = "--sandbox demo --queries {split}/en --source {split}/zh"
 TASKS = "--queries {tasks}/data/travelplanning_query_en.json --database {tasks}/database"
 GENERATE = "--sandbox demo --num-records 2"
 
-# The arguments that run each command, less its outputs.
+# The arguments that run each command, less its outputs. An option that needs others has a line of its own.
 RUNS = {
     "build": GENERATE,
     "generate seed-queries": GENERATE,
@@ -44,6 +44,7 @@ RUNS = {
     "review apply": QUERIES + " --decisions decisions.jsonl",
     "release queries": "{split} --replace",
     "release training": "{split} --sandbox demo --replace",
+    "release queries --findings": "{split}/release/data/zh/full.jsonl --sandbox demo --replace",
     "release sandbox": "--sandbox demo --replace",
     "release deepplanning": TASKS + " --replace",
     "release fix-sandbox": "--source demo --replace",
@@ -92,7 +93,7 @@ def world(cli, tmp_path_factory):
 def test_nothing_of_the_users_is_replaced(cli, world, tmp_path, monkeypatch, name, flag):
     monkeypatch.chdir(tmp_path)
     home = Path("home")
-    arguments = [*name.split(), *RUNS[name].format_map(world.names).split()]
+    arguments = [*name.split(), *RUNS.get(f"{name} {flag}", RUNS[name]).format_map(world.names).split()]
     arguments += [flag, str(home / FILE_NAMES.get(flag, "folder"))]
     if flag in ("--archive", "--split-file"):
         arguments += ["--output-dir", "elsewhere"]

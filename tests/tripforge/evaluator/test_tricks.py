@@ -28,12 +28,14 @@ def test_the_same_search_beats_the_benchmarks_verdict_in_many_ways(demo_zh, star
 
 def test_the_search_finds_false_figures_when_the_programs_take_the_plans_word(demo_zh, starts):
     total = "total = 0\nfor a in allactivities(plan): total += activity_cost(a)\nresult = total < {}"
-    seed = next(start for start in starts if not start.is_counter_plan)
-    cost = sum(activity["cost"] for day in seed.plan["itinerary"] for activity in day["activities"])
-    just_over = seed._replace(query=replace(seed.query, programs=(total.format(cost - 0.001),)), is_counter_plan=True)
-    tricks, _ = search(demo_zh, [just_over], 300, passes=lambda verdict: verdict.valid and not _has_other_line(verdict))
+    just_over = []
+    for seed in (start for start in starts if not start.is_counter_plan):
+        cost = sum(activity["cost"] for day in seed.plan["itinerary"] for activity in day["activities"])
+        query = replace(seed.query, programs=(total.format(cost - 0.001),))
+        just_over.append(seed._replace(query=query, is_counter_plan=True))
+    tricks, _ = search(demo_zh, just_over, 1000, passes=lambda verdict: verdict.valid and not _has_other_line(verdict))
     assert any("shave" in trick.edits for trick in tricks)
-    assert search(demo_zh, [just_over], 300)[0] == []
+    assert search(demo_zh, just_over, 1000)[0] == []
 
 
 def _has_other_line(verdict):
