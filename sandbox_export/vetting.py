@@ -11,6 +11,7 @@ from audit.drafting import annotation_of, plain_words
 from audit.drafting.annotation import INCOMPLETE_FOLDER
 from audit.drafting.near_duplicates import near_duplicates
 from audit.drafting.vocabulary import vocabulary_of
+from audit.drafting.weighing import weighed
 from audit.findings import TEXT, Code, Finding, errors_in
 from audit.queries.run import audit_queries
 from audit.queries.solving import UNSOLVED
@@ -41,6 +42,7 @@ UNVERIFIED_MACHINE_TEXT = Code(
     "error",
     "No rule, model or reviewer has verified a text that a program or a model wrote.",
 )
+_VERIFIERS = {"unverified": "none", "wrong": "reviewer"}  # a wrong text passes only if a reviewer overruled the reader
 _COLUMNS: Columns = {**QUERY_COLUMNS, "text_written_by": "text", "program_origins": "texts", "confirmed": "flag"}
 
 
@@ -130,7 +132,7 @@ class VettedQueries:
             **goal_fields(query),
             "constraint_keys": [constraint.key if constraint else "" for constraint in constraints],
             "difficulty": None,
-            "text_verified_by": "none" if audited.text_status == "unverified" else audited.text_status,
+            "text_verified_by": _VERIFIERS.get(audited.text_status, audited.text_status),
             "text_written_by": author_of(query, self.vetting.written_by),
             "program_origins": [note.origin for note in annotation.programs],
             "confirmed": annotation.is_confirmed,
@@ -188,7 +190,7 @@ def _audited(path: Path, sandboxes: dict[Lang, Sandbox], vetting: Vetting) -> li
 
     def collect(stream: Iterator[Audited]) -> Iterator[Audited]:
         for audited in stream:
-            collected.append(audited._replace(findings=list(_for_release(audited, vetting.written_by))))
+            collected.append(audited._replace(findings=list(_for_release(audited, vetting))))
             yield audited
 
     english = sandboxes["en"].root.parent if "en" in sandboxes else None
@@ -197,11 +199,11 @@ def _audited(path: Path, sandboxes: dict[Lang, Sandbox], vetting: Vetting) -> li
     return collected
 
 
-def _for_release(audited: Audited, written_by: Author | None) -> Iterator[Finding]:
+def _for_release(audited: Audited, vetting: Vetting) -> Iterator[Finding]:
     """An audit's findings as a release weighs them: it holds only queries for which a plan was found."""
     query = audited.query
-    for finding in audited.findings:
+    for finding in weighed(query, audited.findings, load_catalog(vetting.plugin)):
         yield replace(finding, severity="error") if finding.code == UNSOLVED.name else finding
-    if audited.text_status == "unverified" and author_of(query, written_by) in ("generator", "model"):
+    if audited.text_status == "unverified" and author_of(query, vetting.written_by) in ("generator", "model"):
         message = "Nobody has verified this text. Settle it with `audit queries --model` or `tripforge review`."
         yield UNVERIFIED_MACHINE_TEXT.at(query.uid, TEXT, message)

@@ -19,6 +19,10 @@ def rooms_for(programs: Iterable[str], trip: Trip) -> int:
     return rooms
 
 
+def shares_rooms(programs: Iterable[str], trip: Trip) -> bool:
+    return rooms_for(programs, trip) < rooms_needed(trip.people)
+
+
 def basics_for(trip: Trip, wishes: Iterable[str]) -> list[Constraint]:
     """The days, the party and its tickets, and last its rooms and cars."""
     *others, capacity = basic_constraints(trip)

@@ -1,11 +1,8 @@
 """Whether words bear out a wish that a model or a reviewer drew from them."""
 
-from collections.abc import Iterator
-
-from audit.drafting.annotation import Quote, annotation_of, is_annotated
+from audit.drafting.annotation import annotation_of, is_annotated
 from audit.drafting.vocabulary import vocabulary_of
-from audit.findings import Finding
-from audit.text import UNVERIFIED, numbers_in
+from audit.text import numbers_in
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint
 from tripforge.queries import Query
@@ -24,30 +21,13 @@ def unsaid_figure(constraint: Constraint, words: str, trip: Trip) -> float | Non
     return None if constraint.kind.look_up else next((figure for figure in figures if figure not in said), None)
 
 
-def with_reviewers_say(query: Query, findings: list[Finding], catalog: Catalog | None = None) -> list[Finding]:
-    """The text checker's findings, where an error on words that a reviewer has read otherwise is only a doubt.
+def reviewer_overrules_reader(query: Query, catalog: Catalog | None = None) -> bool:
+    """Whether a person has confirmed the whole query, and the text has every figure that a reviewer set.
 
-    The draft was the checker's own reading, so a reviewer who corrects it is bound to disagree with the checker.
+    A draft is the text checker's own reading, so a reviewer who corrects it is bound to disagree with the checker.
     """
-    if not is_annotated(query):
-        return findings
-    decided = list(_decided_words(query, catalog))
-
-    def weighed(finding: Finding) -> Finding:
-        words = Quote.of(query.text, finding.span) if finding.span and finding.severity == "error" else None
-        if words and any(quote.overlaps(words) for quote in decided):
-            message = f"{finding.message} A reviewer reads it otherwise."
-            return UNVERIFIED.at(finding.uid, finding.ref, message, span=finding.span)
-        return finding
-
-    return list(map(weighed, findings))
-
-
-def _decided_words(query: Query, catalog: Catalog | None) -> Iterator[Quote]:
     annotation = annotation_of(query)
-    yield from (gap.quote for gap in annotation.gaps if gap.kind == "removed" and gap.dismissed_by)
-    for program, note in zip(query.programs, annotation.programs, strict=True):
-        constraint = vocabulary_of(catalog).recognise(program) if note.origin == "reviewer" else None
-        words = " ".join(quote.words for quote in note.quotes)
-        if constraint and note.confirmed_by and not unsaid_figure(constraint, words, query.trip):
-            yield from note.quotes
+    set_by_hand = (p for p, note in zip(query.programs, annotation.programs, strict=True) if note.origin == "reviewer")
+    constraints = filter(None, map(vocabulary_of(catalog).recognise, set_by_hand))
+    is_borne_out = not any(unsaid_figure(constraint, query.text, query.trip) for constraint in constraints)
+    return is_annotated(query) and annotation.is_confirmed and is_borne_out

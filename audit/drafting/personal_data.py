@@ -11,6 +11,7 @@ from audit.findings import Code, FieldRef, Finding
 PHONE = Code("phone_number", "error", "The text holds what looks like a phone number.", "source")
 ID_NUMBER = Code("id_number", "error", "The text holds what looks like an ID, passport or bank card number.", "source")
 EMAIL = Code("email_address", "error", "The text holds an e-mail address.", "source")
+PERSONAL_CODES = frozenset(code.name for code in (PHONE, ID_NUMBER, EMAIL))
 
 _FIELDS = ("uid", "tag", "nature_language", "nature_language_en", "hard_logic_nl", "preference", "preference_en")
 _NOUNS = {PHONE: "a phone number", ID_NUMBER: "an ID number", EMAIL: "an e-mail address"}

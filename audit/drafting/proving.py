@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeGuard
 
 import msgspec
 
-from audit.drafting.basics import basics_for, rooms_for
+from audit.drafting.basics import basics_for, shares_rooms
 from audit.drafting.forms import plain_words
 from audit.drafting.vocabulary import vocabulary_of
 from catalogs.catalog import Catalog
@@ -23,7 +23,6 @@ from tripforge.solver import Solution, Solver
 from tripforge.solver.branching import all_branches
 from tripforge.solver.counters import is_basic
 from tripforge.solver.proofs.premises import Premises
-from tripforge.travel_rules import rooms_needed
 
 _FIRST_SHARE, _RETRY_SHARE = 0.2, 0.04  # of the solver's time limit: for the query, and for each changed one
 _MORE_DAYS = (1, 2)
@@ -75,9 +74,9 @@ def feasibility(solver: Solver, query: Query, catalog: Catalog | None = None, *,
 
 def _solve(solver: Solver, query: Query, share: float) -> Solution:
     """Solved only by a realistic plan, though a party may share the rooms that it asked for."""
-    shares_rooms = rooms_for(query.programs, query.trip) < rooms_needed(query.trip.people)
-    solution = solver.solve(query, improve=False, realistic=not shares_rooms, share=share)
-    is_realistic = not solution.loopholes or (shares_rooms and set(solution.loopholes) in _SHARED_ROOMS)
+    is_sharing = shares_rooms(query.programs, query.trip)
+    solution = solver.solve(query, improve=False, realistic=not is_sharing, share=share)
+    is_realistic = not solution.loopholes or (is_sharing and set(solution.loopholes) in _SHARED_ROOMS)
     if solution.status == "solved" and not is_realistic:
         needs = f"the only plan found needs {', '.join(solution.loopholes)}"
         return msgspec.structs.replace(solution, status="unknown", facts=(needs,))

@@ -11,10 +11,12 @@ import msgspec
 from audit.drafting import draft_request, feasibility
 from audit.drafting.annotation import INCOMPLETE_FOLDER
 from audit.drafting.near_duplicates import near_duplicates
-from audit.drafting.personal_data import personal_data_in
+from audit.drafting.personal_data import PERSONAL_CODES, personal_data_in
 from audit.drafting.remarks import NEVER_BINDS, remark_on_conflict, remarks_on_draft
-from audit.findings import PROGRAMS, TEXT, Finding
+from audit.drafting.weighing import weighed
+from audit.findings import PROGRAMS, TEXT, Finding, errors_in
 from audit.model.stage import MODEL_UNCHECKED
+from audit.queries.record import audit_query
 from audit.reporting import FINDINGS_FILE, AuditOutput, AuditReport
 from audit.text import TOO_LARGE
 from catalogs.catalog import Catalog
@@ -138,7 +140,11 @@ class _Prover:
 
     def _prove(self, query: Query, files: dict[str, bytes], findings: list[Finding]) -> str:
         """Adds the query's plans to `files`, and what stands in their way to `findings`. Returns its status."""
-        uid, verdict = query.uid, feasibility(self._solvers[query.lang], query, self._catalog)
+        uid, solver = query.uid, self._solvers[query.lang]
+        audited = audit_query(query, sandbox=solver.sandbox, catalog=self._catalog)
+        errors = errors_in(weighed(query, audited, self._catalog))
+        findings += [error for error in errors if error.code not in PERSONAL_CODES]  # which drafting has found
+        verdict = feasibility(solver, query, self._catalog)
         if verdict.plan is None:
             findings.append(remark_on_conflict(uid, verdict))
             return verdict.status

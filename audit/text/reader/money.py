@@ -32,6 +32,8 @@ def read_money(clause: Clause, context: Context) -> Iterator[Meaning]:
     if amount is None or (clause.has("per_person") and not context.people):
         return
     rates = _rates(clause, amount)
+    if (context.people or 1) > 1 and any(one.unit == "people" and one.figure == 1 for one in clause.before(amount)[:3]):
+        rates.add("per_person")  # 预算一个人2000
     op = bound_of(clause, use([amount])[0]) or "<="
     topics = _topics(clause) | ({"lodging"} if rates & {"per_night", "per_room"} else set())
     # A meal's and a ticket's price are already for one person.
@@ -65,10 +67,16 @@ def _sum_in(clause: Clause) -> Token | None:
     is_budget = clause.has("budget") and not clause.has("counter")
     numbers = [number for number in clause.numbers("money", "foreign_money", None) if not number.has("weak")]
     sums = [number for number in numbers if is_budget or anchor_of(number) == "money"]
-    if len(sums) != 1 or clause.has("extra"):
+    if len(sums) != 1 or clause.has("extra") or _is_train_number(sums[0], clause):
         return None
     is_money = sums[0].unit or clause.has("budget", "spend", "max", "under", "over", "per", "total", "each")
     return sums[0] if is_money or _topics(clause) or _stands_alone(sums[0], clause) else None
+
+
+def _is_train_number(number: Token, clause: Clause) -> bool:
+    """As G1974 is."""
+    letters = [token for token in clause.before(number)[:1] if token.has("unknown") and token.end == number.start]
+    return bool(letters) and number.unit is None and clause.has("service")
 
 
 def _stands_alone(number: Token, clause: Clause) -> bool:

@@ -113,10 +113,13 @@ def _days(tokens: list[Token]) -> list[Stated]:
     stated = []
     for position in positions:
         token = tokens[position]
-        is_of_part = token is not first and any(word.has(*_OTHER_SUBJECTS) for word in phrase_round(tokens, position))
+        others = [word for word in phrase_round(tokens, position) if word is not token]
+        has_other_subject = any(word.has(*_OTHER_SUBJECTS) for word in others)
+        is_of_part = token is not first and has_other_subject
         token.used = not is_of_part or token.figure in (first.figure, first.figure - 1)
         if not is_of_part:
-            stated.append(Stated(int(token.figure), token.span))
+            is_sure = not has_other_subject or any(word.has("trip_fact", "trip", "budget") for word in others)
+            stated.append(Stated(int(token.figure), token.span, is_sure))
     for nights in (tokens[position] for position in _lengths(tokens, "nights")):
         nights.used = nights.figure == first.figure - 1 and (nights.figure > 1 or nights in phrase)
     return stated

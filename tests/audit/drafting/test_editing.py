@@ -11,7 +11,7 @@ from audit.drafting import (
     remove_wish,
     set_trip,
 )
-from audit.drafting.evidence import with_reviewers_say
+from audit.drafting.weighing import weighed
 from audit.findings import errors_in
 from audit.settling import stamp, stamp_of, with_stamp
 from audit.text import check_text
@@ -96,5 +96,6 @@ def test_what_cannot_be_done_is_refused(query, form):
 @pytest.mark.parametrize(("limit", "is_wrong"), [(18000, False), (7000, True)])
 def test_a_reviewer_overrules_the_reader_but_not_the_texts_figures(query, form, limit, is_wrong):
     changed = put_wish(query, form.constraint("total_budget", {"limit": limit}), "Ann", index=BUDGET)
-    assert errors_in(check_text(changed))
-    assert bool(errors_in(with_reviewers_say(changed, check_text(changed)))) == is_wrong
+    assert errors_in(weighed(changed, check_text(changed)))
+    confirmed = confirm_query(changed, "Ann")
+    assert bool(errors_in(weighed(confirmed, check_text(confirmed)))) == is_wrong

@@ -91,11 +91,19 @@ def test_a_spreadsheet_gives_the_same_records_and_no_other_column(annotate, anno
 def test_columns_of_the_trip_fill_in_and_overrule_the_text(annotate, tmp_path):
     row = {"uid": "a", "text": "两个人想去北京玩2天，人均3000", "start_city": "shanghai", "people_number": "3"}
     write_jsonl(tmp_path / "s.jsonl", [row])
-    assert annotate(tmp_path / "s.jsonl", tmp_path / "out").code == 0
+    assert annotate(tmp_path / "s.jsonl", tmp_path / "out").code == 1
     (query,) = read_queries(tmp_path / "out")
     assert (query.trip.start_city, query.trip.people, query.trip.days) == ("上海", 3, 2)
     assert "<=9000" in query.programs[-1]
-    assert "trip_disputed" in [finding["code"] for finding in findings(tmp_path / "out")]
+    assert {"trip_disputed", "people_mismatch"} <= {finding["code"] for finding in findings(tmp_path / "out")}
+
+
+def test_a_party_that_shares_a_room_is_solved_and_released(annotate, cli, tmp_path):
+    queries = survey(tmp_path / "s.jsonl", {"a": "一家三口从上海去北京玩2天，住一间双床房"})
+    assert annotate(queries, tmp_path / "out").code == 0
+    assert (
+        cli("release", "queries", tmp_path / "out", "--sandbox", "demo", "--output-dir", tmp_path / "out/r").code == 0
+    )
 
 
 @pytest.mark.parametrize(
