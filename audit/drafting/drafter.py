@@ -30,8 +30,8 @@ from tripforge.trip import Trip
 
 TRIP_FIELDS = ("start_city", "target_city", "days", "people_number")
 _BASIC_FIELDS = {"trip_days": ("start_city", "target_city", "days")}  # the others follow from the party
-# A known word of these sorts that the reader could not place turns a wish into another: "near", "not", "at most 6".
-_MEANING_CHANGERS = ("neg", "near", "far", "less", "best", "if", "unless")
+# A known word of these sorts that the reader could not place turns a wish into another, as "near" and "not" do.
+_MEANING_CHANGERS = ("neg", "near", "best", "if", "unless")
 
 
 @dataclass
@@ -91,7 +91,7 @@ def draft_request(
     draft, conventions = Draft(text, sandbox.lang, known), vocabulary.catalog.conventions
     reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
     is_partly_given = 0 < len(draft.missing) < len(TRIP_FIELDS)
-    _take_trip(draft, reading)
+    _take_trip(draft, reading, sandbox)
     is_by_sight = draft.missing == ["target_city"] and _take_city_of_sights(draft, sandbox)
     if (is_partly_given or is_by_sight) and draft.trip:  # "500 each" needs the party, and a name its city
         reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
@@ -105,10 +105,10 @@ def draft_request(
     return draft
 
 
-def _take_trip(draft: Draft, reading: Reading) -> None:
+def _take_trip(draft: Draft, reading: Reading, sandbox: Sandbox) -> None:
     stated = reading.trip
     for name, city in (("start_city", stated.start), ("target_city", stated.target)):
-        if city:
+        if city and city.name in sandbox.cities:
             _take(draft, name, city.name, Quote.of(draft.text, city.span), sure=stated.is_directed)
     if draft.fields["start_city"] == draft.fields["target_city"]:  # a column, and the text's only city
         draft.fields["target_city" if "target_city" in draft.trip_quotes else "start_city"] = None
@@ -214,7 +214,9 @@ def _understood_but_unwritten(
 
 
 def _unread(reading: Reading) -> Iterator[Gap]:
+    """The reader passes over unknown words that seem to give a reason or a purpose. A draft lists those too."""
     ambiguous = {name.span: name.names for name in reading.ambiguous}
-    for span in dict.fromkeys([*reading.unread, *ambiguous]):
+    passed_over = [token.span for token in reading.tokens if token.used and token.has("unknown")]
+    for span in dict.fromkeys([*reading.unread, *passed_over, *ambiguous]):
         kind: GapKind = "ambiguous" if span in ambiguous else "unread"
         yield Gap(kind=kind, quote=Quote.of(reading.text, span), candidates=ambiguous.get(span, ()))

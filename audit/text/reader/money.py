@@ -98,7 +98,7 @@ def _rates(clause: Clause, amount: Token) -> set[str]:
     rates = {tag for token in clause.take("per") for tag in token.tags & _RATES}
     for token, following in pairwise([*clause.tokens, NOTHING]):
         if token.has("each") and not following.has("unit", "mode"):
-            rates.add("per_room" if clause.numbers("rooms") or "per_night" in rates else "per_person")
+            rates.add("per_room" if clause.numbers("rooms") else "per_person")
         elif token.has("neg", "any_of") and following.has("unit") and following.unit in _RATE_OF_UNIT:
             rates.add(_RATE_OF_UNIT[following.unit])
     for number in clause.find("number"):

@@ -62,6 +62,15 @@ def test_a_name_with_several_meanings_gets_no_program(full_sandbox):
     assert (draft.wishes, gap.kind, len(gap.candidates) > 1) == ([], "ambiguous", True)
 
 
+def test_unknown_words_are_listed_even_where_they_seem_to_give_a_purpose(demo_zh):
+    (gap,) = draft_request("三个人从上海去北京跳伞3天", demo_zh).gaps
+    assert (gap.kind, gap.quote.words) == ("unread", "跳伞")
+
+
+def test_a_city_that_the_sandbox_lacks_leaves_the_trip_open(demo_zh):
+    assert draft_request("三个人从上海去杭州玩3天", demo_zh).missing == ["target_city"]
+
+
 def test_a_missing_part_of_the_trip_is_never_guessed(demo_zh):
     draft = draft_request("去北京，预算5000", demo_zh)
     assert (draft.trip, draft.missing, len(draft.programs)) == (None, ["start_city", "days", "people_number"], 1)
