@@ -1,6 +1,6 @@
 """Calls a ChinaTravel checkout's evaluator or its UrbanTrip planner, in the Python that has its packages.
 
-    python -B upstream_driver.py CHECKOUT evaluate|urbantrip CASES.jsonl RESULTS.jsonl [CPU_SECONDS]
+    python -B upstream_driver.py CHECKOUT evaluate|preference|urbantrip CASES.jsonl RESULTS.jsonl [CPU_SECONDS]
 
 A case is {"query", "plan"}. This file imports nothing of tripforge, and logs go to the working folder.
 """
@@ -19,7 +19,7 @@ from unittest.mock import MagicMock
 
 Record = dict[str, Any]
 
-# The checkout imports these at the top of its modules, and neither job calls them. Without them it can load no model
+# The checkout imports these at the top of its modules, and no job calls them. Without them it can load no model
 # and reach no hub.
 _UNUSED = (
     "datasets fuzzywuzzy json_repair openai tiktoken transformers vllm "
@@ -48,6 +48,17 @@ def _evaluator(checkout: Path) -> Callable[[Record], Record]:
 def _programs(hard: Any, case: Record) -> list[bool]:
     hard._set_tool_lang(hard._infer_lang(case["query"]))
     return list(hard.evaluate_constraints_py(case["query"]["hard_logic_py"], case["plan"]))
+
+
+def _preference() -> Callable[[Record], Record]:
+    """The checkout's own way from `preference_py` to `evaluate_preference_py`, for a plan that passes."""
+    evaluate = import_module("chinatravel.evaluation.preference").evaluate_preference_v2
+
+    def score(case: Record) -> Record:
+        table = evaluate(["case"], {"case": case["query"]}, {"case": case["plan"]}, ["case"])
+        return {"score": table["concept"][0]}
+
+    return score
 
 
 def _out_of_time(*_: object) -> None:
@@ -82,7 +93,12 @@ def _urbantrip(cpu_seconds: float) -> Callable[[Record], Record]:
 def main(checkout: str, job: str, cases: str, results: str, cpu_seconds: str = "15") -> None:
     sys.path.insert(0, checkout)
     sys.modules.update({name: MagicMock() for name in _UNUSED.split()})
-    answer = _evaluator(Path(checkout)) if job == "evaluate" else _urbantrip(float(cpu_seconds))
+    jobs: dict[str, Callable[[], Callable[[Record], Record]]] = {
+        "evaluate": lambda: _evaluator(Path(checkout)),
+        "preference": _preference,
+        "urbantrip": lambda: _urbantrip(float(cpu_seconds)),
+    }
+    answer = jobs[job]()
     with Path(results).open("w", encoding="utf-8") as output:
         for case in map(json.loads, Path(cases).read_bytes().splitlines()):
             start = time.process_time()

@@ -8,7 +8,7 @@ from tripforge.dsl.program import Status
 from tripforge.errors import InputError
 from tripforge.evaluator.commonsense import GROUPS, check_commonsense
 from tripforge.evaluator.flags import ALL_FLAGS, FLAGS_OF_FAULT
-from tripforge.evaluator.goals import SCALE_FIELDS, judge_goal
+from tripforge.evaluator.goals import SCALE_FIELDS, Goal, Scale, judge_goal
 from tripforge.evaluator.inspection import WALKABLE, Inspection, Timetables
 from tripforge.evaluator.preferences import default_preferences
 from tripforge.evaluator.query_faults import contradicts_trip, missing_connection, unknown_names
@@ -92,7 +92,9 @@ class Evaluator:
         return _commonsense(inspection)[0] or _realism(inspection, plan)
 
     def check_trip(self, query: Query) -> None:
-        """Raise an InputError for a trip that is a slip in the query, so that no plan is blamed for it."""
+        """Raise an InputError for a slip in the query's trip or stored scores, so that no plan is blamed for it."""
+        if goal := Goal.of(query.record):
+            Scale.of(query, goal)
         trip = query.trip
         for field, name in (("start_city", trip.start_city), ("target_city", trip.target_city)):
             try:

@@ -1,7 +1,7 @@
 """Edits to try for a goal that is known only by its scores. Each pushes hard on one thing that a goal may measure."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from math import inf
 
 from tripforge.clock import to_minutes
@@ -9,15 +9,18 @@ from tripforge.planner.draft import Draft, Slot, place_kind
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import MEALS
 from tripforge.requirements import measured
-from tripforge.sandbox import Place
+from tripforge.sandbox import Place, PlaceKind
 from tripforge.solver.gaps import ActivityRow
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.steering.placing import Sketch
 from tripforge.solver.steering.polishing import Polisher
+from tripforge.solver.wishes import STOP_TYPES
 from tripforge.travel_rules import rooms_needed
 
 Venture = Callable[[Sketch], Draft | None]
 
+_BRIEF_VISIT = 45  # minutes
+_LONGEST_NEW_STOP = 60  # unless the stop that it replaces was longer
 _SHORTLISTS = (1, 1, 2, 4, 10)  # a choice is one of this many best, itself drawn from here
 
 
@@ -27,13 +30,14 @@ class Ventures:
     def __init__(self, editor: Polisher, names: Sequence[str]) -> None:
         self._editor, self._atlas, self._rng = editor, editor.atlas, editor.rng
         self._landmarks = [name for name in names if name in self._atlas.points]
+        self._nearest = cache(self._find_nearest)
 
     def every(self) -> list[Venture]:
         return [
             self._editor.enrich,
             self._any_edit,
             self._add_visit,
-            self._add_visits,
+            self._split_visit,
             self._briefer_visit,
             self._more_time,
             self._take_out,
@@ -60,7 +64,7 @@ class Ventures:
         day = self._rng.randrange(arrival_day(sketch.draft), len(sketch.draft.days))
         return self._editor.fill(sketch, day, "attraction", self._is_brief)
 
-    def _add_visits(self, sketch: Sketch) -> Draft | None:
+    def _split_visit(self, sketch: Sketch) -> Draft | None:
         """Put two brief visits in the place of one."""
         if not (row := self._editor.pick(self._free_rows(sketch, ("attraction",)))):
             return None
@@ -78,7 +82,7 @@ class Ventures:
         return self._moved(draft, row.slot, _start(row), self._neighbours(sketch, row), self._is_brief)
 
     def _is_brief(self, place: Place) -> bool:
-        return self._atlas.custom(place).shortest <= 45
+        return self._atlas.custom(place).shortest <= _BRIEF_VISIT
 
     def _take_out(self, sketch: Sketch) -> Draft | None:
         row = self._editor.pick(self._free_rows(sketch, ("attraction", "breakfast")))
@@ -100,9 +104,9 @@ class Ventures:
 
     def _draw_in(self, sketch: Sketch) -> Draft | None:
         """Move one stop close to a landmark of the goal, or to the stops beside it."""
-        if not (row := self._editor.pick(self._free_rows(sketch, (*MEALS, "attraction", "accommodation")))):
+        if not (row := self._editor.pick(self._free_rows(sketch, STOP_TYPES))):
             return None
-        anchors = self._rng.choice((self._landmarks or self._neighbours(sketch, row), self._neighbours(sketch, row)))
+        anchors = self._landmarks if self._landmarks and self._rng.random() < 0.5 else self._neighbours(sketch, row)
         return self._moved(sketch.draft, row.slot, _start(row), self._rng.choice((anchors, anchors[:1])))
 
     def _draw_in_all(self, sketch: Sketch) -> Draft:
@@ -111,7 +115,8 @@ class Ventures:
     def _resettle(self, sketch: Sketch) -> Draft | None:
         """Move the hotel, and with it every stop that no requirement holds in place."""
         draft = sketch.draft
-        kept = [row.name for row in sketch.rows if row.name and row not in self._free_rows(sketch, (row.type,))]
+        free = {row.slot for row in self._free_rows(sketch, STOP_TYPES)}
+        kept = [row.name for row in sketch.rows if row.name and row.slot not in free]
         anchor = self._rng.choice(self._landmarks or [*kept, draft.outbound.destination, draft.inbound.origin])
         if night := self._editor.pick(self._free_rows(sketch, ("accommodation",))):
             draft = self._moved(draft, night.slot, _start(night), [anchor])
@@ -173,25 +178,27 @@ class Ventures:
         self, draft: Draft, slot: Slot, start: int, anchors: Sequence[str], accept: Callable[[Place], bool] = bool
     ) -> Draft:
         """The draft with one stop at a place that is close to all the anchors. A wanted label stays."""
-        stop, km = draft.stop_at(slot), self._atlas.km
+        stop = draft.stop_at(slot)
         old = self._editor.place_of(stop)
         label = old.label if old and old.label in self._editor.labels and self._rng.random() < 0.7 else None
-        kind = place_kind(stop.type)
-        places = self._atlas.usable[kind] if label else self._atlas.near(kind, anchors[0])
-        ranked = sorted(
-            (place for place in places if label in (None, place.label) and accept(place)),
-            key=lambda place: sum([km(anchor, place.name) for anchor in anchors]),
-        )
-        return self._with_best_of(draft, slot, start, ranked)
+        nearest = self._nearest(place_kind(stop.type), label, *anchors)
+        return self._with_best_of(draft, slot, start, filter(accept, nearest))
 
-    def _with_best_of(self, draft: Draft, slot: Slot, start: int, ranked: Sequence[Place]) -> Draft:
+    def _find_nearest(self, kind: PlaceKind, label: str | None, *anchors: str) -> list[Place]:
+        atlas = self._atlas
+        places = [one for one in atlas.usable[kind] if one.label == label] if label else atlas.near(kind, anchors[0])
+        return sorted(places, key=lambda place: sum([atlas.km(anchor, place.name) for anchor in anchors]))
+
+    def _with_best_of(self, draft: Draft, slot: Slot, start: int, ranked: Iterable[Place]) -> Draft:
         """The draft with one stop at one of the first places that suit it; unchanged if none does."""
         stop = draft.stop_at(slot)
         used = set() if is_night(stop) else {other.place for at, other in draft.stops() if at != slot}
         shortlist, length = [], self._rng.choice(_SHORTLISTS)
         for place in ranked:
             custom = self._atlas.custom(place)
-            fits = custom.suits(stop.type, start, custom.shortest) and custom.shortest <= max(stop.minutes, 60)
+            fits = custom.suits(stop.type, start, custom.shortest) and custom.shortest <= max(
+                stop.minutes, _LONGEST_NEW_STOP
+            )
             if fits and place.name not in used and self._editor.wishes.permits(stop.type, place):
                 shortlist.append(place)
                 if len(shortlist) == length:
