@@ -5,6 +5,7 @@ from functools import cache, partial
 from math import inf
 
 from tripforge.clock import to_minutes
+from tripforge.planner.choosing import DEAREST_PER_PERSON
 from tripforge.planner.draft import Draft, Slot, place_kind
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import MEALS
@@ -177,12 +178,13 @@ class Ventures:
     def _moved(
         self, draft: Draft, slot: Slot, start: int, anchors: Sequence[str], accept: Callable[[Place], bool] = bool
     ) -> Draft:
-        """The draft with one stop at a place that is close to all the anchors. A wanted label stays."""
+        """The draft with one stop at a place near all the anchors, at an everyday price. A wanted label stays."""
         stop = draft.stop_at(slot)
         old = self._editor.place_of(stop)
         label = old.label if old and old.label in self._editor.labels and self._rng.random() < 0.7 else None
         nearest = self._nearest(place_kind(stop.type), label, *anchors)
-        return self._with_best_of(draft, slot, start, filter(accept, nearest))
+        dearest = max(DEAREST_PER_PERSON[stop.type], old.price if old else 0)
+        return self._with_best_of(draft, slot, start, (one for one in nearest if one.price <= dearest and accept(one)))
 
     def _find_nearest(self, kind: PlaceKind, label: str | None, *anchors: str) -> list[Place]:
         atlas = self._atlas
