@@ -9,7 +9,7 @@ from translation.glossary.entries import ORIGINS, TERMINALS, GlossaryEntry, Sect
 from translation.names import Rendering, english_by_rule, has_chinese, romanise
 from tripforge.cities import BENCHMARK_CITIES, Cities
 
-FLAGGED_BELOW = 87  # the confidence under which a name by rule is marked for review
+FLAGGED_BELOW = 88  # the confidence under which a name by rule is marked for review
 DISPUTED = 50  # the confidence of a name that had a rival
 _OUTDATED = 75
 _NAMELESS = ("站", "机场")

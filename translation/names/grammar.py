@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from translation.names.lexicon import group
 from translation.names.words import Word
 
-_FRONTED = frozenset(["故居", "旧居", "祖居", "旧址", "会址", "故里", "墓", "之墓"])
+_FRONTED = frozenset(["故居", "先生故居", "旧居", "祖居", "旧址", "会址", "故里", "墓", "之墓"])
 _QUALIFIED = frozenset(["Shop", "Stall", "Bar", "House", "Restaurant", "Noodles", "Soup"])
 _PLURAL = re.compile("[^s']s$")
 
