@@ -80,8 +80,9 @@ def read_release_manifest(folder: Path) -> ReleaseManifest:
         content: Any = read_json(path)
     except InputError as error:
         raise TripforgeError(f"{RELEASE_MANIFEST} is missing or damaged: {error}") from error
-    for key in ("format_version", "schema_version") if isinstance(content, dict) else ():
-        refuse_newer(content.get(key), FORMAT_VERSION, path)
+    if isinstance(content, dict):
+        for key in ("format_version", "schema_version"):
+            refuse_newer(content.get(key), FORMAT_VERSION, path)
     try:
         manifest = msgspec.convert(content, ReleaseManifest)
     except msgspec.ValidationError as error:

@@ -24,7 +24,9 @@ def _leaves(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 def task_rows(file: Path | None) -> dict[str, TableRow]:
     """Each task by its id, with a nested field under a name such as `meta_info.days`."""
-    return {task.id: dict(_leaves(task.record)) for task in (read_tasks(file) if file else ())}
+    if file is None:
+        return {}
+    return {task.id: dict(_leaves(task.record)) for task in read_tasks(file)}
 
 
 def table_rows(folder: Path, table: str) -> list[TableRow]:

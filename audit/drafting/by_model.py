@@ -110,10 +110,9 @@ class ModelDrafter:
             quote = _quote(draft.text, item["quote"])
             if not any(quote.overlaps(gap.quote) for gap in left):
                 raise InputError(_say("not_left", quote=repr(item["quote"])))
-            values = {value["name"]: value["items"] for value in item["values"]}
-            for field in kinds[item["key"]].fields if item["key"] in kinds else ():
-                if not field.several and len(values.get(field.name, ())) == 1:
-                    values[field.name] = values[field.name][0]
+            fields = kinds[item["key"]].fields if item["key"] in kinds else []
+            lists = {field.name for field in fields if field.several}
+            values = {v["name"]: v["items"] if v["name"] in lists else ", ".join(v["items"]) for v in item["values"]}
             constraint = form.constraint(item["key"], values)
             if figure := unsaid_figure(constraint, quote.words, trip):
                 raise InputError(_say("not_said", quote=repr(item["quote"]), figure=figure))

@@ -86,7 +86,7 @@ def personal_data_in(record: Mapping[str, Any]) -> Iterator[Finding]:
         value = record.get(name)
         texts = enumerate(value) if isinstance(value, list) else [(None, value)]
         for index, text in texts:
-            for code, span in find_personal_data(text) if isinstance(text, str) else ():
+            for code, span in find_personal_data(str(text or "")):
                 if name == "uid" and span != (0, len(uid)):  # digits inside a longer uid are chance
                     continue
                 message = f"Characters {span[0] + 1} to {span[1]} look like {_NOUNS[code]}. Take them out."

@@ -189,8 +189,9 @@ class _Mender:
     def _loosened(self, programs: dict[int, str], index: int, plan: Plan) -> tuple[str, Plan] | None:
         """The wish with one figure moved as little as a search by halves can manage. `plan` meets the others."""
         constraint = self._constraint(index)
-        for position, param in enumerate(constraint.kind.params.values() if constraint else ()):
-            assert constraint is not None
+        if constraint is None:
+            return None
+        for position, param in enumerate(constraint.kind.params.values()):
             before, after = constraint.values[:position], constraint.values[position + 1 :]
             for ladder in _ladders(param, constraint.values[position]):
                 rungs = [replace(constraint, values=(*before, value, *after)) for value in ladder]

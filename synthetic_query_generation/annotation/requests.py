@@ -1,6 +1,6 @@
 """Reading a survey: rows with a uid and a text, and perhaps parts of the trip. No other column is kept."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,8 @@ from audit.text import language_of
 from tripforge.cities import Lang
 from tripforge.dataset.layout import Layout
 from tripforge.errors import InputError, did_you_mean
-from tripforge.queries import Query, check_uid
+from tripforge.public import is_private
+from tripforge.queries import Query, check_uid, privacy_marker
 from tripforge.reading import json_files, read_json
 from tripforge.record_files import Columns, StoredRecord, iter_records
 from tripforge.sandbox import Sandbox
@@ -18,6 +19,7 @@ from tripforge.sandbox import Sandbox
 _TEXT_FIELDS = ("nature_language", "text", "request", "query")
 _COLUMNS = Columns(("uid",), (*_TEXT_FIELDS, *TRIP_FIELDS, "tag"), ("private",))
 _KNOWN = frozenset((*_COLUMNS.required, *_COLUMNS.optional, *_COLUMNS.flags))
+_MARKS = ("private", "generation_profile")
 _ANY_TRIP = {"start_city": "?", "target_city": "?", "days": 1, "people_number": 1}
 
 
@@ -26,7 +28,7 @@ class Request(NamedTuple):
     text: str
     lang: Lang
     given: dict[str, Any]  # the fields of the trip that its row has
-    kept: dict[str, Any]  # its tag, and its mark if it is private
+    kept: dict[str, Any]  # its tag, and its marks if it is private or a machine wrote it
 
     def given_for(self, sandbox: Sandbox) -> dict[str, Any]:
         """With the cities as the sandbox spells them."""
@@ -42,8 +44,9 @@ class Request(NamedTuple):
 
 def read_requests(path: Path) -> list[Request]:
     requests: dict[str, Request] = {}  # by the lower case of the uid: it is a file name, and many disks ignore case
+    marked = privacy_marker(path)
     for stored in _stored(path):
-        request = _request(stored.load(), stored.where)
+        request = _request(stored.load(), stored.where, marked)
         if requests.setdefault(request.uid.lower(), request) is not request:
             raise InputError(f"{stored.where} repeats the uid {request.uid!r}. Give each request its own.")
     if not any(request.text.strip() for request in requests.values()):
@@ -61,16 +64,17 @@ def _stored(path: Path) -> Iterator[StoredRecord]:
     return (StoredRecord(str(file), partial(read_json, file)) for file in json_files(Layout.of(path).records_folder))
 
 
-def _request(record: object, where: str) -> Request:
+def _request(record: object, where: str, marked: Callable[[Query], Query]) -> Request:
     if not isinstance(record, dict) or record.get("uid") in (None, ""):
         raise InputError(f"{where} has no uid. A request has a uid and a text.")
     uid, text = check_uid(record["uid"], where), _text(record, where)
     stated = {name: record[name] for name in TRIP_FIELDS if record.get(name) not in (None, "")}
-    trip = Query.from_record({"uid": uid, **_ANY_TRIP, **stated}, where).trip.as_fields()
-    kept: dict[str, Any] = {"tag": str(record["tag"])} if record.get("tag") else {}
-    if record.get("private"):
-        kept["private"] = True
-    return Request(uid, text, language_of(text), {name: trip[name] for name in stated}, kept)
+    marks = {name: record[name] for name in _MARKS if record.get(name)}
+    query = marked(Query.from_record({"uid": uid, **_ANY_TRIP, **stated, **marks}, where))
+    author = record.get("text_written_by") or ("generator" if "generation_profile" in marks else "")
+    kept = {"tag": str(record.get("tag") or ""), "private": is_private(query.record), "text_written_by": str(author)}
+    given = {name: query.record[name] for name in stated}
+    return Request(uid, text, language_of(text), given, {name: value for name, value in kept.items() if value})
 
 
 def _text(record: dict[str, Any], where: str) -> str:

@@ -39,8 +39,9 @@ def _nicknames(names: Container[str], lang: Lang) -> dict[str, tuple[str, ...]]:
     """The wording's everyday names for those of these places that have any."""
     meanings: dict[str, tuple[str, ...]] = {}
     for name, listed in wording(lang)["places"].items():
-        for form in map(plain, phrases_in(listed) if name in names else ()):
-            meanings[form] = (*meanings.get(form, ()), name)
+        if name in names:
+            for form in map(plain, phrases_in(listed)):
+                meanings[form] = (*meanings.get(form, ()), name)
     return meanings
 
 

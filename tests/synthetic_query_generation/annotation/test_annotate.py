@@ -167,6 +167,21 @@ def test_from_a_survey_through_review_to_a_card(annotated, cli, demo_zh, tmp_pat
     assert cli("release", "verify", tmp_path / "r").code == 0
 
 
+def test_a_generated_record_stays_private_and_is_not_taken_for_a_persons(annotate, cli, tmp_path):
+    (tmp_path / "old/data").mkdir(parents=True)
+    write_json(tmp_path / "old/manifest.json", {"private_splits": ["test"]})
+    record = {
+        "uid": "a",
+        "nature_language": "两个人从上海去北京玩2天，预算6000",
+        "generation_profile": {"split": "test"},
+    }
+    write_json(tmp_path / "old/data/a.json", record)
+    assert annotate(tmp_path / "old", tmp_path / "out").code == 0
+    outcome = cli("release", "queries", tmp_path / "out", "--sandbox", "demo", "--output-dir", tmp_path / "r", "--json")
+    assert outcome.json["authorship"]["zh"]["text_written_by"] == {"generator": 1}
+    assert b"total_cost" not in b"".join(contents(tmp_path / "r").values())
+
+
 def wish(key, quote, **values):
     return {"key": key, "quote": quote, "values": [{"name": name, "items": items} for name, items in values.items()]}
 
