@@ -148,9 +148,10 @@ def _judged(store: RunStore, queries: Sequence[Query], sandbox: Sandbox) -> Iter
     evaluator = Evaluator(sandbox)
     with store.records.open("verdicts.jsonl") as verdicts:
         for query in queries:
-            verdict = evaluator.judge(query, store.plan(query.uid))
+            plan = store.plan(query.uid)
+            verdict = evaluator.judge(query, plan)
             verdicts.write(json_line(verdict))
-            yield Scored(query, verdict, store.trajectory(query.uid))
+            yield Scored(query, verdict, store.trajectory(query.uid), plan)
 
 
 def _runs_in(folders: Sequence[Path | str]) -> list[RunSummary]:

@@ -116,4 +116,5 @@ def run(
         output = Path(_setting(output_dir, "OUTPUT_DIR", str, project_dir / "results"))
         runs = run_benchmark(models, files, database or project_dir / "database", output, options)
     text = f"{describe_runs(runs)}\n\nReport: {output / 'report.html'}"
-    finish({"runs": runs}, text, as_json=as_json, ok=not any(summary.unfinished for summary in runs))
+    summaries = [summary() for summary in runs]
+    finish({"runs": summaries}, text, as_json=as_json, ok=not any(summary.unfinished for summary in runs))

@@ -1,6 +1,5 @@
 """One model's results in one language, in the benchmark's layout."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,15 +8,17 @@ from typing import Any
 
 import msgspec
 
-from trials.report import Failure, RunSummary, pass_rates, usage_sum
+from trials.report import RunSummary, failures_of, pass_rates, usage_sum
+from trials.report_tasks import Outcome, Requirement, RunDetails, TaskResult, causes_of, key_results, name_suspects
 from tripforge.deepplanning.conversion import convert_files
 from tripforge.deepplanning.evaluation import Evaluation, score_files, score_folder
 from tripforge.deepplanning.plan_folder import PlanFolder, is_whole, plan_folder
-from tripforge.deepplanning.scoring import family_of
+from tripforge.deepplanning.scoring import Verdict, family_of
 from tripforge.deepplanning.tasks import Task, files_by_id
 from tripforge.hashing import digest
 from tripforge.llm import Model
 from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.plan_views import TripView
 from tripforge.reading import read_json, refuse_newer, typed
 
 FORMAT_VERSION = 1
@@ -111,33 +112,54 @@ class Results:
         )
 
     def _summary(self, evaluation: Evaluation) -> RunSummary:
-        tasks, verdicts = evaluation.tasks, {verdict.task_id: verdict for verdict in evaluation.verdicts}
-        trajectories = {task.id: self.trajectory(task.id) for task in tasks}
-        undelivered = Counter(trajectories[task.id].status or "missing" for task in tasks if task.id not in verdicts)
-        failures = [
-            *(Failure(f"[No plan] {status}", count) for status, count in undelivered.items()),
-            *(
-                Failure(kind["error_type"], kind["count"], kind["sample_messages"][0])
-                for kind in evaluation.statistics()
-            ),
-        ]
-        met = (
-            (key, task.id in verdicts and not verdicts[task.id].hard[key])
-            for task in tasks
-            for key in filter(family_of, task.meta.hard_constraints)
-        )
-        solved = {key for key, verdict in verdicts.items() if verdict.scores["case_acc"]}
+        verdicts = {verdict.task_id: verdict for verdict in evaluation.verdicts}
+        trajectories = {task.id: self.trajectory(task.id) for task in evaluation.tasks}
+        tasks = [_task_result(task, verdicts.get(task.id), trajectories[task.id]) for task in evaluation.tasks]
+        name_suspects(tasks)
+        solved = ((f"{task.trip['days']} days", task.outcome in ("passed", "loophole")) for task in tasks)
         return RunSummary(
             name=self.answers.path.name,
             scored=len(tasks),
             metrics={name: value for name, value in evaluation.metrics.items() if isinstance(value, float)},
-            pass_rates={
-                "constraint key": pass_rates(met),
-                "trip length": pass_rates((f"{task.meta.days} days", task.id in solved) for task in tasks),
-            },
-            failures=sorted(failures, key=lambda failure: -failure.count),
+            pass_rates={"constraint key": pass_rates(key_results(tasks)), "trip length": pass_rates(solved)},
+            failures=failures_of(tasks),
+            causes=causes_of(tasks),
             usage=usage_sum(trajectory.usage for trajectory in trajectories.values()),
+            details=RunDetails(tasks),
         )
+
+
+def _outcome(verdict: Verdict | None) -> Outcome:
+    if verdict is None or verdict.error:
+        return "no_usable_plan"
+    if not verdict.scores["case_acc"]:
+        return "failed"
+    return "loophole" if verdict.realism else "passed"
+
+
+def _faults(verdict: Verdict, *, realism: bool) -> dict[str, str]:
+    kinds = Evaluation([], [verdict]).statistics(realism=realism)
+    return {kind["error_type"]: kind["sample_messages"][0] for kind in kinds}
+
+
+def _task_result(task: Task, verdict: Verdict | None, trajectory: Trajectory) -> TaskResult:
+    meta, outcome = task.meta, _outcome(verdict)
+    judged = verdict.hard if verdict and not verdict.error else {}
+    requirements = [
+        Requirement(key, not judged[key] if key in judged else None, str(params.get("constraint_context", "")))
+        for key, params in meta.hard_constraints.items()
+        if family_of(key)
+    ]
+    no_plan = {f"[No plan] {trajectory.status or 'missing'}": "No plan was delivered."}
+    return TaskResult(
+        id=task.id,
+        trip=TripView(start=meta.org, target=meta.dest[0], days=meta.days, people=meta.people_number),
+        text=task.query,
+        outcome=outcome,
+        requirements=requirements,
+        faults=_faults(verdict, realism=False) if verdict else no_plan,
+        loopholes=_faults(verdict, realism=True) if verdict else {},
+    )
 
 
 def _names_like(pattern: str, folder: Path) -> list[str]:
