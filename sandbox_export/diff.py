@@ -2,10 +2,10 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -26,6 +26,7 @@ from tripforge.cities import LANGS, Cities, Lang
 from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError
 from tripforge.hashing import file_sha256
+from tripforge.public import ANSWER_FIELDS, is_private, public_settings
 from tripforge.queries import Query, iter_queries, read_queries
 from tripforge.reading import read_json
 from tripforge.sandbox.contents import own_files, read_cities
@@ -61,6 +62,16 @@ class Side:
     def queries(self) -> Iterator[Query]:
         return (query for file in self.query_files for query in iter_queries(file))
 
+    @property
+    def private_splits(self) -> Sequence[str]:
+        splits: Sequence[str] = self.description.get("private_splits", ())
+        return splits
+
+    @cached_property
+    def private_uids(self) -> frozenset[str]:
+        files = (file for file in self.query_files if file.stem in self.private_splits)
+        return frozenset(query.uid for file in files for query in iter_queries(file))
+
 
 @dataclass(frozen=True)
 class Change:
@@ -73,6 +84,11 @@ class Change:
     @property
     def change(self) -> Literal["added", "removed", "changed"]:
         return "added" if self.old is None else "removed" if self.new is None else "changed"
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it is of a query or a task, and not of a table's row."""
+        return self.table in ("queries", "tasks")
 
     @property
     def fields(self) -> dict[str, dict[str, Any]]:
@@ -185,14 +201,20 @@ def _sandbox_changes(old: Side, new: Side, lang: Lang) -> Iterator[Change]:
             yield Change(table, lang, " / ".join(str(row.get(name)) for name in label), before, after)
 
 
-def _query_rows(side: Side) -> Iterator[tuple[tuple[Lang, str], TableRow]]:
+def _query_rows(side: Side, private_uids: Container[str]) -> Iterator[tuple[tuple[Lang, str], TableRow]]:
     for file in side.query_files:
-        yield from (((query.lang, query.uid), query.record | {"split": file.stem}) for query in iter_queries(file))
+        for query in iter_queries(file):
+            withheld = ANSWER_FIELDS if query.uid in private_uids or is_private(query.record) else ()
+            row = {name: value for name, value in query.record.items() if name not in withheld}
+            yield (query.lang, query.uid), row | {"split": file.stem}
 
 
 def _query_changes(old: Side, new: Side) -> Iterator[Change]:
-    before = {key: encode(row) for key, row in _query_rows(old)}  # as bytes, a fraction of the memory
-    for key, row in _query_rows(new):
+    """A diff gets passed on, so what one side keeps private is not shown of the other either."""
+    private_uids = old.private_uids | new.private_uids
+    # As bytes, the rows take a fraction of the memory.
+    before = {key: encode(row) for key, row in _query_rows(old, private_uids)}
+    for key, row in _query_rows(new, private_uids):
         earlier = decode(before.pop(key)) if key in before else None
         if earlier != row:
             yield Change("queries", *key, earlier, row)
@@ -232,7 +254,20 @@ def _touched(rows: Sequence[Change], old: Side, new: Side, queries: Iterable[Que
     roots = [*old.databases.values(), *new.databases.values()]
     cities = Cities(dict.fromkeys(city for root in roots for city in read_cities(root)))
     versions = ((change.lang, change.table, row) for change in rows for row in (change.old, change.new) if row)
-    return touched_queries(versions, queries, cities)
+    private_uids = old.private_uids | new.private_uids
+    marked = (_as_private(query) if query.uid in private_uids else query for query in queries)
+    return touched_queries(versions, marked, cities)
+
+
+def _as_private(query: Query) -> Query:
+    return replace(query, record={**query.record, "private": True})
+
+
+def _description(side: Side, *, private: bool) -> Mapping[str, Any]:
+    """With the settings of a public release, the private split of the other could be made again."""
+    if not private or "settings" not in side.description:
+        return side.description
+    return {**side.description, "settings": public_settings(side.description["settings"], private=True)}
 
 
 def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Diff:
@@ -250,7 +285,8 @@ def compare(old: Side, new: Side, queries: Iterable[Query] | None = None) -> Dif
     if bool(old.description) != bool(new.description):  # a plain sandbox has no manifest, and other files
         return Diff({}, {}, records + rows, touched)
     files = {path: _FILE_CHANGES[word] for path, word in differences(old.files, new.files).items()}
-    return Diff(_changed_fields(old.description, new.description), files, records + rows, touched)
+    was, now = (_description(side, private=bool(old.private_splits or new.private_splits)) for side in (old, new))
+    return Diff(_changed_fields(was, now), files, records + rows, touched)
 
 
 def given_queries(queries: Iterable[Query] | StrPath | None) -> Iterable[Query] | None:
