@@ -12,7 +12,7 @@ from audit.findings import PROGRAMS, errors_in
 from translation.outputs import plans_of
 from translation.plans import renamed_in_plans
 from translation.repair.metadata import earlier_positions
-from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, counter_plans_name, seed_plan_name
+from tripforge.dataset.layout import counter_plans_name, seed_plan_name
 from tripforge.queries import Query
 from tripforge.writing import gzip_bytes, json_bytes
 
@@ -48,7 +48,7 @@ def _plans_in(files: PlanFiles, name: str) -> Any:
     return None
 
 
-def proved_again(split: Path, given: Query, query: Query, files: PlanFiles, solver: "Solver") -> Proofs:
+def proved_again(given: Query, query: Query, files: PlanFiles, solver: "Solver", *, with_counters: bool) -> Proofs:
     """The proofs of `query`, a new version of `given`, starting from the plans in `files`."""
     from audit.dataset.proofs import check_seed_plan
     from audit.drafting import feasibility
@@ -61,7 +61,7 @@ def proved_again(split: Path, given: Query, query: Query, files: PlanFiles, solv
             return Proofs({}, verdict.explanation)
         seed_plan = verdict.plan
         files[seed_name] = json_bytes(seed_plan)
-    if not (split / COUNTER_PLANS_FOLDER).is_dir():
+    if not with_counters:
         return Proofs(files)
     stored = _plans_in(files, counters_name)
     earlier = dict(enumerate(stored)) if isinstance(stored, list) else {}

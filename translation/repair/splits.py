@@ -5,13 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from audit.drafting.annotation import INCOMPLETE_FOLDER, is_annotated
 from audit.findings import errors_in
 from translation.outputs import index_of
 from translation.repair.metadata import with_fresh_metadata
 from translation.repair.proofs import PlanFiles, plan_files, proved_again
 from translation.repair.repairer import Repairer
 from tripforge.cities import Lang
-from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER, SEED_PLANS_FOLDER
+from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, MANIFEST_FILE, RECORDS_FOLDER, SEED_PLANS_FOLDER
 from tripforge.queries import Query
 from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox, locate_databases
@@ -94,7 +95,9 @@ class SplitCopy:
         plans = plan_files(self._split, given.uid, new_names or {}) if self._split.is_dir() else {}
         sandbox = self._sandboxes.get(query.lang)
         asks_otherwise = (query.trip, query.programs) != (given.trip, given.programs)
-        if not self._has_proofs or not (asks_otherwise or new_names or (sandbox and self._is_other_world(sandbox))):
+        is_in_doubt = asks_otherwise or new_names or (sandbox and self._is_other_world(sandbox))
+        is_drafted = sandbox is not None and is_annotated(query)  # it may have had no plan so far
+        if not is_in_doubt or not (self._has_proofs or is_drafted):
             return ProvedRecord(query, plans)
         if sandbox is None:
             return ProvedRecord(query, plans, "Its plans cannot be judged again without the sandbox. Give --sandbox.")
@@ -102,7 +105,8 @@ class SplitCopy:
             from tripforge.solver import Solver
 
             self._solvers[query.lang] = Solver(sandbox)
-        files, problem = proved_again(self._split, given, query, plans, self._solvers[query.lang])
+        with_counters = is_drafted or (self._split / COUNTER_PLANS_FOLDER).is_dir()
+        files, problem = proved_again(given, query, plans, self._solvers[query.lang], with_counters=with_counters)
         # Only a dataset promises that each requirement matters. A traveller's wish need not.
         return ProvedRecord(query, files, problem if self.is_dataset or not files else "")
 
@@ -131,13 +135,11 @@ class SplitCopy:
     def _bring_sandbox(self) -> None:
         english = self._sandboxes.get("en") if "en" in self._langs else None
         is_derived = english is not None and (english.root.parent / DERIVED_STAMP_FILE).is_file()
-        if is_derived and (self._has_proofs or self._renamed):
+        if is_derived and (self._has_proofs or self._renamed or inner_sandbox(self._split)):
             copy_sandbox({lang: world.root for lang, world in self._sandboxes.items()}, self._stage / DERIVED_FOLDER)
 
     def _bring_incomplete_drafts(self) -> None:
         """A release counts the requests that `annotate` set aside."""
-        from audit.drafting.annotation import INCOMPLETE_FOLDER
-
         for file in (self._split / INCOMPLETE_FOLDER).glob("*.json"):
             write_bytes(self._stage / INCOMPLETE_FOLDER / file.name, file.read_bytes())
 
