@@ -48,8 +48,8 @@ def dataset_tasks(source: Path) -> tuple[list[Task], Provenance]:
     return [tasks[uid] for uid in uids], provenance
 
 
-def _examples(wanted: Mapping[str, Sequence[str]], records: Iterable[dict[str, Any]]) -> dict[str, list[str]]:
-    """As many English sentences for each key as the source manifest has Chinese ones."""
+def template_examples(wanted: Mapping[str, Sequence[str]], records: Iterable[dict[str, Any]]) -> dict[str, list[str]]:
+    """As many of the records' sentences for each key as an earlier manifest has."""
     examples: dict[str, list[str]] = {key: [] for key in wanted}
     for record in records:
         keys = record.get("generation_profile", {}).get("constraint_keys", ())
@@ -70,7 +70,7 @@ def finish_dataset(source: Path, folder: RecordFolder, english: Sandbox, result:
     manifest["translated_from"] = {"lang": "zh", "sandbox_fingerprint": manifest.get("sandbox_fingerprint")}
     manifest["sandbox_fingerprint"] = english.fingerprint
     if wanted := manifest.get("constraint_template_examples"):
-        manifest["constraint_template_examples"] = _examples(wanted, map(read_json, files))
+        manifest["constraint_template_examples"] = template_examples(wanted, map(read_json, files))
     if result.untranslated and manifest.get("splits"):
         profiles = (read_json(file).get("generation_profile", {}) for file in files)
         manifest["splits"] = dict(Counter(profile.get("split") for profile in profiles))

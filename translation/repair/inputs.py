@@ -46,6 +46,8 @@ class _FindingLine(msgspec.Struct):
 class Inputs:
     """`findings` are those of an earlier audit. Only a model's are taken, since the rules run again."""
 
+    codes_home = "translation.review"  # where to look first for the meaning of a finding's code
+
     def __init__(
         self,
         queries: Path | str,

@@ -1,7 +1,6 @@
 """The copy of a split is a split: its plans, proofs, sandbox, manifest and audit come along with its records."""
 
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +13,7 @@ from translation.repair.repairer import Repairer
 from tripforge.cities import Lang
 from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, MANIFEST_FILE, RECORDS_FOLDER, SEED_PLANS_FOLDER
 from tripforge.queries import Query
-from tripforge.reading import read_json
+from tripforge.reading import json_files, read_json
 from tripforge.sandbox import Sandbox, locate_databases
 from tripforge.sandbox.contents import database_fingerprint, own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE
@@ -77,20 +76,23 @@ class SplitCopy:
         self._split, self._stage, self._repairer, self._renamed = split_of(queries), stage, repairer, renamed
         self.is_dataset = (self._split / MANIFEST_FILE).is_file()
         self._has_proofs = (self._split / SEED_PLANS_FOLDER).is_dir()
-        self._sandboxes = repairer.sandboxes.by_lang
+        self._made_with = _stated_fingerprint(self._split)
+        # A default sandbox that the split was not made with may be anything. One that is named may be a corrected one.
+        self._sandboxes = {
+            lang: sandbox
+            for lang, sandbox in repairer.sandboxes.by_lang.items()
+            if repairer.sandboxes.named or not self._is_other_world(sandbox)
+        }
         self._solvers: dict[Lang, Solver] = {}
         self._langs: set[Lang] = set()
-        self._lacks_proofs = False
-
-    @cached_property
-    def _made_with(self) -> str | None:
-        return _stated_fingerprint(self._split)
+        self._lacks_proofs = self._has_changes = False
 
     def _is_other_world(self, sandbox: Sandbox) -> bool:
         return not self._renamed and self._made_with not in (None, sandbox.fingerprint)
 
     def proved(self, given: Query, query: Query, new_names: Mapping[str, str] | None = None) -> ProvedRecord:
         """A version of a record with its plans, which are judged again if anything that they rest on has changed."""
+        self._has_changes |= query is not given
         query = with_fresh_metadata(given, query, self._repairer.catalog)
         plans = plan_files(self._split, given.uid, new_names or {}) if self._split.is_dir() else {}
         sandbox = self._sandboxes.get(query.lang)
@@ -107,6 +109,7 @@ class SplitCopy:
             self._solvers[query.lang] = Solver(sandbox)
         with_counters = is_drafted or (self._split / COUNTER_PLANS_FOLDER).is_dir()
         files, problem = proved_again(given, query, plans, self._solvers[query.lang], with_counters=with_counters)
+        files = files or ({} if asks_otherwise else plans)
         # Only a dataset promises that each requirement matters. A traveller's wish need not.
         return ProvedRecord(query, files, problem if self.is_dataset or not files else "")
 
@@ -125,12 +128,19 @@ class SplitCopy:
         for name, content in index_of(self._split).items():
             write_bytes(self._stage / name, content)
         sandbox = next((self._sandboxes[lang] for lang in self._langs if lang in self._sandboxes), None)
-        if sandbox is None:
-            return []
-        if self._made_with not in (None, sandbox.fingerprint) and not self._lacks_proofs:
-            manifest = read_json(self._stage / MANIFEST_FILE)
-            write_json(self._stage / MANIFEST_FILE, manifest | {"sandbox_fingerprint": sandbox.fingerprint})
-        return self._audit(sandbox)
+        self._update_manifest(sandbox)
+        return self._audit(sandbox) if sandbox else []
+
+    def _update_manifest(self, sandbox: Sandbox | None) -> None:
+        manifest = read_json(self._stage / MANIFEST_FILE)
+        if sandbox and self._made_with and not self._lacks_proofs:
+            manifest["sandbox_fingerprint"] = sandbox.fingerprint
+        if self._has_changes and (examples := manifest.get("constraint_template_examples")):
+            from translation.dataset import template_examples
+
+            records = map(read_json, json_files(self._stage / RECORDS_FOLDER))
+            manifest["constraint_template_examples"] = template_examples(examples, records)
+        write_json(self._stage / MANIFEST_FILE, manifest)
 
     def _bring_sandbox(self) -> None:
         english = self._sandboxes.get("en") if "en" in self._langs else None

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from translation.repair.edits import edited
+from translation.review.cases import UnderReview
 from translation.review.decisions import Decision, fingerprint
 from translation.review.desk import Desk
 from tripforge.errors import InputError
@@ -54,15 +55,14 @@ def adjudication_files(desk: Desk, file: Path) -> tuple[dict[Path, bytes], int]:
     changes, kept, seen = [], [], []
     for index, uid in enumerate(desk.inputs.uids or desk.cases, 1):
         case = desk.case(uid)
-        if not (decision := case.decision) or case.new_errors:
+        if not (case.history or case.is_changed) or case.new_errors:
             continue
         given, source = case.given.query, case.given.source
         seen.append(_Seen(uid, given.text, index, source.text if source else None, given.programs))
-        if case.query is given:
-            kept.append(index)
+        if case.is_changed:
+            changes.append(_confirmed(index, case))
         else:
-            reason = decision.note or f"{decision.action} by {decision.who}"
-            changes.append(_Confirmed(index, uid, case.query.text, ",".join(decision.codes), reason, decision.programs))
+            kept.append(index)
     report = report_beside(file)
     content = _Adjudication(
         source_report=report.name,
@@ -71,6 +71,15 @@ def adjudication_files(desk: Desk, file: Path) -> tuple[dict[Path, bytes], int]:
         keep_original_indices=kept,
     )
     return {report: json_bytes(_Report(seen)), file: json_bytes(content)}, len(seen)
+
+
+def _confirmed(index: int, case: UnderReview) -> _Confirmed:
+    query, decision = case.query, case.decision
+    programs = None if query.programs == case.given.query.programs else query.programs
+    if decision is None:
+        return _Confirmed(index, query.uid, query.text, "glossary", "A name was changed in the glossary.", programs)
+    reason = decision.note or f"{decision.action} by {decision.who}"
+    return _Confirmed(index, query.uid, query.text, ",".join(decision.codes), reason, programs)
 
 
 def report_beside(file: Path) -> Path:

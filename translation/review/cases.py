@@ -21,12 +21,17 @@ Status = Literal["open", "unverified", "unconfirmed", "decided", "all"]
 _QUEUES = {"unverified": UNVERIFIED.name, "unconfirmed": UNCONFIRMED.name}
 
 
-def annotation_findings(query: Query) -> list[Finding]:
-    """A drafted request is open until a person has confirmed all of it."""
-    if not is_annotated(query) or (annotation := annotation_of(query)).is_confirmed:
-        return []
+def as_reviewed(query: Query, findings: list[Finding]) -> list[Finding]:
+    """A drafted request is open until a person has confirmed all of it. Then its findings count as in a release."""
+    if not is_annotated(query):
+        return findings
+    if (annotation := annotation_of(query)).is_confirmed:
+        from audit.drafting.weighing import weighed
+
+        return list(weighed(query, findings))
     confirmed = sum(bool(note.confirmed_by) for note in annotation.programs)
-    return [UNCONFIRMED.at(query.uid, PROGRAMS, f"{confirmed} of {len(annotation.programs)} programs are confirmed.")]
+    message = f"{confirmed} of {len(annotation.programs)} programs are confirmed."
+    return [*findings, UNCONFIRMED.at(query.uid, PROGRAMS, message)]
 
 
 def turn_after(history: Sequence[Decision]) -> str:

@@ -31,7 +31,7 @@ class Rename(msgspec.Struct, frozen=True, kw_only=True):
     new: str
     is_shared: bool = False  # another place has the old name too, so only a record's source tells which is meant
     replaced_row: tuple[str, Origin] | None = None  # what the glossary file had for the term
-    made_on: tuple[str, ...] = ()  # fingerprints of a few records, which tell this review from others in the log
+    made_on: dict[str, str] = {}  # a few uids with their fingerprints, which tell this review from others in the log
 
 
 class Decision(msgspec.Struct, frozen=True, kw_only=True):

@@ -4,7 +4,7 @@ import getpass
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice, takewhile
 from typing import Literal
 
 from msgspec.structs import replace
@@ -17,10 +17,11 @@ from audit.text import UNVERIFIED
 from translation.glossary.entries import Term
 from translation.repair.inputs import Inputs
 from translation.repair.repairer import Repair, Repairer, excused_codes
-from translation.review.cases import UNCONFIRMED, Filter, UnderReview, annotation_findings
+from translation.review.cases import UNCONFIRMED, Filter, UnderReview, as_reviewed
 from translation.review.conflicts import Conflict, Receipt
 from translation.review.decisions import Action, Decision, DecisionLog, changes_from, fingerprint, now
 from translation.review.history import History
+from translation.review.older_renames import older_renames
 from translation.review.renames import Named, Renames, mentions, named
 from tripforge.errors import InputError
 from tripforge.queries import Query
@@ -39,11 +40,12 @@ class Desk:
         self.names = Renames(inputs, inputs.glossary or log.file.with_name("glossary.csv"))
         self.cases: dict[str, UnderReview] = {}
         for audited in inputs.audited():
-            given = audited._replace(findings=audited.findings + annotation_findings(audited.query))
+            given = audited._replace(findings=as_reviewed(audited.query, audited.findings))
             self.cases[given.query.uid] = UnderReview(given, given.query, given.findings)
-        self._fingerprints = {uid: fingerprint(case.query) for uid, case in self.cases.items()}
-        self.history = History(self._fingerprints)
-        self.catch_up()
+        self.history = History({uid: case.query for uid, case in self.cases.items()})
+        lines = log.unread()
+        older = list(takewhile(lambda line: line.format_version == 1, lines))
+        self._take(chain(older, older_renames(self.history, self.names), lines[len(older) :]))
 
     # The state
 
@@ -53,8 +55,11 @@ class Desk:
 
     def catch_up(self) -> None:
         """Take in the decisions that were added to the log, by us or by another program."""
+        self._take(self.log.unread())
+
+    def _take(self, decisions: Iterable[Decision]) -> None:
         moved: set[str] = set()
-        for decision in filter(self.history.take, self.log.unread()):
+        for decision in filter(self.history.take, decisions):
             if rename := decision.rename:
                 self.names.take(self.history.positions[decision.key], decision, rename)
                 moved.update(case.query.uid for case in self.naming(rename.term, rename.old, rename.new))
@@ -101,7 +106,7 @@ class Desk:
     def audit(self, case: UnderReview, query: Query) -> list[Finding]:
         if query is case.given.query:
             return case.given.findings
-        findings = self.repairer.audit_again(case.given, query) + annotation_findings(query)
+        findings = as_reviewed(query, self.repairer.audit_again(case.given, query))
         # A Chinese sandbox, when it is the only one, knows its hotels by their old English names.
         new_names = [repr(entry.en) for entry in self.names.changed if "en" not in self.repairer.sandboxes.by_lang]
         return [f for f in findings if f.code != NO_SUCH_NAME.name or not any(name in f.message for name in new_names)]
@@ -155,8 +160,8 @@ class Desk:
     ) -> Decision:
         """Give a term another English name. `seen` is the name that the author saw."""
         cases = self.naming(term, self.names.entry(term).en) or self.cases.values()
-        made_on = [self._fingerprints[case.query.uid] for case in islice(cases, _RECORDS_OF_A_RENAME)]
-        rename = self.names.rename(term, english, made_on)
+        uids = (case.query.uid for case in islice(cases, _RECORDS_OF_A_RENAME))
+        rename = self.names.rename(term, english, {uid: self.history.fingerprints[uid] for uid in uids})
         return replace(self._begun("rename", "", rename.old if seen is None else seen, note, id), rename=rename)
 
     def _begun(self, action: Action, uid: str, seen: str, note: str, action_id: str | None) -> Decision:
@@ -166,7 +171,7 @@ class Desk:
             action=action,
             who=self.who,
             when=now(),
-            fingerprint=self._fingerprints.get(uid, ""),
+            fingerprint=self.history.fingerprints.get(uid, ""),
             seen=seen,
             note=note,
         )

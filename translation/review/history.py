@@ -5,14 +5,17 @@ from collections.abc import Mapping
 
 from translation.glossary.entries import Term
 from translation.review.cases import turn_after
-from translation.review.decisions import Decision
+from translation.review.decisions import Decision, fingerprint
+from translation.review.renames import mentions
+from tripforge.queries import Query
 
 
 class History:
-    """`fingerprints` are of the records as they were given. Lines about any others are another review's."""
+    """`given` are the records before any decision, by uid. Lines about any others are another review's."""
 
-    def __init__(self, fingerprints: Mapping[str, str]) -> None:
-        self._fingerprints, self._known = fingerprints, set(fingerprints.values())
+    def __init__(self, given: Mapping[str, Query]) -> None:
+        self.given = given
+        self.fingerprints = {uid: fingerprint(query) for uid, query in given.items()}
         self.positions: dict[tuple[str, str | Term], int] = {}  # of every decision of this review, by its key
         self.actions: dict[str, list[Decision]] = defaultdict(list)  # by id, the oldest first; an undo is none
         self.standing: dict[str, list[Decision]] = defaultdict(list)  # by uid, without notes
@@ -46,11 +49,14 @@ class History:
         return True
 
     def _is_ours(self, decision: Decision) -> bool:
-        if decision.rename:
-            return not self._known.isdisjoint(decision.rename.made_on)
-        if decision.uid not in self._fingerprints:
+        if rename := decision.rename:
+            if decision.undoes:
+                return (decision.undoes, rename.term) in self.positions
+            made_on = ((uid, mark) for uid, mark in rename.made_on.items() if uid in self.given)
+            return any(mark == self.fingerprints[uid] or mentions(self.given[uid], rename.old) for uid, mark in made_on)
+        if decision.uid not in self.fingerprints:
             return False
-        is_current = decision.fingerprint == self._fingerprints[decision.uid]
+        is_current = decision.fingerprint == self.fingerprints[decision.uid]
         if decision.action != "note":
             self.retired.pop(decision.uid, None)
             if not is_current:

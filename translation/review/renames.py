@@ -114,6 +114,7 @@ class Renames:
 
     @cached_property
     def _given(self) -> Glossary:
+        self._maker.trace_origins()
         return self._maker.for_queries()
 
     def _now(self, entry: GlossaryEntry) -> GlossaryEntry:
@@ -127,6 +128,9 @@ class Renames:
         if entry := self._given.entry(term):
             return self._now(entry)
         raise InputError(f"The sandbox has no {term}.{did_you_mean(term.zh, self._given.section(term.section))}")
+
+    def term_called(self, chinese: str, trip: Trip) -> Term | None:
+        return next((entry.term for entry in self._given.candidates(trip.target_city, chinese)), None)
 
     @property
     def repairer(self) -> Repairer:
@@ -147,7 +151,7 @@ class Renames:
 
     # Deciding
 
-    def rename(self, term: Term, english: str, made_on: Sequence[str] = ()) -> Rename:
+    def rename(self, term: Term, english: str, made_on: dict[str, str]) -> Rename:
         """Raises InputError for a name that no glossary would take."""
         entry, row = self.entry(term), self._rows().get(term)
         new = GlossaryEntry(entry.term, " ".join(english.split()), "person")
@@ -156,7 +160,7 @@ class Renames:
         replaced: tuple[str, Origin] | None = (row.entry.en, row.entry.origin) if row else None
         is_shared = entry.review == "ambiguous"
         return Rename(
-            term=new.term, old=entry.en, new=new.en, is_shared=is_shared, replaced_row=replaced, made_on=tuple(made_on)
+            term=new.term, old=entry.en, new=new.en, is_shared=is_shared, replaced_row=replaced, made_on=made_on
         )
 
     def _owner(self, term: Term, english: str, pending: dict[Named, str]) -> Term | None:

@@ -154,6 +154,8 @@ def _to_write(desk: Desk, case: UnderReview, split: SplitCopy, applied: Applied)
         record = proved(case)
     if record.problem:
         applied.unreleasable.append(f"{uid}: {record.problem}")
+    if case.history and is_annotated(case.query):
+        applied.unreleasable += (f"{uid} {error.code}: {error.message}" for error in errors_in(case.findings))
     return case, record
 
 

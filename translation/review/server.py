@@ -10,8 +10,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from audit.meanings import code_terms
 from translation.review.calls import Calls
-from translation.review.cases import UNCONFIRMED, Filter
+from translation.review.cases import Filter
 from translation.review.desk import Desk
 from tripforge.loopback import LoopbackServer, json_body
 from tripforge.pages import render_page
@@ -27,7 +28,8 @@ def _first_filter(desk: Desk) -> Filter:
 
 
 def review_server(desk: Desk, port: int = 0) -> LoopbackServer:
-    meanings = {UNCONFIRMED.name: (UNCONFIRMED.meaning, "起草的需求还有待人工确认。")}
+    codes = {code for case in desk.cases.values() for _, code in case.all_kinds}
+    meanings = {code: term["meaning"] for code, term in code_terms(codes, desk.inputs.codes_home).items()}
     if desk.names.is_editable:
         desk.names.entries()  # now, so that the page never waits for the sandbox to be named
 

@@ -124,6 +124,8 @@ def _identity(finding: Finding) -> tuple[str, str, str]:
 class TaskInputs(Inputs):
     """`findings` adds what needs the tasks' tables."""
 
+    codes_home = "audit.deepplanning"
+
     @cached_property
     def repairer(self) -> Repairer:
         return TaskRepairer()

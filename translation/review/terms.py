@@ -4,10 +4,10 @@ from itertools import islice
 
 import msgspec
 
-from translation.glossary import GlossaryEntry, Term, TermKind
+from translation.glossary import Term, TermKind
+from translation.glossary.ordering import count_uses, review_order
 from translation.review.decisions import Decision
 from translation.review.desk import Desk
-from translation.review.renames import mentions
 from translation.review.views import View, diff_view
 from tripforge.queries import Query
 
@@ -31,19 +31,23 @@ class TermChange(msgspec.Struct):
 
 
 def terms_view(desk: Desk, search: str, uid: str) -> View:
-    """The entries that match a search; with none, those of one record."""
+    """The entries that match a search; with none, those of one record and then the rest. Doubtful ones come first."""
     search, case = search.strip().casefold(), desk.cases.get(uid)
-
-    def is_shown(entry: GlossaryEntry) -> bool:
-        if search:
-            return search in entry.term.zh or search in entry.en.casefold()
-        if case is None or not desk.names.bears_on(entry.term, case.query.trip):
-            return False
-        source = case.given.source
-        return mentions(case.query, entry.en) or bool(source and mentions(source, entry.term.zh))
-
-    entries = (entry for entry in desk.names.entries() if entry.term.kind != "dish" and is_shown(entry))
-    return {"terms": [e.term._asdict() | {"en": e.en, "origin": e.origin} for e in islice(entries, _ENTRIES_SHOWN)]}
+    entries = [
+        entry
+        for entry in desk.names.entries()
+        if entry.term.kind != "dish" and (search in entry.term.zh or search in entry.en.casefold())
+    ]
+    uses = count_uses(entries, (case.given.source or case.query for case in desk.cases.values()), desk.repairer.cities)
+    ordered = review_order(entries, uses)
+    if case and not search:
+        own = count_uses(entries, filter(None, (case.query, case.given.source)), desk.repairer.cities)
+        ordered.sort(key=lambda entry: entry.term not in own)
+    shown = [
+        entry.term._asdict() | {"en": entry.en, "origin": entry.origin, "confidence": entry.confidence}
+        for entry in ordered[:_ENTRIES_SHOWN]
+    ]
+    return {"terms": shown}
 
 
 def preview_view(desk: Desk, changes: list[TermChange]) -> View:

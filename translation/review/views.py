@@ -1,5 +1,6 @@
 """What the page is sent."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 
@@ -207,9 +208,9 @@ def diff_view(desk: Desk, old: Query, new: Query) -> list[View]:
 def _shortened(old: str, new: str) -> Iterator[Piece]:
     pieces = list(differences(old, new))
     for index, (kind, text) in enumerate(pieces):
-        head = text[:_CONTEXT] if index > 0 else ""
-        tail = text[-_CONTEXT:] if index < len(pieces) - 1 else ""
-        if kind == "same" and len(text) > len(head) + len(tail) + _CONTEXT // 2:
+        head = re.sub(r"[A-Za-z]+\Z", "", text[:_CONTEXT]) if index > 0 else ""  # no half of a word
+        tail = re.sub(r"\A[A-Za-z]+", "", text[-_CONTEXT:]) if index < len(pieces) - 1 else ""
+        if kind == "same" and len(text) > len(head) + len(tail) + _CONTEXT:
             yield kind, head.partition("\n")[0] + " … " + tail.rpartition("\n")[2]
         else:
             yield kind, text

@@ -1,11 +1,20 @@
+import csv
+import io
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
 from tests.support import older_queries as older
 from tests.support.model_server import ModelServer
-from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, VACUOUS, changed, read_lines
+from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, QUOTE, VACUOUS, changed, read_lines
 from translation.repair.edits import edited
+from translation.review.decisions import DecisionLog
+from translation.review.desk import Desk
+from translation.review.run import apply_review, import_decisions
+from translation.review.tasks import TaskInputs
+from translation.review.views import case_view
 from tripforge.errors import InputError
 
 
@@ -134,3 +143,77 @@ def test_deepplanning_tasks_go_through_the_same_review(cli, tmp_path, monkeypatc
     assert cli("review", "apply", "--queries", "tasks.json", "--sheet", sheet, "--output-dir", "out").code == 0
     expected = {"id": "7", "query": text.replace("May 2,", "May 9,"), "meta_info": meta | {"days": 3}}
     assert json.loads((tmp_path / "out/data/tasks.json").read_text()) == [expected]
+
+
+def test_what_version_0_1_0_stored_opens_whole(open_desk, folder, log, tmp_path):
+    shutil.copytree(Path(__file__).with_name("written_by_0_1_0"), log.parent)
+    sheet, stored = log.with_name("sheet.csv"), log.read_bytes()
+    sheet.write_bytes(sheet.read_bytes().replace(f"\n{QUOTE},,".encode(), f"\n{QUOTE},accept,".encode()))
+    desk = open_desk(sandbox="demo")
+    assert not desk.case(QUOTE).history and desk.case(VACUOUS).decision.note == "As in the source."
+    assert apply_review(desk, tmp_path / "out", sheet).ok
+    new = changed(folder, tmp_path / "out/data")
+    assert new.keys() == {CLEAN, LABEL, QUOTE, CUT, ADDED} and "Yuanfan Pagoda" in new[CLEAN]["nature_language"]
+    assert "Yuanfan Pagoda" in (tmp_path / "out/sandbox/database_en/attractions/beijing/attractions.csv").read_text()
+    assert not desk.undo(desk.case(CLEAN).decision.id).conflicts and log.read_bytes().startswith(stored)
+    assert {uid for uid, case in open_desk(sandbox="demo").cases.items() if case.is_changed} == {LABEL, QUOTE}
+
+
+def test_a_second_proposal_is_not_accepted_unseen_and_an_undo_spares_a_later_edit(open_desk):
+    first, second = open_desk(), open_desk()
+    seen = second.case(CUT)
+    accept(first, CUT)
+    accepted = first.case(CUT).decision
+    assert second.record([second.decision(seen, "keep")]).conflicts[0].theirs == (accepted,)
+    case = second.case(CUT)
+    second.record([second.decision(case, "edit", edited(case.query, case.query.text + " Thanks."))])
+    [conflict] = first.undo(accepted.id).conflicts
+    assert "Thanks." in str(conflict) and first.case(CUT).query.text.endswith("Thanks.")
+
+
+def test_two_logs_that_were_joined_show_their_conflict(cli, open_desk, folder, log):
+    keep(open_desk(), LABEL)
+    kept = log.read_bytes()
+    log.unlink()
+    accept(open_desk(), LABEL)
+    log.write_bytes(kept + log.read_bytes())
+    outcome = cli("review", "apply", "--queries", folder, "--output-dir", "out")
+    assert outcome.code == 1 and f"{LABEL} is in conflict" in outcome.out
+
+
+def test_a_sheet_of_one_kind_decides_that_kind_alone_and_keeps_a_lone_note(cli, open_desk, folder, tmp_path):
+    wishes = "no walking in the city, and a hotel with a swimming pool."
+    older.write_folder(folder, [older.record("both", wishes, older.NO_WALKING, older.hotel_feature("Swimming pool"))])
+    cli("review", "export", "--queries", folder, "--output", "sheet.csv", "--code", "source_vacuous_dsl")
+    sheet = tmp_path / "sheet.csv"
+    rows = {row["uid"]: row for row in csv.DictReader(io.StringIO(sheet.read_text("utf-8-sig")))}
+    assert "changes what the query asks for" in rows["both"]["proposal"]
+    rows["both"]["decision"], rows[VACUOUS]["note"] = "keep", "Ask the author."
+    with sheet.open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows([rows["both"], *(row.values() for row in rows.values())])
+    desk = open_desk()
+    assert not import_decisions(desk, sheet) and not import_decisions(desk, sheet)
+    assert desk.case("both").open_codes == {"noncanonical_label"} and not desk.case(VACUOUS).history
+    assert [note.note for note in desk.history.notes[VACUOUS]] == ["Ask the author."]
+
+
+def test_a_deepplanning_task_is_shown_and_mended_in_its_own_fields(tmp_path, log):
+    def task(people, text, context):
+        meta = {"org": "Wuxi", "dest": ["Ningbo"], "days": 3, "people_number": people, "depart_date": "2031-05-09"}
+        meta |= {"return_date": "2031-05-11", "hard_constraints": {"odd_wish": {"constraint_context": context}}}
+        return {
+            "id": "7",
+            "query": f"From Wuxi to Ningbo on May 9, 2031, back on May 11, 2031. {text}",
+            "meta_info": meta,
+        }
+
+    (tmp_path / "tasks.json").write_text(json.dumps([task(1, "There are two of us.", 'The "best" 景点')]))
+    desk = Desk(TaskInputs(tmp_path / "tasks.json"), DecisionLog(log))
+    case, view = desk.case("7"), case_view(desk, desk.case("7"))
+    assert {found["field"] for found in view["findings"]} <= {"query", "meta_info"}
+    assert "景点" in [case.query.programs[1][mark["start"] : mark["end"]] for mark in view["programs"][1]["marks"]]
+    assert "people_mismatch" in case.open_codes and not desk.proposal(case, "people_mismatch")
+    desk.record([desk.decision(case, "edit", edited(case.query, programs=["", "{broken"]))])
+    keep(desk, "7")
+    [problem] = apply_review(desk, tmp_path / "out").problems
+    assert problem.startswith("7 cannot be written") and (tmp_path / "out/data/tasks.json").is_file()

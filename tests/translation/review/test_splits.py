@@ -21,7 +21,9 @@ def built(request, tmp_path_factory):
     folder, sandbox = tmp_path_factory.mktemp("built"), "demo"
     if request.param == "traveller":
         sandbox = shutil.copytree(locate_databases("demo")["zh"], folder / "world/database").parent
-    tripforge.build(sandbox=sandbox, num_records=6, output_dir=folder / "b", lang="both", preset=request.param, workers=1)
+    tripforge.build(
+        sandbox=sandbox, num_records=6, output_dir=folder / "b", lang="both", preset=request.param, workers=1
+    )
     return folder / "b", sandbox
 
 

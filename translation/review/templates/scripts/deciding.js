@@ -51,7 +51,7 @@ async function askAboutKind(action) {
   const question = isAccepting
     ? say(`Accept each proposal that mends ${code}, in ${among}?`, `在 ${among}中，接受所有能修复 ${code} 的建议吗？`)
     : say(`Keep ${code} in ${among}?`, `在 ${among}中保留 ${code} 吗？`);
-  const isConfirming = !isAccepting && ["text_unverified", "wishes_unconfirmed"].includes(code);
+  const isConfirming = !isAccepting && CONFIRMING.includes(code);
   ask([
     el("h2", {}, question),
     line("", say("Their other findings stay open.", "这些记录的其他问题仍待处理。")),

@@ -25,7 +25,7 @@ function termRow(term) {
     previewNames();
   };
   box.onkeydown = event => void (event.key === "Enter" && !event.isComposing && act(saveNames));
-  const about = [term.city, term.kind, term.origin].filter(Boolean).join(" · ");
+  const about = [term.city, term.kind, term.origin, say(`confidence ${term.confidence}`, `置信度 ${term.confidence}`)].filter(Boolean).join(" · ");
   return el("tr", {}, el("td", {}, term.zh, line("muted small", about)), el("td", {}, box));
 }
 

@@ -94,6 +94,7 @@ function drawList() {
         el("div", {className: "muted"}, [action && say(...ACTIONS[action]), ...codes].filter(Boolean).join(" · ") || say("clean", "无问题")))),
     offset + rows.length < total && more(say("Later records", "后面的记录"), offset + rows.length));
   byId("whole-kind").hidden = !kind || !total || ["decided", "all"].includes(currentFilter().status);
+  byId("whole-kind").firstElementChild.hidden = CONFIRMING.includes(kind);
   for (const chosen of document.querySelectorAll("nav .chosen")) chosen.scrollIntoView({block: "nearest"});
   drawUndo();
 }

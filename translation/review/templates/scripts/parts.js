@@ -39,6 +39,9 @@ function tripWords({start_city, target_city, days, people}) {
   return `${start_city} → ${target_city} · ${size}`;
 }
 
+// To keep one of these codes is to confirm the record.
+const CONFIRMING = ["text_unverified", "wishes_unconfirmed"];
+
 const ACTIONS = {
   accept: ["accept", "接受"], keep: ["keep", "保留"], edit: ["edit", "编辑"], wish: ["wish", "需求"],
   note: ["note", "备注"], rename: ["rename", "改名"], undo: ["undo", "撤销"],

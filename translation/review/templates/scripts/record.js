@@ -10,13 +10,14 @@ function drawRecord({fromTop}) {
   byId("case").hidden = byId("decision").hidden = !shown;
   byId("empty").hidden = Boolean(shown);
   if (!shown) return;
-  const findings = shown.findings.filter(({code}) => code !== "wishes_unconfirmed");
-  const findingsCard = card("findings", findingLines(findings));
+  // A request's own rows show what is unconfirmed or was not understood.
+  const findings = shown.findings.filter(({code}) => !(shown.request && CONFIRMING.includes(code)));
   fill("case",
     el("div", {className: "title"}, el("h2", {id: "uid"}, shown.uid), el("span", {className: "muted"}, tripWords(shown.draft.trip))),
     shown.retired && line("card warning", say("An earlier decision was retired, because the record has changed.",
       "记录已变动，先前的决定不再有效。")),
-    shown.request ? [requestParts(shown), findings.length > 0 && findingsCard] : [findingsCard, textParts(shown)],
+    (findings.length > 0 || !shown.request) && card("findings", findingLines(findings)),
+    shown.request ? requestParts(shown) : textParts(shown),
     shown.applied.length > 0 && card("applied", heading("Changed so far", "已作的修改"), diffLines(shown.applied)),
     shown.history.length > 0 && card("decisions", heading("Decisions", "已作的决定"), shown.history.map(actionLine)),
     card("programs", heading("Programs", "程序"), programParts(shown)));
@@ -49,14 +50,14 @@ function programParts({programs, draft, source}) {
 }
 
 function keepWords({keeps, request}) {
-  if (request && keeps.some(code => ["wishes_unconfirmed", "text_unverified"].includes(code))) {
+  const others = keeps.filter(code => !CONFIRMING.includes(code)).join(", ");
+  if (request && keeps.some(code => CONFIRMING.includes(code))) {
     return [say("Confirm all", "全部确认"),
       say("says that the trip and every wish are right, and that the other words need no check.",
-        "表示行程和每项需求都正确，其余词句无需检查。")];
+        "表示行程和每项需求都正确，其余词句无需检查。") + (others && say(` It lets stand: ${others}.`, `并保留：${others}。`))];
   }
   const confirms = say("records that you have read the text, and that it says what its programs say.",
     "表示你已读过文本，它与程序的意思一致。");
-  const others = keeps.filter(code => code !== "text_unverified").join(", ");
   if (!others && keeps.length) return [say("Confirm the text", "确认文本"), confirms];
   const stands = others ? say(`changes nothing, and lets stand: ${others}.`, `不作修改，并保留：${others}。`) : say("changes nothing.", "不作修改。");
   return [say("Keep", "保留"), keeps.includes("text_unverified") ? `${stands}${say(" It also ", "同时")}${confirms}` : stands];
