@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.findings import TEXT, Code, Finding, errors_in
+from translation.exchange.memory import Memory
 from translation.glossary import Glossary
 from translation.outputs import PLANS_FOLDER, Done, Outcome, RecordFolder, as_lines, plan_names
 from translation.plans import PlanTranslator, verdict_changes
@@ -76,6 +77,7 @@ class Translation:
     def summary(self) -> dict[str, object]:
         methods = [outcome.method for outcome in self.outcomes if outcome.files]
         counts = {"translated": len(methods), "by_rule": methods.count("rule"), "by_model": methods.count("model")}
+        counts |= {"by_memory": methods.count("memory")} if "memory" in methods else {}
         return counts | {"untranslated": len(self.untranslated), "untranslated_uids": self.untranslated}
 
 
@@ -88,13 +90,16 @@ class RecordJob:
     english: Sandbox | None = None
     chinese: Sandbox | None = None  # needed to compare the verdicts of plans that need not be valid
     stand_ins: bool = False
+    memory: Memory | None = None
     _plan_translators: dict[tuple[str, str], PlanTranslator] = field(default_factory=dict)
 
     def __call__(self, task: Task, model: Model | None = None) -> Done:
         query = task.read()
         common_lang([query], "zh")
         texts = {name: plan if isinstance(plan, str) else read_text(plan) for name, plan in task.plans.items()}
-        stamp = digest(self._settings, json_line(query.record).decode(), texts)
+        stamp = digest(
+            self._settings, json_line(query.record).decode(), texts, self.memory.find(query) if self.memory else None
+        )
         earlier = task.earlier if task.earlier and task.earlier.stamp == stamp else None
         if earlier and model is None:
             return Done(earlier, {})
@@ -108,7 +113,9 @@ class RecordJob:
         )
 
     def _translate(self, query: Query, texts: Mapping[str, str], stamp: str, model: Model | None) -> Done:
-        result = translate_query(query, self.glossary, model, self.checker, stand_ins=self.stand_ins)
+        result = translate_query(
+            query, self.glossary, model, self.checker, stand_ins=self.stand_ins, memory=self.memory
+        )
         findings, contents = result.findings, {}
         if result.record is not None:
             translator = self._plan_translator(query)

@@ -23,7 +23,7 @@ PLANS_FOLDER = "plans"  # of the plans that come with queries, and not with a da
 _ENDINGS = {PLANS_FOLDER: ".json", **PLAN_ENDINGS}
 _JOURNAL = ".translation.jsonl"
 
-Method = Literal["rule", "model"]
+Method = Literal["rule", "memory", "model"]
 
 
 class Outcome(msgspec.Struct):

@@ -11,6 +11,7 @@ from audit.findings import Code
 from audit.reporting import FINDINGS_FILE
 from catalogs.plugins import Plugins, load_catalog
 from translation.dataset import JOB, dataset_tasks, finish_dataset, is_dataset
+from translation.exchange.memory import Memory
 from translation.findings_copy import FindingsCopy
 from translation.glossary import Glossary, GlossaryMaker
 from translation.jobs import RecordJob, Task, Translation, run_job
@@ -80,6 +81,7 @@ def translate_queries(
     *,
     plans: Path | str | None = None,
     glossary: Path | str | None = None,
+    memory: Path | str | None = None,
     model: Model | str | None = None,
     plugin: Plugins = None,
     findings: Path | str | None = None,
@@ -90,16 +92,18 @@ def translate_queries(
     """Write each Chinese query that can be translated to `output_dir/data/<uid>.json`, and the findings beside them.
 
     A dataset's own plans, or `plans`, are translated too and judged again in English. `workers` counts the processes
-    for that. A dry run of `model` writes nothing. `stand_ins` is as for `translate_query`.
+    for that. A dry run of `model` writes nothing. `stand_ins` is as for `translate_query`. `memory` is a TMX
+    file of confirmed translations.
     """
     queries, output_dir, plans = Path(queries), Path(output_dir), Path(plans) if plans else None
-    findings_copy = FindingsCopy(findings, JOB, output_dir, [queries, plans, glossary])
+    findings_copy = FindingsCopy(findings, JOB, output_dir, [queries, plans, glossary, memory])
+    confirmed = Memory.read(Path(memory)) if memory else None
     maker, catalog = GlossaryMaker(sandbox, [glossary] if glossary else []), load_catalog(plugin)
     terms = maker.for_new_sandbox() if maker.needs_new_sandbox else maker.for_queries()
     with using_model(model, role="translation", workers=workers, **model_options) as client:
         if client and client.dry_run:
             for query in iter_queries(queries):
-                translate_query(query, terms, client, TextChecker(catalog), stand_ins=stand_ins)
+                translate_query(query, terms, client, TextChecker(catalog), stand_ins=stand_ins, memory=confirmed)
             return Translation([])
         tasks, provenance = _tasks(queries, plans)
         has_plans = any(task.plans for task in tasks)
@@ -109,7 +113,7 @@ def translate_queries(
             _english_side(maker, terms, output_dir) if needs_english else nullcontext() as english,
         ):
             checker = TextChecker(catalog, english, maker.chinese)
-            job = RecordJob(terms, checker, english if has_plans else None, maker.chinese, stand_ins)
+            job = RecordJob(terms, checker, english if has_plans else None, maker.chinese, stand_ins, confirmed)
             result = run_job(job, tasks, folder, client, workers if has_plans else 1)
             if maker.english and maker.needs_new_sandbox:
                 result.notes.append(SANDBOX_REWRITTEN.at("(sandbox)", "glossary", _USE_NEW_SANDBOX))

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from audit.findings import PROGRAMS, SENTENCES, TEXT, Code, FieldRef, Finding
 from audit.settling import TextStatus, with_stamp
 from catalogs.goals import recognise_goal
+from translation.exchange.memory import Memory
 from translation.glossary import Glossary
 from translation.names import has_chinese
+from translation.outputs import Method
 from translation.programs import meaning_in, swap_terms
 from translation.terms import TripTerms, UnknownTerms
 from translation.text.checking import AUTHOR_FIELD, CheckedText, TextChecker
@@ -44,7 +46,7 @@ _LIST_ITEM = re.compile(r"^\d+\. (.+)", re.MULTILINE)
 class Translated(NamedTuple):
     record: Record | None  # None if any finding is an error
     findings: list[Finding]
-    method: Literal["rule", "model"] = "rule"
+    method: Method = "rule"
     text_status: TextStatus | None = None  # None if there is no English text
 
 
@@ -196,8 +198,10 @@ def _from_catalog(query: Query, terms: TripTerms, checker: TextChecker) -> Recor
 
 
 def _english_text(
-    query: Query, draft: Query, terms: TripTerms, model: Model | None, checker: TextChecker
-) -> tuple[CheckedText, Literal["rule", "model"]]:
+    query: Query, draft: Query, terms: TripTerms, model: Model | None, checker: TextChecker, memory: Memory | None
+) -> tuple[CheckedText, Method]:
+    if memory and (confirmed := memory.reused(query, draft, checker)):
+        return confirmed, "memory"
     try:
         if text := from_templates(query, terms):
             return checker.check(with_text(draft, text), query), "rule"
@@ -207,7 +211,9 @@ def _english_text(
     return _by_model(query, draft, terms, model, checker), "model"
 
 
-def _translate(query: Query, terms: TripTerms, model: Model | None, checker: TextChecker) -> Translated:
+def _translate(
+    query: Query, terms: TripTerms, model: Model | None, checker: TextChecker, memory: Memory | None
+) -> Translated:
     done = _cities(query, terms)
     if generated := _from_catalog(query, terms, checker):
         record = _side_fields(query, done | generated, terms)
@@ -216,7 +222,7 @@ def _translate(query: Query, terms: TripTerms, model: Model | None, checker: Tex
     if not query.text.strip():
         record = _side_fields(query, done, terms)
         return Translated(record, _warnings(query, record, terms))
-    checked, method = _english_text(query, Query.from_record(query.record | done), terms, model, checker)
+    checked, method = _english_text(query, Query.from_record(query.record | done), terms, model, checker, memory)
     done[TEXT.name] = checked.query.text
     items = _LIST_ITEM.findall(checked.query.text)
     if items and len(items) == len(query.record.get(SENTENCES.name) or ()):
@@ -232,14 +238,16 @@ def translate_query(
     checker: TextChecker | None = None,
     *,
     stand_ins: bool = False,
+    memory: Memory | None = None,
 ) -> Translated:
     """One Chinese query in English: by rule if possible, else by `model`. `checker` holds the catalog and sandboxes.
 
-    `stand_ins` keeps a record whose programs are faulty on purpose, and keeps them faulty in the same way.
+    `stand_ins` keeps a record whose programs are faulty on purpose, and keeps them faulty in the same way. A text
+    that `memory` has is not translated again.
     """
     terms = TripTerms(glossary, query.trip.target_city, query.trip.start_city, stand_ins=stand_ins)
     try:
-        return _translate(query, terms, model, checker or TextChecker())
+        return _translate(query, terms, model, checker or TextChecker(), memory)
     except _Untranslatable as error:
         stayed_wrong = any(finding.code == REJECTED.name for finding in error.findings)
         return Translated(None, error.findings, text_status="wrong" if stayed_wrong else None)

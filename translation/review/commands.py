@@ -8,6 +8,7 @@ import typer
 
 from audit.queries.command import SourceOption
 from catalogs.plugins import PluginOption
+from translation.exchange.reuse import reuse_confirmed
 from translation.repair.inputs import EarlierFindingsOption, Inputs
 from translation.review.cases import Filter, Status
 from translation.review.decisions import DecisionLog
@@ -62,6 +63,7 @@ def serve(
     from translation.review.server import review_server
 
     desk = _desk(Inputs(queries, source, sandbox, findings, glossary, plugin=plugin), decisions, reviewer)
+    reuse_confirmed(desk)
     server = review_server(desk, port)
     print(f"Reviewing {len(desk.cases):,} records at {server.url}", flush=True)
     print(f"Decisions go to {decisions}. Stop with Ctrl-C, then run `tripforge review apply`.", flush=True)
@@ -74,7 +76,10 @@ def export(
     source: SourceOption = None,
     sandbox: SandboxOption = None,
     output: Annotated[
-        Path, typer.Option("--output", "--sheet", help="An .xlsx or .csv sheet, or .json for ChinaTravel's format.")
+        Path,
+        typer.Option(
+            "--output", "--sheet", help="A .xlsx or .csv sheet, .xlf, .tbx for the names, or ChinaTravel's .json."
+        ),
     ] = Path("artifacts/review/review.xlsx"),
     status: Annotated[
         Status, typer.Option(help="Which records get a row. `unverified` is the queue of texts to confirm.")
@@ -94,7 +99,11 @@ def export(
     desk = _desk(Inputs(queries, source, sandbox, findings, uid_file=uid_file, plugin=plugin), decisions)
     rows = export_review(desk, output, Filter(status, severity or "", code or ""), overwrite=overwrite)
     text = f"Wrote {counted(rows, 'record')} to {output}"
-    if rows and output.suffix.lower() != ".json":
+    if output.suffix.lower() == ".tbx":
+        text = f"Wrote the names to {output}"
+    elif rows and output.suffix.lower() in (".xlf", ".xliff"):
+        text += "\nMark each unit that you finish as translated, then give it to `tripforge review apply --sheet`."
+    elif rows and output.suffix.lower() != ".json":
         text += "\nWrite accept, keep or edit under `decision`, then give it to `tripforge review apply --sheet`."
     finish({"rows": rows, "file": str(output)}, text, as_json=as_json)
 
@@ -104,7 +113,7 @@ def apply(
     source: SourceOption = None,
     sandbox: SandboxOption = None,
     sheet: Annotated[
-        Path | None, typer.Option(help="A filled xlsx or CSV sheet, or adjudication JSON, to add to the log first.")
+        Path | None, typer.Option(help="A filled sheet, XLIFF, TBX or adjudication JSON, to add to the log first.")
     ] = None,
     output_dir: OutputDirOption = Path("artifacts/reviewed"),
     findings: EarlierFindingsOption = None,

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from translation.exchange.terms import read_terms, terms_bytes
+from translation.exchange.xliff import read_xliff, xliff_bytes
 from translation.review.adjudication import read_adjudication
 from translation.review.cases import UnderReview
 from translation.review.decisions import Decision
@@ -20,5 +22,14 @@ READERS: dict[str, Reader] = {
     ".tsv": read_sheet,
     ".txt": read_sheet,
     ".json": read_adjudication,
+    ".xlf": read_xliff,
+    ".xliff": read_xliff,
+    ".tbx": read_terms,
 }
-WRITERS: dict[str, Writer] = {".xlsx": workbook_bytes, ".csv": csv_bytes}
+WRITERS: dict[str, Writer] = {
+    ".xlsx": workbook_bytes,
+    ".csv": csv_bytes,
+    ".xlf": xliff_bytes,
+    ".xliff": xliff_bytes,
+    ".tbx": terms_bytes,
+}

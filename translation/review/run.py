@@ -9,6 +9,7 @@ from msgspec import field
 from audit.drafting.annotation import is_annotated
 from audit.findings import FieldRef, errors_in
 from audit.reporting import texts_in_words, three_answers
+from translation.exchange.reuse import remember, reuse_confirmed
 from translation.repair.edits import Change, changes_between
 from translation.repair.output import staged_copy
 from translation.repair.splits import ProvedRecord, SplitCopy
@@ -27,11 +28,12 @@ _EXPORT_JOB = "review export"
 
 
 def export_review(desk: Desk, file: Path | str, wanted: Filter | None = None, *, overwrite: bool = False) -> int:
-    """Write the matching records as an xlsx or CSV sheet, or the decisions so far as adjudication JSON."""
+    """Write the matching records as a sheet or XLIFF, the names as TBX, or the decisions as adjudication JSON."""
     file = Path(file)
     wanted, ending = wanted or Filter(), file.suffix.lower()
     if ending not in (*WRITERS, ".json"):
         raise InputError(f"Cannot write {file}. Its name must end in {', '.join(WRITERS)} or .json.")
+    reuse_confirmed(desk)
     if ending == ".json":
         files, count = adjudication_files(desk, file)
     else:
@@ -107,6 +109,7 @@ def apply_review(desk: Desk, output_dir: Path | str, sheet: Path | str | None = 
     with staged_copy(Path(output_dir), "review apply", inputs.provenance(), summary, sources) as stage:
         desk.catch_up()
         applied.problems = import_decisions(desk, sheet) if sheet else []
+        reuse_confirmed(desk)
         applied.problems += [
             f"{uid} is in conflict. The log has {passed}, made without seeing {desk.cases[uid].decision or 'an undo'}."
             for uid, passed in desk.history.passed_over.items()
@@ -129,6 +132,7 @@ def apply_review(desk: Desk, output_dir: Path | str, sheet: Path | str | None = 
         applied.retired = desk.lost_decisions()
         applied.texts = three_answers(Counter(case.text_status for case in cases))
         summary |= applied.summary() | {"problems": len(applied.problems)}
+    remember(desk, cases)
     return applied
 
 
