@@ -24,8 +24,9 @@ _TRIP_FIELDS = ("uid", "start_city", "target_city", "days", "people_number")
 BENCHMARK_FIELDS = (*_TRIP_FIELDS, "hard_logic_py", "nature_language")
 _LIST_FIELDS = ("hard_logic_py", "hard_logic_nl", "constraint_keys")
 _FLAG_FIELDS = ("limit_rooms", "limits_room_type", "official_phase2_evaluation", "private")
-_TEXT_FIELDS = ("nature_language", "nature_language_en", "tag", "preference_py")
-_COLUMNS = Columns(_TRIP_FIELDS, (*_LIST_FIELDS, *_TEXT_FIELDS), _FLAG_FIELDS)
+_TEXT_FIELDS = ("nature_language", "nature_language_en", "tag")
+_GOAL_FIELDS = ("preference", "preference_en", "preference_py", "preference_typical", "preference_best")
+_COLUMNS = Columns(_TRIP_FIELDS, (*_LIST_FIELDS, *_TEXT_FIELDS, *_GOAL_FIELDS), _FLAG_FIELDS)
 # With the limits of one program, these bound the work that one query can cause.
 MAX_PROGRAMS = 200
 MAX_PROGRAM_CHARS = 500_000  # of all its programs together

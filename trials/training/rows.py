@@ -16,6 +16,7 @@ from trials.training.keywords import Keywords
 from trials.training.lookalikes import lookalike
 from trials.training.research import TOOL_NAMES, Research
 from tripforge.dataset import Layout
+from tripforge.dataset.layout import goal_plan_names
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
 from tripforge.llm import Message
@@ -62,8 +63,9 @@ class RowMaker:
             *research.transcript.messages,
             _message("assistant", json_text(self._requirements(query))),
         ]
-        research.look_up_plan(seed_plan)
-        planning = [*prompt, *research.transcript.messages, _answer(seed_plan)]
+        plan = self._best_plan(query) or seed_plan
+        research.look_up_plan(plan)
+        planning = [*prompt, *research.transcript.messages, _answer(plan)]
 
         rows = {
             "sft": [{"messages": planning, "tools": self._tools}],
@@ -72,6 +74,12 @@ class RowMaker:
             "parsing": [{"messages": parsing, "tools": self._tools}],
         }
         return {config: [{"uid": query.uid, "lang": query.lang} | row for row in made] for config, made in rows.items()}
+
+    def _best_plan(self, query: Query) -> Plan | None:
+        """The best plan found for the query's preference, if it has one."""
+        _, best = goal_plan_names(query.uid)
+        plan: Plan | None = read_json(self.dataset.root / best) if query.record.get("preference_py") else None
+        return plan
 
     def _pairs(self, query: Query, prompt: list[Message], seed_plan: Plan) -> list[TrainingRow]:
         file = self.dataset.counter_plans_file(query.uid)

@@ -118,3 +118,11 @@ def test_it_verifies_loads_unchanged_and_repeats(made, tmp_path):
 def test_trls_trainers_take_steps(made, tmp_path, config):
     script = Path(__file__).with_name("train_briefly.py")
     subprocess.run([os.environ["TRIPFORGE_TEST_TRL"], script, made / "release", config, tmp_path], check=True)
+
+
+def test_a_preference_is_stated_and_answered_with_the_best_plan(tmp_path):
+    tripforge.build(sandbox="demo", num_records=1, preset="preference", lang="zh", output_dir=tmp_path / "split")
+    tripforge.release_training(tmp_path / "split", tmp_path / "release", sandbox="demo")
+    [row], [query] = rows(tmp_path, "zh", "sft"), queries(tmp_path, "zh").values()
+    verdict = Evaluator(open_sandbox("demo")).judge(query, plan_in(row["messages"][-1]["content"]))
+    assert query.record["preference"] in row["messages"][1]["content"] and verdict.preference_py.place == 1
