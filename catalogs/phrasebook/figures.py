@@ -43,7 +43,7 @@ def money(amount: float, lang: Lang) -> Value:
         usual = [f"{grouped} yuan", f"{digits} yuan", f"¥{grouped}", f"{digits} RMB", f"{grouped} RMB"]
         return Value((*usual, *usual, f"RMB {grouped}", f"CNY {grouped}", *(f"{short} yuan" for short in thousands)))
     usual = (
-        [digits] * 14 + [f"{digits}元"] * 12 + [f"{digits}块", f"{digits}块钱", f"{digits}人民币", f"{digits}元人民币"]
+        [digits] * 11 + [f"{digits}元"] * 9 + [f"{digits}块", f"{digits}块钱", f"{digits}人民币", f"{digits}元人民币"]
     )
     spoken = _spoken_money(int(amount)) if amount == int(amount) else []
     return Value((*usual, *spoken, *thousands))

@@ -73,6 +73,7 @@ class _Writer:
                 continue
             options = self._speaker.sayings(constraint)
             saying = next((option for option in options if option.topic == topic), options[0])
+            saying = saying._replace(items=tuple(self._rng.sample(saying.items, len(saying.items))))
             earlier = next((item for item in sayings if item.items and item.topic == saying.topic), None)
             if earlier and self._rng.random() < _ONE_LIST_CHANCE:
                 sayings.remove(earlier)

@@ -15,6 +15,7 @@ from catalogs.conventions import EASY_PACE_VISITS, FAMOUS_SIGHTS
 from catalogs.parties import Sort
 from catalogs.short_names import short_names
 from synthetic_query_generation.travellers.scene import Scene
+from tripforge.cities import Lang
 from tripforge.clock import to_clock, to_minutes
 from tripforge.sandbox import PlaceKind, Service
 
@@ -238,16 +239,15 @@ def cheapest_hotel(scene: Scene, key: str) -> Read | None:
 
 def nearest_hotel(scene: Scene, key: str) -> Read | None:
     atlas = scene.planner.atlas(scene.city.name)
-    usable = {place.name for place in atlas.usable["attraction"]}
+    usable = {place.name for place in atlas.usable["attraction"] if _is_sayable(place.name, scene.city.lang)}
     central = [
         name for name in descriptions.famous_sights(scene.city) if name in usable and atlas.km_from_centre(name) < 15
     ]
     return _described_hotel(scene, key, landmark=scene.rng.choice(central)) if central else None
 
 
-def _is_sayable(name: str, context: Context) -> bool:
+def _is_sayable(name: str, lang: Lang) -> bool:
     """People use a short name or none: nobody types out a long entry of the table."""
-    lang = context.city.lang
     return name in short_names(lang) or (len(name) <= _LONGEST_NAME[lang] and not re.search("[(（·]", name))
 
 
@@ -255,7 +255,7 @@ def _well_known(context: Context) -> list[str]:
     """The plan's sights that people would name, the best-known first, and none that is part of another."""
     known, names = list(context.city.attractions)[:_WELL_KNOWN], list[str]()
     for name in context.best_known_sights:
-        if name in known and _is_sayable(name, context) and not any(other in name for other in names):
+        if name in known and _is_sayable(name, context.city.lang) and not any(other in name for other in names):
             names.append(name)
     return names
 
