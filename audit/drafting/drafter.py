@@ -179,11 +179,12 @@ def _placed(constraint: Constraint, draft: Draft) -> Constraint:
 
 
 def _may_mean_otherwise(wish: Wish) -> bool:
-    """Whether an unplaced word may change it, or it only supposes a ban: "the kids will riot if we skip it"."""
-    is_ban = isinstance(wish.requirement, Members) and wish.requirement.relation == "none"
     unread = [token for token in wish.tokens for start, end in wish.unread if start <= token.start < end]
-    is_supposed = any(token.has("if") for token in wish.tokens)
-    return any(token.has(*_MEANING_CHANGERS) for token in unread) or (is_ban and is_supposed)
+    tags = frozenset().union(*(token.tags for token in wish.tokens))
+    relation = wish.requirement.relation if isinstance(wish.requirement, Members) else None
+    is_supposed = relation == "none" and "if" in tags  # "the kids will riot if we skip it"
+    is_waived = relation in ("all", "any") and "needless" in tags  # "we don't care about museums"
+    return is_supposed or is_waived or any(token.has(*_MEANING_CHANGERS) for token in unread)
 
 
 def _is_permission(wish: Wish) -> bool:

@@ -29,13 +29,27 @@ _RATES = ("car", "per_room", "all")
 def read_party(tokens: list[Token]) -> tuple[Stated, ...]:
     """Every statement of the party's size: totals first, then sums of members, then a lone "I"."""
     _tag_bare_totals(tokens)
-    totals, sums = _totals(tokens), [_sum(tokens, group)._replace(is_total=False) for group in _member_groups(tokens)]
+    totals, groups = _totals(tokens), _member_groups(tokens)
+    sums = [_sum(tokens, group)._replace(is_total=False) for group in groups]
     if totals:
         # "Two adults" may be only a part of the party, but no part is larger than the whole.
         sums = [stated._replace(sure=False) for stated in sums if stated.sure]
     elif len(sums) > 1:
+        sums += _brought_along(tokens, groups, sums)
         sums = sorted((stated._replace(sure=False) for stated in sums), key=lambda stated: -stated.value)
     return (*totals, *sums) or _implied(tokens)
+
+
+def _brought_along(tokens: list[Token], groups: list[list[int]], sums: list[Stated]) -> list[Stated]:
+    """One list says who goes and another whom they bring, as in 想带娃去上海，加上我和老婆. Each counts the speaker."""
+    before = [tokens[max(0, group[0] - 2) : group[0]] for group in groups]
+    brought = [stated for words, stated in zip(before, sums, strict=True) if words and words[-1].has("brings")]
+    going = [
+        stated
+        for words, stated in zip(before, sums, strict=True)
+        if len(words) == 2 and words[0].has("i") and words[1].has("and")
+    ]
+    return [going[0]._replace(value=going[0].value + brought[0].value - 1)] if brought and going else []
 
 
 def _implied(tokens: list[Token]) -> tuple[Stated, ...]:

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 from audit.text.reader.model import Stated, StatedCity, TripReading
 from audit.text.reader.party import read_party
-from audit.text.reader.tokens import Token, token_at
+from audit.text.reader.tokens import Token, span_of, token_at
 
 PHRASE_ENDS = frozenset(["stop", "line", "item", "semicolon", "comma", "open", "close"])
 # A length in a phrase with one of these is not the trip's: "a day at Disneyland", "three days of hotels".
@@ -126,7 +126,7 @@ def _days(tokens: list[Token]) -> list[Stated]:
 
 
 def _implied_days(tokens: list[Token]) -> list[Stated]:
-    """From "day trip", "two nights" or "a weekend"."""
+    """From "day trip", "two nights", "Friday to Monday" or "a weekend"."""
     stated = [
         Stated(1, token.span, sure=False)
         for token, after in pairwise(tokens)
@@ -136,4 +136,7 @@ def _implied_days(tokens: list[Token]) -> list[Stated]:
         if _is_trips_length(tokens, position):
             tokens[position].used = True
             stated.append(Stated(int(tokens[position].figure) + 1, tokens[position].span, sure=False))
+    weekdays = [token for token in tokens if token.has("weekday")]
+    if len(weekdays) == 2 and (nights := int(weekdays[1].figure - weekdays[0].figure) % 7):
+        stated.append(Stated(nights + 1, span_of(weekdays), sure=False))
     return stated or [Stated(_WEEKEND_DAYS, token.span, sure=False) for token in tokens if token.has("weekend")]

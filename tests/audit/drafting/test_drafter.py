@@ -90,6 +90,8 @@ def test_the_basic_rooms_give_way_to_a_wish_for_fewer(drafted):
         ("我和老婆结婚五周年，北京去苏州3天", ("北京", "苏州", 3, 2)),
         ("两个人想去看远帆古塔，成都出发，玩3天", ("成都", "北京", 3, 2)),
         ("和三个室友从蓉城去魔都玩3天", ("成都", "上海", 3, 4)),
+        ("想带娃去上海，玩2天，加上我和老婆，苏州出发", ("苏州", "上海", 2, 3)),
+        ("The two of us, Suzhou to Beijing, Friday to Monday", ("Suzhou", "Beijing", 4, 2)),
         ("Honeymoon in Suzhou for 5 days, flying out of Beijing", ("Beijing", "Suzhou", 5, 2)),
     ],
 )
