@@ -1,7 +1,8 @@
 """From a request's words to its trip and its programs, by rule."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 from audit.drafting.annotation import (
@@ -24,8 +25,9 @@ from catalogs.conventions import EASY_PACE_VISITS
 from catalogs.descriptions import famous_sights
 from tripforge.cities import Lang
 from tripforge.queries import Query, Record
-from tripforge.requirements.model import Members, Requirement
-from tripforge.sandbox import Sandbox
+from tripforge.requirements import MEASURES
+from tripforge.requirements.model import Members, Requirement, Total
+from tripforge.sandbox import City, Sandbox
 from tripforge.trip import Trip
 
 TRIP_FIELDS = ("start_city", "target_city", "days", "people_number")
@@ -95,8 +97,9 @@ def draft_request(
     is_by_sight = draft.missing == ["target_city"] and _take_city_of_sights(draft, sandbox)
     if (is_partly_given or is_by_sight) and draft.trip:  # "500 each" needs the party, and a name its city
         reading = read_text(text, sandbox.lang, sandbox=sandbox, trip=draft.trip, conventions=conventions)
-    wishes = [wish for item in reading.wishes for wish in _drafted(item, reading, draft, vocabulary)]
-    wishes += _understood_but_unwritten(reading, draft, sandbox, vocabulary)
+    city = sandbox.cities.get(draft.fields["target_city"])
+    wishes = [wish for item in reading.wishes for wish in _drafted(item, draft, city, vocabulary)]
+    wishes += _understood_but_unwritten(reading, draft, city, vocabulary)
     draft.wishes = merged(wishes, vocabulary, draft.lang)
     for misread in at_odds(draft.wishes):
         draft.wishes.remove(misread)
@@ -144,7 +147,7 @@ def _take(draft: Draft, name: str, value: Any, quote: Quote, *, sure: bool) -> N
         draft.disputed.setdefault(name, (value, quote))
 
 
-def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vocabulary) -> Iterator[DraftedWish]:
+def _drafted(item: Wish | Choice, draft: Draft, city: City | None, vocabulary: Vocabulary) -> Iterator[DraftedWish]:
     """A wish's constraints, or else a gap."""
     wishes = [item] if isinstance(item, Wish) else [wish for branch in item.branches for wish in branch]
     if isinstance(item, Wish) and _is_permission(item):
@@ -152,7 +155,7 @@ def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vo
     quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
     is_clear = is_whole and not any(map(_may_mean_otherwise, wishes))
     constraints = vocabulary.constraints_for(_by_convention(item)) if is_clear else None
-    if constraints is None:
+    if constraints is None or not all(_names_real_places(constraint, city) for constraint in constraints):
         draft.gaps.append(Gap(kind="unclear", quote=quote))
         return
     provisos = [*item.provisos, *(span for wish in wishes for span in wish.provisos)]
@@ -163,19 +166,23 @@ def _drafted(item: Wish | Choice, reading: Reading, draft: Draft, vocabulary: Vo
     if provisos or any(wish.unread for wish in wishes):
         doubts.append("partly_read")
     for constraint in constraints:
-        yield DraftedWish.of(_placed(constraint, draft), draft.lang, "rule", (quote,), tuple(doubts))
+        placed = constraint.in_city(city.name) if city else constraint
+        yield DraftedWish.of(placed, draft.lang, "rule", (quote,), tuple(doubts))
 
 
 def _by_convention(item: Wish | Choice) -> Requirement:
-    """A way of getting around that is simply named, as in "we prefer the metro", is the only one allowed."""
-    likeliest = item.requirement
-    if isinstance(item, Wish) and item.is_plain and isinstance(likeliest, Members) and likeliest.feature == "mode":
-        return next(iter(item.stretches), likeliest)
-    return likeliest
+    """A budget is an upper limit, even 五千整. A way of getting around that is simply named is the only one allowed."""
+    match item.requirement:
+        case Total(measure, "==") as total if MEASURES[measure].unit == "money":
+            return replace(total, op="<=")
+        case Members("mode") if isinstance(item, Wish) and item.is_plain and item.stretches:
+            return item.stretches[0]
+    return item.requirement
 
 
-def _placed(constraint: Constraint, draft: Draft) -> Constraint:
-    return constraint.in_city(city) if (city := draft.fields["target_city"]) else constraint
+def _names_real_places(constraint: Constraint, city: City | None) -> bool:
+    """False if words ran together, so that a park was taken for a hotel."""
+    return city is None or all(name in city.places(kind) for kind, name in constraint.places)
 
 
 def _may_mean_otherwise(wish: Wish) -> bool:
@@ -184,7 +191,8 @@ def _may_mean_otherwise(wish: Wish) -> bool:
     relation = wish.requirement.relation if isinstance(wish.requirement, Members) else None
     is_supposed = relation == "none" and "if" in tags  # "the kids will riot if we skip it"
     is_waived = relation in ("all", "any") and "needless" in tags  # "we don't care about museums"
-    return is_supposed or is_waived or any(token.has(*_MEANING_CHANGERS) for token in unread)
+    negates_other = relation == "none" and any(one.has("neg") and two in unread for one, two in pairwise(wish.tokens))
+    return is_supposed or is_waived or negates_other or any(token.has(*_MEANING_CHANGERS) for token in unread)
 
 
 def _is_permission(wish: Wish) -> bool:
@@ -195,10 +203,10 @@ def _is_permission(wish: Wish) -> bool:
 
 
 def _understood_but_unwritten(
-    reading: Reading, draft: Draft, sandbox: Sandbox, vocabulary: Vocabulary
+    reading: Reading, draft: Draft, city: City | None, vocabulary: Vocabulary
 ) -> Iterator[DraftedWish]:
     """The reader's wishes that have no requirement are gaps, but for the few to which a convention gives one."""
-    city, people = sandbox.cities.get(draft.fields["target_city"]), draft.fields["people_number"]
+    people = draft.fields["people_number"]
     for wish in reading.inexpressible:
         quote, kinds = Quote.of(draft.text, wish.span), vocabulary.kinds
         match wish.subject, wish.refused:

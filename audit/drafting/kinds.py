@@ -7,13 +7,28 @@ from re import escape
 from textwrap import indent
 
 from catalogs.constraints import Kind
-from catalogs.constraints.params import AT, CLOCK, DAY, JOURNEY_MODE, LIMIT, SERVICE_MODE, Choice, Name, Param, SetOf
+from catalogs.constraints.params import (
+    AT,
+    CLOCK,
+    DAY,
+    JOURNEY_MODE,
+    LIMIT,
+    MEAL,
+    SERVICE_MODE,
+    Choice,
+    Label,
+    Name,
+    Param,
+    SetOf,
+)
 from catalogs.constraints.programs import (
     HIGH_SPEED,
     IS_INTERCITY,
     JOURNEY,
     JOURNEY_MODE_OF,
+    LABEL_OF,
     at_place,
+    collected,
     each_activity,
     journey_modes,
     names_of,
@@ -182,6 +197,14 @@ REQUEST_KINDS = (
         names_of("accommodation", _ANY),
         "入住{names:or}，住一家即可。",
         "Stay at {names:or}; one is enough.",
+    ),
+    _kind(
+        "request_meal_of_type",
+        "restaurant",
+        {"meal": MEAL, "types": SetOf(Label("restaurant"))},
+        collected("cuisines", LABEL_OF["restaurant"], "activity_type(activity)==$meal", "(($types&{})!=set())"),
+        "至少有一顿{meal}的菜系为{types:or}。",
+        "Have {meal} at least once at a restaurant of the type {types:or}.",
     ),
     _kind(
         "request_visit_time",

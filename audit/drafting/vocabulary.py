@@ -18,6 +18,7 @@ from catalogs.constraints.params import Choice, Clock, Label, Name, Number, Para
 from catalogs.conventions import HIGH_SPEED_LETTERS
 from catalogs.plugins import load_catalog
 from tripforge.errors import InputError
+from tripforge.plans import MEALS
 from tripforge.requirements import MEASURES, conjuncts, is_understood, place_kind, read_program
 from tripforge.requirements.model import (
     AllOf,
@@ -159,6 +160,8 @@ def _simplest(requirement: Requirement) -> Iterator[Requirement]:
                 yield from (replace(part, relation="all"), replace(part, relation="only"))
             case Members("label", "any", _, scope) if place_kind(scope) == "accommodation":  # it holds on every night
                 yield replace(part, relation="only")
+            case Members("label", "all", labels, scope) if scope.types and scope.types < set(MEALS):
+                yield from (replace(part, relation="any", values=(label,)) for label in labels)
             case Some(Scope(name=str(name), day=None) as scope, ()):
                 yield Members("name", "all", (name,), replace(scope, name=None))
             case Total("cost", "<=", 0, Scope(day=None) as scope) if place_kind(scope) == "attraction":

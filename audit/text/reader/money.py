@@ -59,7 +59,7 @@ def _is_for_a_room(clause: Clause, limit: float, context: Context) -> bool:
         return False
     room_nights = (context.days - 1) * rooms_needed(context.people)
     is_of_room = clause.has("bed") or any(token.unit == "rooms" for token in clause.tokens)
-    return room_nights > 1 and (is_of_room or limit < min(_CHEAP_NIGHT * room_nights, _DEAR_NIGHT))
+    return is_of_room or (room_nights > 1 and limit < min(_CHEAP_NIGHT * room_nights, _DEAR_NIGHT))
 
 
 def _sum_in(clause: Clause) -> Token | None:

@@ -25,6 +25,8 @@ def drafted(demo_zh, demo_en):
         ("坐高铁，回来坐飞机", [("wish_rail_outbound",), ("request_leg_mode", "return", "airplane")]),
         ("不坐高铁", [("request_no_high_speed",)]),
         ("地铁出行，预算8k，打车出行", [("inner_transport_modes_subset", ("metro", "taxi")), ("total_budget", 8000)]),
+        ("预算五千整", [("total_budget", 5000)]),
+        ("晚餐吃火锅", [("request_meal_of_type", "dinner", ("火锅",))]),
         ("8k", [("total_budget", 8000)]),
         ("酒店一晚不超过400", [("wish_room_price", 400)]),
         ("房间500以下", [("wish_room_price", 500)]),
@@ -92,6 +94,7 @@ def test_the_basic_rooms_give_way_to_a_wish_for_fewer(drafted):
         ("和三个室友从蓉城去魔都玩3天", ("成都", "上海", 3, 4)),
         ("想带娃去上海，玩2天，加上我和老婆，苏州出发", ("苏州", "上海", 2, 3)),
         ("The two of us, Suzhou to Beijing, Friday to Monday", ("Suzhou", "Beijing", 4, 2)),
+        ("Our son is ten, so the three of us go from Suzhou to Beijing for 2 days", ("Suzhou", "Beijing", 2, 3)),
         ("Honeymoon in Suzhou for 5 days, flying out of Beijing", ("Beijing", "Suzhou", 5, 2)),
     ],
 )
@@ -106,7 +109,11 @@ def test_a_nickname_is_one_place_or_several(full_sandbox):
 
 
 def test_a_ban_that_is_only_supposed_and_a_sum_for_an_unknown_part_are_listed(drafted):
-    for words in ("The kids will riot if we skip Far Sail Pagoda.", "预算500，总预算6000"):
+    for words in (
+        "The kids will riot if we skip Far Sail Pagoda.",
+        "We want museums without dawdling.",
+        "预算500，总预算6000",
+    ):
         draft = drafted(words)
         assert "unclear" in [gap.kind for gap in draft.gaps]
         assert [wish.constraint.values for wish in draft.wishes] in ([], [(6000,)])
