@@ -55,8 +55,10 @@ class Survey:
             if english and (english / file.path).is_file():
                 self._pair(file, rows, read_rows(english, file))
             elif english:
-                if file.table in PLACE_KINDS:
-                    self._unnamed_tables.add((file.cities[0].slug, PLACE_KINDS[file.table]))
+                cities = file.cities or self._cities
+                self._unnamed_tables |= {
+                    (city.slug, kind) for city in cities for kind in TRANSLATED[file.table].values()
+                }
                 message = "The English sandbox lacks this file, so it gives no name for any of its rows."
                 self.findings.append(UNPAIRED_ROW.at(file.path, "file", message))
             self._list_terms(file, rows)
@@ -130,7 +132,7 @@ class Survey:
         left, taken = [], set()
         for row in rows:
             term = self._places.get((city, str(row.cells["name"])))
-            if term is None or (city, term.kind) in self._unnamed_tables:
+            if term is None or (term not in self.paired and (city, term.kind) in self._unnamed_tables):
                 left.append(row)
             elif term in self.paired:
                 name = next(iter(self.paired[term]))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
+from translation.names.brands import letters, without_chinese_brand
 from translation.names.confidence import confidence
 from translation.names.dictionary import simplified
 from translation.names.grammar import agreed, in_english_order
@@ -40,53 +41,12 @@ _DIGIT = re.compile(r"\d")
 # A 饭店 is a hotel if a dining room follows it, or if it is named for its city and any other name follows it.
 _HOTEL_WITH_RESTAURANT = re.compile(rf"^((?:{'|'.join(CITY_NAMES)})[^(·]*(?=饭店 ?[·-])|.*(?=饭店[^(]*[厅吧廊]))饭店")
 _COUNTED = re.compile("([一二三四五六七八九十]{1,3})(号|期|楼(?=$|店)|次(?=全国)|(?<=[^(]{2}[一二三])店(?=[)]))")
-_NOT_A_BRAND = re.compile(r"^(No\.|Building|Phase|Floor) |\b(by|de|of|the|at|and)$|^by |[&+]$", re.IGNORECASE)
-_BRAND_LETTERS = {"restaurant": 3, "attraction": 6}  # the shortest Latin part that is taken for a brand
-# Latin words that are part of a Chinese name instead of standing for it.
-_LATIN_TAGS = frozenset(
-    {"soho", "mall", "live", "club", "park", "plus", "mini", "ktv", "spa", "bbq", "bar", "pro", "box", "lab"}
-    | {"cafe", "café", "coffee", "tea", "bakery", "bistro", "brunch", "grill", "kitchen", "lounge", "omakase", "pizza"}
-    | {"pub", "restaurant", "steakhouse", "sushi", "gallery", "museum", "studio"}
-)
 
 
 class Rendering(NamedTuple):
     english: str
     romanised: bool  # the name proper, its branch aside, came out as pinyin alone
     confidence: int = 99
-
-
-def _is_brand(word: Word, min_letters: int) -> bool:
-    latin = word.english
-    if word.source != "latin" or latin.casefold() in _LATIN_TAGS or _NOT_A_BRAND.search(latin):
-        return False
-    return sum(map(str.isalpha, latin)) >= min_letters + latin.islower()
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"\W", "", text).casefold()
-
-
-def _without_chinese_brand(words: list[Word], min_letters: int) -> list[Word]:
-    """A name that opens or closes with its own Latin form needs only that, its city and the generic terms it lacks."""
-    brand = next((word for word in (words[0], words[-1]) if _is_brand(word, min_letters)), None)
-    if brand is None or any("Hotel" in word.english for word in words if word is not brand):
-        return words
-    rest = [word for word in words if word is not brand]
-    city = [rest.pop(0)] if rest[0].chinese in CITY_NAMES else []
-    spelled = [number for number, word in enumerate(rest) if word.source == "pinyin"]
-    if not spelled and brand is not words[0] and brand.english.islower():
-        return words  # a plain word, which stands for nothing
-    if spelled:
-        end = spelled[0] + 1
-        if end < len(rest) and rest[end].source == "affix" and rest[end].chinese not in "菜馆厅吧":
-            end += 1  # the 兔 of 甜小兔 is part of the brand
-        rest = [word for word in rest[: spelled[0]] if word.source == "lexicon"] + rest[end:]
-    else:  # the Chinese brand was translated, and says what the Latin one says
-        rest = [word for word in rest if word.source != "dictionary" and word.chinese not in group("brand")]
-    said = _letters(brand.english)
-    city, rest = ([word for word in part if _letters(word.english) not in said] for part in (city, rest))
-    return [*city, brand, *rest]
 
 
 @lru_cache(maxsize=2**12)  # chains and their branches come again and again
@@ -151,6 +111,36 @@ def _prepared(text: str, kind: str, literal: bool) -> str:
     return text
 
 
+def _extended(parts: list[str], words: list[Word]) -> list[str]:
+    """The parts of a name with one more, unless the last says the same: 跃·Yue is Yue."""
+    english = " ".join(word.english for word in agreed(in_english_order(words)))
+    is_repeat = len(parts) > 1 and parts[-1] == "·" and letters(parts[-2]) == letters(english)
+    return parts[:-1] if is_repeat else [*parts, english]
+
+
+def _rendered(text: str, kind: str, literal: bool) -> Rendering:
+    parts: list[str] = []
+    main: list[list[Word]] = []
+    branches: list[list[Word]] = []
+    left_out: list[Word] = []
+    depth = 0
+    for number, part in enumerate(_PARTS.split(text)):
+        if number % 2:
+            depth = max(0, depth + (part == "(") - (part == ")"))
+            parts.append(part)
+        elif part and depth:
+            branches.append(_phrase(part, "branch"))
+            parts = _extended(parts, branches[-1])
+        elif part:
+            words = _phrase(part, kind)
+            main.append(words if literal else without_chinese_brand(words, kind))
+            if main[-1] is not words:
+                left_out += [word for word in words if word not in main[-1]]
+            parts = _extended(parts, main[-1])
+    romanised = {word.source for words in main for word in words} == {"pinyin"}
+    return Rendering(_joined(parts), romanised, confidence(main, branches, left_out, kind))
+
+
 @lru_cache(maxsize=2**15)
 def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering:
     """A name in English. `kind` is a glossary kind; `literal` keeps what is usually left out, as redundant."""
@@ -159,26 +149,7 @@ def english_by_rule(name: str, kind: str, *, literal: bool = False) -> Rendering
         return Rendering(text if has_chinese(name) else single_spaced(name), False)
     if kind == "dish":
         return Rendering(_dish(text), False, _DISH_CONFIDENCE)
-    parts: list[str] = []
-    depth = 0
-    main: list[list[Word]] = []
-    branches: list[list[Word]] = []
-    left_out: list[Word] = []
-    for number, part in enumerate(_PARTS.split(_prepared(text, kind, literal))):
-        if number % 2:
-            depth = max(0, depth + (part == "(") - (part == ")"))
-            parts.append(part)
-        elif part:
-            words = every_word = _phrase(part, "branch" if depth else kind)
-            if len(words) > 1 and kind in _BRAND_LETTERS and not (literal or depth):
-                words = _without_chinese_brand(words, _BRAND_LETTERS[kind])
-                left_out += [word for word in every_word if word not in words]
-            (branches if depth else main).append(words)
-            english = " ".join(word.english for word in agreed(in_english_order(words)))
-            is_repeat = parts[-1:] == ["·"] and len(parts) > 1 and _letters(parts[-2]) == _letters(english)
-            parts = parts[:-1] if is_repeat and not literal else [*parts, english]
-    romanised = {word.source for words in main for word in words} == {"pinyin"}
-    return Rendering(_joined(parts), romanised, confidence(main, branches, left_out, kind))
+    return _rendered(_prepared(text, kind, literal), kind, literal)
 
 
 def tidy_name(english: str) -> str:

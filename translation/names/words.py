@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from translation.names.cutting import Piece, cut, part_of_speech, spelling_words
-from translation.names.dictionary import meaning
+from translation.names.dictionary import Meaning, meaning
 from translation.names.lexicon import CITY_NAMES, closers, endings, group, vocabulary
 from translation.names.spelling import pinyin
 
@@ -90,6 +90,15 @@ def _is_stray(piece: Piece | None, affixes: Container[str]) -> bool:
     return piece is not None and piece.source == "unknown" and piece.text not in affixes
 
 
+def _describes_shop(noun: Meaning, before: Piece | None, after: Piece | None, kind: str) -> bool:
+    """A shop or a stop is called by the sound of its first word, unless that word can mean one thing only."""
+    if _is_stray(before, group("lone_before")):
+        return False
+    is_plain = noun.senses == 1 and kind not in _STOPS
+    is_generic = before is not None and before.source == "lexicon" and (after is None or kind not in _STOPS)
+    return is_plain or (is_generic and noun.senses <= 2)
+
+
 def _from_dictionary(word: str, before: Piece | None, after: Piece | None, kind: str) -> str | None:
     """A dictionary word is translated where it describes the place, and stays pinyin where it only labels it."""
     found = meaning(word)
@@ -101,32 +110,33 @@ def _from_dictionary(word: str, before: Piece | None, after: Piece | None, kind:
     if _is_stray(after, closers(kind)):
         return None  # two characters of a longer, coined name
     if kind in _SIGHTS:
-        if after and after.text in "亭阁塔楼堂轩关" and not found.is_name:
-            return None  # buildings have poetic names
-        return found.english if found.is_name or part_of_speech(word) not in _NAMES else None
-    if part_of_speech(word) not in _NOUNS or _is_stray(before, group("lone_before")):
+        is_poetic = after is not None and after.text in "亭阁塔楼堂轩关"  # as the name of a building is
+        describes = found.is_name or not (is_poetic or part_of_speech(word) in _NAMES)
+    else:
+        describes = part_of_speech(word) in _NOUNS and _describes_shop(found, before, after, kind)
+    return found.english if describes else None
+
+
+def _english(pieces: list[Piece], number: int, kind: str) -> str | None:
+    """A piece's English where it stands; None if it is spelled together with its neighbours."""
+    (text, source), following = pieces[number], pieces[number + 1 :]
+    before = pieces[number - 1] if number else None
+    if source == "unknown" or (number == 0 and len(text) == 2 and _is_coined(pieces, kind)):
         return None
-    # A shop or a stop is called by the sound of its first word, unless that word can mean one thing only.
-    is_plain = found.senses == 1 and kind not in _STOPS
-    is_generic = before is not None and before.source == "lexicon" and (after is None or kind not in _STOPS)
-    return found.english if is_plain or (is_generic and found.senses <= 2) else None
+    if number == 1 and _is_stray(before, group("lone_before")) and _is_tail(text):
+        return None
+    is_label = len(text) == 2 and text[1] != "环" and _labels(text, following)
+    if source == "lexicon":
+        english = vocabulary(kind)[text]
+        return pinyin(text) if english and is_label else english
+    return None if is_label else _from_dictionary(text, before, next(iter(following), None), kind)
 
 
 def _translated(pieces: list[Piece], kind: str) -> list[Word]:
     """Each piece that has English, and between them the stretches that have none, as pinyin that is yet to spell."""
     words: list[Word] = []
     for number, (text, source) in enumerate(pieces):
-        before = pieces[number - 1] if number else None
-        after = pieces[number + 1] if number + 1 < len(pieces) else None
-        english = vocabulary(kind)[text] if source == "lexicon" else None
-        if source == "dictionary":
-            english = _from_dictionary(text, before, after, kind)
-        if english and len(text) == 2 and text[1] != "环" and _labels(text, pieces[number + 1 :]):
-            english = pinyin(text) if source == "lexicon" else None
-        if number == 1 and _is_stray(before, group("lone_before")) and _is_tail(text):
-            english = None
-        if number == 0 and len(text) == 2 and _is_coined(pieces, kind):
-            english = None
+        english = _english(pieces, number, kind)
         if english is not None:
             words.append(Word(english, "lexicon" if source == "lexicon" else "dictionary", text))
         elif words and words[-1].source == "pinyin":
@@ -172,6 +182,20 @@ def _lone(character: str, after_word: bool, next_term: str, kind: str) -> str | 
     return group("lone_after").get(character) or (group("dish").get(character) if kind == "restaurant" else None)
 
 
+def _stretch(run: str, after_word: bool, next_term: str, kind: str) -> list[Word]:
+    """The words of characters that no vocabulary translates."""
+    if (lone := _lone(run, after_word, next_term, kind)) is not None:
+        return [Word(lone, "affix", run)]
+    if kind == "restaurant":
+        is_brand = not after_word and len(run) == 3 and run[-1] in "山江湖河岛"  # 爱江山 is no hill
+        terms = {} if is_brand else endings(kind)
+    else:
+        is_inner = next_term and not (after_word and len(run) == 1)
+        terms = group("ending") if is_inner else endings(kind)
+    # The name of a stop or a branch may end on a side: Wangshan East.
+    return _specific(run, after_word, next_term or ("stop" if kind in _STOPS else ""), terms)
+
+
 def name_words(run: str, kind: str, after_word: bool) -> list[Word]:
     if kind in _SIGHTS and len(run) == 2 and run[1] in "陵湖山寺岛园门桥" and run not in vocabulary(kind):
         head = run[0] if run[1] in "园寺" else run  # as in Taihu Lake
@@ -182,17 +206,8 @@ def name_words(run: str, kind: str, after_word: bool) -> list[Word]:
         if draft.source != "pinyin":
             words.append(draft)
             continue
-        follows = after_word or number > 1
         next_term = next((word.english for word in drafts[number:] if word.english), "")
-        if (lone := _lone(draft.chinese, follows, next_term, kind)) is not None:
-            words.append(Word(lone, "affix", draft.chinese))
-            continue
-        is_inner = next_term and kind != "restaurant" and not (follows and len(draft.chinese) == 1)
-        terms = group("ending") if is_inner else endings(kind)
-        if kind == "restaurant" and not follows and len(draft.chinese) == 3 and draft.chinese[-1] in "山江湖河岛":
-            terms = {}  # a brand, and no hill: 爱江山
-        # The name of a stop or a branch may end on a side: Wangshan East.
-        words += _specific(draft.chinese, follows, next_term or ("stop" if kind in _STOPS else ""), terms)
+        words += _stretch(draft.chinese, after_word or number > 1, next_term, kind)
     return [word for word in words if word.english]
 
 
