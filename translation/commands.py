@@ -49,6 +49,9 @@ def queries(
         ),
     ] = False,
     glossary: GlossaryOption = None,
+    memory: Annotated[
+        Path | None, typer.Option("--memory", help="A TMX file of confirmed translations, as `review apply` keeps.")
+    ] = None,
     plugin: PluginOption = None,
     findings: FindingsOption = None,
     workers: JobsOption = None,
@@ -69,6 +72,7 @@ def queries(
         sandbox,
         plans=plans,
         glossary=glossary,
+        memory=memory,
         model=model,
         plugin=plugin,
         findings=findings,
@@ -77,6 +81,8 @@ def queries(
     )
     summary, total = result.summary(), len(result.outcomes)
     text = "Translated {translated:,} of {total:,} queries into {folder}: {by_rule:,} by rule, {by_model:,} by model."
+    if "by_memory" in summary:
+        text += " {by_memory:,} had a confirmed translation."
     if {"unknown_term", "untranslatable_program"} & {finding.code for finding in result.findings} and not stand_ins:
         text += "\nMend the programs that are named below. If they are faulty on purpose, give --stand-ins."
     report = AuditReport("Translation", total, result.findings, summary, texts=result.texts)

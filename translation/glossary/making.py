@@ -12,7 +12,7 @@ from catalogs.labels import english_labels, legacy_labels
 from translation.glossary.edits import latest_edits, name_taken, resolve_edits
 from translation.glossary.entries import KINDS, LABELS, GlossaryEntry, Review, Section, Term, TermKind, name_key
 from translation.glossary.lookup import Glossary
-from translation.glossary.naming import as_stored, entry_by_rule, names_must_differ, settle
+from translation.glossary.naming import as_stored, entries_by_rule, entry_by_rule, names_must_differ, settle
 from translation.glossary.sheet import GLOSSARY_FILE, SheetLine, is_glossary, read_sheet
 from translation.glossary.survey import Survey
 from translation.names import has_chinese, tidy_name
@@ -64,6 +64,7 @@ class GlossaryMaker:
         self._is_derived = "en" in databases and (databases["en"].resolve().parent / DERIVED_STAMP_FILE).is_file()
         self._made: dict[Term, GlossaryEntry] = {}
         self._remakes = False
+        self._rule_entries: dict[Section, dict[Term, GlossaryEntry]] = {}
         self._take_edits(list(self.sheets.values()))
 
     def check(self, lines: Sequence[SheetLine]) -> None:
@@ -172,7 +173,7 @@ class GlossaryMaker:
         outdated = [
             (entry.term, entry.en)
             for entry in self._stored.values()
-            if entry.origin == "rule" and as_stored(entry_by_rule(entry.term, self.cities), entry).review == "outdated"
+            if entry.origin == "rule" and as_stored(self._by_rule(entry.term), entry).review == "outdated"
         ]
         given = [sorted(entry[:3] for entry in entries.values()) for entries in (self._kept, self._edits)]
         return digest(VERSION, purpose, self.chinese.fingerprint, english, given, sorted(outdated))
@@ -203,7 +204,7 @@ class GlossaryMaker:
             return made._replace(term=term)
         if (kept := self._kept.get(made.term)) and kept.origin == "model":
             return kept._replace(term=term)
-        return as_stored(entry_by_rule(term, self.cities), None if self._remakes else made)
+        return as_stored(self._by_rule(term), None if self._remakes else made)
 
     def known(self, term: Term) -> GlossaryEntry | None:
         """A term's entry from anywhere but today's rules."""
@@ -218,12 +219,21 @@ class GlossaryMaker:
         catalog = english_labels(_PLACE_KIND_OF[term.kind]) if term.kind in _PLACE_KIND_OF else group(term.kind)
         return GlossaryEntry(term, catalog[term.zh], "catalog") if term.kind != "dish" and term.zh in catalog else None
 
+    def _by_rule(self, term: Term) -> GlossaryEntry:
+        """What has no name in the data is named a section at a time."""
+        section, survey = term.section, self._survey
+        if section not in self._rule_entries:
+            named = survey.hotel_names.keys() | (() if self._is_derived else survey.paired.keys())
+            unnamed = [other for other in survey.terms.get(section, ()) if other not in named]
+            self._rule_entries[section] = entries_by_rule(unnamed, self.cities)
+        return self._rule_entries[section].get(term) or entry_by_rule(term, self.cities)
+
     def _proposed(self, term: Term) -> GlossaryEntry:
         known, stored = self.known(term), self._stored.get(_as_written(term)) if self._stored else None
         if known and stored and known.origin == stored.origin == "catalog":
             is_partly_by_rule = has_chinese(self._survey.hotel_names.get(term, ""))
             return known._replace(en=stored.en) if is_partly_by_rule else as_stored(known, stored)
-        return known or as_stored(entry_by_rule(term, self.cities), stored)
+        return known or as_stored(self._by_rule(term), stored)
 
     def _new_entries(self, section: Section) -> list[GlossaryEntry]:
         return settle(section, map(self._proposed, self._survey.terms[section]), self.cities, self._stored)
