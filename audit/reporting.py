@@ -116,6 +116,7 @@ class AuditOutput:
 
     folder: OutputFolder
     findings_file: Path
+    sources: Sequence[Path | None] = ()
 
     @property
     def findings_are_inside(self) -> bool:
@@ -123,7 +124,8 @@ class AuditOutput:
 
     def write(self, report: AuditReport) -> None:
         name = self.findings_file.name
-        with self.folder.open(name) if self.findings_are_inside else output_file(self.findings_file, JOB) as stream:
+        elsewhere = output_file(self.findings_file, JOB, about=self.sources)
+        with self.folder.open(name) if self.findings_are_inside else elsewhere as stream:
             stream.writelines(report.findings_lines())
         with self.folder.open(PAGE_FILE) as stream:
             stream.writelines(report.page_chunks())
@@ -145,8 +147,8 @@ def audit_output(
     refuse_overlap(findings_file, *sources)
     if findings_file.resolve() == page.resolve():
         raise InputError(f"The report goes to {page}. Choose another file for --findings.")
-    with output_folder(output_dir, JOB, beside_others=True, earlier=_unledgered_audit) as folder:
-        output = AuditOutput(folder, findings_file)
+    with output_folder(output_dir, JOB, about=sources, beside_others=True, earlier=_unledgered_audit) as folder:
+        output = AuditOutput(folder, findings_file, sources)
         folder.require_free(PAGE_FILE)
         if output.findings_are_inside:
             folder.require_free(findings_file.name)

@@ -1,7 +1,8 @@
 """Make, prove, translate and release travel-planning benchmark data.
 
-The main jobs are exported here, each imported on its first use. A job takes its input, then its output folder, then its
-command's options as keywords. It accepts text for a path and returns a typed result.
+The main jobs are exported here, each imported on its first use. A job takes its input, then its output folder if it
+needs one, then its command's options as keywords; `build` takes keywords alone. It accepts text for a path and returns
+a typed result.
 """
 
 from typing import TYPE_CHECKING

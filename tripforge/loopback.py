@@ -22,7 +22,8 @@ _NAMES = ("127.0.0.1", "localhost")
 def refusal(headers: Mapping[str, str], port: int) -> str | None:
     """Why a request may come from another site's page, whether directly or through a rebound DNS name."""
     host = headers.get("host", "").lower()
-    if host not in [f"{name}:{port}" for name in _NAMES] + (list(_NAMES) if port == 80 else []):
+    omits_usual_port = port == 80 and host in _NAMES
+    if host not in [f"{name}:{port}" for name in _NAMES] and not omits_usual_port:
         return f"This server answers only as http://127.0.0.1:{port}."
     if headers.get("origin", f"http://{host}") != f"http://{host}":
         return "This server answers only its own pages."

@@ -81,7 +81,12 @@ class Reward:
         ]
 
     def compute_score(
-        self, data_source: object, solution_str: object, ground_truth: QueryRecord, extra_info: object = None
+        self,
+        data_source: object,
+        solution_str: object,
+        ground_truth: QueryRecord,
+        extra_info: object = None,
+        **_: object,
     ) -> float:
         """verl's form, in which the ground truth is the query."""
         return self.score(ground_truth, solution_str)

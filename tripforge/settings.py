@@ -4,9 +4,10 @@ import inspect
 import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import MISSING, Field, field, fields
+from numbers import Integral, Real
 from pathlib import Path
-from types import UnionType
-from typing import Annotated, Any, Literal, ParamSpec, TypeVar, get_args, get_origin
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union, get_args, get_origin
 
 import msgspec
 import typer
@@ -19,6 +20,7 @@ Config = TypeVar("Config")
 Outcome = TypeVar("Outcome")
 Options = ParamSpec("Options")
 
+_NUMBERS = {int: Integral, float: Real}
 CHANGES_NOTHING = "changes_nothing"
 _RecipeOption = Annotated[
     Path | None, typer.Option("--recipe", help="A TOML file of these settings, such as num_records = 500. Flags win.")
@@ -53,6 +55,17 @@ def settle_types(config: Any) -> None:
         if _value_type(entry) is Path and value is not None:
             value = Path(value)
         object.__setattr__(config, entry.name, _parsed(entry, value))
+        _check_scalar(entry, value)
+
+
+def _check_scalar(entry: Field[Any], value: Any) -> None:
+    options = get_args(entry.type) if get_origin(entry.type) in (Union, UnionType) else (entry.type,)
+    if value is None and NoneType in options:
+        return
+    if get_origin(options[0]) is Literal and value not in get_args(options[0]):
+        raise InputError(f"{entry.name} is {value!r}. Choose one of {', '.join(get_args(options[0]))}.")
+    if options[0] in _NUMBERS and not isinstance(value, _NUMBERS[options[0]]):
+        raise InputError(f"{entry.name} is {value!r}. Give {'a' if options[0] is float else 'a whole'} number.")
 
 
 def taking_settings(
@@ -61,7 +74,13 @@ def taking_settings(
     """`job(config)` as a function that takes each setting as a keyword."""
 
     def function(*values: Options.args, **settings: Options.kwargs) -> Outcome:
-        return job(config_type(*values, **settings))
+        if values:
+            raise InputError("Give each setting as a keyword, such as output_dir=....")
+        known = _by_key(config_type)
+        if unknown := next((key for key in settings if key not in known), None):
+            raise InputError(f"There is no setting {unknown!r}.{did_you_mean(unknown, known)}")
+        make_config: Callable[..., Config] = config_type
+        return job(make_config(**{known[key].name: value for key, value in settings.items()}))
 
     function.__doc__ = config_type.__doc__
     function.__signature__ = inspect.signature(config_type).replace(  # type: ignore[attr-defined]
@@ -84,7 +103,7 @@ def command_with(
     def decorate(function: Callable[[Config, bool], None]) -> Callable[..., None]:
         def command(**flags: Any) -> None:
             recipe, as_json = flags.pop("recipe"), flags.pop("as_json")
-            values = _read_recipe(recipe, settings) if recipe else {}
+            values = _read_recipe(recipe, _by_key(config_type)) if recipe else {}
             given = {name: _parsed(settings[name], value) for name, value in flags.items() if value not in (None, [])}
             for name in given.keys() & values.keys():
                 if settings[name].metadata["adds_to_recipe"]:
@@ -110,6 +129,13 @@ def command_with(
         return command
 
     return decorate
+
+
+def _by_key(config_type: Any) -> dict[str, Field[Any]]:
+    """Each setting under its own name and under those of its flags, as a recipe or a keyword writes them."""
+    settings = fields(config_type)
+    by_flag = {flag[2:].replace("-", "_"): entry for entry in settings for flag in _flags(entry)}
+    return {entry.name: entry for entry in settings} | by_flag
 
 
 def _flags(entry: Field[Any]) -> list[str]:
@@ -165,7 +191,7 @@ def _shares(entry: Field[Any], value: list[str]) -> dict[str, float]:
     return shares
 
 
-def _read_recipe(path: Path, settings: dict[str, Field[Any]]) -> dict[str, Any]:
+def _read_recipe(path: Path, by_key: dict[str, Field[Any]]) -> dict[str, Any]:
     """A recipe's keys are the flags, with - or _. Its relative paths start from its own folder."""
     try:
         recipe = tomllib.loads(read_text(path))
@@ -173,7 +199,6 @@ def _read_recipe(path: Path, settings: dict[str, Field[Any]]) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from error
     if not recipe:
         raise InputError(f"{path} holds no setting. Write one a line, such as num_records = 500.")
-    by_key = settings | {flag[2:].replace("-", "_"): entry for entry in settings.values() for flag in _flags(entry)}
     values = {}
     for key, value in recipe.items():
         if not (entry := by_key.get(key.lower().replace("-", "_"))):

@@ -5,9 +5,9 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from audit.dataset.freshness import CATALOG_FILE, REPORT_FILE, own_audit_folder, refuse_inside_dataset
 from audit.dataset.page import check_report_file, write_report
 from audit.dataset.result import DatasetAudit
+from audit.dataset.stored import CATALOG_FILE, REPORT_FILE, own_audit_folder, refuse_inside_dataset
 from audit.reporting import FINDINGS_FILE, JOB
 from tripforge.dataset.layout import AUDIT_FOLDER
 from tripforge.outputs import Earlier, OutputFolder, check_output_file, output_file, output_folder

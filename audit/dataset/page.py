@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from audit.dataset.bookkeeping import LEVELS
 from audit.dataset.folder import Dataset
-from audit.dataset.freshness import REPORT_FILE, dataset_fingerprint, refuse_inside_dataset
 from audit.dataset.result import DatasetAudit
+from audit.dataset.stored import REPORT_FILE, dataset_fingerprint, refuse_inside_dataset
 from audit.dataset.views import Gallery, View, view_of
 from audit.findings import Finding
 from audit.findings_page import by_record, finding_kinds, finding_line, finding_parts, finding_terms, finding_words

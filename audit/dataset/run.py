@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Unpack
 
 from audit.dataset.catalog_page import catalog_page
 from audit.dataset.folder import WHOLE, Dataset
-from audit.dataset.freshness import dataset_fingerprint
 from audit.dataset.output import dataset_output
 from audit.dataset.programs import LEGACY_LABEL, KeyRules
 from audit.dataset.proofs import COUNTER_PLANS
 from audit.dataset.record import RecordAudit
 from audit.dataset.result import DatasetAudit
 from audit.dataset.shortcuts.settings import ShortcutSettings
+from audit.dataset.stored import dataset_fingerprint
 from audit.dataset.tally import Tally
 from audit.dataset.views import Gallery
 from audit.findings import Code, Finding, errors_in

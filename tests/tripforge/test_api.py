@@ -77,3 +77,19 @@ def test_the_declared_dependencies_are_the_imported_ones():
     optional = [extra for name, extra in project["optional-dependencies"].items() if name != "dev"]
     assert imported - names(project["dependencies"]) <= set().union(*map(names, optional))
     assert names(project["dependencies"]) <= imported
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"preset": "contests"}, "Choose one of traveller"),
+        ({"style": "lsit"}, "Choose one of list, prose"),
+        ({"lang": "fr"}, "Choose one of zh, en, both"),
+        ({"num_records": "3"}, "a whole number"),
+        ({"num_record": 3}, "Did you mean 'num_records'"),
+        ({"disable_generators": "nothing"}, "no constraint family 'nothing'"),
+    ],
+)
+def test_a_keyword_is_checked_as_its_flag_is(tmp_path, settings, message):
+    with pytest.raises(tripforge.InputError, match=message):
+        tripforge.build(sandbox="demo", output_dir=tmp_path, **settings)

@@ -193,3 +193,23 @@ def test_a_resumed_run_ends_with_the_same_bytes(tmp_path_factory, order, stop, t
     assert do_pieces(base / "resumed", order) == order[order.index(stop) :]
     assert snapshot(base / "resumed") == snapshot(base / "whole")
     shutil.rmtree(base)
+
+
+def test_a_report_on_another_input_is_set_aside_each_time(tmp_path):
+    for name in "aabc":
+        fill(tmp_path / "out", files={"report.txt": name.encode()}, about=[tmp_path / name])
+        with output_file(tmp_path / "single/report.txt", "job", about=[tmp_path / name]) as stream:
+            stream.write(name.encode())
+    for folder in ("out", "single"):
+        kept = {path: content for path, content in snapshot(tmp_path / folder).items() if path.endswith(".txt")}
+        assert kept["report.txt"] == b"c" and sorted(kept.values()) == [b"a", b"b", b"c"]
+
+
+def test_after_a_lost_ledger_a_file_that_differs_is_set_aside(tmp_path):
+    fill(tmp_path)
+    (tmp_path / LEDGER_FILE).write_bytes(b"")
+    with output_folder(tmp_path, "job") as folder:
+        folder.require_free("README.md")
+        assert not folder.has("README.md")
+        folder.write("README.md", b"new")
+    assert FILES["README.md"] in snapshot(tmp_path).values()

@@ -1,7 +1,7 @@
 """Scoring a folder of converted plans, and the summary of a split."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
@@ -132,7 +132,7 @@ def _score_name(task_id: str) -> str:
 
 
 def score_folder(
-    path: Path, *, sources: Iterable[Path] = (), in_run: bool = False
+    path: Path, *, sources: Sequence[Path] = (), in_run: bool = False
 ) -> AbstractContextManager[OutputFolder]:
     """Claim a folder for scores. `in_run`: it is part of a run's, so the benchmark's own scorer may have filled it."""
 
@@ -141,7 +141,9 @@ def score_folder(
         # Version 0.1.0 kept no ledger, but put a version in each file.
         return Earlier({file.name: "" for file in files if in_run or b'"format_version"' in file.read_bytes()})
 
-    return output_folder(path, "deepplanning evaluate", sources=sources, beside_others=True, earlier=earlier)
+    return output_folder(
+        path, "deepplanning evaluate", sources=sources, about=sources, beside_others=True, earlier=earlier
+    )
 
 
 def score_files(

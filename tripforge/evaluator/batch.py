@@ -177,7 +177,7 @@ def _verdict_file(path: Path, sandbox: Path, *inputs: Path) -> Iterator[BinaryIO
     may_lie_inside = format_of(path) == ".jsonl"
     sources = [sandbox, *(source for source in inputs if source.is_file() or not may_lie_inside)]
     with (
-        output_file(path, _JOB, sources=sources) as stream,
+        output_file(path, _JOB, sources=sources, about=inputs) as stream,
         gzip.GzipFile("", "wb", 6, stream, mtime=0) if path.suffix.lower() == ".gz" else nullcontext(stream) as output,
     ):
         yield output

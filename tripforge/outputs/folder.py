@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,6 +28,7 @@ class OutputFolder:
         self.path = ledger.folder
         self.resumed = resumed  # whether an earlier run of this job, with these inputs, wrote here
         self._ledger = ledger
+        self._aside: Path | None = None
 
     @property
     def names(self) -> list[str]:
@@ -35,7 +37,7 @@ class OutputFolder:
 
     def has(self, name: str) -> bool:
         """Whether an earlier write of this file is still there and whole."""
-        return self._ledger.state(name) in (State.INTACT, State.INHERITED, State.EDITED)
+        return name in self._ledger.files and self._ledger.state(name) in (State.INTACT, State.INHERITED, State.EDITED)
 
     def is_edited(self, name: str) -> bool:
         return self._ledger.state(name) is State.EDITED
@@ -94,12 +96,15 @@ class OutputFolder:
 
     def _clear(self, name: str) -> None:
         if self._ledger.require_replaceable(name) is State.INHERITED:
-            copy = self.path / REPLACED_FOLDER / name
-            if not (self.path / REPLACED_FOLDER).exists():
-                kept = self.path / REPLACED_FOLDER
-                print(f"The files of an earlier version that this run replaces are kept in {kept}.", file=sys.stderr)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            (self.path / name).replace(copy)
+            self._set_aside(name)
+
+    def _set_aside(self, name: str) -> None:
+        if self._aside is None:
+            folders = (self.path / REPLACED_FOLDER / str(number) for number in count(1))
+            self._aside = next(folder for folder in folders if not folder.exists())
+            print(f"The earlier files that this run replaces are kept in {self._aside}.", file=sys.stderr)
+        (self._aside / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.path / name).replace(self._aside / name)
 
 
 @contextmanager
@@ -109,6 +114,7 @@ def output_folder(
     inputs: Mapping[str, object] | None = None,
     *,
     sources: Iterable[Path | None] = (),
+    about: Iterable[Path | None] = (),
     beside_others: bool = False,
     editable: Collection[str] = (),
     earlier: ReadEarlier | None = None,
@@ -117,7 +123,8 @@ def output_folder(
     """Claim a folder for a `job`, such as "solve". A run that is refused changes nothing.
 
     `inputs` are the JSON values that tell one use of the job from another; a folder made from others is refused. They
-    are stored, so they hold no key, clock time or absolute path. `sources` must not overlap the folder. With
+    are stored, so they hold no key, clock time or absolute path. `sources` must not overlap the folder. A
+    report names what it is `about` in place of inputs, and an earlier one about something else is set aside. With
     `beside_others` the folder may hold the user's files too. A hand edit stops the run at once, or for the `editable`
     names only when they are to be written. `earlier` reads a folder that has no ledger. Another run at work there is
     waited for, for `wait_seconds`.
@@ -125,7 +132,7 @@ def output_folder(
     path = Path(path)
     refuse_overlap(path, *sources)
     with _existing(path), locked(path / LOCK_FILE, path, wait_seconds):
-        ledger = Ledger(path / LEDGER_FILE, job, inputs or {})
+        ledger = Ledger(path / LEDGER_FILE, job, inputs or {}, about)
         folder = OutputFolder(ledger, resumed=_take_up(ledger, earlier, beside_others=beside_others))
         folder.require_free(*(name for name in folder.names if name not in editable))
         _clear_half_written(path)

@@ -1,7 +1,7 @@
 """The record of which job wrote which bytes from which inputs, and what has become of those files since."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from tripforge.errors import InputError
-from tripforge.hashing import OWN_PREFIX, file_sha256
+from tripforge.hashing import OWN_PREFIX, digest, file_sha256
 from tripforge.outputs.damage import is_blank, is_damaged
 from tripforge.outputs.earlier import Earlier
 from tripforge.reading import refuse_newer
@@ -23,7 +23,7 @@ class State(Enum):
     ABSENT = auto()
     INTACT = auto()
     DAMAGED = auto()  # nothing is lost by making it again
-    INHERITED = auto()  # from a run that kept no checksums, so it may have been edited
+    INHERITED = auto()  # it may be worth keeping: no checksum vouches for it, or it reports on another input
     EDITED = auto()
     FOREIGN = auto()
 
@@ -34,27 +34,32 @@ class Written(NamedTuple):
     size: int | None = None
 
 
-class Claim(msgspec.Struct):
+class Claim(msgspec.Struct, omit_defaults=True):
     """A ledger's first line."""
 
     format_version: int
     job: str
     inputs: dict[str, Any]
+    subject: str = ""  # of a report: a digest of the paths that it is about
 
 
 class Ledger:
     """A file is noted before it is put in place, so after a kill either its old or its new bytes count as ours."""
 
-    def __init__(self, path: Path, job: str, inputs: Mapping[str, object]) -> None:
+    def __init__(self, path: Path, job: str, inputs: Mapping[str, object], about: Iterable[Path | None] = ()) -> None:
         self.path = path
         self.folder = path.parent
         self.claim = Claim(FORMAT_VERSION, job, msgspec.json.decode(msgspec.json.encode(inputs)))
+        if paths := [str(source.resolve()) for source in about if source]:
+            self.claim.subject = digest(paths)[:16]
+        self._is_lost = False
         self.files: dict[str, list[Written]] = {}
 
     def load(self, output: Path) -> bool:
         """Take up the stored ledger, which must be of this job and these inputs. False if there is none to read."""
         claims = whole_lines(self.path, Claim)
         if not (stored := next(claims, None)):
+            self._is_lost = self.path.exists()
             return False
         refuse_newer(stored.format_version, FORMAT_VERSION, self.path)
         if stored.job != self.claim.job:
@@ -62,6 +67,9 @@ class Ledger:
         self._refuse_other_inputs(stored.inputs, output)
         for written in whole_lines(self.path, Written):
             self.files.setdefault(written.name, []).append(written)
+        if stored.subject != self.claim.subject:  # then its files are to be set aside, not replaced
+            intact = [name for name in self.files if self.state(name) is State.INTACT]
+            self.files |= {name: [Written(name, "")] for name in intact}
         return True
 
     def inherit(self, earlier: Earlier) -> None:
@@ -77,7 +85,8 @@ class Ledger:
         if path.is_symlink() or not path.is_file():
             return State.FOREIGN
         if not versions:
-            return State.DAMAGED if is_blank(path) else State.FOREIGN
+            unknown = State.INHERITED if self._is_lost else State.FOREIGN
+            return State.DAMAGED if is_blank(path) else unknown
         sha256 = file_sha256(path)
         if current := [written for written in versions if written.sha256 == sha256]:
             self.files[name] = current[-1:]

@@ -13,9 +13,9 @@ from tripforge.writing import clear_abandoned, refuse_overlap
 _NAME_CHARACTERS = 60  # of up to four bytes, so that the ledger's name stays under a disk's limit
 
 
-def _checked_ledger(path: Path, job: str, sources: Iterable[Path | None]) -> Ledger:
+def _checked_ledger(path: Path, job: str, sources: Iterable[Path | None], about: Iterable[Path | None] = ()) -> Ledger:
     refuse_overlap(path, *sources)
-    ledger = Ledger(path.with_name(f"{OWN_PREFIX}-{path.name[-_NAME_CHARACTERS:]}.log"), job, {})
+    ledger = Ledger(path.with_name(f"{OWN_PREFIX}-{path.name[-_NAME_CHARACTERS:]}.log"), job, {}, about)
     if path.exists():
         ledger.load(path)
     ledger.require_replaceable(path.name)
@@ -28,10 +28,15 @@ def check_output_file(path: Path | str, job: str, *, sources: Iterable[Path | No
 
 
 @contextmanager
-def output_file(path: Path | str, job: str, *, sources: Iterable[Path | None] = ()) -> Iterator[BinaryIO]:
-    """A stream that becomes the file if the block finishes. It replaces only what this job wrote and nobody edited."""
+def output_file(
+    path: Path | str, job: str, *, sources: Iterable[Path | None] = (), about: Iterable[Path | None] = ()
+) -> Iterator[BinaryIO]:
+    """A stream that becomes the file if the block finishes.
+
+    It replaces only what this job wrote and nobody edited. One that was `about` other paths is set aside.
+    """
     path = Path(path)
-    ledger = _checked_ledger(path, job, sources)
+    ledger = _checked_ledger(path, job, sources, about)
     clear_abandoned(path)
     with kept_ledger(ledger), OutputFolder(ledger, resumed=False).open(path.name) as stream:
         yield stream
