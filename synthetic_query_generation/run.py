@@ -63,7 +63,9 @@ def generate(config: SamplingConfig, folder: Path, planner: Planner, catalog: Ca
         for shard, is_whole in shards.items():
             slots.adopt(shard, is_whole, config.num_records)
         # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
-        run = _Run(config, slots, RecordMaker(config, planner, catalog), source, digest(config.stream_key, excluded))
+        # So does a plugin or a phrasebook, or a private test made with one would repeat the public split.
+        key = digest(config.stream_key, excluded, *catalog.plugin_digests)
+        run = _Run(config, slots, RecordMaker(config, planner, catalog), source, key)
         filled = run.shard() if config.shard else run.whole(excluded)
         slots.put_in_order()
         manifest = dataset_manifest(config, settings, catalog, Layout(folder, flat), filled)

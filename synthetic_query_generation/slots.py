@@ -8,6 +8,7 @@ import msgspec
 
 from tripforge.dataset import DatasetRecord
 from tripforge.dataset.layout import counter_plans_name, goal_plan_names, record_name, seed_plan_name
+from tripforge.errors import InputError
 from tripforge.journal import JOURNAL_FILE, Journal, read_journal
 from tripforge.outputs import Earlier, OutputFolder
 from tripforge.reading import read_json, typed
@@ -62,8 +63,13 @@ def earlier_dataset(folder: Path) -> Earlier | None:
 def private_splits_in(folder: Path) -> set[str]:
     """The splits that any run in this dataset folder, finished or not, has made private."""
     note = folder / _PRIVATE_FILE
-    noted = typed(read_json(note), set[str], note) if note.is_file() else set()
-    return noted | {slot.split for slot in read_journal(folder / JOURNAL_FILE, Slot) if slot.private}
+    marked = {slot.split for slot in read_journal(folder / JOURNAL_FILE, Slot) if slot.private}
+    try:
+        return marked | typed(read_json(note), set[str], note) if note.is_file() else marked
+    except InputError as error:
+        if marked:  # the journal says the same, and the note is written again from it
+            return marked
+        raise InputError(f"{note} is damaged. Delete it, and name the --private-splits again.") from error
 
 
 class Slots:

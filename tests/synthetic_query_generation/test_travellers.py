@@ -132,3 +132,17 @@ def test_naming_a_style_or_a_profile_selects_the_contest_preset(settings, preset
 def test_a_style_with_another_preset_is_refused():
     with pytest.raises(InputError, match="--style belongs to --preset contest"):
         SplitConfig(output_dir="out", preset="traveller", style="prose")
+
+
+def test_a_build_with_a_phrasebook_shares_no_plan_with_one_without(make, tmp_path):
+    (book := tmp_path / "mine.toml").write_text('language = "zh"', encoding="utf-8")
+    public, private = make("a", num_records=3)[1], make("b", num_records=3, plugin=[book])[1]
+    assert not {record["source_plan_uid"] for record in public} & {record["source_plan_uid"] for record in private}
+
+
+def test_a_split_stays_private_when_the_note_of_it_is_damaged(make, tmp_path):
+    make(num_records=2, private_splits=["full"])
+    (note := tmp_path / "out" / ".private_splits.json").write_bytes(b"")
+    manifest, records = make(num_records=3)
+    assert manifest.private_splits == ["full"] and all(record["private"] for record in records)
+    assert b"full" in note.read_bytes()
