@@ -160,14 +160,17 @@ def _drafted(item: Wish | Choice, draft: Draft, city: City | None, vocabulary: V
         return
     provisos = [*item.provisos, *(span for wish in wishes for span in wish.provisos)]
     draft.gaps += (Gap(kind="unclear", quote=Quote.of(draft.text, span)) for span in provisos)
-    doubts: list[Doubt] = []
-    if any(wish.hedge for wish in wishes):
-        doubts.append("softened")
-    if provisos or any(wish.unread for wish in wishes):
-        doubts.append("partly_read")
+    doubts = tuple(_doubts(wishes, has_provisos=bool(provisos)))
     for constraint in constraints:
         placed = constraint.in_city(city.name) if city else constraint
-        yield DraftedWish.of(placed, draft.lang, "rule", (quote,), tuple(doubts))
+        yield DraftedWish.of(placed, draft.lang, "rule", (quote,), doubts)
+
+
+def _doubts(wishes: list[Wish], *, has_provisos: bool) -> Iterator[Doubt]:
+    if any(wish.hedge for wish in wishes):
+        yield "softened"
+    if has_provisos or any(wish.unread for wish in wishes):
+        yield "partly_read"
 
 
 def _by_convention(item: Wish | Choice) -> Requirement:

@@ -63,11 +63,10 @@ def _implied(tokens: list[Token]) -> tuple[Stated, ...]:
 def _tag_bare_totals(tokens: list[Token]) -> None:
     """A bare number counts people in "a trip for three", after "we", and before the first city."""
     first_city = next((position for position, token in enumerate(tokens) if "trip_fact" in token.tags), 0)
-    is_counted = any(token.unit == "people" and token.has("number") for token in tokens)
+    opening = 0 if _has_total(tokens) else first_city  # where a bare number is taken for the party
     for position, token in enumerate(tokens):
         if "number" not in token.tags:
             continue
-        opens = position < first_city and not is_counted
         is_bare = token.unit is None and not token.has("weak") and token.figure <= _MOST_PEOPLE
         before = token_at(tokens, position - 1)
         if is_bare and before.has("member") and not token_at(tokens, position - 2).has("with"):  # 夫妻俩
@@ -75,10 +74,14 @@ def _tag_bare_totals(tokens: list[Token]) -> None:
             before.tags = before.tags - {"uncounted"} | {"adult"}
         elif is_bare and before.has("with") and token_at(tokens, position - 2).has("i"):  # 我和两个表妹
             token.unit = "members"
-        elif is_bare and (opens or _counts_people(before, token_at(tokens, position + 1))):
+        elif is_bare and (position < opening or _counts_people(before, token_at(tokens, position + 1))):
             token.unit = "people"
         if token.unit == "people" and position < first_city:
             _use_description(tokens[position + 1 : first_city])
+
+
+def _has_total(tokens: list[Token]) -> bool:
+    return any(token.unit == "people" and token.has("number") for token in tokens)
 
 
 def _counts_people(before: Token, after: Token) -> bool:
