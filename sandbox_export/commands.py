@@ -297,18 +297,28 @@ def diff(
     solve: Annotated[
         bool, typer.Option("--solve", help="Solve the touched queries on both sandboxes, and list those that differ.")
     ] = False,
+    report: Annotated[
+        Path | None, typer.Option(help="Also write a page with every change and every touched query.")
+    ] = None,
     workers: WorkersOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Say what changed between two releases by record, row and field. Exits 0 whatever it finds."""
     from sandbox_export.diff import diff_releases
+    from sandbox_export.diff_page import check_diff_page, write_diff_page
     from sandbox_export.diff_report import diff_text
 
+    if report:
+        check_diff_page(report, old, new, queries)
     if solve:
         from sandbox_export.solvability import diff_and_solve, shifts_text
 
         result, shifts = diff_and_solve(old, new, queries, workers=workers)
-        summary = result.summary() | {"solvability": shifts}
-        finish(summary, f"{diff_text(result)}\n{shifts_text(shifts)}", as_json=as_json)
-    result = diff_releases(old, new, queries)
-    finish(result.summary(), diff_text(result), as_json=as_json)
+        summary, lines = result.summary() | {"solvability": shifts}, [diff_text(result), shifts_text(shifts)]
+    else:
+        result, shifts = diff_releases(old, new, queries), []
+        summary, lines = result.summary(), [diff_text(result)]
+    if report:
+        write_diff_page(report, result, old, new, shifts)
+        lines.append(f"Report: {report}")
+    finish(summary, "\n".join(lines), as_json=as_json)

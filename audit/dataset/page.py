@@ -157,11 +157,10 @@ def _read_view(dataset: Dataset, sandbox: Sandbox | None, file: Path) -> View | 
     """As much as can be read. A broken file is the audit's to report."""
     record, seed_plan, counter_plans = None, None, None
     with suppress(InputError):
-        content = read_json(file)
-        record = typed(content, DatasetRecord, file)
+        record = typed(read_json(file), DatasetRecord, file)
         seed_plan = read_json(dataset.layout.seed_plan_file(file.stem), allow_nan=True)
         counter_plans = read_json(dataset.layout.counter_plans_file(file.stem), allow_nan=True)
-    return view_of(record, content, seed_plan, counter_plans, sandbox) if record else None
+    return view_of(record, seed_plan, counter_plans, sandbox) if record else None
 
 
 def _charts(counts: Mapping[str, Counter[Any]]) -> dict[str, dict[Any, int]]:

@@ -97,7 +97,7 @@ class RecordAudit:
         if not errors_in(checked.findings):
             checked.findings += check_users_kinds(query, self.rules.catalog, seed_plan, self.sandbox)
         if self.with_view:
-            checked.view = view_of(record, query.record, seed_plan, counter_plans, self.sandbox)
+            checked.view = view_of(record, seed_plan, counter_plans, self.sandbox)
 
     def _seed_plan(self, query: Query, checked: CheckedRecord) -> Any:
         path = self.dataset.layout.seed_plan_file(query.uid)

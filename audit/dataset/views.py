@@ -1,7 +1,6 @@
 """Records as the dataset's page shows them, and the counts behind its charts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
@@ -11,8 +10,6 @@ from tripforge.dsl import compile_program
 from tripforge.pages import Shelf
 from tripforge.plan_views import PlanRows, plan_rows
 from tripforge.sandbox import Sandbox
-
-_GOAL_FIELDS = ("preference", "preference_typical", "preference_best")
 
 
 class Listing(NamedTuple):
@@ -42,10 +39,13 @@ def _counter_view(plan: Any, seed_plan: Any, program: str, sandbox: Sandbox | No
     return rows, compile_program(program).run(plan, sandbox).reason if sandbox else ""
 
 
-def view_of(
-    record: DatasetRecord, content: Mapping[str, Any], seed_plan: Any, counter_plans: Any, sandbox: Sandbox | None
-) -> View:
-    """`content` is all that the record's file holds."""
+def _goal(record: DatasetRecord) -> list[object] | None:
+    """The wish of a preference query, with its typical score and the best found."""
+    parts = record.preference, record.preference_typical, record.preference_best
+    return [None if part is msgspec.UNSET else part for part in parts] if record.preference else None
+
+
+def view_of(record: DatasetRecord, seed_plan: Any, counter_plans: Any, sandbox: Sandbox | None) -> View:
     generation, seed = record.generation_profile, plan_rows(seed_plan)
     counters = []
     if seed and isinstance(counter_plans, list):
@@ -65,7 +65,7 @@ def view_of(
         "programs": record.hard_logic_py,
         "seed": seed,
         "counters": counters,
-        "goal": [content.get(name) for name in _GOAL_FIELDS] if content.get("preference") else None,
+        "goal": _goal(record),
         "blind": (passes, blind_plans),
     }
     totals = {"counter_plans": len(counters) - counters.count(None), "blind_passes": passes, "blind_plans": blind_plans}

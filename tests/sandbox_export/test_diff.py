@@ -1,13 +1,18 @@
 import json
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
 
 from catalogs.constraints import KINDS
-from sandbox_export.diff import paired_rows
+from sandbox_export.diff import Side, compare, paired_rows
+from sandbox_export.diff_report import changed_spans
+from tests.support.browsing import HOSTILE, browser, expect, fits_a_phone, open_page  # noqa: F401
 from tests.support.releases import edit_cell, small_release, trip
 from tripforge.hashing import digest
 from tripforge.writing import write_jsonl
+
+# ruff: noqa: F811
 
 SIGHTS = "database/attractions/shanghai/attractions.csv"
 
@@ -105,3 +110,53 @@ def test_every_changed_field_item_and_span_is_shown(cli, tmp_path):
         "hard_logic_py[0] added: 'z=0'",
         "hard_logic_py[3]: 'c=3' -> 'c=4'",
     ]
+
+
+def test_the_page_has_every_change_with_its_words_marked(cli, open_page, tmp_path):
+    uids = [f"q{number}" for number in range(30)]
+    old, new = small_release(tmp_path / "old", uids=uids), small_release(tmp_path / "new", "1.1.0", uids=uids)
+    for folder, word in ((old, "3000"), (new, "2500")):
+        rows = [trip(uid) | {"nature_language": f"😀预算{word}元 {HOSTILE}"} for uid in uids]
+        write_jsonl(folder / "data/zh/train.jsonl", rows)
+    assert cli("release", "diff", old, new, "--report", new / "diff.html").code == 2
+    assert cli("release", "diff", old, new, "--report", tmp_path / "diff.html").code == 0
+    page = open_page(tmp_path / "diff.html")
+    page.click("td a")
+    expect(page.locator("#shown")).to_contain_text("30 of")
+    page.keyboard.press("End")
+    expect(page.locator("#record h2")).to_have_text("q29")
+    expect(page.locator("#record mark")).to_have_text(["3000", "2500"])
+    assert fits_a_phone(page)
+    assert str(tmp_path) not in page.content()
+
+
+def test_the_page_has_every_touched_query_and_no_private_text(cli, open_page, sandbox_copy, tmp_path):
+    edit_cell(sandbox_copy / SIGHTS, 1, "price", "999")
+    queries = [trip(f"q{number}") | {"nature_language": "公开", "private": False} for number in range(25)]
+    write_jsonl(tmp_path / "q.jsonl", [*queries, trip("kept") | {"nature_language": "秘密", "private": True}])
+    cli("release", "diff", "demo", sandbox_copy, "--queries", tmp_path / "q.jsonl", "--report", tmp_path / "diff.html")
+    page = open_page(tmp_path / "diff.html", "#part=part:touched")
+    expect(page.locator("#shown")).to_contain_text("26 of")
+    for word, count in (("公开", 25), ("秘密", 0)):
+        page.fill("#search", word)
+        expect(page.locator("#shown")).to_have_text(re.compile(f"^{count} of"))
+
+
+def test_what_the_new_release_withholds_is_not_shown_of_the_old(tmp_path):
+    secret = {"hard_logic_py": ["result=secret"], "hard_logic_nl": ["secret"], "constraint_keys": ["secret"]}
+    write_jsonl(tmp_path / "old/test.jsonl", [trip("a") | secret])
+    write_jsonl(tmp_path / "new/test.jsonl", [trip("a", days=3)])
+    old = Side({"settings": {"seed": "secret"}, "private_splits": []}, query_files=[tmp_path / "old/test.jsonl"])
+    new = Side({"settings": {}, "private_splits": ["test"]}, query_files=[tmp_path / "new/test.jsonl"])
+    for diff in (compare(old, new), compare(new, old)):
+        assert "secret" not in repr(diff.summary())
+        assert list(diff.changes[0].fields) == ["days"]
+
+
+@given(st.text("ab 预算1😀", max_size=20), st.text("ab 预算1😀", max_size=20))
+def test_two_texts_are_the_same_without_their_changed_spans(old, new):
+    def rest(text, spans):
+        return [letter for index, letter in enumerate(text) if not any(start <= index < end for start, end in spans)]
+
+    removed, added = changed_spans(old, new)
+    assert rest(old, removed) == rest(new, added)

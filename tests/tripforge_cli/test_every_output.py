@@ -45,6 +45,7 @@ RUNS = {
     "release queries": "{split} --replace",
     "release training": "{split} --sandbox demo --replace",
     "release queries --findings": "{split}/release/data/zh/full.jsonl --sandbox demo --replace",
+    "release diff": "{split}/release {split}/release",
     "release sandbox": "--sandbox demo --replace",
     "release deepplanning": TASKS + " --replace",
     "release fix-sandbox": "--source demo --replace",

@@ -5,7 +5,7 @@ const pageLoaded = new Promise(resolve => addEventListener("DOMContentLoaded", r
 function unpack(script) {
   const text = atob(script.textContent), bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json();
 }
 
 class Shelf {
