@@ -1,5 +1,6 @@
 """The page of an audit's findings, and what the dataset's page shares with it."""
 
+import os
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -54,7 +55,8 @@ def file_names(**paths: Path | str | None) -> dict[str, str]:
 
 
 def _short_name(path: Path) -> str:
-    return f"{path.parent.name}/data" if path.name == "data" else path.name
+    name = f"{path.parent.name}/data" if path.name == "data" else path.name
+    return os.fsencode(name).decode(errors="replace")
 
 
 def flat_fields(value: Any, name: str = "") -> dict[str, str]:
