@@ -1,7 +1,7 @@
 """Auditing a query file, and telling a translation's faults from those that the original has too."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -119,6 +119,16 @@ def _shown_task(task: Task, source: Task | None) -> ShownRecord:
     )
 
 
+def _unpaired(tasks: Sequence[Task], originals: Collection[str], *, is_whole_file: bool) -> list[Finding]:
+    translated = {task.id for task in tasks}
+    lost = [key for key in originals if key not in translated] if is_whole_file else []
+    new = [task.id for task in tasks if task.id not in originals]
+    return [
+        *(TASK_UNPAIRED.at(key, "id", f"Task {key} is missing from the English file.") for key in lost),
+        *(TASK_UNPAIRED.at(key, "id", f"Task {key} has no Chinese original.") for key in new),
+    ]
+
+
 def audit_tasks(
     queries: Path | str,
     *,
@@ -140,11 +150,7 @@ def audit_tasks(
     results = parallel_map(job, [(task, originals.get(task.id)) for task in tasks], workers=workers)
     findings = [finding for found in progress(results, "Auditing", len(tasks)) for finding in found]
     if source:
-        translated = {task.id for task in every_task}
-        lost = [] if ids else [key for key in originals if key not in translated]
-        findings += [TASK_UNPAIRED.at(key, "id", f"Task {key} is missing from the English file.") for key in lost]
-        new = [task.id for task in tasks if task.id not in originals]
-        findings += [TASK_UNPAIRED.at(key, "id", f"Task {key} has no Chinese original.") for key in new]
+        findings += _unpaired(tasks, originals, is_whole_file=not ids)
     with_tables = sum(bool(folder and open_database(folder, task.id)) for task in tasks)
     evidence = Evidence("audit.deepplanning", file_names(queries=queries, source=source, database=database))
     for task in tasks:

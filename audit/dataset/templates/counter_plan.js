@@ -21,7 +21,7 @@ function whyView(reason, program) {
   if (!reason) return null;
   const lastTest = program.trimEnd().split("\n").at(-1).match(/^result\s*=\s*(.+)/)?.[1];
   return el("p", {className: "why"},
-    el("b", {}, say("Why it fails: ", "不满足的原因：")), el("code", {}, reason.replace(/^result is False; /, "")),
+    el("b", {}, say("Why it fails: ", "不满足的原因：")), el("code", {}, reason.replace(/^result is False;? /, "")),
     lastTest && [say(", but the program needs ", "，而程序要求 "), el("code", {}, lastTest)]);
 }
 
