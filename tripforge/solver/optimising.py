@@ -29,7 +29,7 @@ class _Standing(NamedTuple):
 
 
 class Optimiser:
-    """The goal's program is only run, never read, so any goal will do. Edits that have paid are tried more often."""
+    """The goal's program need not be understood, so any goal will do. Edits that have paid are tried more often."""
 
     def __init__(self, search: Search, goal: Goal, sandbox: Sandbox, rng: Random, work: Work) -> None:
         self._search, self._goal, self._sandbox, self._rng, self._work = search, goal, sandbox, rng, work
