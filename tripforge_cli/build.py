@@ -211,6 +211,7 @@ def _audit_and_release(
             creator=config.creator,
             url=config.url,
             date_published=config.date_published,
+            plugin=config.plugin,
             replace=True,
         )
         released = [out / sandbox.lang for sandbox in sandboxes if config.lang in (sandbox.lang, "both")]
