@@ -33,7 +33,7 @@ class Names:
     @cached_property
     def _places(self) -> dict[str, list[GlossaryEntry]]:
         places = defaultdict(list)
-        for entry in self._desk.names.entries() if self._desk.names.is_editable else ():
+        for entry in self._desk.names.entries():
             if entry.term.kind in PLACES:
                 places[entry.term.city].append(entry)
         return places
@@ -43,7 +43,7 @@ class Names:
         names = {query.trip.start_city, query.trip.target_city}
         if query.programs:
             names |= {said.text for program in query.programs for said in terms(program) if said.role == "name"}
-        elif city := self._desk.repairer.cities.find(source.trip.target_city):
+        elif self._desk.names.is_editable and (city := self._desk.repairer.cities.find(source.trip.target_city)):
             named = (entry for entry in self._places.get(city.slug, ()) if entry.term.zh in source.text)
             names |= {entry.en if query.lang == "en" else entry.term.zh for entry in named}
         return {name for name in names if name and name in query.text}

@@ -38,7 +38,8 @@ def read_terms(desk: Desk, file: Path) -> tuple[list[Decision], list[str]]:
     decisions, problems = [], []
     for line in read_sheet(file, desk.repairer.cities, by_name.__getitem__):
         try:
-            decisions += [_renaming(desk, line)] if line.edited else []
+            if line.edited:
+                decisions.append(_renaming(desk, line))
         except InputError as error:
             problems.append(f"{line.where}: {error}")
     return decisions, problems

@@ -83,7 +83,9 @@ def _add_unit(body: Element, desk: Desk, case: UnderReview, code: str, names: Na
     target.set("state", "needs-review-translation" if findings else "translated")
     notes = [f"{f.severity} {f.code} in {desk.inputs.field_name(f.ref)}: {f.message}" for f in findings]
     earlier = memory.nearest(source) if findings and memory else None
-    for note in notes + ([_what_changed(earlier, source)] if earlier else []):
+    if earlier:
+        notes.append(_what_changed(earlier, source))
+    for note in notes:
         add(unit, "note", note, {"from": _US})
     if earlier:
         _add_alternative(unit, "memory", earlier.source, earlier.english, ratio(earlier.source, source.text))

@@ -29,5 +29,6 @@ class Evidence:
         from translation.glossary.learning import claims_of_queries, claims_of_sandbox, learn_names
 
         claims = list(claims_of_sandbox(self._official, maker)) if self._official else []
-        claims += claims_of_queries(self._sources, self._given, maker) if self._sources else []
+        if self._sources:
+            claims += claims_of_queries(self._sources, self._given, maker)
         return learn_names(maker, claims)

@@ -223,8 +223,9 @@ class GlossaryMaker:
         """What has no name in the data is named a section at a time."""
         section, survey = term.section, self._survey
         if section not in self._rule_entries:
-            named = survey.hotel_names.keys() | (() if self._is_derived else survey.paired.keys())
-            unnamed = [other for other in survey.terms.get(section, ()) if other not in named]
+            unnamed = [other for other in survey.terms.get(section, ()) if other not in survey.hotel_names]
+            if not self._is_derived:
+                unnamed = [other for other in unnamed if other not in survey.paired]
             self._rule_entries[section] = entries_by_rule(unnamed, self.cities)
         return self._rule_entries[section].get(term) or entry_by_rule(term, self.cities)
 

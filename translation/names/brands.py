@@ -5,7 +5,7 @@ import re
 from translation.names.lexicon import CITY_NAMES, group
 from translation.names.words import Word
 
-_NOT_A_BRAND = re.compile(r"^(No\.|Building|Phase|Floor) |\b(by|de|of|the|at|and)$|^by |[&+]$", re.IGNORECASE)
+_NOT_A_BRAND = re.compile(r"^(No\.|Building|Phase|Floor|Exit) |\b(by|de|of|the|at|and)$|^by |[&+]$", re.IGNORECASE)
 _BRAND_LETTERS = {"restaurant": 3, "attraction": 6}  # the shortest Latin part that is taken for a brand
 # Latin words that are part of a Chinese name instead of standing for it.
 _LATIN_TAGS = frozenset(

@@ -15,6 +15,7 @@ _SIDE, _CITY, _LEXICON, _DICTIONARY, _UNKNOWN_CHARACTER = 6, 8, 10, 15, 11
 _INSIDE_WORD = 2  # for each end of a word that falls inside one of the segmenter's
 _STRANDING = 13  # and more if that leaves one character over, as 佛山 would in 金佛山
 _SIDED_STREET = re.compile("..[东西南北][路街]")  # 科华北路 has no 华北
+_SIDED_STOP = re.compile("..[东西南北]")  # nor has 红岭南 a 岭南
 _SIDE_OF_STREET = re.compile("[东西南北中]([一二三四五]?路|大?街|$)")
 
 
@@ -73,10 +74,14 @@ def _boundary_costs(run: str, kind: str) -> tuple[list[int], list[int]]:
             is_prefix = word[0] in group("lone_before") and word[-1] not in group("ending")
             if not is_prefix and not (start and word[0] in group("ending")):
                 starts[start + 1] += _STRANDING
-            if word[-1] not in closers(kind) and not _opens_our_word(run[end - 1 :], kind):
+            if (
+                word[-1] not in closers(kind)
+                and word[-1] not in "东西南北"
+                and not _opens_our_word(run[end - 1 :], kind)
+            ):
                 ends[end - 1] += _STRANDING
         start = end
-    if _SIDED_STREET.match(run):
+    if _SIDED_STREET.match(run) or (kind in ("metro_station", "branch") and _SIDED_STOP.fullmatch(run)):
         starts[1] += _STRANDING
     return starts, ends
 

@@ -20,6 +20,7 @@ _LOOSE = re.compile(r"(?<=\() | (?=[),:;!?.])|^[·,:; ]+|[·,:; ]+$")
 _NUMBERED: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], ...] = (
     (re.compile(r"([A-Z]?\d+)号?线"), r" Line \1 "),
     (re.compile(r"T?(\d+)号?航站楼"), r" Terminal \1 "),
+    (re.compile(r"(\d+)号口"), r" Exit \1 "),
     (re.compile(r"(\d+)号楼"), r" Building \1 "),
     (re.compile(r"第?(\d+)[号號]"), r" No. \1 "),
     (re.compile(r"第(\d+)次"), lambda number: f" {_ordinal(number[1])} "),

@@ -123,7 +123,7 @@ def _english(pieces: list[Piece], number: int, kind: str) -> str | None:
     before = pieces[number - 1] if number else None
     if source == "unknown" or (number == 0 and len(text) == 2 and _is_coined(pieces, kind)):
         return None
-    if number == 1 and _is_stray(before, group("lone_before")) and _is_tail(text):
+    if number == 1 and _is_stray(before, group("lone_before")) and (_is_tail(text) or _is_short_stop(pieces, kind)):
         return None
     is_label = len(text) == 2 and text[1] != "环" and _labels(text, following)
     if source == "lexicon":
@@ -153,6 +153,11 @@ def _is_coined(pieces: list[Piece], kind: str) -> bool:
     if pieces[0].text in CITY_NAMES or (kind == "restaurant" and pieces[1].text in group("dish")):
         return False
     return len(pieces) == 2 or (pieces[2].source == "lexicon" and pieces[1].text not in group("lone_before"))
+
+
+def _is_short_stop(pieces: list[Piece], kind: str) -> bool:
+    """A stop of three characters is known by its sound: 花牌坊 is Huapaifang."""
+    return kind in _STOPS and len(pieces) == 2 and len(pieces[1].text) == 2
 
 
 def _is_tail(word: str) -> bool:
@@ -196,10 +201,19 @@ def _stretch(run: str, after_word: bool, next_term: str, kind: str) -> list[Word
     return _specific(run, after_word, next_term or ("stop" if kind in _STOPS else ""), terms)
 
 
+def _is_known_by_sound(stop: str) -> bool:
+    """A short stop with no generic term is a locality: 桥头堡 is Qiaotoubao, and no bridgehead."""
+    known = vocabulary("metro_station")
+    has_term = stop in known or stop[1:] in known or stop[-1] in (*group("ending"), *_SIDES, *"馆院场站")
+    return len(stop) in (2, 3) and not has_term
+
+
 def name_words(run: str, kind: str, after_word: bool) -> list[Word]:
     if kind in _SIGHTS and len(run) == 2 and run[1] in "陵湖山寺岛园门桥" and run not in vocabulary(kind):
         head = run[0] if run[1] in "园寺" else run  # as in Taihu Lake
         return [Word(pinyin(head), "pinyin", run), Word(endings(kind)[run[1]], "affix", run[1])]
+    if kind == "metro_station" and _is_known_by_sound(run):
+        return [Word(pinyin(run), "pinyin", run)]
     drafts = _translated(cut(run, kind), kind)
     words: list[Word] = []
     for number, draft in enumerate(drafts, 1):
