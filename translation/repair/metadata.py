@@ -18,6 +18,14 @@ _DESCRIPTIONS: dict[str, Callable[[Constraint], Any]] = {
     "constraint_tags": lambda constraint: list(constraint.tags),
     "constraint_metadata": lambda constraint: constraint.metadata,
 }
+# What each parallel list has for a program that was added, until its constraint is known.
+_BLANK_ITEMS: dict[str, object] = {
+    "constraint_keys": "",
+    "constraint_categories": "",
+    "constraint_tags": [],
+    "constraint_metadata": {},
+    "phrasings": 0,
+}
 
 
 def earlier_positions(before: Sequence[str], after: Sequence[str]) -> list[int | None]:
@@ -49,10 +57,7 @@ def _described_again(given: Query, query: Query, catalog: Catalog) -> Query:
         return [added if position is None else items[position] for position in positions] if is_parallel else [*items]
 
     profile = dict(query.record[PROFILE_FIELD])
-    blanks = {"constraint_keys": "", "constraint_categories": "", "constraint_tags": [], "constraint_metadata": {}}
-    profile |= {
-        name: moved(profile[name], blank) for name, blank in (blanks | {"phrasings": 0}).items() if profile.get(name)
-    }
+    profile |= {name: moved(profile[name], blank) for name, blank in _BLANK_ITEMS.items() if profile.get(name)}
     if isinstance(story := profile.get("story"), dict) and "topics" in story:
         profile["story"] = story | {"topics": moved(story["topics"], "")}
     sentences = moved(query.record.get(SENTENCES.name) or (), "")

@@ -53,11 +53,14 @@ def own_sandbox(queries: Path, given: SandboxSource) -> Path | None:
 
 def copy_sandbox(databases: Mapping[Lang, Path], folder: Path, english: Iterable[tuple[str, bytes]] = ()) -> None:
     """Copy both databases into a new folder as a derived sandbox, with these English tables in place of its own."""
+    from translation.glossary.sheet import GLOSSARY_FILE
     from translation.sandbox import FORMAT_VERSION
 
     for lang, root in databases.items():
         for name, file in own_files(root).items():
             write_bytes(folder / DATABASE_FOLDERS[lang] / name, file.read_bytes())
+    if (glossary := databases["en"].with_name(GLOSSARY_FILE)).is_file():
+        write_bytes(folder / GLOSSARY_FILE, glossary.read_bytes())
     for name, content in english:
         write_bytes(folder / DATABASE_FOLDERS["en"] / name, content)
     write_json(folder / DERIVED_STAMP_FILE, {"format_version": FORMAT_VERSION})

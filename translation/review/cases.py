@@ -113,13 +113,15 @@ class Filter:
         """The one kind of finding that is in view, if only one is."""
         return _QUEUES.get(self.status, self.code)
 
+    def _searched(self, cases: Iterable[UnderReview]) -> list[UnderReview]:
+        if self.status == "decided":
+            cases = (case for case in cases if case.history or case.is_changed)
+        search = self.search.strip().casefold()
+        return [case for case in cases if search in case.searched]
+
     def select(self, cases: Iterable[UnderReview]) -> tuple[list[UnderReview], Counter[tuple[str, str]]]:
         """The matching cases, and how many each `(severity, code)` would match in place of `code`."""
-        cases = list(cases)
-        if self.status == "decided":
-            cases = [case for case in cases if case.history or case.is_changed]
-        if search := self.search.strip().casefold():
-            cases = [case for case in cases if search in case.searched]
+        cases = self._searched(cases)
         is_browsing = self.status in ("decided", "all")
         severity = "" if self.status in _QUEUES else self.severity
         takes_clean_records = is_browsing and not severity and not self.kind

@@ -15,6 +15,7 @@ from audit.queries import Audited
 from audit.queries.rules.vocabulary import NO_SUCH_NAME
 from audit.text import UNVERIFIED
 from translation.glossary.entries import Term
+from translation.glossary.sheet import GLOSSARY_FILE
 from translation.repair.inputs import Inputs
 from translation.repair.repairer import Repair, Repairer, excused_codes
 from translation.review.cases import UNCONFIRMED, Filter, UnderReview, as_reviewed
@@ -37,7 +38,7 @@ class Desk:
         self.inputs = inputs
         self.log = log
         self.who = who or _login_name()
-        self.names = Renames(inputs, inputs.glossary or log.file.with_name("glossary.csv"))
+        self.names = Renames(inputs, inputs.glossary or log.file.with_name(GLOSSARY_FILE))
         self.cases: dict[str, UnderReview] = {}
         for audited in inputs.audited():
             given = audited._replace(findings=as_reviewed(audited.query, audited.findings))
@@ -121,6 +122,12 @@ class Desk:
         repairs = (self.repairer.propose(current, codes) for codes in choices if codes)
         return next((repair for repair in repairs if repair.changes), None)
 
+    def also_rewritten(self, case: UnderReview, repair: Repair) -> list[str]:
+        """The other kinds of finding that a proposal takes away, as when two are about one clause."""
+        if not (others := case.open_codes - set(repair.codes) - _CONFIRMING):
+            return []
+        return sorted(others - {finding.code for finding in self.audit(case, repair.query)})
+
     # Making decisions, which are not yet recorded
 
     def decision(
@@ -179,12 +186,14 @@ class Desk:
     def kind_decision(
         self, case: UnderReview, code: str, action: Literal["accept", "keep"], *, seen: str, id: str
     ) -> Decision | None:
-        """A decision on one kind of finding alone; None if it is not open, or no proposal mends it."""
-        if action == "keep" or seen != case.version:  # the latter is a conflict, whatever is proposed now
-            is_wanted = code in case.open_codes or seen != case.version
-            return self.decision(case, action, None, [code], seen=seen, id=id) if is_wanted else None
-        repair = self.proposal(case, code)
-        return self.decision(case, action, repair.query, [code], id=id) if repair and repair.settled else None
+        """A decision on one kind of finding alone; None if it is not open, or no proposal mends just that."""
+        is_stale = seen != case.version  # a conflict, whatever is proposed now
+        if is_stale or (action == "keep" and code in case.open_codes):
+            return self.decision(case, action, None, [code], seen=seen, id=id)
+        repair = self.proposal(case, code) if action == "accept" else None
+        if repair and repair.settled and not self.also_rewritten(case, repair):
+            return self.decision(case, action, repair.query, [code], id=id)
+        return None
 
     # Recording them
 

@@ -2,15 +2,17 @@
 
 import shutil
 import weakref
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from tempfile import mkdtemp
 
 from translation.glossary import Glossary, GlossaryMaker
 from translation.glossary.entries import PLACES, TERMINALS, GlossaryEntry, Origin, Section, Term, name_key
 from translation.glossary.naming import names_must_differ
-from translation.glossary.sheet import SheetLine, is_glossary, read_sheet, require_csv_name, write_sheet
+from translation.glossary.sheet import GLOSSARY_FILE, SheetLine, is_glossary, read_sheet, require_csv_name, write_sheet
 from translation.repair.inputs import Inputs
 from translation.repair.renaming import goal_place, strings_in, with_glossary_name
 from translation.repair.repairer import Repairer
@@ -36,18 +38,20 @@ class Renames:
     def __init__(self, inputs: Inputs, file: Path) -> None:
         self._inputs, self.file = inputs, file
         self._steps: list[tuple[int, Decision, Rename]] = []  # with their places in the log; an undo renames back
-        self.latest: dict[Named, Rename] = {}
+        self._latest: dict[Named, Rename] = {}
         self._standing: dict[Named, list[Decision]] = {}
+        self._answers: dict[tuple[int, str, str], list[Rename]] = {}  # of `_since`
         self._repairer: Repairer | None = None
 
     def take(self, position: int, decision: Decision, rename: Rename) -> None:
         self._steps.append((position, decision, rename))
-        self.latest[named(rename.term)] = rename
+        self._latest[named(rename.term)] = rename
         standing = self._standing.setdefault(named(rename.term), [])
         if decision.undoes:
             standing[:] = [made for made in standing if made.id != decision.undoes]
         else:
             standing.append(decision)
+        self._answers.clear()
         self._repairer = None
 
     def standing(self, term: Term) -> Sequence[Decision]:
@@ -56,25 +60,26 @@ class Renames:
     @property
     def changed(self) -> list[GlossaryEntry]:
         """The entries that a standing decision has changed."""
-        renames = (self.latest[name] for name, decisions in self._standing.items() if decisions)
+        renames = (self._latest[name] for name, decisions in self._standing.items() if decisions)
         return [GlossaryEntry(rename.term, rename.new, "person") for rename in renames]
 
     # How records and plans follow
 
-    def _since(self, position: int, trip: Trip) -> Iterator[Rename]:
+    def _since(self, position: int, trip: Trip) -> list[Rename]:
         """The renames after a place in the log that bear on a trip, without those that were made and undone since."""
-        steps = [(decision, rename) for place, decision, rename in self._steps if place > position]
-        undone = {(decision.undoes, decision.subject) for decision, _ in steps} & {
-            decision.key for decision, _ in steps
-        }
-        for decision, rename in steps:
-            if (decision.undoes or decision.id, decision.subject) not in undone and self.bears_on(rename.term, trip):
-                yield rename
+        first = bisect_right(self._steps, position, key=itemgetter(0))
+        asked = first, trip.start_city, trip.target_city
+        if asked not in self._answers:
+            steps = [(decision, rename) for _, decision, rename in self._steps[first:]]
+            undone = {(made.undoes, made.subject) for made, _ in steps} & {made.key for made, _ in steps}
+            lasting = (rename for made, rename in steps if (made.undoes or made.id, made.subject) not in undone)
+            self._answers[asked] = [rename for rename in lasting if self.bears_on(rename.term, trip)]
+        return self._answers[asked]
 
     def bears_on(self, term: Term, trip: Trip) -> bool:
         cities = [trip.target_city, trip.start_city] if term.kind in TERMINALS else [trip.target_city]
         slugs = [city.slug for city in map(self._inputs.repairer.cities.find, cities) if city]
-        return trip.lang == "en" and term.city in ("", *slugs)
+        return term.city in ("", *slugs) and trip.lang == "en"
 
     def followed(self, query: Query, source: Query | None, since: int = 0) -> Query:
         """A record as it was at a place in the log, with the names that were given after it."""
@@ -118,7 +123,7 @@ class Renames:
         return self._maker.for_queries()
 
     def _now(self, entry: GlossaryEntry) -> GlossaryEntry:
-        rename = self.latest.get(named(entry.term))
+        rename = self._latest.get(named(entry.term))
         return GlossaryEntry(entry.term, rename.new, "person") if rename and rename.new != entry.en else entry
 
     def entries(self) -> list[GlossaryEntry]:
@@ -185,6 +190,11 @@ class Renames:
     def _rows(self) -> dict[Term, SheetLine]:
         lines = read_sheet(self.file, self._inputs.repairer.cities) if is_glossary(self.file) else ()
         return {line.entry.term: line for line in lines}
+
+    def write_glossary(self, sandbox: Path) -> None:
+        """Give a sandbox that has the new names the glossary that says where each name came from."""
+        if self.changed and sandbox.is_dir():
+            write_sheet(sandbox / GLOSSARY_FILE, self.entries())
 
     def write_rows(self, decisions: Sequence[Decision]) -> None:
         """Put these renames in the glossary file. An undo puts back the row that was there."""

@@ -22,6 +22,7 @@ from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError
 from tripforge.outputs import check_output_file, output_file
 from tripforge.results import Result
+from tripforge.sandbox.locate import DERIVED_FOLDER
 from tripforge.writing import refuse_overlap, write_jsonl
 
 _EXPORT_JOB = "review export"
@@ -123,6 +124,7 @@ def apply_review(desk: Desk, output_dir: Path | str, sheet: Path | str | None = 
             queries.append(record.query)
         inputs.write(queries, stage / RECORDS_FOLDER)
         applied.unreleasable += split.finish()
+        desk.names.write_glossary(stage / DERIVED_FOLDER)
         write_jsonl(stage / "changes.jsonl", (change for case in cases for change in _changes(desk, case)))
         applied.changed = sum(case.is_changed for case in cases)
         applied.kept = sum(bool(case.history) and not case.is_changed for case in cases)

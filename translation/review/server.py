@@ -30,8 +30,6 @@ def _first_filter(desk: Desk) -> Filter:
 def review_server(desk: Desk, port: int = 0) -> LoopbackServer:
     codes = {code for case in desk.cases.values() for _, code in case.all_kinds}
     meanings = {code: term["meaning"] for code, term in code_terms(codes, desk.inputs.codes_home).items()}
-    if desk.names.is_editable:
-        desk.names.entries()  # now, so that the page never waits for the sandbox to be named
 
     def route(name: str, kind: type, answer: Callable[[Any], object]) -> Route:
         async def endpoint(request: Request) -> Response:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from audit.findings import Finding
 from audit.queries.rules.source import TRIP_CHANGED
 from translation.repair.edits import edited, with_trip
+from translation.repair.repairer import Repair
 from translation.review.decisions import Decision, fingerprint
 from translation.review.desk import Desk, UnderReview
 from tripforge.errors import did_you_mean
@@ -77,12 +78,17 @@ def _row(desk: Desk, case: UnderReview, code: str) -> list[str]:
         "source_text": source.text if source else "",
         "text": query.text,
         "new_text": offered[0],
-        "proposal": repair.describe() if repair else "",
+        "proposal": _proposal_words(desk, case, repair) if repair else "",
         "programs": _PROGRAM_BREAK.join(query.programs),
         "new_programs": offered[1],
         "key": f"v{_KEY_VERSION}/{query.uid}/{case.version}/{_offer_mark(offered)}/{shown_codes}/{mended_codes}",
     }
     return [cells.get(name, "")[:_CELL_LIMIT] for name in _COLUMNS]
+
+
+def _proposal_words(desk: Desk, case: UnderReview, repair: Repair) -> str:
+    others = desk.also_rewritten(case, repair)
+    return f"{repair.describe()} It also mends {', '.join(others)}." if others else repair.describe()
 
 
 def _in_words(desk: Desk, finding: Finding) -> str:
@@ -174,6 +180,15 @@ class _FilledRow(NamedTuple):
     mended_codes: list[str]
     is_older: bool  # its key is of format 1
 
+    def shows(self, case: UnderReview) -> bool:
+        """Whether the row has the record's present text and programs."""
+        return self.seen.partition(".")[0] == fingerprint(case.query)
+
+    def version_seen(self, case: UnderReview) -> str:
+        """A key of format 1 tells only the content, so the one later decision that it cannot show is a keep."""
+        was_kept = case.decision is not None and case.decision.action == "keep"
+        return case.version if self.is_older and self.shows(case) and not was_kept else self.seen
+
 
 def _filled_row(cells: dict[str, str]) -> _FilledRow | None:
     """None for a row that is about no record, such as a line of remarks."""
@@ -198,28 +213,29 @@ def _decision(desk: Desk, cells: dict[str, str]) -> Decision | None:
     if not (row := _filled_row(cells)):
         return None
     case, note = desk.cases.get(row.uid), _plain(cells.get("note", ""))
-    shows_it_now = case is not None and fingerprint(case.query) == row.seen.partition(".")[0]
-    if case and shows_it_now:
+    if case and row.shows(case):
         _check_fixed_cells(desk, case.query, cells)
     if not row.action and not note:
         return None
     if case is None:
         raise _BadRow(f"{row.uid} is not among the queries.")
-    # A key of format 1 tells only the content, so the one later decision that it cannot show is a keep.
-    is_older_and_current = row.is_older and shows_it_now and not (case.decision and case.decision.action == "keep")
     typed = [_plain(cells.get(name, "")) for name in ("new_text", "new_programs")]
-    row_id = digest("sheet", cells["key"].strip(), row.action, typed if row.action else note)[:16]
-    if (row_id, row.uid) in desk.history.positions or not row.action:  # since then, only its note can be new
-        is_noted = any(made.note == note for made in desk.history.actions.get(row_id, ()))
-        note_id = digest("note", row.uid, note)[:16]
-        return desk.decision(case, "note", note=note, id=note_id) if note and not is_noted else None
-    decide = partial(desk.decision, case, note=note, seen=case.version if is_older_and_current else row.seen, id=row_id)
+    row_id = digest("sheet", cells["key"].strip(), row.action, typed)[:16]
+    if not row.action or (row_id, row.uid) in desk.history.positions:  # then only its note can be new
+        return _new_note(desk, case, note, row_id)
+    decide = partial(desk.decision, case, note=note, seen=row.version_seen(case), id=row_id)
     if row.action == "keep":
         return decide("keep", None, row.shown_codes)
     query = _as_typed(case.query, *typed)
     if row.is_retyped:
         return decide("edit", query, row.shown_codes)
-    return decide("accept", _with_proposed_trip(desk, case, query, row) if shows_it_now else query, row.mended_codes)
+    return decide("accept", _with_proposed_trip(desk, case, query, row) if row.shows(case) else query, row.mended_codes)
+
+
+def _new_note(desk: Desk, case: UnderReview, note: str, row_id: str) -> Decision | None:
+    if not note or any(made.note == note for made in desk.history.actions.get(row_id, ())):
+        return None
+    return desk.decision(case, "note", note=note, id=digest("note", case.query.uid, note)[:16])
 
 
 def _with_proposed_trip(desk: Desk, case: UnderReview, query: Query, row: _FilledRow) -> Query:

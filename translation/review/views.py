@@ -69,7 +69,7 @@ def case_view(desk: Desk, case: UnderReview, code: str = "", lang: Lang = "en") 
         "programs": [_program_view(desk, query, index, findings, lang) for index in range(len(query.programs))],
         "findings": findings_view(desk, case.findings, case.kept),
         "keeps": [code] if code else sorted(case.open_codes),
-        "proposal": repair and _proposal_view(desk, query, repair),
+        "proposal": repair and _proposal_view(desk, case, repair),
         "applied": diff_view(desk, case.given.query, query),
         "history": [action_view(desk, decision.id) for decision in decisions],
         "is_held_back": bool(case.history and case.new_errors),
@@ -105,14 +105,15 @@ def _program_view(desk: Desk, query: Query, index: int, findings: Sequence[Findi
     }
 
 
-def _proposal_view(desk: Desk, query: Query, repair: Repair) -> View:
+def _proposal_view(desk: Desk, case: UnderReview, repair: Repair) -> View:
     return {
         "codes": repair.codes,
         "reasons": repair.reasons,
         "changes_meaning": repair.changes_meaning,
         "settled": repair.settled,
         "draft": _draft_view(repair.query),
-        "diffs": diff_view(desk, query, repair.query),
+        "also_rewrites": desk.also_rewritten(case, repair),
+        "diffs": diff_view(desk, case.query, repair.query),
     }
 
 

@@ -10,6 +10,7 @@ from tests.support import older_queries as older
 from tests.support.model_server import ModelServer
 from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, QUOTE, VACUOUS, changed, read_lines
 from translation.repair.edits import edited
+from translation.repair.inputs import Inputs
 from translation.review.decisions import DecisionLog
 from translation.review.desk import Desk
 from translation.review.run import apply_review, import_decisions
@@ -84,6 +85,13 @@ def test_deciding_one_kind_leaves_a_records_other_findings_open(open_desk, folde
     assert [finding.code for finding in desk.cases["both"].open_findings] == ["noncanonical_label"]
     assert desk.decide_kind("noncanonical_label", "accept") == [LABEL, "both"]
     assert not desk.cases["both"].open_findings and desk.cases["both"].query.programs[0] == older.NO_WALKING
+
+
+def test_a_whole_kind_is_not_accepted_where_that_would_rewrite_another_finding(shared_data, log):
+    desk = Desk(Inputs(shared_data / "queries/phase1_en.jsonl", workers=1), DecisionLog(log))
+    before = {uid: case.open_codes - {"style_softened", "text_unverified"} for uid, case in desk.cases.items()}
+    accepted = desk.decide_kind("style_softened", "accept")
+    assert accepted and all(before[uid] <= desk.case(uid).open_codes for uid in accepted)
 
 
 def test_a_line_cut_by_a_crash_is_dropped_and_two_desks_share_a_log(open_desk, log):

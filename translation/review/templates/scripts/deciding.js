@@ -54,7 +54,8 @@ async function askAboutKind(action) {
   const isConfirming = !isAccepting && CONFIRMING.includes(code);
   ask([
     el("h2", {}, question),
-    line("", say("Their other findings stay open.", "这些记录的其他问题仍待处理。")),
+    line("", say("Their other findings stay open. ", "这些记录的其他问题仍待处理。"),
+      isAccepting && say("So does a record whose proposal would rewrite one of those too.", "如果建议会连带改动其他问题，该记录也留待单独处理。")),
     isAccepting && changes_meaning > 0 && line("warning", say(`This changes what the query asks for, in ${records(changes_meaning)}.`,
       `这会改变 ${records(changes_meaning)}的要求。`)),
     isConfirming && line("warning", say("Each will count as confirmed by you.", "每一条都将记为由你确认。")),

@@ -37,6 +37,7 @@ async function findTerms() {
 function showGlossary() {
   newNames.clear();
   label("term-search", "Search in Chinese or English", "用中文或英文搜索");
+  fill("terms", line("muted", say("Reading the sandbox's names…", "正在读取沙盒中的名称……")));
   showDialog("glossary");
   previewNames();
   return findTerms();

@@ -63,10 +63,11 @@ function keepWords({keeps, request}) {
   return [say("Keep", "保留"), keeps.includes("text_unverified") ? `${stands}${say(" It also ", "同时")}${confirms}` : stands];
 }
 
-function proposalParts({reasons, changes_meaning, settled, diffs}) {
+function proposalParts({reasons, changes_meaning, settled, also_rewrites, diffs}) {
   return el("div", {id: "proposal"},
     line("small", el("b", {}, say("Accept", "接受")), say(" makes these changes. ", "：作以下修改。"),
       changes_meaning && el("b", {className: "warning"}, say("They change what the query asks for. ", "这会改变查询的要求。")),
+      also_rewrites.length > 0 && say(`They also mend ${also_rewrites.join(", ")}. `, `同时会修复 ${also_rewrites.join(", ")}。`),
       !settled && el("b", {className: "warning"}, say("They do not mend everything. ", "并未修复全部问题。"))),
     diffLines(diffs),
     el("p", {className: "reasons muted small", title: reasons.join("\n")}, reasons.join(" ")));
