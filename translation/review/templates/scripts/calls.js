@@ -59,14 +59,20 @@ function latest(action) {
 
 // A handler for a click or key that decides something. Nobody has seen what the first half of a double click brings
 // up, nor what is still on its way, so those decide nothing.
-const DOUBLE_CLICK_MS = 400;
-let lastClick = -Infinity;
+const DOUBLE_CLICK = {milliseconds: 400, pixels: 8};
+let lastClick = null;
+
+function isSecondClick(event) {
+  if (event.type !== "click" || event.detail === 0) return false;  // a key
+  const first = lastClick;
+  lastClick = event;
+  if (event.detail > 1 || !first) return event.detail > 1;
+  const distance = Math.hypot(event.clientX - first.clientX, event.clientY - first.clientY);
+  return event.timeStamp - first.timeStamp < DOUBLE_CLICK.milliseconds && distance < DOUBLE_CLICK.pixels;
+}
 
 function deliberate(action) {
   return event => {
-    const isClick = event.type === "click" && event.detail > 0;
-    const isEcho = isClick && (event.detail > 1 || event.timeStamp - lastClick < DOUBLE_CLICK_MS);
-    if (isClick) lastClick = event.timeStamp;
-    if (!isEcho && !event.repeat && !waiting) act(action);
+    if (!isSecondClick(event) && !event.repeat && !waiting) act(action);
   };
 }

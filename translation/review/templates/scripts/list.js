@@ -4,7 +4,7 @@ const STATUSES = {
   open: ["Open", "待处理"], unverified: ["Texts to verify", "待核实的文本"], unconfirmed: ["Wishes to confirm", "待确认的需求"],
   decided: ["Decided", "已处理"], all: ["All records", "全部记录"],
 };
-const SEVERITIES = {"": ["Any severity", "所有级别"], error: ["Errors", "错误"], warning: ["Warnings", "警告"]};
+const SEVERITIES = {"": ["Any level", "所有级别"], error: ["Errors", "错误"], warning: ["Warnings", "警告"]};
 
 function currentFilter() {
   const known = (name, choices, otherwise) => Object.hasOwn(choices, address.get(name)) ? address.get(name) : otherwise;

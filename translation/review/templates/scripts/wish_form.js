@@ -3,7 +3,7 @@
 
 const CATEGORIES = {
   budget: ["Budget", "预算"], transport: ["Transport", "交通"], hotel: ["Hotel", "住宿"], accommodation: ["Hotel", "住宿"],
-  attraction: ["Sights", "景点"], restaurant: ["Meals", "餐饮"], food: ["Meals", "餐饮"], logic: ["Either … or …", "二选一"],
+  attraction: ["Sights", "景点"], restaurant: ["Meals", "餐饮"], food: ["Meals", "餐饮"], logic: ["Combinations", "组合条件"],
 };
 const BLANK = /\{(\w+)[^}]*\}/g;
 const INPUT_TYPES = {integer: "number", number: "number", clock: "time"};
@@ -42,7 +42,7 @@ function listControl(field, values) {
 
 function fieldControl(kinds, field, value) {
   if (field.type === "wish") {
-    const inner = wishControl(kinds.filter(kind => kind.category !== "logic"), value);
+    const inner = wishControl(kinds.filter(kind => kind.fields.every(({type}) => type !== "wish")), value);
     return {node: el("fieldset", {}, inner.node), value: inner.value};
   }
   if (field.type !== "choice") return field.several ? listControl(field, value) : inputControl(field, value);
