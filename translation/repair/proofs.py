@@ -30,7 +30,9 @@ class Proofs(NamedTuple):
 def plan_files(split: Path, uid: str, new_names: Mapping[str, str]) -> PlanFiles:
     """A record's plans with the new names of places. A file that has none of them keeps its bytes."""
     files = plans_of(split, uid)
-    for name, content in files.items() if new_names else ():
+    if not new_names:
+        return files
+    for name, content in files.items():
         with suppress(OSError, EOFError, ValueError):  # a broken file is for the audit to report
             text = _unpacked(name, content).decode()
             if (renamed := renamed_in_plans(text, new_names)) != text:

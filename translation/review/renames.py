@@ -170,8 +170,10 @@ class Renames:
 
     def _owner(self, term: Term, english: str, pending: dict[Named, str]) -> Term | None:
         """Another term that has this name, where names must differ."""
+        if not names_must_differ(term.section):
+            return None
         others = (entries[0] for zh, entries in self._given.section(term.section).items() if zh != term.zh)
-        for other in others if names_must_differ(term.section) else ():
+        for other in others:
             if name_key(pending.get(named(other.term)) or self._now(other).en) == name_key(english):
                 return other.term
         return None

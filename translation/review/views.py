@@ -120,7 +120,8 @@ def _proposal_view(desk: Desk, case: UnderReview, repair: Repair) -> View:
 def kind_view(desk: Desk, wanted: Filter, *, with_examples: bool) -> View:
     """What a decision on a whole kind would be about: each record with its version, and the first few proposals."""
     cases, code = desk.select(wanted)[0], wanted.kind
-    repairs = ((case, desk.proposal(case, code)) for case in cases[:PAGE_SIZE] if with_examples)
+    sample = cases[:PAGE_SIZE] if with_examples else []
+    repairs = ((case, desk.proposal(case, code)) for case in sample)
     mends = ((case.query, repair.query) for case, repair in repairs if repair and repair.settled)
     of_kind = ([finding for finding in case.open_findings if finding.code == code] for case in cases)
     return {

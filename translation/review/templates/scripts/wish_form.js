@@ -25,7 +25,7 @@ function selectControl(name, choices, chosen) {
 
 function checkboxesControl(choices, chosen = []) {
   const boxes = choices.map(([value]) => el("input", {type: "checkbox", value, checked: chosen.includes(value)}));
-  const node = el("span", {}, boxes.map((box, index) => el("label", {}, box, choices[index][1])));
+  const node = el("span", {}, boxes.map((box, index) => el("label", {className: "option"}, box, choices[index][1])));
   return {node, value: () => boxes.filter(box => box.checked).map(box => box.value)};
 }
 
