@@ -25,6 +25,7 @@ _CODE_HOMES = {
     "audit.sandbox": "`audit sandbox`",
     "audit.deepplanning": "`deepplanning audit`",
     "translation": "`translate`, `generate polish`, `repair` and `review`",
+    "sandbox_export": "`release queries`",
 }
 
 

@@ -5,6 +5,7 @@ import pkgutil
 import re
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -44,11 +45,9 @@ def test_the_links_lead_somewhere(page):
 
 
 def test_the_readmes_sample_query_is_one_that_the_demo_builds(cli, tmp_path):
-    assert cli("build", "--sandbox", "demo", "--num-records", 11, "--output-dir", tmp_path).code == 0
-    for lang, page in ("zh", "README.md"), ("en", "README.md"), ("zh", "README.zh.md"):
-        sample = read_queries(tmp_path / lang)
-        shown = [all(line in text_of(ROOT / page) for line in query.record["hard_logic_nl"]) for query in sample]
-        assert shown.count(True) == 1
+    assert cli("build", "--sandbox", "demo", "--num-records", 3, "--output-dir", tmp_path).code == 0
+    for lang, page in product(("zh", "en"), ("README.md", "README.zh.md")):
+        assert [query.text in text_of(ROOT / page) for query in read_queries(tmp_path / lang)].count(True) == 1
 
 
 def test_the_reference_pages_are_what_the_code_says():
