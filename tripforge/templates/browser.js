@@ -18,8 +18,8 @@ class Browser {
     addEventListener("click", followFilterLink);
     addEventListener("keydown", focusSearchOnSlash);
     address.onChange(() => this.update());
-    this.update();
-    if (["q", "record", ...filters].some(address.get)) byId("browser").scrollIntoView();
+    const isLinkedTo = ["q", "record", ...filters].some(address.get);
+    this.update().then(() => isLinkedTo && byId("browser").scrollIntoView());
   }
 
   async update() {

@@ -69,7 +69,8 @@ function blindPill([passes, plans]) {
   return plans > 0 && el("span", {className: "pill muted"}, term("blind_passes"), ` ${passes}/${plans}`);
 }
 
-function goalView([wish, typical, best]) {
+function goalView([wish, ...scale]) {
+  const [typical, best] = scale.map(score => score === null ? "?" : figure(score));
   const scores = say(`typical ${typical}, best found ${best}`, `典型值 ${typical}，已找到的最好值 ${best}`);
   return el("p", {className: "goal"}, pill("preference"), " ", wish, " ", el("span", {className: "muted"}, `(${scores})`));
 }
