@@ -122,7 +122,8 @@ def offers_containing(text: str, words: CityWords | None) -> Iterator[Offer]:
         names = words.places(kind) if words else None
         for name in _longer(text, [f"{text} 1"] if names is None else names):
             yield Offer("name", kind, name)
-        for label in _longer(text, sorted(words.labels(kind)) if words else ()):
+        labels = sorted(words.labels(kind)) if words else []
+        for label in _longer(text, labels):
             yield Offer("label", kind, label)
 
 

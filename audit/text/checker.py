@@ -10,7 +10,7 @@ from audit.findings import TEXT, Finding, errors_in
 from audit.text import codes
 from audit.text.comparing.check import Check, names_in
 from audit.text.comparing.source import Agreement, compare_with_source
-from audit.text.comparing.subject import is_free_form
+from audit.text.comparing.subject import is_free_form, is_generated
 from audit.text.reader.read import MAX_TEXT_CHARACTERS, TooLargeError
 from audit.text.reader.tokens import Span
 from audit.text.verdict import Verdict
@@ -59,7 +59,9 @@ def _match(query: Query, catalog: Catalog) -> Match | None:
         is_lone_choice = last is not None and bool(last.branches) and len(query.programs) == 1
         if is_lone_choice or not all(map(catalog.recognise, reversed(query.programs))):
             return None
-    return catalog.match(query)
+    match = catalog.match(query)
+    is_by_chance = match.is_story and not match.is_whole and not is_generated(query)  # people use its phrases too
+    return None if is_by_chance else match
 
 
 def verify_text(

@@ -116,9 +116,11 @@ def broken_quotes(victim: Victim) -> Iterator[Query]:
 def legacy_label(victim: Victim) -> Iterator[Query]:
     for index, program in enumerate(victim.query.programs):
         for term in victim.terms:
-            for legacy, canonical in legacy_labels(term.kind).items() if term.kind and term.role == "label" else ():
-                if (
-                    canonical == term.text
-                    and (planted := re.sub(f"(?<=['\"]){canonical}(?=['\"])", legacy, program)) != program
-                ):
+            if not term.kind or term.role != "label":
+                continue
+            for legacy, canonical in legacy_labels(term.kind).items():
+                if canonical != term.text:
+                    continue
+                planted = re.sub(f"(?<=['\"]){canonical}(?=['\"])", legacy, program)
+                if planted != program:
                     yield victim.with_program(index, planted)

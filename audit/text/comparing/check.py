@@ -12,7 +12,7 @@ from audit.text.comparing.programs import goes_without_saying, judge_rest, judge
 from audit.text.comparing.source import Agreement
 from audit.text.comparing.spelling import judge_spelling
 from audit.text.comparing.style import judge_style
-from audit.text.comparing.subject import ReadQuery
+from audit.text.comparing.subject import ReadQuery, is_generated
 from audit.text.comparing.trip import judge_trip
 from audit.text.labels import label_key
 from audit.text.reader.model import all_of
@@ -44,8 +44,10 @@ def names_in(query: Query) -> list[str]:
 
 def _known_sentences(query: Query, match: Match | None) -> dict[Span, Requirement]:
     """What each of the catalog's own sentences means. A heading or a greeting asks for nothing."""
+    if match is None:
+        return {}
     known = {}
-    for sentence in match.sentences if match else ():
+    for sentence in match.sentences:
         if sentence.span[0] < sentence.span[1]:
             stated = [read_program(query.programs[index]) for index in sentence.programs]
             known[sentence.span] = all_of(stated) if stated else Constant(True)
@@ -137,9 +139,12 @@ class Check:
         return judge_ending(self.checked, unstated, lacks_last=lacks_last)
 
     def _must_be_said(self) -> set[int]:
-        """The catalog's programs. Its basic ones go without saying, unless the text spells out any of them."""
+        """The catalog's programs, in a query of its making. The basic ones only if the text spells out any of them."""
+        if not is_generated(self.query):
+            return set()
         spoken, silent = set[int](), set[int]()
-        for sentence in self.match.sentences if self.match else ():
+        sentences = self.match.sentences if self.match else ()
+        for sentence in sentences:
             (spoken if sentence.span[0] < sentence.span[1] else silent).update(sentence.programs)
         lists_basics = any(self._family(index) == "basic" for index in spoken)
         families = {item.program: self._family(item.program) for item in self.pairing.unsaid}

@@ -8,11 +8,19 @@ from audit.findings import PROGRAMS, Finding
 from audit.text import codes
 from audit.text.comparing.claims import Claim, are_alternatives
 from audit.text.comparing.differences import describe, difference_finding
+from audit.text.comparing.evidence import (
+    are_of_one_matter,
+    is_demand,
+    is_sure_absence,
+    is_sure_addition,
+    is_sure_choice,
+    is_sure_proviso,
+)
 from audit.text.comparing.likeness import is_rounded
 from audit.text.comparing.pairing import Expected, Pairing, Said
 from audit.text.comparing.subject import ReadQuery
 from audit.text.reader.model import Choice
-from audit.text.reader.tokens import Span, overlap
+from audit.text.reader.tokens import Span
 from tripforge.queries import Trip
 from tripforge.requirements import terms
 from tripforge.requirements.walking import ALL_TYPES
@@ -21,7 +29,6 @@ _MOST_LISTED = 3  # a choice between more values than this is put in other words
 _TAXI_SEATS = 4
 _IMPLIED = (("accommodation",), ("attraction",))  # a program may need some such activity in order to test it
 _THROUGHOUT = ("<=", ">=")
-_VALUES = ("number", "clock", "day", "name", "label", "mode", "service", "bed", "meal", "best", "ambiguous")
 
 
 def goes_without_saying(claim: Claim, trip: Trip) -> bool:
@@ -38,14 +45,14 @@ def judge_wishes(
     """`must_be_said` are programs to be stated although they follow from the trip. `excused` wishes need no program."""
     trip = checked.query.trip
     for said, item in pairing.pairs + pairing.repeats:
-        yield from _in_agreement(checked, said, item)
+        yield from _in_agreement(checked, pairing, said, item)
     yield from _choices(checked, pairing)
-    yield from (difference_finding(checked, *near_miss) for near_miss in pairing.near_misses)
+    yield from (difference_finding(checked, pairing, *near_miss) for near_miss in pairing.near_misses)
     opaque = dict.fromkeys(item.program for item in pairing.unsaid if item.claim.kind == "opaque")
     unsaid = [item for item in pairing.unsaid if _needs_words(item, trip, must_be_said)]
     extra = [said for said in pairing.extra if said.wish.span not in excused and not _is_always_true(said.claim, trip)]
-    yield from (_dropped(checked, item, extra, pairing) for item in unsaid)
-    yield from (_added(checked, said, unsaid, sure=not opaque) for said in extra)
+    yield from (_dropped(checked, item, pairing) for item in unsaid)
+    yield from (_added(checked, said, unsaid, pairing, sure=not opaque) for said in extra)
     yield from (_not_understood(checked, program) for program in opaque)
 
 
@@ -64,7 +71,7 @@ def _is_always_true(claim: Claim, trip: Trip) -> bool:
     )
 
 
-def _in_agreement(checked: ReadQuery, said: Said, item: Expected) -> Iterator[Finding]:
+def _in_agreement(checked: ReadQuery, pairing: Pairing, said: Said, item: Expected) -> Iterator[Finding]:
     """What is left to say of a wish whose requirement is the program's."""
     wish = said.wish
     if wish.hedge is None and not wish.provisos and not said.is_stretch and said.claim.values == item.claim.values:
@@ -85,12 +92,14 @@ def _in_agreement(checked: ReadQuery, said: Said, item: Expected) -> Iterator[Fi
         yield checked.fault(codes.WEAKENED, message, wish.hedge.span, sure=sure and wish.hedge.plain)
     for span in wish.provisos:
         message = f"{checked.quote(span)} is a condition that {field} does not have."
-        yield checked.fault(codes.ADDED, message, span, sure=sure and not checked.gives_reason(span))
+        yield checked.fault(codes.ADDED, message, span, sure=sure and is_sure_proviso(checked, pairing, wish, span))
 
 
 def _choices(checked: ReadQuery, pairing: Pairing) -> Iterator[Finding]:
     for choice in checked.reading.wishes:
-        for span in choice.provisos if isinstance(choice, Choice) else ():
+        if not isinstance(choice, Choice):
+            continue
+        for span in choice.provisos:
             message = f"{checked.quote(span)} forbids meeting both, which an either-or program allows."
             yield checked.fault(codes.NARROWED, message, span, sure=checked.is_understood(span))
     pairs = pairing.pairs
@@ -108,65 +117,26 @@ def _choices(checked: ReadQuery, pairing: Pairing) -> Iterator[Finding]:
         message = (
             f"The text asks for {said} of {describe(one.claim)} and {describe(other.claim)}, but {fields} for {meant}."
         )
-        sure = not checked.free_form and (
-            checked.is_understood(span)
-            if is_choice
-            else not _open_gaps(checked, pairing) and checked.is_understood(span)
-        )
+        sure = not checked.free_form and is_sure_choice(checked, span, is_choice=is_choice)
         yield checked.fault(codes.AND_MADE_OR if is_choice else codes.OR_MADE_AND, message, span, sure=sure)
         return
 
 
-def _share_a_value(one: Claim, other: Claim) -> bool:
-    """Two claims with the same name or figure may be one wish that was misread."""
-    if one.kind == other.kind == "order":
-        return set(one.subject) == set(other.subject)
-    return not {*one.subject, *one.values}.isdisjoint({*other.subject, *other.values})
-
-
-def _open_gaps(checked: ReadQuery, pairing: Pairing) -> list[Span]:
-    """Unread words that could state a requirement of their own, being no part of a wish that a program bears out."""
-    settled = [said.wish.span for said, _ in pairing.pairs]
-    gaps = [*checked.reading.unread, *(wish.span for wish in checked.reading.inexpressible)]
-    return [gap for gap in gaps if not any(overlap(gap, span) for span in settled)]
-
-
-def _could_be_unread(checked: ReadQuery, claim: Claim, pairing: Pairing) -> bool:
-    """Whether words that were not understood could state a claim. A name or a figure cannot hide in other words."""
-    unread = frozenset().union(*(token.tags for token in checked.unread_tokens))
-    if claim.kind in ("name", "order") and not checked.names.issuperset(claim.subject):
-        may_be_nickname = checked.allows_nicknames and "unknown" in unread and bool(_open_gaps(checked, pairing))
-        may_be_famous = any(token.value == "famous" for token in checked.reading.tokens)
-        return may_be_nickname or may_be_famous or "ambiguous" in unread
-    if isinstance(claim.when, str) and checked.reading.inexpressible:  # an easy pace has many wordings
-        return True
-    if claim.values and all(isinstance(value, str) or value > 2 for value in claim.values):
-        return not unread.isdisjoint(("number", "clock", "best"))
-    if claim.kind in ("order", "service"):
-        return bool(unread)
-    return not unread.isdisjoint(_VALUES) or bool(_open_gaps(checked, pairing))
-
-
-def _dropped(checked: ReadQuery, item: Expected, extra: list[Said], pairing: Pairing) -> Finding:
+def _dropped(checked: ReadQuery, item: Expected, pairing: Pairing) -> Finding:
     claim = item.claim
-    is_misread = any(_share_a_value(claim, said.claim) for said in extra)
     is_one_of_many = sum(other.program == item.program and bool(other.path) for other in pairing.unsaid) > _MOST_LISTED
-    is_misread |= is_one_of_many and bool(checked.reading.unread or checked.reading.inexpressible)
-    sure = not (checked.free_form or is_misread or _could_be_unread(checked, claim, pairing))
+    may_be_described = is_one_of_many and bool(checked.reading.unread or checked.reading.inexpressible)
+    sure = not (checked.free_form or may_be_described) and is_sure_absence(checked, pairing, claim)
     is_unordered = claim.kind == "order" and checked.names.issuperset(claim.subject)
     message = f"The text does not state {describe(claim)}, which {PROGRAMS.item(item.program)} asks for."
     return checked.fault(codes.ORDER if is_unordered else codes.DROPPED, message, None, sure=sure)
 
 
-def _added(checked: ReadQuery, said: Said, unsaid: list[Expected], *, sure: bool) -> Finding:
-    wish = said.wish
-    is_inferred = any(token.has("vague") or (token.convention and not token.value) for token in wish.tokens)
-    is_misread = said.claim.kind != "order" and any(_share_a_value(said.claim, item.claim) for item in unsaid)
-    is_plain = checked.is_understood(wish.span) and not checked.gives_reason(wish.span) and not wish.hedge
-    message = f"No program checks {checked.quote(wish.span)}, which asks for {describe(said.claim)}."
-    return checked.fault(
-        codes.ADDED, message, wish.span, sure=sure and is_plain and not (checked.free_form or is_inferred or is_misread)
-    )
+def _added(checked: ReadQuery, said: Said, unsaid: list[Expected], pairing: Pairing, *, sure: bool) -> Finding:
+    is_misread = said.claim.kind != "order" and any(are_of_one_matter(said.claim, item.claim) for item in unsaid)
+    sure = sure and not (checked.free_form or is_misread) and is_sure_addition(checked, pairing, said)
+    message = f"No program checks {checked.quote(said.wish.span)}, which asks for {describe(said.claim)}."
+    return checked.fault(codes.ADDED, message, said.wish.span, sure=sure)
 
 
 def _not_understood(checked: ReadQuery, program: int) -> Finding:
@@ -189,8 +159,9 @@ def judge_rest(checked: ReadQuery, pairing: Pairing, excused: Collection[str]) -
     is_strict = not checked.free_form and all(item.claim.kind != "opaque" for item in pairing.unsaid)
     for wish in checked.reading.inexpressible:
         if wish.subject not in excused:
-            tags = frozenset().union(*(word.tags for word in checked.tokens_in(wish.span)))
+            tags = checked.tags_in(wish.span)
             is_firm = (checked.is_understood(wish.span) or "must" in tags) and tags.isdisjoint(("optional", "may"))
+            is_firm &= is_demand(checked.tokens_in(checked.sentence_round(wish.span)))
             sure = is_strict and wish.kind == "definite" and is_firm and not checked.gives_reason(wish.span)
             yield checked.fault(codes.ADDED, f"No program checks {checked.quote(wish.span)}.", wish.span, sure=sure)
     has_every_time = not any(isinstance(value, str) for item in pairing.unsaid for value in item.claim.values)

@@ -1,19 +1,24 @@
 """Comparing a text's reading with that of its source, for whatever no program checks."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from audit.findings import Finding
 from audit.text import codes
 from audit.text.comparing.claims import Claim, claims_of
+from audit.text.comparing.evidence import is_demand
 from audit.text.comparing.subject import ReadQuery
 from audit.text.labels import label_meaning
 from audit.text.reader.model import Choice, Mention, Reading, Wish
 from audit.text.reader.tokens import Span, Token, token_at
+from audit.text.reader.trip import phrase_round
 
 _LEAST_LENGTH = 0.6  # of the source's; real translations have about 1 or more
 _HALF_DAY = 720
 _LEAST_TELLING_FIGURE = 100  # idioms hold smaller numbers, and a translation rightly drops them
+_LEAD_IN = 3  # the words before a thing that say whether it is wanted
+_FREELY_PUT = ("service", "bed")  # 车票机票 are rightly "fares", and 大床房 is "a room with one bed"
 _YEARS = range(2000, 2100)
 
 
@@ -167,11 +172,25 @@ def _mentions(
                 message = (
                     f"The source {verb} {source.quote(old.span)}, unlike the text's {checked.quote(same[0].span)}."
                 )
-                yield checked.finding(codes.DIFFERS, message, same[0].span)
+                sure = _is_sign_plain(source, old) and all(_is_sign_plain(checked, new) for new in same)
+                yield checked.fault(codes.DIFFERS, message, same[0].span, sure=sure)
         elif old.kind == "name" and old.value in required:
             yield checked.finding(codes.DIFFERS, f"The source names {old.value}, so write {names[old.value]!r}.", None)
         elif old.kind not in ("name", "vague", "extra"):
             yield from _lost_value(checked, source, old, gained)
+
+
+def _is_sign_plain(side: ReadQuery, mention: Mention) -> bool:
+    """Whether no unknown word could turn a mention round, as in "steer clear of X" and 一个不落."""
+    tokens = list(side.reading.tokens)
+    position = next(position for position, token in enumerate(tokens) if token.span == mention.span)
+    phrase = phrase_round(tokens, position)
+    if mention.refused:
+        negates_unknown = any(one.has("neg") and other.has("unknown") for one, other in pairwise(phrase))
+        return not negates_unknown and any(token.has("neg") for token in phrase)
+    lead_in = [token for token in phrase if token.start < mention.span[0]]
+    is_led_plainly = is_demand(lead_in) and not any(token.has("unknown") for token in lead_in[-_LEAD_IN:])
+    return is_led_plainly or side.is_understood(mention.span)
 
 
 def _same_as(keys: set[str], mentions: Mapping[Mention, set[str]]) -> list[Mention]:
@@ -181,7 +200,7 @@ def _same_as(keys: set[str], mentions: Mapping[Mention, set[str]]) -> list[Menti
 def _are_akin(one: Mention, other: Mention) -> bool:
     """As "Parking lot" and "Free parking" are."""
     words, others = (set(label_meaning(mention.value).split()) for mention in (one, other))
-    return bool(words & others - {"cuisine", "room", "service"})
+    return bool(words & others - {"cuisine", "room", "service", "view"})
 
 
 def _lost_value(checked: ReadQuery, source: ReadQuery, old: Mention, gained: list[Mention]) -> Iterator[Finding]:
@@ -192,7 +211,8 @@ def _lost_value(checked: ReadQuery, source: ReadQuery, old: Mention, gained: lis
         )
     elif old.value and not checked.reading.unread and not gained:
         message = f"Only the source has {source.quote(old.span)}."
-        yield checked.fault(codes.DIFFERS, message, None, sure=source.is_understood(old.span))
+        is_wished = old.kind not in _FREELY_PUT and source.is_understood(old.span)
+        yield checked.fault(codes.DIFFERS, message, None, sure=is_wished and not checked.doubtful_tokens)
 
 
 def _lost_refusal(checked: ReadQuery, source: ReadQuery) -> Iterator[Finding]:
@@ -203,10 +223,12 @@ def _lost_refusal(checked: ReadQuery, source: ReadQuery) -> Iterator[Finding]:
     ):
         return
     tokens = list(source.reading.tokens)
+    trip_start = next((token.start for token in tokens if token.has("trip_fact")), 0)
     for position, token in enumerate(tokens):
         following = token_at(tokens, position + 1 + token_at(tokens, position + 1).has("wish"))
         is_refusal = following.has("verb", "ride") or token_at(tokens, position + 1).has("liking")
-        if token.has("neg") and not token.has("refusal", "unsure") and is_refusal:
+        is_news = token.start < trip_start and not token_at(tokens, position + 1).has("wish")  # 年假没用完
+        if token.has("neg") and not token.has("refusal", "unsure") and is_refusal and not is_news:
             words = source.quote((token.start, token_at(tokens, position + 2).end or following.end))
             yield checked.finding(codes.DIFFERS, f"The source has {words}, but the text refuses nothing.", None)
             return

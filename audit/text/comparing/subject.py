@@ -1,5 +1,6 @@
 """The query that is being checked, with its reading, and the findings that can be made on it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,14 +15,22 @@ _OF_WHOLE_WISHES = (ADDED, CHANGED, DROPPED)
 _LONGEST_QUOTE = 80
 
 
+def is_generated(query: Query) -> bool:
+    return "hard_logic_nl" in query.record or "generation_profile" in query.record
+
+
 def is_free_form(query: Query) -> bool:
     """Whether a person wrote the query, as its record tells. A reworded text cannot change the answer."""
     record = query.record
     if "annotation" in record:
         return True
-    if "hard_logic_nl" in record or "generation_profile" in record:
+    if is_generated(query):
         return False
     return not query.programs or "limit_rooms" in record or str(record.get("tag")).startswith(_FREE_FORM_TAGS)
+
+
+def tags_of(tokens: Iterable[Token]) -> frozenset[str]:
+    return frozenset().union(*(token.tags for token in tokens))
 
 
 @dataclass(eq=False)
@@ -56,23 +65,38 @@ class ReadQuery:
         start = max((end for end in self._sentence_ends if end < span[0]), default=0)
         return start, min((end for end in self._sentence_ends if end >= span[1]), default=len(self.reading.text))
 
+    def surroundings(self, span: Span) -> Span:
+        """A span with the words that could bear on it: all those up to the trip or the next wish, on either side."""
+        start = max((other[1] for other in self._landmarks if other[1] <= span[0]), default=0)
+        end = min((other[0] for other in self._landmarks if other[0] >= span[1]), default=len(self.reading.text))
+        return start, end
+
+    @cached_property
+    def _landmarks(self) -> list[Span]:
+        facts = [token.span for token in self.reading.tokens if token.has("trip_fact")]
+        return facts + [wish.span for wish in self.reading.simple_wishes]
+
     def is_understood(self, span: Span) -> bool:
-        """Whether every word round a span was read, as far as the sentence's ends or its other wishes."""
-        if not self.reading.unread:
+        """Whether the reader knew every word round a span, and had a use for it."""
+        if not self.doubtful_tokens:
             return True
-        start, end = self.sentence_round(span)
-        others = [wish.span for wish in self.reading.simple_wishes]
-        others += [token.span for token in self.reading.tokens if token.has("trip_fact")]
-        start = max([start, *(other[1] for other in others if other[1] <= span[0])])
-        end = min([end, *(other[0] for other in others if other[0] >= span[1])])
-        return not any(overlap((start, end), gap) for gap in self.reading.unread)
+        surroundings = self.surroundings(span)
+        return not any(overlap(surroundings, token.span) for token in self.doubtful_tokens)
+
+    @cached_property
+    def doubtful_tokens(self) -> list[Token]:
+        """The unread words, and the unknown ones that were passed over as a reason or as chat."""
+        return self.unread_tokens + [token for token in self.reading.tokens if token.used and "unknown" in token.tags]
 
     def gives_reason(self, span: Span) -> bool:
         """Whether a span's sentence explains a wish, and so may mention things without asking for them."""
-        return any(token.has("reason") for token in self.tokens_in(self.sentence_round(span)))
+        return "reason" in self.tags_in(self.sentence_round(span))
 
     def tokens_in(self, span: Span) -> list[Token]:
         return [token for token in self.reading.tokens if span[0] <= token.start < span[1]]
+
+    def tags_in(self, span: Span) -> frozenset[str]:
+        return tags_of(self.tokens_in(span))
 
     @cached_property
     def names(self) -> set[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from audit.findings import Code, Finding
 from audit.text import codes
 from audit.text.comparing.subject import ReadQuery
-from audit.text.reader.model import Stated
-from audit.text.reader.tokens import overlap
+from audit.text.reader.model import Stated, StatedCity
+from audit.text.reader.tokens import overlap, token_at
 from catalogs.matching import Match
 
 
@@ -29,13 +29,23 @@ def judge_trip(checked: ReadQuery, match: Match | None) -> Iterator[Finding]:
         elif not is_settled:
             missing.append(f"{right} {unit}")
     if missing:
-        could_be_unread = checked.free_form or any(not token.has("neg") for token in checked.unread_tokens)
-        yield checked.fault(
-            codes.MISSING,
-            f"The text does not say: {', '.join(missing)}.",
-            None,
-            sure=has_no_city or not could_be_unread,
-        )
+        may_be_said = any(not token.has("neg") for token in checked.doubtful_tokens) or _has_dates(checked)
+        may_be_said |= bool(match and match.is_story)  # in a sentence of the phrasebook's, which was not read
+        has_no_trip = has_no_city and not stated.days
+        sure = has_no_trip or not (checked.free_form or may_be_said)
+        yield checked.fault(codes.MISSING, f"The text does not say: {', '.join(missing)}.", None, sure=sure)
+
+
+def _has_dates(checked: ReadQuery) -> bool:
+    """Dates and days of the week give a trip's length too, in more ways than the reader works out."""
+    return any(token.has("date") for token in checked.reading.tokens)
+
+
+def _is_on_route(checked: ReadQuery, city: StatedCity, before: tuple[str, ...]) -> bool:
+    """Whether the words beside a city make it an end of the trip, and not only its place in the text."""
+    tokens = [token for token in checked.reading.tokens if not token.has("colon", "filler") or token.has("from", "to")]
+    position = next(position for position, token in enumerate(tokens) if token.span == city.span)
+    return token_at(tokens, position - 1).has(*before) or token_at(tokens, position + 1).has("to", "departs", "dash")
 
 
 def _states(match: Match, unit: str) -> bool:
@@ -52,22 +62,41 @@ def _cities(checked: ReadQuery, missing: list[str]) -> Iterator[Finding]:
     if others := [city for city in said if city.name not in ends]:
         message = f"The text has {checked.quote(others[0].span)}, but the trip is from {ends[0]} to {ends[1]}."
         is_elsewhere = any(token.value in absent for token in checked.reading.tokens if token.has("city"))
-        yield checked.fault(codes.CITY, message, others[0].span, next(iter(absent), None), sure=not is_elsewhere)
+        sure = not is_elsewhere and _is_on_route(checked, others[0], ("from", "to", "dash", "inside"))
+        yield checked.fault(codes.CITY, message, others[0].span, next(iter(absent), None), sure=sure)
     elif absent:
         missing += absent
     elif stated.start and stated.target and stated.start.name != trip.start_city:
         span = min(stated.start.span[0], stated.target.span[0]), max(stated.start.span[1], stated.target.span[1])
         message = f"{checked.quote(span)} has the cities the wrong way round: the trip starts in {trip.start_city}."
-        yield checked.fault(codes.CITY, message, span, sure=stated.is_directed or checked.is_understood(span))
+        yield checked.fault(codes.CITY, message, span, sure=_is_on_route(checked, stated.start, ("from",)))
 
 
 def _may_be_part(checked: ReadQuery, stated: Stated, unit: str) -> bool:
-    """Whether a number may not count everyone: "the two of us are taking our son", "three generations", 一个人500."""
-    counts_unknown = any(token.has("unknown") for token in checked.tokens_in((stated.span[1], stated.span[1] + 2)))
-    others = (token for token in checked.reading.tokens if not overlap(token.span, stated.span))
-    has_others = any(token.has("member", "each") or token.unit == "members" for token in others)
+    """Whether other words could add to a number: "two of us are taking our son", "a weekend plus two days"."""
+    near = checked.tags_in(checked.surroundings(stated.span))
+    if unit == "days":
+        return _has_dates(checked) or "then" in near
+    others = [token for token in checked.reading.tokens if not overlap(token.span, stated.span)]
+    has_members = any(token.has("member", "each") or token.unit == "members" for token in others)
+    joins_unknown = bool(checked.doubtful_tokens) and any(token.has("with", "brings") for token in others)
+    adds_speaker = "i" in near and stated.value > 1  # "two people plus me"
     is_rate = stated.value == 1 and any(overlap(wish.span, stated.span) for wish in checked.reading.wishes)
-    return unit == "people" and (counts_unknown or has_others or is_rate)
+    return "unknown" in near or has_members or joins_unknown or adds_speaker or is_rate
+
+
+def _is_counted_out(checked: ReadQuery, stated: Stated) -> bool:
+    """Whether a sum of members is mere arithmetic, as "two adults and one child" is and "my wife and I" is not."""
+    first = checked.tokens_in(stated.span)[0]
+    return first.has("number") and checked.tags_in(checked.surroundings(stated.span)).isdisjoint(("i", "with"))
+
+
+def _is_clear(checked: ReadQuery, stated: Stated, statements: tuple[Stated, ...]) -> bool:
+    """The only total in a text is. Any other statement must be plain, among words that were understood."""
+    if stated.is_total and all(other.value == stated.value for other in statements):
+        return True
+    is_plain = stated.is_total or _is_counted_out(checked, stated)
+    return is_plain and not checked.free_form and checked.is_understood(stated.span)
 
 
 def _figure(checked: ReadQuery, code: Code, unit: str, right: int, statements: tuple[Stated, ...]) -> Iterator[Finding]:
@@ -76,8 +105,7 @@ def _figure(checked: ReadQuery, code: Code, unit: str, right: int, statements: t
         has_total = statements[0].is_total
         wrong = [item for item in wrong if (item.sure and item.is_total) or (item.value > right and has_total)]
     for item in wrong[:1]:
-        is_sole_total = item.is_total and {other.value for other in statements} == {item.value}
-        is_clear = is_sole_total or (not checked.free_form and checked.is_understood(item.span))
+        is_clear = _is_clear(checked, item, statements)
         may_be_part = item.value < right and _may_be_part(checked, item, unit)
         suggestion = str(right) if checked.reading.words(item.span).isdecimal() and item.is_total else None
         message = (

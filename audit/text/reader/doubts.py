@@ -37,8 +37,10 @@ def _in_wish(clause: Clause) -> Iterator[Token]:
 def _partly_negated(clause: Clause) -> Iterator[Token]:
     """In "not only taxis" and "not hot pot every day", nothing is banned."""
     negation = next((token for token in clause.tokens if token.has("neg") and not token.has("refusal")), None)
+    if negation is None:
+        return
     has_value = False
-    for token in clause.after(negation) if negation else ():
+    for token in clause.after(negation):
         has_value = has_value or token.has("name", "label", "mode", "service")
         if token.has("per") or (not has_value and token.has("all", "only", "total")):
             yield token

@@ -120,7 +120,7 @@ def day_of(clause: Clause, days: int | None) -> int | None:
             neighbours = clause.before(token)[:2] + [word for word in clause.after(token)[:1] if word.has("trailing")]
             for word in neighbours:
                 if word.has("by", "before", "after", "until", "limit_of_time") and not word.used:
-                    word.retag("proviso")
+                    word.retag("unknown" if word.has("until") else "proviso")  # "save it until day 3" is on that day
     return meant.pop()
 
 

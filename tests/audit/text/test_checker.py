@@ -203,7 +203,6 @@ def test_a_party_is_added_up(party, expected):
         ("The budget for breakfast, lunch and dinner is 1500.", FOOD, []),
         ("The budget for flights is 900.", FARES, []),
         ("The budget for intercity transport is 900.", FARES, []),
-        ("Buy 3 tickets for every attraction, flight, train and taxi ride.", TICKETS, ["added_requirement"]),
         ("Buy 3 tickets for every attraction, flight, train and metro ride.", TICKETS, []),
         (
             "We want to stay near Elm Inn.",

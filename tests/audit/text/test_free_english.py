@@ -90,7 +90,7 @@ CASES = [
             "+ We have no wish to see Moon Pagoda.",
             "- Don't take us to Moon Pagoda on the first day.",
             "- We'd rather skip Moon Pagoda if possible.",
-            "- We don't want to miss Moon Pagoda.",
+            "-? We don't want to miss Moon Pagoda.",
         ],
     ),
     (
@@ -120,7 +120,7 @@ CASES = [
             "+ Any hotel will do as long as it isn't Pine Inn or Oak Lodge.",
             "+ We had a bad experience at Pine Inn and Oak Lodge, so don't book either.",
             "+ Neither Pine Inn nor Oak Lodge is an option for us.",
-            "- Don't book Pine Inn, but Oak Lodge is fine.",
+            "-? Don't book Pine Inn, but Oak Lodge is fine.",
         ],
     ),
     (

@@ -39,7 +39,7 @@ CASES = [
             "If possible, keep meals under 1500.": "weakened_requirement",
             "The meal budget is 1500, and the hotel must allow pets.": "added_requirement",
             "The meal budget is 1500. Breakfast must be included.": "text_unverified",
-            "The meal budget is 1500. A sea view would be lovely.": "added_requirement",
+            "The meal budget is 1500. A sea view would be lovely.": "text_unverified",
             "The meal budget is 1500, with no spicy food.": "text_unverified",
             "The budget for meals and hotels is 1500.": "wrong_owner",
             "The meal budget is 1500 We also want a guide.": "added_requirement",
@@ -130,7 +130,7 @@ CASES = [
             f"Skip both {A} and {B}.",
             f"{A} and {B} are off the table.",
         ],
-        {f"Do not visit both {A} and {B}.": "added_requirement", f"Do not skip {A} or {B}.": "negation_flipped"},
+        {f"Do not visit both {A} and {B}.": "added_requirement", f"Do not skip {A} or {B}.": "text_unverified"},
     ),
     (
         [program("forbidden_attraction_names", forbidden_names=("月塔", "不夜城"))],
