@@ -93,6 +93,13 @@ class SplitCopy:
     def _is_other_world(self, sandbox: Sandbox) -> bool:
         return not self._renamed and self._made_with not in (None, sandbox.fingerprint)
 
+    def _solver(self, sandbox: Sandbox) -> "Solver":
+        from tripforge.solver import Solver
+
+        if sandbox.lang not in self._solvers:
+            self._solvers[sandbox.lang] = Solver(sandbox)
+        return self._solvers[sandbox.lang]
+
     def proved(self, given: Query, query: Query, new_names: Mapping[str, str] | None = None) -> ProvedRecord:
         """A version of a record with its plans, which are judged again if anything that they rest on has changed."""
         self._has_changes |= query is not given
@@ -100,18 +107,15 @@ class SplitCopy:
         plans = plan_files(self._split, given.uid, new_names or {}) if self._split.is_dir() else {}
         sandbox = self._sandboxes.get(query.lang)
         asks_otherwise = (query.trip, query.programs) != (given.trip, given.programs)
-        is_in_doubt = asks_otherwise or new_names or (sandbox and self._is_other_world(sandbox))
-        is_drafted = sandbox is not None and is_annotated(query)  # it may have had no plan so far
+        is_drafted = sandbox is not None and is_annotated(query)
+        awaits_first_plan = is_drafted and query is not given and not plans
+        is_in_doubt = asks_otherwise or new_names or awaits_first_plan or (sandbox and self._is_other_world(sandbox))
         if not is_in_doubt or not (self._has_proofs or is_drafted):
             return ProvedRecord(query, plans)
         if sandbox is None:
             return ProvedRecord(query, plans, "Its plans cannot be judged again without the sandbox. Give --sandbox.")
-        if query.lang not in self._solvers:
-            from tripforge.solver import Solver
-
-            self._solvers[query.lang] = Solver(sandbox)
         with_counters = is_drafted or (self._split / COUNTER_PLANS_FOLDER).is_dir()
-        files, problem = proved_again(given, query, plans, self._solvers[query.lang], with_counters=with_counters)
+        files, problem = proved_again(given, query, plans, self._solver(sandbox), with_counters=with_counters)
         files = files or ({} if asks_otherwise else plans)
         # Only a dataset promises that each requirement matters. A traveller's wish need not.
         return ProvedRecord(query, files, problem if self.is_dataset or not files else "")

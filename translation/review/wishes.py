@@ -20,6 +20,7 @@ from tripforge.solver.counters import is_basic
 
 if TYPE_CHECKING:
     from audit.drafting import Feasibility, WishForm
+    from audit.drafting.forms import Form, FormValues
 
 _VERDICTS_KEPT = 256
 
@@ -80,9 +81,13 @@ class WishDesk:
 
     def form_view(self, query: Query, index: int | None) -> View:
         form = self._form(query)
-        is_program = index is not None and 0 <= index < len(query.programs)
-        filled = form.values_of(query.programs[index or 0]) if is_program else None
-        return {"form": form.offer(), "filled": filled, "cities": list(self._sandbox(query.lang).cities)}
+        offer, program = form.offer(), dict(enumerate(query.programs)).get(-1 if index is None else index)
+        filled = form.values_of(program) if program else None
+        return {
+            "form": offer,
+            "filled": filled and _as_offered(filled, offer),
+            "cities": list(self._sandbox(query.lang).cities),
+        }
 
     def after(self, query: Query, step: WishStep) -> Query:
         """Raises InputError, in words for the reviewer, for a step that cannot be taken."""
@@ -135,6 +140,15 @@ class WishDesk:
         after = self.after(query, step)
         added = [program for program in after.programs if program not in query.programs and not is_basic(program)]
         return {"words": " ".join(self._words(program, lang) for program in added)} | self.feasibility_view(after, lang)
+
+
+def _as_offered(filled: "FormValues", offer: "Form") -> "FormValues":
+    """A drafted list, such as of spicy cuisines, may have labels that this city lacks and the form would refuse."""
+    values = dict(filled.values)
+    for field in next(kind.fields for kind in offer.kinds if kind.key == filled.key):
+        if field.several and field.type == "listed":
+            values[field.name] = [value for value in values[field.name] if value in offer.lists[field.of]]
+    return msgspec.structs.replace(filled, values=values)
 
 
 def _span(text: str, step: WishStep) -> Span | None:

@@ -88,3 +88,14 @@ def test_repair_gives_a_whole_split(cli, built, tmp_path):
     report = repair(folder / "en", tmp_path / "mended/out", source=folder / "zh", sandbox=built[1], workers=1)
     assert report.ok and report.repaired == 1, report.text()
     require_releasable(cli, tmp_path / "mended/out", built[1])
+
+
+def test_a_confirmed_request_that_cannot_be_met_is_named(tmp_path, log):
+    (tmp_path / "survey.jsonl").write_text(
+        json.dumps({"uid": "r1", "text": "我们两个人从上海去北京玩三天，总预算100元。"})
+    )
+    tripforge.annotate(tmp_path / "survey.jsonl", tmp_path / "drafts", sandbox="demo", workers=1)
+    desk = Desk(Inputs(tmp_path / "drafts", sandbox="demo"), DecisionLog(log))
+    assert desk.decide_kind("wishes_unconfirmed", "keep") == ["r1"]
+    [reason] = apply_review(desk, tmp_path / "out").unreleasable
+    assert reason.startswith("r1: No plan can meet")
