@@ -8,6 +8,7 @@ from tests.support.older_queries import read_lines
 from translation.glossary.entries import PLACES
 from translation.repair.edits import edited
 from translation.repair.inputs import Inputs
+from translation.repair.renaming import goal_place
 from translation.repair.run import repair
 from translation.review.decisions import DecisionLog
 from translation.review.desk import Desk
@@ -99,3 +100,17 @@ def test_a_confirmed_request_that_cannot_be_met_is_named(tmp_path, log):
     assert desk.decide_kind("wishes_unconfirmed", "keep") == ["r1"]
     [reason] = apply_review(desk, tmp_path / "out").unreleasable
     assert reason.startswith("r1: No plan can meet")
+
+
+def test_a_goal_and_its_plans_follow_a_rename(cli, tmp_path, log):
+    tripforge.build(sandbox="demo", num_records=6, output_dir=tmp_path / "b", preset="preference", workers=1)
+    desk = Desk(Inputs(tmp_path / "b/en", sandbox="demo"), DecisionLog(log))
+    query = next(case.query for case in desk.cases.values() if goal_place(case.query))
+    entries = (entry for entry in desk.names.entries() if desk.names.bears_on(entry.term, query.trip))
+    term = next(entry.term for entry in entries if entry.en == goal_place(query))
+    desk.record([desk.renaming(term, "Quite Another Place")])
+    assert apply_review(desk, tmp_path / "out").ok
+    record = json.loads((tmp_path / f"out/data/{query.uid}.json").read_text())
+    assert all("Quite Another Place" in record[name] for name in ("preference_py", "preference_en"))
+    assert goal_place(query) not in json.dumps(record)
+    require_releasable(cli, tmp_path / "out", "demo")
