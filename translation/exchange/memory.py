@@ -22,6 +22,7 @@ from translation.exchange.documents import (
 )
 from translation.text.checking import CheckedText, TextChecker
 from translation.text.free_form import with_text
+from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import Query
 from tripforge.reading import refuse_newer
@@ -61,9 +62,12 @@ class Memory:
         self._by_source = {_key(confirmed.source): confirmed for confirmed in translations}
 
     @classmethod
-    def read(cls, file: Path) -> "Memory":
+    def read(cls, file: Path, *, to_update: bool = False) -> "Memory":
         root = read_document(file, "TMX", "tmx")
         version = text_of(root.find("header/prop[@type='x-format-version']"))
+        if to_update and not version:
+            remedy = "Move it, and give it to `translate queries --memory`."
+            raise InputError(f"{file} is another tool's memory, and a review would write over it. {remedy}")
         refuse_newer(int(version) if version.isdecimal() else None, FORMAT_VERSION, file)
         translations = (
             Confirmed(

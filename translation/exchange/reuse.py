@@ -17,7 +17,7 @@ from tripforge.queries import Query
 
 def memory_of(desk: Desk) -> Memory:
     file = desk.log.file.with_name(MEMORY_FILE)
-    return Memory.read(file) if file.exists() else Memory()
+    return Memory.read(file, to_update=True) if file.exists() else Memory()
 
 
 def _source_of(case: UnderReview) -> Query | None:

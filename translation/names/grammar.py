@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from translation.names.lexicon import group
+from translation.names.lexicon import CITY_NAMES, group
 from translation.names.words import Word
 
 _FRONTED = frozenset(["故居", "先生故居", "旧居", "祖居", "旧址", "会址", "故里", "墓", "之墓"])
@@ -17,7 +17,8 @@ def in_english_order(words: list[Word]) -> list[Word]:
     for number, word in enumerate(words[1:], 1):
         is_last = number == len(words) - 1
         if word.chinese in _FRONTED and is_last:
-            return [Word(f"{word.english} of", "lexicon"), *words[:number]]
+            start = int(number > 1 and words[0].chinese in CITY_NAMES)  # the city is no part of whose it is
+            return [*words[:start], Word(f"{word.english} of", "lexicon"), *words[start:number]]
         owner = words[number - 1]
         is_title = word.chinese in group("title") and owner.source == "pinyin" and len(owner.chinese) < 3
         if is_title:

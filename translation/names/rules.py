@@ -101,7 +101,7 @@ def _prepared(text: str, kind: str, literal: bool) -> str:
         text = re.sub("(?<=..)市(?=..)", " City ", text)
     if kind == "railway_station":
         text = re.sub("(?<![东西南北车铁])站$", "火车站", text)
-    if kind == "restaurant" and "饭店" in text:
+    if kind == "restaurant" and "饭店" in text and "大饭店" not in text:
         text = _HOTEL_WITH_RESTAURANT.sub(r"\1酒店", text)
     for sign, pattern, replacement in _REWRITTEN:
         text = pattern.sub(replacement, text) if sign in text else text

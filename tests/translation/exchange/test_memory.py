@@ -79,3 +79,14 @@ def test_what_is_undone_is_forgotten(first):
     desk.undo(desk.case("a").decision.id)
     apply_review(desk, first.folder / "out")
     assert first.written("a")["nature_language"] == DRAFT.format(900) and not tmxfile.parsefile(str(MEMORY)).units
+
+
+def test_another_tools_memory_is_used_but_never_written_over(release, tmp_path):
+    theirs = tmxfile()
+    theirs.addtranslation(SOURCE.format(900), "zh-CN", CONFIRMED, "en-US")
+    MEMORY.parent.mkdir(parents=True)
+    MEMORY.write_bytes(bytes(theirs))
+    first = release("first", *zip(pair("a"), strict=True))
+    assert translate_queries(first.folder / "zh", tmp_path / "en", "demo", memory=MEMORY).texts == {"unverified": 1}
+    run = first.cli("review", "apply", *first.inputs)
+    assert run.code == 2 and "another tool's" in run.err and MEMORY.read_bytes() == bytes(theirs)
