@@ -137,6 +137,7 @@ def _figures(checked: ReadQuery, source: ReadQuery) -> Iterator[Finding]:
     for side, figures, words in ((source, lost, "the source"), (checked, gained, "this text")):
         for sort, token in figures:
             is_telling = sort == "money" and token.figure >= _LEAST_TELLING_FIGURE and token.figure not in _YEARS[1:]
+            is_telling &= token.used or token.unit == "money" or token.end - token.start > 1  # not the 千 of 千玺广场
             span = token.span if side is checked else None
             yield checked.fault(
                 codes.DIFFERS,
@@ -190,7 +191,8 @@ def _is_sign_plain(side: ReadQuery, mention: Mention) -> bool:
         return not negates_unknown and any(token.has("neg") for token in phrase)
     lead_in = [token for token in phrase if token.start < mention.span[0]]
     is_led_plainly = is_demand(lead_in) and not any(token.has("unknown") for token in lead_in[-_LEAD_IN:])
-    return is_led_plainly or side.is_understood(mention.span)
+    rest = side.tags_in((phrase[0].start, side.surroundings(mention.span)[1]))
+    return is_led_plainly or "unknown" not in rest
 
 
 def _same_as(keys: set[str], mentions: Mapping[Mention, set[str]]) -> list[Mention]:

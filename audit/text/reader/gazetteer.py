@@ -16,6 +16,7 @@ from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
 _BRANCH = re.compile(r"\s*\([^()]*\)$")
 _PART_JOINT = re.compile(r"\s*[·—•]\s*|(?<![a-z])-|-(?![a-z])")
 _PROVINCE = re.compile(r"(?<=^..)[省市]")
+_WORD_START = re.compile(r"[a-z]+|[0-9]+|\S")
 _KEY_LENGTH = 2
 
 
@@ -77,9 +78,10 @@ class Gazetteer:
     def find(self, text: str) -> Iterator[tuple[Span, tuple[str, ...]]]:
         """Each longest name in a text, from left to right, with the places that it can mean."""
         text, resume = plain(text), 0
-        for start in range(len(text)):
+        for word in _WORD_START.finditer(text):
+            start = word.start()
             lengths = self._lengths.get(text[start : start + _KEY_LENGTH])
-            if not lengths or start < resume or is_inside_word(text, start):
+            if not lengths or start < resume:
                 continue
             for length in lengths:
                 end = start + length
