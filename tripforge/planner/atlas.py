@@ -1,7 +1,7 @@
 """A city as a visitor sees it: the places worth planning with, and what is near what."""
 
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from math import dist
 from statistics import median
@@ -93,3 +93,9 @@ class Atlas:
     def _find_open_late(self, name: str) -> list[Place]:
         """The sights near a place that suit an evening."""
         return [sight for sight in self.near("attraction", name) if self.custom(sight).last_end > _EVENING]
+
+
+@lru_cache(maxsize=32)
+def shared_atlas(city: City, avoid: frozenset[str]) -> Atlas:
+    """An atlas is slow to fill, so the planners of one process, such as a generator's and its solvers', share it."""
+    return Atlas(city, avoid)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import attrgetter
 from random import Random
 from typing import cast
 
@@ -74,9 +75,9 @@ class Chooser:
 
     def _liked(self, activity_type: str, places: Sequence[Place], reach: float) -> Iterator[Place]:
         """A few with a liked label: from all over if the `reach` is, else from the nearest."""
-        liked = [place for place in places if place.label in self._taste.liked and self._will_do(activity_type, place)]
-        if reach < len(places):
-            del liked[2 * _LIKED_TRIES :]
+        labels = self._taste.liked
+        found = (place for place in places if place.label in labels and self._will_do(activity_type, place))
+        liked = list(islice(found, 2 * _LIKED_TRIES if reach < len(places) else None))
         return iter(self._rng.sample(liked, min(_LIKED_TRIES, len(liked))))
 
     def _draw(self, activity_type: str, places: Sequence[Place], reach: float) -> Iterator[Place]:
@@ -89,17 +90,19 @@ class Chooser:
             yield from self._liked(activity_type, places, reach)
         if taste.frugal:
             # Many sights are free, so chance must settle a tie.
-            cheapest = sorted(places[: max(int(reach), _FRUGAL_REACH)], key=lambda place: (place.price, random()))
+            shuffled = sorted(places[: max(int(reach), _FRUGAL_REACH)], key=lambda _: random())
+            cheapest = sorted(shuffled, key=attrgetter("price"))
             yield from islice((place for place in cheapest if self._will_do(activity_type, place)), 2 * _TRIES)
         if not places:
             return
         thrifty_tries = 1 if activity_type == "attraction" else _TRIES // 2  # a sight is chosen for more than its price
+        count, widening, rivals = len(places), taste.roam / 2, range(taste.thrift - 1)
         for attempt in range(_TRIES):
-            span = min(reach, len(places))
-            reach += taste.roam / 2
+            span = reach if reach < count else count
+            reach += widening
             best = places[int(random() * span)]
             if attempt < thrifty_tries:
-                for _ in range(taste.thrift - 1):
+                for _ in rivals:
                     other = places[int(random() * span)]
                     best = other if other.price < best.price else best
             if self._will_do(activity_type, best):

@@ -38,7 +38,7 @@ class Party:
         journey = self.journey(self.here, stop.place, self.now)
         if not journey or journey.minutes > longest_journey:
             return False
-        if any(hop.mode == "taxi" and hop.distance < _SHORTEST_TAXI_KM for hop in journey.hops):
+        if journey.mode == "taxi" and journey.hops and journey.hops[0].distance < _SHORTEST_TAXI_KM:
             return False
         timing = self._scheduler.timing(stop, journey, self.now)
         if not timing or timing.start > starts_by or timing.end > ends_by:

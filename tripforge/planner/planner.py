@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from random import Random
 
 from tripforge.clock import to_minutes
-from tripforge.planner.atlas import Atlas
+from tripforge.planner.atlas import Atlas, shared_atlas
 from tripforge.planner.draft import Draft
 from tripforge.planner.itinerary import Itinerary
 from tripforge.planner.schedule import DayCache, realise
@@ -46,7 +46,7 @@ class Planner:
 
     def atlas(self, city: str) -> Atlas:
         if city not in self._atlases:
-            self._atlases[city] = Atlas(self.sandbox.city(city), self.avoid.get(city, ()))
+            self._atlases[city] = shared_atlas(self.sandbox.city(city), frozenset(self.avoid.get(city, ())))
         return self._atlases[city]
 
     def plan(self, trip: Trip, rng: Random, taste: Taste | None = None) -> Plan:

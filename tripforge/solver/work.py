@@ -1,6 +1,6 @@
 """A search's budget. It is counted in steps, so that results do not depend on the machine or its load."""
 
-from time import thread_time
+from time import monotonic, thread_time
 
 DEFAULT_TIME_LIMIT = 5.0
 STEPS_PER_SECOND = 2000
@@ -15,10 +15,14 @@ class Work:
         self.steps = max(int(time_limit * STEPS_PER_SECOND), 100)
         self.spent = 0
         self.timed_out = False
-        self._deadline = thread_time() + _CLOCK_MARGIN * time_limit + _LOADING_SECONDS
+        allowed = _CLOCK_MARGIN * time_limit + _LOADING_SECONDS
+        self._deadline = thread_time() + allowed
+        # The thread's clock takes a system call to read, and it cannot run out before the wall clock has.
+        self._safe_until = monotonic() + allowed
 
     def spend(self, steps: int) -> bool:
         """Count some steps, and say whether the clock lets the search go on."""
         self.spent += steps
-        self.timed_out = self.timed_out or thread_time() > self._deadline
+        if not self.timed_out and monotonic() > self._safe_until:
+            self.timed_out = thread_time() > self._deadline
         return not self.timed_out

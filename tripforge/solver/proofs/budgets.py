@@ -12,7 +12,7 @@ from tripforge.plans import INTERCITY, MEALS
 from tripforge.requirements.model import HotelEveryNight, Scope
 from tripforge.sandbox import Place, Service
 from tripforge.solver.proofs.premises import Premises
-from tripforge.solver.wishes import STOP_TYPES, whole_range
+from tripforge.solver.wishes import STOP_TYPES, Demand, whole_range
 
 
 def overspending(premises: Premises) -> Iterator[str]:
@@ -78,19 +78,22 @@ def _demanded(premises: Premises, scope: Scope, types: list[str], cost: Callable
     dearest = 0.0
     for demand in premises.demands:
         if scope.day in (None, demand.scope.day):
-            least = _least(max(cost(place), 0) if kind in types else 0 for kind, place in premises.options(demand))
+            least = _least(premises, demand, types, cost)
             dearest = max(dearest, least)
             if demand.place:
                 named[demand.place] = least
     return max(dearest, sum(named.values()))
 
 
-def _least(costs: Iterable[float]) -> float:
-    """Of costs that are not negative; 0 if there are none. Most demands soon come to a free place."""
+def _least(premises: Premises, demand: Demand, types: list[str], cost: Callable[[Place], float]) -> float:
+    """What the cheapest stop that meets a demand costs, and never less than 0; 0 if there is none."""
     least = inf
-    for cost in costs:
-        if (least := min(least, cost)) == 0:
-            break
+    for kind, place in premises.listed(demand):
+        paid = max(cost(place), 0) if kind in types else 0
+        if paid < least and premises.allows(demand, (kind, place)):  # the slow test is spared for most
+            least = paid
+            if least == 0:
+                break
     return 0 if least == inf else least
 
 

@@ -57,11 +57,13 @@ class Premises:
 
     def options(self, demand: Demand) -> Iterator[Option]:
         """The permitted stops whose hours allow the demand's times."""
-        return (
-            option
-            for option in self.permitted(demand)
-            if window_of(*option, demand.conditions, any_hour_breakfast=True, odd_clocks=True)
-        )
+        return (option for option in self.listed(demand) if self.allows(demand, option))
+
+    def allows(self, demand: Demand, option: Option) -> bool:
+        """Whether a listed stop is permitted, and its hours allow the demand's times."""
+        if not self.wishes.permits(*option, demand.scope.day):
+            return False
+        return window_of(*option, demand.conditions, any_hour_breakfast=True, odd_clocks=True) is not None
 
     def last_hotels(self) -> Iterator[Place]:
         return (
