@@ -20,6 +20,7 @@ from synthetic_query_generation.travellers.stories import draw_party, draw_story
 from synthetic_query_generation.travellers.wanting import Want, Wanting
 from synthetic_query_generation.wishes import Wish
 from tripforge.planner import Draft, ImpossibleTrip
+from tripforge.planner.schedule import DayCache
 from tripforge.travel_rules import rooms_needed
 from tripforge.trip import Trip
 
@@ -86,7 +87,7 @@ class Travellers:
         if is_costly or shop.evaluator.flaws(scene.trip, context.plan):
             return "no_plan_suits_the_party"
         selection, basics = shop.selection(context), shop.basics(scene.trip)
-        selection.spare_plans = partial(shoestring.cheaper_variants, scene, draft)
+        selection.spare_plans = partial(shoestring.cheaper_variants, scene, draft, DayCache())
         candidates = self._candidates(context, selection, [*self._ready_made(context, wish), *wants], held_out)
         if reason := self._shortfall(candidates, wish, held_out, may_fill=may_fill):
             return reason

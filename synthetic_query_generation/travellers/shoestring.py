@@ -87,21 +87,21 @@ def _by_metro(editor: Editor, draft: Draft) -> Draft:
     return editor.set_mode(draft, None, "metro") if draft.last_mode == "walk" else draft
 
 
-def cheaper_variants(scene: Scene, draft: Draft) -> Iterator[Plan]:
+def cheaper_variants(scene: Scene, draft: Draft, known_days: DayCache) -> Iterator[Plan]:
     """Counter-plans that a close budget still allows: without lunches, and in cheap hotels of the other room type."""
     stays = [stop for _, stop in draft.stops() if stop.type == "accommodation"]
     if not stays:
         return
     editor = Editor(scene.planner, scene.trip, scene.rng)
-    if thinned := realise(_by_metro(editor, _without_lunches(draft)), editor.city):
+    if thinned := realise(_by_metro(editor, _without_lunches(draft)), editor.city, known_days):
         yield thinned
     own = editor.city.hotels[stays[0].place]
     others = islice((hotel for hotel in cheap_hotels(scene, None) if hotel.beds != own.beds), _TRIES)
     for hotel in others:
         moved = _by_metro(editor, editor.put_hotel(draft, range(len(draft.days)), hotel.name))
-        yield from filter(
-            None, (realise(one, editor.city) for one in (moved, _by_metro(editor, _without_lunches(moved))))
-        )
+        for variant in (moved, _by_metro(editor, _without_lunches(moved))):
+            if plan := realise(variant, editor.city, known_days):
+                yield plan
 
 
 def _without_lunches(draft: Draft) -> Draft:

@@ -1,7 +1,7 @@
 """Which places a party thinks of next, given its taste."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import groupby, islice
 from operator import attrgetter
 from random import Random
 from typing import cast
@@ -80,6 +80,13 @@ class Chooser:
         liked = list(islice(found, 2 * _LIKED_TRIES if reach < len(places) else None))
         return iter(self._rng.sample(liked, min(_LIKED_TRIES, len(liked))))
 
+    def _cheapest_first(self, places: Sequence[Place]) -> Iterator[Place]:
+        """Many sights are free, so chance must settle a tie. That is done only for the prices that are reached."""
+        random, price = self._rng.random, attrgetter("price")
+        luck = {place: random() for place in places}
+        for _, tied in groupby(sorted(places, key=price), key=price):
+            yield from sorted(tied, key=luck.__getitem__)
+
     def _draw(self, activity_type: str, places: Sequence[Place], reach: float) -> Iterator[Place]:
         """Random ones from the first `reach` places. Each failure widens the search, and the last give up on thrift."""
         taste, random = self._taste, self._rng.random
@@ -89,9 +96,7 @@ class Chooser:
         if taste.liked and random() < _LIKED_CHANCE:
             yield from self._liked(activity_type, places, reach)
         if taste.frugal:
-            # Many sights are free, so chance must settle a tie.
-            shuffled = sorted(places[: max(int(reach), _FRUGAL_REACH)], key=lambda _: random())
-            cheapest = sorted(shuffled, key=attrgetter("price"))
+            cheapest = self._cheapest_first(places[: max(int(reach), _FRUGAL_REACH)])
             yield from islice((place for place in cheapest if self._will_do(activity_type, place)), 2 * _TRIES)
         if not places:
             return

@@ -168,9 +168,9 @@ class Itinerary:
     def _visit(self, place: Place, planned: int, busy_until: int, ends_by: int) -> bool:
         party, custom = self._party, self._atlas.custom(place)
         ends_by = min(ends_by, custom.last_end)
-        if party.now + custom.shortest > ends_by or self._is_too_far_for_last_day(place):
-            return False
         arrives = party.now + party.rough_minutes(party.here, place.name)
+        if arrives + custom.shortest > ends_by or self._is_too_far_for_last_day(place):
+            return False
         start = max(arrives, custom.first_start)
         room = min(ends_by, party.must_leave(place.name)) - start
         if room < custom.shortest or start - arrives > party.longest_idle:
