@@ -47,7 +47,7 @@ class Task:
     def words(self, key: str, **values: object) -> str:
         """A prompt in the query's language."""
         prompts = _prompts()
-        return Template(prompts[self.query.lang][key]).substitute(values, example=prompts["examples"].get(key))
+        return Template(prompts[self.query.lang][key]).substitute({"example": prompts["examples"].get(key), **values})
 
     def briefing(self, *instructions: str) -> str:
         """All that an agent is told before the request."""

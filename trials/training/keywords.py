@@ -7,7 +7,7 @@ import rjieba
 from tripforge.sandbox import Sandbox
 
 _SHORTEST_CHINESE, _SHORTEST_LATIN = 2, 3
-_LEAST_CITIES = 2
+_LEAST_NAMES = 2
 
 
 def _words(name: str) -> dict[str, None]:
@@ -16,12 +16,11 @@ def _words(name: str) -> dict[str, None]:
 
 
 class Keywords:
-    """A word is an everyday one if places in more than one city have it in their names, as "Botanical" or "烧烤"."""
+    """A word is an everyday one if other places have it in their names too, as "Botanical" or "烧烤"."""
 
     def __init__(self, sandbox: Sandbox) -> None:
-        self._cities_with: Counter[str] = Counter()
-        for city in sandbox.cities.values():
-            self._cities_with.update({word for name in city.positions for word in _words(name)})
+        names = (name for city in sandbox.cities.values() for name in city.positions)
+        self._names_with = Counter(word for name in names for word in _words(name))
 
     def of(self, name: str) -> list[str]:
-        return [word for word in _words(name) if self._cities_with[word] >= _LEAST_CITIES and word != name]
+        return [word for word in _words(name) if self._names_with[word] >= _LEAST_NAMES and word != name]

@@ -30,6 +30,9 @@ from tripforge.sandbox import Sandbox
 
 TrainingRow = dict[str, Any]
 
+# A conversation's answer shows the form of a plan, so its rules need no long example.
+_OUTLINE = '{"people_number", "start_city", "target_city", "itinerary": [{"day", "activities"}]}'
+
 
 def _message(role: str, content: str) -> Message:
     return {"role": role, "content": content}
@@ -65,7 +68,8 @@ class RowMaker:
         ]
         plan = self._best_plan(query) or seed_plan
         research.look_up_plan(plan)
-        planning = [*prompt, *research.transcript.messages, _answer(plan)]
+        brief_rules = _message("system", task.briefing(task.words("rules", example=_OUTLINE)))
+        planning = [brief_rules, request, *research.transcript.messages, _answer(plan)]
 
         rows = {
             "sft": [{"messages": planning, "tools": self._tools}],
