@@ -35,7 +35,22 @@ _ACTIVITY_TYPES: dict[PlaceKind, tuple[str, ...]] = {
     "accommodation": ("accommodation",),
     "restaurant": MEALS,
 }
-_NEAREST_COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 15, 20, 30, 50, 100, 1000)  # as an agent would ask, not the rank of the answer
+_NEAREST_COUNTS = (
+    1,
+    2,
+    3,
+    4,
+    5,
+    6,
+    8,
+    10,
+    15,
+    20,
+    30,
+    50,
+    100,
+    1000,
+)  # as an agent would ask, not the rank of the answer
 _ANCHORS_TRIED = 3
 # The timetable that each described service is read from, by its place in the trip.
 _DESCRIBED_SERVICES = {
