@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, TypeVar
 
 from audit.dataset import dataset_fingerprint
+from tripforge.dataset import MANIFEST_FILE
 from tripforge.queries import Record, read_uids
 from tripforge.reading import read_json, read_text
 from tripforge.writing import csv_text, json_bytes, write_json, write_text
@@ -38,7 +39,7 @@ def repeat_dataset(source: Path, count: int, target: Path) -> None:
         (target / f"data/{record['uid']}.json").write_bytes(json_bytes(record))
     write_text(target / "uids.txt", "".join(f"r{number}\n" for number in range(count)))
     counts = {"num_records_requested": count, "num_records_generated": count, "splits": {"full": count}}
-    write_json(target / "manifest.json", read_json(source / "manifest.json") | counts)
+    write_json(target / MANIFEST_FILE, read_json(source / MANIFEST_FILE) | counts)
     stamp = {"dataset_fingerprint": dataset_fingerprint(target), "records_checked": count}
     write_json(target / _AUDIT_REPORT, read_json(source / _AUDIT_REPORT) | stamp)
 
