@@ -128,8 +128,10 @@ def _is_sure_sense(checked: ReadQuery, said: Said, expected: Claim) -> bool:
     wish = said.wish
     if _is_question(checked, wish.span):
         return False
-    if said.claim.sense == "none":  # by one negation of its own, and not by a carried one
-        is_own = all(not tags_of(phrase).isdisjoint(("neg", "particle")) for phrase in _phrases_with_things(wish))
+    if said.claim.sense == "none":  # by one negation of its own, and not one carried from a later phrase
+        things = _phrases_with_things(wish)
+        up_to_things = checked.tags_in((wish.span[0], things[-1][-1].end if things else wish.span[1]))
+        is_own = not up_to_things.isdisjoint(("neg", "particle"))
         return is_own and _negations(wish) == 1 and "past" not in tags_of(wish.tokens)
     if expected.sense == "none":
         return is_demand(wish.tokens) and _MAY_REFUSE.isdisjoint(checked.tags_in(checked.surroundings(wish.span)))
@@ -165,9 +167,16 @@ def _is_sure_scope(checked: ReadQuery, said: Said, expected: Claim) -> bool:
 
 
 def is_sure_choice(checked: ReadQuery, span: Span, *, is_choice: bool) -> bool:
-    """ "Not A or B" is no choice, and an "any" that the reader did not attach may make one."""
+    """Unless a heading announces it, "not A or B" is no choice. An "any" that was not attached may make one."""
     near = checked.tags_in(checked.surroundings(span))
-    is_plain = "neg" not in near and not _is_question(checked, span) if is_choice else not _MAY_OFFER_CHOICE & near
+    if is_choice:
+        is_announced = not checked.tags_in((0, span[0])).isdisjoint(("any", "either", "meet"))
+        is_plain = (is_announced or "neg" not in near) and not _is_question(checked, span)
+    else:
+        # "Any" before a list inside one wish is that list's.
+        inner = {token for wish in checked.reading.simple_wishes for token in wish.tokens if token.has("any")}
+        words = checked.tokens_in(checked.surroundings(span))
+        is_plain = not any(token.has(*_MAY_OFFER_CHOICE) and not (token.used and token in inner) for token in words)
     return is_plain and checked.is_understood(span)
 
 
