@@ -167,6 +167,21 @@ class TestBothLanguages:
         assert sum(bool(used - common) for used in phrases("reserved")) >= 78
 
 
+@pytest.mark.parametrize(
+    ("lang", "way_out", "way_back"),
+    [("zh", "去程|(?<!回)去的时候|过去", "返|回"), ("en", "outbound|outward|way there", "back|home|return")],
+)
+def test_a_wish_for_one_leg_says_nothing_of_the_other(lang, way_out, way_back):
+    outward = ("rail_out", "fly_out", "first_train", "cheapest_flight_out", "leave_by", "leave_after")
+    homeward = ("rail_back", "fly_back", "last_train", "cheapest_flight_back", "return_after")
+    groups, rng = CATALOG.phrasebook(lang).groups, Random(0)
+    for topics, other_leg in ((outward, way_back), (homeward, way_out)):
+        for topic in topics:
+            for phrase in groups[topic,] * 20:
+                words = phrase.pattern.write(dict.fromkeys(phrase.pattern.slots, figures.count(2, lang)), rng)
+                assert not re.search(other_leg, words), words
+
+
 def test_english_is_composed_from_the_text_alone_where_the_record_has_no_story():
     for seed in range(60):
         query = told(seed, "zh")
