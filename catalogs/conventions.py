@@ -74,7 +74,7 @@ _ENGLISH = _Wording(
     (
         "Every wish is a requirement, however politely it is put. The party, its purpose and a reason for a wish ask "
         "for nothing by themselves. Nor does a leave to choose (spicy food is fine), or a hope that the sandbox "
-        "cannot check: cleanliness, comfort, quiet, good food or value, atmosphere, views, photographs, souvenirs.",
+        "cannot check: cleanliness, comfort, quiet, good food or value, atmosphere, scenery, photographs, souvenirs.",
         "Everyone in the party, children too, needs a ticket for each attraction, train, flight and metro ride. Every "
         "day but the last ends in a hotel, with at least one room for every two people. A taxi takes at most four.",
         "A budget is an upper limit in CNY for the whole party and the whole trip, fares and hotels included, unless "
