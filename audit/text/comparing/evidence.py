@@ -26,7 +26,13 @@ _TRIP_UNITS = ("days", "nights", "people", "members")
 
 
 def as_number(value: str | float) -> float:
-    return to_minutes(value) if isinstance(value, str) else value
+    """A figure, or a clock time in minutes. Any other text is NaN, which equals nothing."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return to_minutes(value)
+    except ValueError:
+        return float("nan")
 
 
 def says_less(said: Claim, expected: Claim) -> bool:

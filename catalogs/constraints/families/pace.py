@@ -96,11 +96,12 @@ KINDS = (
         program="\n".join(
             [
                 "result=True",
-                "for day in range(1, day_count(plan)+1):",
+                "for day in plan['itinerary']:",
                 "  day_meals=set()",
-                "  for activity in dayactivities(plan, day):",
+                "  for activity in day['activities']:",
                 "    day_meals.add(activity_type(activity))",
-                "  if day>1 and day<day_count(plan) and not({'lunch', 'dinner'}<=day_meals): result=False",
+                "  if day['day']>1 and day['day']<day_count(plan) and not({'lunch', 'dinner'}<=day_meals):",
+                "    result=False",
             ]
         ),
         draw=_regular_meals,
