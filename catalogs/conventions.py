@@ -80,8 +80,7 @@ _ENGLISH = _Wording(
         "A budget is an upper limit in CNY for the whole party and the whole trip, fares and hotels included, unless "
         "the text says that it is for each person or for one kind of cost. A hotel's price is for one room and one "
         "night. A meal's or a ticket's price is for one person.",
-        "A double or king room has one bed, and a twin room has two. A wish about the hotel holds on every night, "
-        "but a limit on its distance is measured, as in the benchmark, from the last night's hotel.",
+        "A double or king room has one bed, and a twin room has two. A wish about the hotel holds on every night.",
         f"A high-speed or bullet train is one whose number begins with one of {_LETTERS}. A way of travelling that is "
         "named for one direction leaves the other free.",
         "Ways of getting around the city that are listed are the only ones allowed, and none of them has to be used. "
@@ -106,7 +105,7 @@ _CHINESE = _Wording(
         "表示都可以的话（如可以吃辣），以及沙盒无法核对的期望（干净、舒适、安静、吃得好、性价比、风土人情、看风景、拍照、买特产），也不构成要求。",
         "每个人（包括孩子）进景点、坐火车、飞机和地铁都要一张票。除最后一天外每晚都住酒店，每两人至少一间房。每辆出租车最多坐四人。",
         "预算是全员全程花费（含往返交通和住宿）的上限，单位为元，除非写明是人均或只针对某类花费。酒店价格指一间房一晚，餐费和门票价格指一个人。",
-        "大床房有一张床，标间、标准间和双床房有两张床。对酒店的要求每晚都要满足；距离上限则与基准一致，按最后一晚的酒店计算。",
+        "大床房有一张床，标间、标准间和双床房有两张床。对酒店的要求每晚都要满足。",
         f"高铁指车次以 {_LETTERS} 之一开头的列车。只说了去程或返程的交通方式时，另一程不限。",
         "列出的市内交通方式是仅可使用的方式，不必每种都用。进出地铁站的步行属于地铁行程，但计入步行距离的上限。",
         "想去某类景点或想吃某类食物，去一次或吃一顿即可。不想要的东西全程都不能有。每天都要有午饭和晚饭的要求，不包括第一天和最后一天。",

@@ -103,11 +103,14 @@ class Judge:
                 return self.order(requirement)
             case model.Intercity(direction, condition):
                 return self.meets(self.stops[0 if direction == "outbound" else -1], condition)
-            case model.HotelNear(place, op, km):
+            case model.HotelNear(place, op, km, every_night):
                 hotels = [stop["name"] for stop in self.stops if stop["type"] == "accommodation"]
                 if not hotels or place not in self.city.positions:
                     return False
-                return getattr(operator, OPS[op])(self.city.router.distance(place, hotels[-1]), km)
+                distances = [self.city.router.distance(place, hotel) for hotel in hotels]
+                return all(
+                    getattr(operator, OPS[op])(far, km) for far in (distances if every_night else distances[-1:])
+                )
             case model.HotelEveryNight():
                 nights = {stop["day"] for stop in self.stops if stop["type"] == "accommodation"}
                 return nights >= set(range(1, len(self.plan["itinerary"])))

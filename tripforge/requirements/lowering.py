@@ -80,7 +80,7 @@ def lower(condition: Value, literals: Sequence[Value]) -> Requirement:
         case ("branch", inner, _):
             return lower(inner, literals)
         case ("and", *parts):
-            return all_of([lower(part, literals) for part in parts])
+            return all_of(_with_every_night(parts, literals))
         case ("or", *parts):
             return joined(AnyOf, [lower(part, literals) for part in parts])
     try:
@@ -88,6 +88,17 @@ def lower(condition: Value, literals: Sequence[Value]) -> Requirement:
     except InexpressibleError:
         used = {part for part in parts_of(condition) if is_constant(part)}
         return opaque([literal for literal in literals if literal in used])
+
+
+def _with_every_night(parts: Sequence[Value], literals: Sequence[Value]) -> list[Requirement]:
+    """The parts of a conjunction, with "the last hotel is near, and no hotel is far" as one requirement."""
+    lowered = {part: lower(part, literals) for part in parts}
+    for part, near in list(lowered.items()):
+        if isinstance(near, HotelNear) and near.op == "<=":
+            is_far = both(_IS_STAY, Term("compare", ">", Term("km_to", near.place), near.km))
+            if lowered.pop(Term("not", Term("exists", is_far)), None):
+                lowered[part] = replace(near, every_night=True)
+    return list(lowered.values())
 
 
 def _leaf(atom: Value) -> Requirement:

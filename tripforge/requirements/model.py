@@ -178,6 +178,7 @@ class HotelNear:
     place: str
     op: Op
     km: float
+    every_night: bool = False  # then the other nights' hotels are held to it too
 
 
 @dataclass(frozen=True, slots=True)

@@ -126,7 +126,8 @@ def gap(city: City, rows: Sequence[ActivityRow], leaf: Leaf) -> float:
             return not meets(rows[0 if direction == "outbound" else -1], condition)
         case HotelNear():
             stays = within(rows, STAYS)
-            return not (stays and is_near(city, stays[-1].name, leaf))
+            tested = stays if leaf.every_night else stays[-1:]
+            return not (stays and all(is_near(city, stay.name, leaf) for stay in tested))
         case HotelEveryNight():
             return len(set(range(rows[-1].slot[0])) - {row.slot[0] for row in within(rows, STAYS)})
         case Constant(holds):

@@ -34,7 +34,7 @@ def read_distance(clause: Clause, context: Context) -> Iterator[Meaning]:
     if names and (clause.has("lodging", "stay") or not clause.has("dining", "sights", "verb")):
         use([*distances, *names])
         clause.take("near", "between")
-        yield Meaning(HotelNear(str(names[0].value), op, km))
+        yield Meaning(HotelNear(str(names[0].value), op, km, every_night=op in ("<", "<=")))
     elif clause.has("mode") and (op[0] == ">" or clause.has("if")) and not clause.has("total"):
         use([*distances, *modes])
         clause.take("if", "then", "all", "any_of", "per_journey", "between", "only")

@@ -43,6 +43,7 @@ def _hotel_near(context: Context) -> Values | None:
     return None
 
 
+_KM_FROM_LANDMARK = "poi_distance(target_city(plan), $landmark, activity_position(activity))"
 _ANY = "(($types&{})!=set())"
 
 KINDS = (
@@ -74,11 +75,13 @@ KINDS = (
             [
                 "hotel=''",
                 each_activity(f"if {AT['accommodation']}: hotel=activity_position(activity)"),
+                # The last night's test is one that the solver can steer by. The loop holds the other nights to it.
                 "result=(poi_distance(target_city(plan), $landmark, hotel)<=$limit)",
+                each_activity(f"if {AT['accommodation']} and {_KM_FROM_LANDMARK}>$limit: result=False"),
             ]
         ),
         draw=_hotel_near,
-        meaning="酒店到给定景点的直线距离不超过上限。",
+        meaning="每晚所住酒店到给定景点的直线距离不超过上限。",
         zh=("酒店距离{landmark}不超过{limit}公里。",),
         en=("The hotel must be no more than {limit} km from {landmark}.",),
     ),

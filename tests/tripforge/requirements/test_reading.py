@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from catalogs.plugins import load_catalog
 from tests.support.program_styles import STYLES, sights, spelled_out
 from tripforge.requirements import (
     Mention,
@@ -131,3 +132,8 @@ def test_all_but_a_handful_of_real_programs_are_understood(shared_data):
     ]
     assert len(programs) > 1500
     assert len(missed) <= 1
+
+
+def test_a_hotels_distance_on_every_night_is_one_requirement():
+    program = load_catalog().kinds["wish_hotel_near"].of(landmark="天坛", limit=2).program
+    assert read_program(program) == HotelNear("天坛", "<=", 2, every_night=True)
