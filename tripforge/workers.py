@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -70,14 +70,21 @@ def _in_order(
         for item in items:
             pending.append(executor.submit(job, item))
             if len(pending) >= window:
-                yield pending.popleft().result()
+                yield _result(pending.popleft())
         while pending:
-            yield pending.popleft().result()
+            yield _result(pending.popleft())
     except BrokenExecutor as error:
         raise TripforgeError("A worker process died, perhaps for lack of memory. Run the command again.") from error
     finally:
         for future in pending:
             future.cancel()
+
+
+def _result(future: Future[Result]) -> Result:
+    """Wait in short steps: a signal that reaches another thread does not wake this one, which alone can handle it."""
+    while not future.done():
+        wait([future], timeout=0.2)
+    return future.result()
 
 
 _revive = lru_cache(maxsize=2)(pickle.loads)
