@@ -255,7 +255,7 @@ def test_completing_a_text_keeps_what_was_not_understood():
     assert "We cannot eat peanuts." in query.text and "900" in query.text
 
 
-@pytest.mark.parametrize("rest", [" and we want a twin room.", " and Amber Quay."])
+@pytest.mark.parametrize("rest", [" and we want to eat hot pot.", " and Amber Quay."])
 def test_a_wish_that_no_program_checks_is_not_traded_for_a_lost_one(rest):
     assert repaired(record("a", f"we want to visit Far Sail Pagoda{rest}", PAGODA, HOTEL_BUDGET)) is None
 
