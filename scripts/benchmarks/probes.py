@@ -192,7 +192,7 @@ def review_page(queries: Path) -> Figure:
                 yield partial(send, "/api/cases", {"filter": {"status": "all", "search": uid}})
                 yield partial(send, "/api/case", {"uid": uid})
                 version = json.loads(send("/api/case", {"uid": uid}))["version"]
-                yield partial(send, "/api/decide", {"uid": uid, "action": "keep", "version": version})
+                yield partial(send, "/api/decide", {"id": uid, "uid": uid, "action": "keep", "seen": version})
 
         slowest, note = _waits_ms(calls())
     return slowest, f"{note}; ready in {ready:.1f} s"
