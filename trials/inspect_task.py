@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from inspect_ai import Task, task
+from inspect_ai import Task
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageSystem, ChatMessageUser
 from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
@@ -26,17 +26,9 @@ from tripforge.reward import Breakdown, Reward
 from tripforge.sandbox import open_sandbox
 
 
-@task
-def trips(
-    queries: str,
-    sandbox: str | None = None,
-    lang: Lang | None = None,
-    split: str | None = None,
-    plugin: str | None = None,
-    message_limit: int = 200,
+def planning_task(
+    source: Path, *, sandbox: str | None, lang: Lang | None, split: str | None, plugin: str | None, message_limit: int
 ) -> Task:
-    """Plan trips with the sandbox tools. `queries` is a release folder, or anything that `--queries` takes."""
-    source = Path(queries)
     records = [query for file in _query_files(source, lang, split) for query in read_queries(file)]
     if withheld := next((query for query in records if query.lacks_programs), None):
         raise InputError(f"Query {withheld.uid} has no programs, so it cannot be scored. Choose a public `split`.")

@@ -11,8 +11,6 @@ inspect_ai = pytest.importorskip("inspect_ai")
 def test_inspect_runs_a_release_with_the_tools_and_the_scorer(tmp_path, monkeypatch):
     from inspect_ai.model import ModelOutput, ModelUsage, get_model
 
-    from trials.inspect_task import trips
-
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     tripforge.build(sandbox="demo", num_records=2, output_dir=tmp_path / "split", workers=1)
     first, second = read_queries(tmp_path / "split/release/data/en/full.jsonl")
@@ -28,9 +26,11 @@ def test_inspect_runs_a_release_with_the_tools_and_the_scorer(tmp_path, monkeypa
         output.usage = ModelUsage()  # or the mock model would download a tokenizer to count
         return output
 
-    task = trips(str(tmp_path / "split/release"), sandbox="demo", lang="en")
+    arguments = {"queries": str(tmp_path / "split/release"), "sandbox": "demo", "lang": "en"}
     model = get_model("mockllm/model", custom_outputs=answer)
-    [log] = inspect_ai.eval(task, model=model, log_dir=str(tmp_path / "logs"), display="none")
+    [log] = inspect_ai.eval(
+        "tripforge/trips", task_args=arguments, model=model, log_dir=str(tmp_path / "logs"), display="none"
+    )
     assert log.status == "success", log.error
     scores = {sample.id: sample.scores["strict_score"].value["strict"] for sample in log.samples}
     assert scores == {first.uid: 1, second.uid: 0}
