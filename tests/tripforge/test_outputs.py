@@ -61,7 +61,7 @@ def test_another_job_or_input_is_refused(run, tmp_path):
         ("data/a.json", b'{"text": "mine" "days": 3}\n'),
         ("data/a.json", b'{"text": "some words, and many more of my own", "days": 3\n'),
         ("lines.jsonl", b'{"a": 1}\n'),
-        ("plans.json.gz", gzip.compress(b"[]")),
+        ("plans.json.gz", gzip.compress(b"[]", mtime=0)),
         ("README.md", b"One.\n"),
     ],
 )
