@@ -7,10 +7,9 @@ from itertools import tee
 from pathlib import Path
 from typing import Annotated
 
-import msgspec
 import typer
 
-from audit.findings import FieldRef, Finding, Origin, Severity
+from audit.findings import FieldRef, Finding
 from audit.model import MODEL_UNCHECKED
 from audit.queries import Audited, pair_with_source
 from catalogs.plugins import Plugins
@@ -21,7 +20,7 @@ from translation.repair.splits import own_sandbox
 from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.queries import Query, iter_queries, read_uids
-from tripforge.reading import iter_jsonl, typed
+from tripforge.reading import iter_jsonl
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.workers import parallel_map
 
@@ -30,17 +29,6 @@ EarlierFindingsOption = Annotated[
 ]
 
 _CHUNK = 1000  # starting processes costs more than auditing fewer records
-
-
-class _FindingLine(msgspec.Struct):
-    uid: str
-    code: str
-    severity: Severity
-    origin: Origin
-    field: str
-    message: str
-    span: tuple[int, int] | None = None
-    suggestion: str | None = None
 
 
 class Inputs:
@@ -105,8 +93,7 @@ class Inputs:
             return {}
         by_uid = defaultdict(list)
         for where, line in iter_jsonl(self.findings):
-            typed(line, _FindingLine, f"{where}, as a finding of an audit,")
-            finding = Finding.from_record(line)
+            finding = Finding.from_record(line, f"{where}, as a finding of an audit,")
             by_uid[finding.uid].append(finding)
         return by_uid
 
