@@ -13,6 +13,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 from tripforge.errors import InputError, TripforgeError
+from tripforge.extras import from_extra
 from tripforge.garbage import collect_seldom
 
 Item = TypeVar("Item")
@@ -116,10 +117,8 @@ def _follow_parent() -> None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
-    try:
+    with from_extra("cluster", "--scheduler"):
         from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask. Install tripforge with its `cluster` extra.") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -16,6 +16,7 @@ from translation.review.desk import Desk
 from translation.review.run import apply_review, export_review
 from tripforge.console import JsonOption, OutputDirOption, QueriesOption, SandboxOption, counted, finish
 from tripforge.errors import InputError
+from tripforge.extras import from_extra
 from tripforge.reading import format_of, iter_lines
 from tripforge.writing import refuse_overlap
 
@@ -60,7 +61,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port on 127.0.0.1; 0 takes a free one.")] = 8765,
 ) -> None:
     """Accept, keep or edit each record on a local page. Decisions are saved at once; the queries are not touched."""
-    from translation.review.server import review_server
+    with from_extra("review", "`review serve`"):
+        from translation.review.server import review_server
 
     desk = _desk(Inputs(queries, source, sandbox, findings, glossary, plugin=plugin), decisions, reviewer)
     reuse_confirmed(desk)

@@ -14,6 +14,7 @@ from translation.repair.repairer import Repair
 from translation.review.decisions import Decision, fingerprint
 from translation.review.desk import Desk, UnderReview
 from tripforge.errors import did_you_mean
+from tripforge.extras import from_extra
 from tripforge.hashing import digest
 from tripforge.queries import Query
 from tripforge.reading import refuse_newer
@@ -109,7 +110,8 @@ def _offer_mark(cells: Iterable[str]) -> str:
 
 
 def _workbook(rows: Sequence[Sequence[str]]) -> bytes:
-    from xlsxwriter import Workbook
+    with from_extra("review", "Writing an xlsx file"):
+        from xlsxwriter import Workbook
 
     buffer = io.BytesIO()
     with Workbook(buffer, {"in_memory": True}) as book:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from tripforge.errors import InputError, did_you_mean
+from tripforge.extras import from_extra
 from tripforge.llm import ModelSettings, resolve_settings
 from tripforge.reading import read_json, read_text, typed
 
@@ -32,14 +33,18 @@ class _ConfiguredModel(msgspec.Struct):
     tool_choice: str | None = None
 
 
+def _read_dotenv(file: Path) -> dict[str, str | None]:
+    with from_extra("agents", f"Reading {file}"):
+        from dotenv import dotenv_values
+    return dotenv_values(stream=io.StringIO(read_text(file)))
+
+
 @contextmanager
 def dotenv_variables(project: Path) -> Iterator[None]:
     """Within the block, `.env` of the parent folder, then of the folder itself, supplies variables that are not set."""
-    from dotenv import dotenv_values
-
     supplied: dict[str, str] = {}
     for file in (project / ".env", project.resolve().parent / ".env"):
-        values = dotenv_values(stream=io.StringIO(read_text(file))) if file.is_file() else {}
+        values = _read_dotenv(file) if file.is_file() else {}
         supplied |= {name: value for name, value in values.items() if value is not None and name not in os.environ}
     os.environ.update(supplied)
     try:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from tripforge.console import JsonOption, SandboxOption, finish, print_json
+from tripforge.extras import from_extra
 
 if TYPE_CHECKING:
     from trials.tools.splits import Splits
@@ -77,7 +78,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, help="The port on 127.0.0.1; 0 takes a free one.")] = 8765,
 ) -> None:
     """Serve the tools over HTTP on loopback: GET /health, GET /tools and POST /call."""
-    from trials.tools.http import tools_server
+    with from_extra("agents", "`tools serve`"):
+        from trials.tools.http import tools_server
 
     server = tools_server(*_open(sandbox, lang, queries), port)
     print(f"Serving the tools, until Ctrl-C, at {server.url}", flush=True)
@@ -86,7 +88,8 @@ def serve(
 
 def mcp(sandbox: SandboxOption = None, lang: _Lang = None, queries: _Queries = None) -> None:
     """Serve the tools to one MCP client, on standard input and output."""
-    from trials.tools.mcp import serve_mcp
+    with from_extra("agents", "`tools mcp`"):
+        from trials.tools.mcp import serve_mcp
     from trials.tools.session import SandboxTools
 
     serve_mcp(SandboxTools(*_open(sandbox, lang, queries)))
