@@ -1,7 +1,7 @@
 """Requirements as flat claims, so that two that mean the same are equal however they were put."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple, assert_never
 
@@ -132,6 +132,12 @@ def _with_limits(claim: Claim, *conditions: Condition) -> Claim:
         return claim
     _, measures, ops, values = zip(*sorted(limits, key=lambda limit: limit[:3]), strict=True)
     return claim._replace(measures=measures, ops=ops, values=values)
+
+
+def joined(claims: Sequence[Claim]) -> Claim:
+    """One claim with the limits of all these, which are about one thing."""
+    limits = (limit for claim in claims for limit in zip(claim.measures, claim.ops, claim.values, strict=True))
+    return _with_limits(claims[0], *(Condition(*limit) for limit in limits))
 
 
 def _scoped(kind: str, sense: str, scope: Scope) -> Claim:

@@ -1,9 +1,11 @@
 """Pairing the claims of a text with those of its programs."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
-from audit.text.comparing.claims import Claim, Path, claims_of, claims_of_program
+from audit.text.comparing.claims import Claim, Path, claims_of, claims_of_program, joined
 from audit.text.comparing.likeness import are_comparable, differences, fits, implies
 from audit.text.reader.model import Choice, Reading, Wish
 from tripforge.queries import Query
@@ -30,6 +32,9 @@ class Said:
     path: Path
     wish: Wish
     is_stretch: bool = False  # the words allow this reading, but do not give it
+
+
+_Side = TypeVar("_Side", Said, Expected)
 
 
 @dataclass
@@ -97,9 +102,33 @@ def pair_claims(reading: Reading, query: Query) -> Pairing:
         for claim, path in claims_of(requirement):
             inner = tuple([((wish.span, choice), branch) for choice, branch in path])
             _place(Said(claim, outer + inner, wish, is_stretch), pairing)
+    _pair_limits_of_one_stop(pairing)
     pairing.unsaid = [item for item in pairing.expected if item.said is None]
     _pair_near_misses(pairing)
     return pairing
+
+
+def _by_stop(sides: Iterable[_Side]) -> list[list[_Side]]:
+    """The claims that limit a stop at a named place, grouped by that stop and their branch."""
+    groups: defaultdict[tuple[Claim, Path], list[_Side]] = defaultdict(list)
+    for side in sides:
+        if side.claim.kind == "name" and side.claim.sense == "some" and side.claim.measures:
+            groups[side.claim._replace(measures=(), ops=(), values=()), side.path].append(side)
+    return list(groups.values())
+
+
+def _pair_limits_of_one_stop(pairing: Pairing) -> None:
+    """A place is visited once, so its arrival and its leaving may be one claim or two, in the text or the programs."""
+    for wishes in _by_stop(pairing.extra):
+        whole = joined([said.claim for said in wishes])
+        for items in _by_stop(item for item in pairing.expected if item.said is None):
+            if fits(whole, joined([item.claim for item in items])):
+                first, *others = wishes
+                for item in items:
+                    item.said = replace(first, claim=item.claim)
+                pairing.repeats += [(said, items[0]) for said in others]
+                pairing.extra = [said for said in pairing.extra if said not in wishes]
+                break
 
 
 def _pair_near_misses(pairing: Pairing) -> None:

@@ -22,6 +22,7 @@ SERVICE = "result=False\nfor a in allactivities(plan):\n  if 'TrainID' in a and 
 ANY = old_set(f'({{"{A}", "{B}"}}&seen)')
 LEAVE = old_stop(A, "activity_end_time(activity)>='17:30'")
 ARRIVE = old_stop(A, "activity_start_time(activity)<='11:45'")
+THROUGHOUT = old_stop(A, "activity_start_time(activity)<='11:45' and activity_end_time(activity)>='17:30'")
 BY_TRAIN = (
     "result=False\nif allactivities(plan)[0]['type']=='train' and allactivities(plan)[-1]['type']=='train': result=True"
 )
@@ -54,6 +55,9 @@ RIGHT = [
     (f"Visit {A} before {B}. Must visit the following attractions: {A}, {B}.", [BOTH, ORDER]),
     (f"Visit {A} between 2 and 4 pm.", [WINDOW]),
     (f"Leave {A} at 16:00 sharp, and arrive at 14:00.", [EXACT]),
+    (f"We want to arrive at {A} no later than 11:45, and we want to leave {A} no earlier than 17:30.", [THROUGHOUT]),
+    (f"Leave {A} no earlier than 17:30. Meal budget 1500. Arrive at {A} by 11:45.", [THROUGHOUT, FOOD]),
+    (f"Arrive at {A} no later than 11:45 and leave no earlier than 17:30.", [ARRIVE, LEAVE]),
     (f"Don't forget to take us to {A}.", [VISIT]),
     (f'We want to visit "{A}."', [VISIT]),
     ("月塔绝对不能错过。", [VISIT_ZH]),
@@ -86,6 +90,8 @@ WRONG = [
     ("希望游览月塔东门。", [VISIT_ZH], "name_mismatch"),
     ("希望游览月塔遗址", [VISIT_ZH], "name_mismatch"),
     ("希望游览自然风鑫。", [program("required_attraction_types", types=("自然风光",))], "text_unverified"),
+    (f"Arrive at {A} by 11:45. Leave {A} no earlier than 17:00.", [THROUGHOUT], "changed_requirement"),
+    (f"Arrive at {A} by 11:45. Leave {B} no earlier than 17:30.", [THROUGHOUT], "text_unverified"),
     (f"Visit {A} at dawn.", [VISIT], "added_requirement"),
     (f"Visit {A} on the last day.", [VISIT], "added_requirement"),
     (f"Visit {A} on a Sunday between 14:00 and 16:00.", [WINDOW], "added_requirement"),
