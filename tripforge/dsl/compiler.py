@@ -56,12 +56,16 @@ def _assigns(statements: list[ast.stmt], name: str) -> bool:
 
 
 class Compiled:
-    """The function for some statements. Given names that they assign are read from `v` like any variable."""
+    """The function for some statements. Given names that they assign are read from `v` like any variable.
 
-    def __init__(self, syntax: Syntax) -> None:
+    With `spread`, their one literal is the item of a list or set, and all the literals passed take its place.
+    """
+
+    def __init__(self, syntax: Syntax, *, spread: bool = False) -> None:
         self.assigned = frozenset(syntax.assigned)
+        self.reassigned = self.assigned & GIVEN_NAMES
         self.needed = frozenset(syntax.needed)
-        writer = _Writer(syntax)
+        writer = _Writer(syntax, spread)
         scope: dict[str, Any] = {}
         try:
             writer.block(syntax.tree.body, " ")
@@ -76,9 +80,9 @@ class Compiled:
 
 
 class _Writer:
-    def __init__(self, syntax: Syntax) -> None:
+    def __init__(self, syntax: Syntax, spread: bool) -> None:
         self._given = GIVEN_NAMES - syntax.assigned
-        self._literals = {node: f"k{number}" for number, node in enumerate(syntax.literals)}
+        self._literals = {node: "*items" if spread else f"k{number}" for number, node in enumerate(syntax.literals)}
         self._loops: list[ast.expr] = []  # the targets of the loops around the current statement
         self._locals: dict[str, str] = {}  # for a loop's variable that its body leaves alone, a quicker spelling
         self._nodes = 0

@@ -1,6 +1,7 @@
 """Splitting a program into its shape and its literals, so that work on a shape serves every program that has it."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ _TOKEN = re.compile(
 )
 _PLAIN_FLOAT = re.compile(r"[0-9]+(\.[0-9]*)?([eE][+-]?[0-9]+)?")
 _TEXT, _NUMBER = "?", 0
+STATEMENT_START = re.compile(r"\n(?![\s#]|else\b|elif\b)")
+# What stands before the bracket tells a list from a subscript.
+_DISPLAY = re.compile(r"(?<=[=(&|][\[{])(?:'\?'|0)(?:, ?(?:'\?'|0))*(?=[\]}])")
 
 
 class Lifted(NamedTuple):
@@ -54,16 +58,53 @@ def split_literals(text: str) -> Lifted | None:
     return Lifted("".join(parts), tuple(literals))
 
 
+def fold_display(shape: str, literals: int) -> str | None:
+    """If one list or set holds all the literals, the shape with a single one in it, which then stands for any number.
+
+    A loop is left alone, since each of its turns pays for each literal.
+    """
+    display = None if "for" in shape else _DISPLAY.search(shape)
+    if display and display[0].count(",") + 1 == literals:
+        return f"{shape[: display.start()]}{_NUMBER}{shape[display.end() :]}"
+    return None
+
+
 def count_placeholders(shape: Syntax) -> int | None:
     """How many literals a shape takes; None if a prefix or a neighbour changed one, as in `b'?'` or `'?' '?'`."""
     return len(shape.literals) if all(node.value in (_TEXT, _NUMBER) for node in shape.literals) else None
 
 
+class _Outline(NamedTuple):
+    placeholders: int
+    assigned: set[str]
+    needed: Collection[str]
+
+
 @lru_cache(maxsize=1024)
-def _places_in(shape: str) -> int | None:
-    return count_placeholders(Syntax(shape).with_known_names())
+def _outline(shape: str) -> _Outline | None:
+    try:
+        syntax = Syntax(shape)
+    except ProgramError:
+        return None
+    placeholders = count_placeholders(syntax)
+    return None if placeholders is None else _Outline(placeholders, syntax.assigned, syntax.needed)
 
 
+def _fits(lifted: Lifted, statements: list[str]) -> bool:
+    """Whether each statement is allowed by itself, and together they take the literals and set every name they need."""
+    placeholders = 0
+    assigned: set[str] = set()
+    needed: set[str] = set()
+    for outline in map(_outline, statements):
+        if outline is None:
+            return False
+        placeholders += outline.placeholders
+        assigned |= outline.assigned
+        needed.update(outline.needed)
+    return placeholders == len(lifted.literals) and needed <= assigned
+
+
+@lru_cache(maxsize=256)
 def lift_literals(source: str) -> Lifted | None:
     """The shape and literals of an allowed program, after the apostrophe repair.
 
@@ -72,6 +113,9 @@ def lift_literals(source: str) -> Lifted | None:
     """
     try:
         lifted = split_literals(prepared(source))
-        return lifted if lifted and _places_in(lifted.shape) == len(lifted.literals) else None
     except ProgramError:
         return None
+    if lifted is None:
+        return None
+    # Statements repeat far more often than whole programs, but a line may also begin inside one.
+    return lifted if _fits(lifted, STATEMENT_START.split(lifted.shape)) or _fits(lifted, [lifted.shape]) else None

@@ -1,22 +1,22 @@
 """A compiled program and its three outcomes."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
+
+from msgspec import Struct
 
 from tripforge.dsl.budget import OverQueryLimit, QueryBudget
 from tripforge.dsl.compiler import FILE_NAME, Compiled
 from tripforge.dsl.describing import activity_figures, brief, locate_activity
 from tripforge.dsl.functions import UnknownCity
-from tripforge.dsl.literals import count_placeholders, split_literals
+from tripforge.dsl.literals import STATEMENT_START, count_placeholders, fold_display, split_literals
 from tripforge.dsl.runtime import Run
-from tripforge.dsl.syntax import GIVEN_NAMES, ProgramError, Syntax, prepared
+from tripforge.dsl.syntax import ProgramError, Syntax, prepared
 from tripforge.errors import InputError
 from tripforge.plans import Plan
 from tripforge.sandbox import Sandbox
 
-_STATEMENT_START = re.compile(r"\n(?![\s#]|else\b|elif\b)")
 _USUAL_CHARS = 2_500
 _VALUES_SHOWN = 8
 
@@ -47,28 +47,32 @@ class Trace(NamedTuple):
     steps: int
 
 
-class _Part(NamedTuple):
+class _Part(Struct, frozen=True, gc=False):
     code: Compiled
     literals: tuple[Any, ...]
     lines: int = 0
 
 
 @lru_cache(maxsize=1024)
-def _shape(shape: str) -> tuple[Compiled, int | None] | None:
+def _shared_code(shape: str, literals: int, spread: bool) -> Compiled | None:
     """Code that every statement of this shape can share, whatever the rest of its program does."""
+    if not spread and (folded := fold_display(shape, literals)):
+        return _shared_code(folded, 1, True)
     try:
         syntax = Syntax(shape)
-        code = Compiled(syntax)
+        if count_placeholders(syntax) != literals:
+            return None
+        code = Compiled(syntax, spread=spread)
     except ProgramError:
         return None
-    return None if code.compares_identity or code.assigned & GIVEN_NAMES else (code, count_placeholders(syntax))
+    return None if code.compares_identity or code.reassigned else code
 
 
 @lru_cache(maxsize=4096)
 def _statement(text: str) -> _Part | None:
     lifted = split_literals(text)
-    if lifted and (shared := _shape(lifted.shape)) and shared[1] == len(lifted.literals):
-        return _Part(shared[0], lifted.literals, text.count("\n") + 1)
+    if lifted and (code := _shared_code(lifted.shape, len(lifted.literals), False)):
+        return _Part(code, lifted.literals, text.count("\n") + 1)
     return None
 
 
@@ -77,7 +81,7 @@ def _shared_parts(text: str) -> list[_Part] | None:
     parts = []
     assigned: set[str] = set()
     needed: set[str] = set()
-    for part in map(_statement, _STATEMENT_START.split(text)):
+    for part in map(_statement, STATEMENT_START.split(text)):
         if part is None:
             return None
         parts.append(part)
@@ -103,11 +107,11 @@ class Program:
         self.problem: str | None = None  # why it can run on no plan at all
         self._repair = repair
         self._parts: list[_Part] = []
-        self._reassigned: frozenset[str] = frozenset()
+        self._reassigned: Collection[str] = ()
         try:
             text = prepared(source, repair=repair)
             self._parts = (len(text) <= _USUAL_CHARS and _shared_parts(text)) or [_whole(text)]
-            self._reassigned = self._parts[0].code.assigned & GIVEN_NAMES
+            self._reassigned = self._parts[0].code.reassigned
         except ProgramError as error:
             self.problem = str(error)
 
@@ -173,15 +177,15 @@ class Program:
         for name in self._reassigned:
             variables[name] = plan if name == "plan" else run.function(name)
         lines_before = 0
-        for code, literals, lines in self._parts:
+        for part in self._parts:
             try:
-                code.function(run, variables, plan, literals)
+                part.code.function(run, variables, plan, part.literals)
             except InputError:  # a broken sandbox file is no fault of the program
                 raise
             except Exception as error:  # noqa: BLE001
-                line = lines_before + _line_of(error, code)
-                return error.with_traceback(None), line, code
-            lines_before += lines
+                line = lines_before + _line_of(error, part.code)
+                return error.with_traceback(None), line, part.code
+            lines_before += part.lines
         return None
 
     def _explain_error(self, error: Exception, line: int, code: Compiled, variables: dict[str, Any], plan: Plan) -> str:
@@ -226,3 +230,10 @@ _cached_long = lru_cache(maxsize=16)(_compile)
 def compile_program(source: str, *, repair: bool = True) -> Program:
     """The program for a source, cached. This never raises: a refused program has a `problem` and never holds."""
     return (_cached if len(source) <= _USUAL_CHARS else _cached_long)(source, repair)
+
+
+def compile_ahead(sources: Iterable[str]) -> None:
+    """Fill the cache of `compile_program`. It keeps too few long programs for that to help them."""
+    for source in sources:
+        if len(source) <= _USUAL_CHARS:
+            compile_program(source)

@@ -32,10 +32,15 @@ _PLAIN_WORDS = {
     "GeneratorExp": "a generator expression",
     **dict.fromkeys(["ListComp", "SetComp", "DictComp"], "a comprehension"),
 }
-_UNESCAPED_NAMES = (
-    re.compile(r"(\n[^\S\n]*if\s+activity_position\(activity\)\s*==\s*)'(.*)'(?=\s*:\s*$)", re.MULTILINE),
-    re.compile(r"(poi_distance\(\s*target_city\(plan\)\s*,\s*)'(.*)'(?=\s*,\s*accommodation_position\s*\))"),
-)
+# By a word that each pattern needs, which is found much more quickly.
+_UNESCAPED_NAMES = {
+    "activity_position": re.compile(
+        r"(\n[^\S\n]*if\s+activity_position\(activity\)\s*==\s*)'(.*)'(?=\s*:\s*$)", re.MULTILINE
+    ),
+    "accommodation_position": re.compile(
+        r"(poi_distance\(\s*target_city\(plan\)\s*,\s*)'(.*)'(?=\s*,\s*accommodation_position\s*\))"
+    ),
+}
 
 
 class ProgramError(ValueError):
@@ -44,10 +49,11 @@ class ProgramError(ValueError):
 
 def repair_apostrophes(source: str) -> str:
     """Escape a single-quoted place name in the two spots where the benchmark does, even if that breaks sound code."""
-    text = "\n" + source  # a line break is found much more quickly than the start of a line
-    for pattern in _UNESCAPED_NAMES:
-        text = pattern.sub(lambda match: match[1] + repr(match[2]), text)
-    return text[1:]
+    for word, pattern in _UNESCAPED_NAMES.items():
+        if word in source:
+            # A line break is found much more quickly than the start of a line.
+            source = pattern.sub(lambda match: match[1] + repr(match[2]), "\n" + source)[1:]
+    return source
 
 
 def prepared(source: str, *, repair: bool = True) -> str:

@@ -40,6 +40,22 @@ def test_a_sound_program_holds(run, source):
     assert run(source) == ("holds", "")
 
 
+@given(
+    st.lists(st.sampled_from(["'a'", "'b, c]'", "0", "7", "-7", "2.5", "[1]"]), min_size=1, max_size=4).map(", ".join),
+    st.sampled_from(["x=[{}]", "x=({{{}}}&{{7}})", "x=(y==[{}])", "x=[[{}],y]", "x=y[{}]", "x=({{{}}}<=set(y))"]),
+)
+def test_lists_of_any_length_that_share_their_code_give_what_python_gives(demo_zh, items, form):
+    source = f"y=[7]\n{form.format(items)}\nresult=True"
+    trace = Program(source).trace({}, demo_zh)
+    expected = {}
+    try:
+        exec(source, expected)
+    except (TypeError, IndexError):
+        assert trace.status == "error"
+    else:
+        assert trace.variables["x"] == expected["x"]
+
+
 def test_a_rule_that_leaves_its_loop_early_runs(run):
     source = "for a in allactivities(plan):\n  if activity_type(a) != {!r}: continue\n  result = True\n  break"
     source += "\nelse:\n  result = False"
