@@ -5,4 +5,4 @@ import gc
 
 def collect_seldom() -> None:
     """Plans are many small containers without cycles, which the collector would otherwise scan again and again."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)

@@ -15,6 +15,7 @@ from typing import IO, BinaryIO
 from msgspec.structs import asdict
 
 from tripforge.cities import LANGUAGE_NAMES, Lang
+from tripforge.dsl.program import compile_ahead
 from tripforge.errors import InputError
 from tripforge.evaluator.judge import RECORD_FIELDS, Evaluator
 from tripforge.evaluator.metrics import Metrics
@@ -31,6 +32,7 @@ from tripforge.writing import json_line
 _JOB = "evaluate"
 # Each worker has to load the sandbox again, which only a long run repays.
 _PLANS_BEFORE_WORKERS = 3000
+_QUERIES_AHEAD = 100
 
 _QueryWithPlan = tuple[Query, PlanEntry | None]
 
@@ -142,6 +144,16 @@ class _Pairing:
                 self.coverage.plans_in_other_language.append(query.uid)
 
 
+def _compiled_ahead(queries: Iterator[Query]) -> Iterator[Query]:
+    """Reading and compiling many queries in a row is much quicker than one between every two verdicts."""
+    for _ in range(_PLANS_BEFORE_WORKERS // _QUERIES_AHEAD):
+        batch = list(islice(queries, _QUERIES_AHEAD))
+        for query in batch:
+            compile_ahead(query.programs)
+        yield from batch
+    yield from queries
+
+
 def _judge(evaluator: Evaluator, query: Query, entry: PlanEntry | None) -> Verdict:
     verdict = evaluator.judge(query, entry.plan if entry else {})
     if entry is None:
@@ -221,7 +233,8 @@ def evaluate_plans(
     with ExitStack() as stack:
         output = stack.enter_context(_verdict_file(Path(verdicts), world.root, *inputs)) if verdicts else None
         pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), world, uids, only_given)
-        cases = pairing.cases(chain([first], remaining), queries)
+        ahead = _compiled_ahead(remaining) if uids is None and not only_given else remaining
+        cases = pairing.cases(chain([first], ahead), queries)
         for verdict in progress(_verdicts(evaluator, cases, workers), "Judging plans"):
             metrics.add(verdict)
             pairing.coverage.note_query_faults(verdict)

@@ -9,9 +9,9 @@ from typing import Any, NoReturn, TypeVar
 from tripforge.clock import DAY
 from tripforge.dsl.describing import name_activity, show
 from tripforge.evaluator.verdict import Reason
-from tripforge.plans import INTERCITY, Plan
+from tripforge.plans import INTERCITY, MEALS, Plan
 from tripforge.queries import Trip
-from tripforge.sandbox import City, Sandbox, Service
+from tripforge.sandbox import City, PlaceKind, Sandbox, Service
 from tripforge.sandbox.rows import ServiceMode
 
 Row = TypeVar("Row")
@@ -21,6 +21,8 @@ TOLERANCE = 0.1
 # What reading a missing key, or a value of the wrong kind, raises.
 UNREADABLE = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 WALKABLE = (list, str, dict)  # the benchmark walks letters and keys too
+_PLACE_OF_TYPE: dict[str, PlaceKind] = {"attraction": "attraction", "accommodation": "accommodation"}
+_PLACE_OF_TYPE |= dict.fromkeys(MEALS, "restaurant")
 
 TIMES_OF_DAY = {f"{minute // 60:02d}:{minute % 60:02d}": minute for minute in range(DAY + 1)}
 
@@ -91,6 +93,7 @@ class Inspection:
         self.reasons: list[Reason] = []
         self.activities: list[list[Stop]] = []  # for each day, those that are objects
         self._stops: list[Stop] = []  # all that the benchmark walks, up to the first broken day
+        self._stops_at: dict[PlaceKind, list[Stop]] = {"attraction": [], "accommodation": [], "restaurant": []}
         self._broken_day: int | None = None
         # What another plan has vouched for. Rules that look at one day, or at one activity, pass over it.
         self.vouched_days: set[int] = set()
@@ -100,10 +103,21 @@ class Inspection:
             if not isinstance(listed, WALKABLE):
                 self._broken_day = day if self._broken_day is None else self._broken_day
                 listed = ()
-            stops = [(day, number, activity) for number, activity in enumerate(listed)]
-            self.activities.append([stop for stop in stops if isinstance(stop[2], dict)])
-            if self._broken_day is None:
-                self._stops += stops
+            self._lay_out(day, listed)
+
+    def _lay_out(self, day: int, listed: Iterable[Any]) -> None:
+        objects: list[Stop] = []
+        self.activities.append(objects)
+        is_reached = self._broken_day is None
+        for number, activity in enumerate(listed):
+            stop = day, number, activity
+            if is_reached:
+                self._stops.append(stop)
+            if isinstance(activity, dict):
+                objects.append(stop)
+                kind = activity.get("type")
+                if is_reached and isinstance(kind, str) and kind in _PLACE_OF_TYPE:
+                    self._stops_at[_PLACE_OF_TYPE[kind]].append(stop)
 
     def take_word_of(self, sound: Plan) -> None:
         """Vouch for the days, visits, meals and stays that equal those of a sound plan for the same trip."""
@@ -117,13 +131,9 @@ class Inspection:
                     shared = [stop[2] for stop in stops if stop[2] in known]
                 self.vouched.update([id(activity) for activity in shared if activity["type"] not in INTERCITY])
 
-    def stops(self, *types: str) -> Iterable[Stop]:
-        """Everything in the plan in order, or the activities of some types. Reaching a broken day is a crash."""
-        stops = self._stops
-        if types:
-            stops = [
-                stop for day in self.activities[: self._broken_day] for stop in day if stop[2].get("type") in types
-            ]
+    def stops(self, at: PlaceKind | None = None) -> Iterable[Stop]:
+        """Everything in the plan in order, or the activities at one kind of place. Reaching a broken day is a crash."""
+        stops = self._stops_at[at] if at else self._stops
         return stops if self._broken_day is None else self._then_crash(stops, self._broken_day)
 
     def _then_crash(self, stops: list[Stop], day: int) -> Iterator[Stop]:

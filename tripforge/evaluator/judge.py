@@ -35,8 +35,11 @@ def _name_constraint(query: Query, number: int) -> str:
 
 def _length(itinerary: Any) -> int:
     days = itinerary if isinstance(itinerary, list) else []
-    listed = (day.get("activities") for day in days if isinstance(day, dict))
-    return len(days) + sum([len(activities) for activities in listed if isinstance(activities, WALKABLE)])
+    length = len(days)
+    for day in days:
+        if isinstance(day, dict) and isinstance(activities := day.get("activities"), WALKABLE):
+            length += len(activities)
+    return length
 
 
 def _commonsense(inspection: Inspection | Reason) -> tuple[list[Reason], int]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 from tripforge.evaluator.flags import ALL_FLAGS, EXTRA_FLAGS, GROUP_FLAGS
@@ -65,33 +66,37 @@ class Metrics:
         self._groups_finished = 0
 
     def add(self, verdict: Verdict) -> None:
-        counts, sensible, held = self._counts, verdict.passes_commonsense, sum(verdict.hard)
+        counts, sensible = self._counts, verdict.passes_commonsense
+        held, all_held = sum(verdict.hard), all(verdict.hard)
         counts["cases"] += 1
         counts["without programs"] += verdict.lacks_programs
         counts["schema"] += verdict.schema
         counts["constraints"] += len(verdict.hard)
         counts["held"] += held
-        counts["all held"] += all(verdict.hard)
+        counts["all held"] += all_held
         if sensible:
             counts["sensible"] += 1
             counts["sensible held"] += held
-            counts["sensible, all held"] += all(verdict.hard)
+            counts["sensible, all held"] += all_held
         else:
-            self._flags.update([flag for flag, failed in verdict.commonsense.items() if failed])
+            for flag in compress(verdict.commonsense, verdict.commonsense.values()):
+                self._flags[flag] += 1
         if verdict.valid:
             counts["valid"] += 1
             counts["with loopholes"] += bool(verdict.realism)
             self._loopholes.update({reason.code for reason in verdict.realism})
-        for name, score in zip(_PREFERENCES, verdict.preference or (), strict=False):
-            self._preferences[name] += score
+        if verdict.preference:
+            for name, score in zip(_PREFERENCES, verdict.preference, strict=True):
+                self._preferences[name] += score
         for code, reason in {reason.code: reason for reason in reversed(verdict.reasons)}.items():
             self._failures[code] += 1
             if code not in self._examples:
                 self._examples[code] = f"{verdict.uid}: {reason}"
-        self._outcomes.update(verdict.outcomes)
+        for outcome in verdict.outcomes:
+            self._outcomes[outcome] += 1
         self._groups_finished = max(self._groups_finished, verdict.groups_finished)
         if own := verdict.preference_py:
-            self._goals[own.goal].add(own, feasible=sensible and all(verdict.hard))
+            self._goals[own.goal].add(own, feasible=sensible and all_held)
 
     def scores(self) -> Scores:
         """A pass rate over queries whose programs are unknown would count any sensible plan, so it is left out."""

@@ -5,7 +5,6 @@ from typing import Any
 from tripforge.clock import to_clock
 from tripforge.dsl.describing import show
 from tripforge.evaluator.inspection import UNREADABLE, Inspection, Stop, is_off, minutes, row_of, wrong_sum
-from tripforge.plans import MEALS
 from tripforge.sandbox import Attraction, Restaurant
 from tripforge.travel_rules import MEAL_WINDOWS
 
@@ -51,7 +50,7 @@ def check_hotels(plan: Inspection) -> None:
 def check_meals(plan: Inspection) -> None:
     eaten: set[tuple[int, str]] = set()
     visited: dict[str, Stop] = {}
-    for stop in plan.stops(*MEALS):
+    for stop in plan.stops("restaurant"):
         day, _, meal = stop
         kind = meal["type"]
         if (day, kind) in eaten:
