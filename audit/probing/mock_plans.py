@@ -1,7 +1,11 @@
 """Made-up plans, each with a sandbox to match. They have a valid plan's shape and types, but any figures."""
 
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from audit.probing.setting import Setting
 from tripforge.cities import Cities, CityName
@@ -18,7 +22,7 @@ KIND_OF_TYPE: dict[str, PlaceKind] = {
 _ANOTHER_CITY = "another city"
 
 
-class MockStop(NamedTuple):
+class MockStop(Struct, frozen=True, cache_hash=True, gc=False):
     """An activity and the journey to it."""
 
     type: str
@@ -57,7 +61,7 @@ class MockPlan(NamedTuple):
         start, target = setting.start_city, setting.target_city
         outbound, *middle, inbound = self.stops
         days: list[list[Activity]] = [[] for _ in range(self.days)]
-        days[0].append(_service(outbound._replace(mode=""), self.people, start, target))
+        days[0].append(_service(replace(outbound, mode=""), self.people, start, target))
         for stop in middle:
             days[stop.day - 1].append(_visit(stop, self.people))
         days[-1].append(_service(inbound, self.people, target, start))
@@ -111,7 +115,7 @@ def _legs(stop: MockStop, people: int) -> list[dict[str, Any]]:
     return [before, ride | {"tickets": riders, "distance": stop.km * 0.8}, after]
 
 
-class _MockPlace(NamedTuple):
+class _MockPlace(Struct, frozen=True):
     label: str = "another label"
     min_hours: float = 1
 
@@ -127,31 +131,46 @@ class _MockCity:
 
 
 class _MockSandbox:
-    """As much of a `Sandbox` as a program can reach. Only the trip's destination has places."""
+    """As much of a `Sandbox` as a program can reach, made only if it does. Only the trip's destination has places."""
 
     def __init__(self, plan: MockPlan, setting: Setting) -> None:
-        self._target = setting.target_city
-        self.known_cities = _cities_with(setting.cities, setting.start_city, setting.target_city)
+        self._plan, self._setting = plan, setting
+
+    @property
+    def english(self) -> "_MockSandbox":
+        return self
+
+    @cached_property
+    def known_cities(self) -> Cities:
+        return _cities_with(self._setting.cities, self._setting.start_city, self._setting.target_city)
+
+    @cached_property
+    def cities(self) -> dict[str, _MockCity]:
         city = _MockCity()
-        self.cities = dict.fromkeys(self.known_cities.langs, _MockCity()) | {self._target: city}
-        self.english = self
-        self._spots: dict[str, float] = {}
-        for offer in setting.offers:
-            if offer.role == "landmark":
-                self._spots[offer.text] = 0
-            elif offer.role == "name" and offer.kind:
+        for offer in self._setting.offers:
+            if offer.role == "name" and offer.kind:
                 city.table(offer.kind)[offer.text] = _MockPlace()
-        hotels = {stop.name for stop in plan.stops if stop.type == "accommodation"}
-        for stop in plan.stops:
+        for stop in self._stops_at_own_places():
+            city.table(KIND_OF_TYPE[stop.type])[stop.name] = _MockPlace(stop.label, stop.advised_minutes / 60)
+        return dict.fromkeys(self.known_cities.langs, _MockCity()) | {self._setting.target_city: city}
+
+    @cached_property
+    def _spots(self) -> dict[str, float]:
+        spots: dict[str, float] = {offer.text: 0 for offer in self._setting.offers if offer.role == "landmark"}
+        for stop in self._stops_at_own_places():
+            spots.setdefault(stop.name, stop.km)
+        return spots | dict(self._plan.landmarks)
+
+    def _stops_at_own_places(self) -> Iterator[MockStop]:
+        hotels = {stop.name for stop in self._plan.stops if stop.type == "accommodation"}
+        for stop in self._plan.stops:
             is_hotel_breakfast = stop.type == "breakfast" and stop.name in hotels
             if stop.type not in INTERCITY and not is_hotel_breakfast:
-                city.table(KIND_OF_TYPE[stop.type])[stop.name] = _MockPlace(stop.label, stop.advised_minutes / 60)
-                self._spots.setdefault(stop.name, stop.km)
-        self._spots.update(plan.landmarks)
+                yield stop
 
     def route(self, city: str, start: str, end: str, start_time: str, mode: str) -> list[dict[str, float]]:
         for place in (start, end):
-            if city != self._target or place not in self._spots:
+            if city != self._setting.target_city or place not in self._spots:
                 raise ValueError(f"{city} has no place {place!r}")
         return [{"distance": abs(self._spots[start] - self._spots[end])}]
 

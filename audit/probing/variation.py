@@ -7,6 +7,8 @@ from itertools import product
 from random import Random
 from typing import Any
 
+from msgspec.structs import replace
+
 from audit.probing.mock_plans import KIND_OF_TYPE, MockPlan, MockStop
 from audit.probing.setting import CLOCK, Offer, Setting, is_free
 from tripforge.clock import DAY, to_minutes
@@ -84,12 +86,12 @@ class Variation:
         if offer.kind is None:
             return None
         stop = MockStop("dinner" if offer.kind == "restaurant" else offer.kind, 1, f"place {number}", 1140, 1200)
-        return stop._replace(name=offer.text) if offer.role == "name" else stop._replace(label=offer.text)
+        return replace(stop, name=offer.text) if offer.role == "name" else replace(stop, label=offer.text)
 
     def _lavish(self, stop: MockStop, number: int) -> MockStop:
         much = 100 * max([1, *self._numbers])
         mode = JOURNEY_MODES[number % len(JOURNEY_MODES)]
-        return stop._replace(price=much, fare=much, km=much, journey_minutes=300, mode=mode, beds=2)
+        return replace(stop, price=much, fare=much, km=much, journey_minutes=300, mode=mode, beds=2)
 
     # Random changes
 
@@ -192,12 +194,12 @@ class Variation:
         activity_type, start = self.pick(list(KIND_OF_TYPE)), self._rng.randrange(DAY - 60)
         like = [stop for stop in plan.stops if stop.type == activity_type]
         stop = self.pick([*like[:1], MockStop(activity_type, 1, "", start, start + 60)])
-        stop = stop._replace(name=self._text("name", stop), label=self._text("label", stop))
+        stop = replace(stop, name=self._text("name", stop), label=self._text("label", stop))
         return self._placed(plan, stop)
 
     def _placed(self, plan: MockPlan, stop: MockStop) -> MockPlan:
         at = self._rng.randrange(1, len(plan.stops))
-        stop = stop._replace(day=self._rng.randint(1, plan.days))
+        stop = replace(stop, day=self._rng.randint(1, plan.days))
         return plan._replace(stops=(*plan.stops[:at], stop, *plan.stops[at:]))
 
     @staticmethod
@@ -225,7 +227,7 @@ class Variation:
     def _retyped(self, plan: MockPlan, chosen: set[int], types: Sequence[str]) -> MockPlan:
         other = self.pick(types)
         stops = (
-            stop._replace(type=other) if number in chosen and stop.type in types else stop
+            replace(stop, type=other) if number in chosen and stop.type in types else stop
             for number, stop in enumerate(plan.stops)
         )
         return plan._replace(stops=tuple(stops))
@@ -239,7 +241,7 @@ class Variation:
         days = self._small_number(2 * _MOST_DAYS)
         outbound, *middle, inbound = plan.stops
         first_day = [stop for stop in middle if stop.day == 1][: _MOST_STOPS // days]
-        middle += [stop._replace(day=day) for day in range(plan.days, days + 1) for stop in first_day]
+        middle += [replace(stop, day=day) for day in range(plan.days, days + 1) for stop in first_day]
         kept = (stop for stop in middle if stop.day <= days - (stop.type == "accommodation"))
         return plan._replace(days=days, stops=(outbound, *kept, inbound))
 
@@ -248,7 +250,7 @@ class Variation:
         chosen = self._rng.randint(1, plan.days)
         stays = [stop for stop in middle if stop.type == "accommodation"]
         visits = [stop for stop in middle if stop.day == chosen and stop not in stays][: _MOST_STOPS // plan.days]
-        copies = (stop._replace(day=day) for day in range(1, plan.days + 1) for stop in visits)
+        copies = (replace(stop, day=day) for day in range(1, plan.days + 1) for stop in visits)
         return plan._replace(stops=(outbound, *copies, *stays, inbound))
 
     def _regrouped(self, plan: MockPlan) -> MockPlan:
@@ -265,9 +267,9 @@ def _with_value(stop: MockStop, field: str, value: Any) -> MockStop:
     if field == "start":
         start = min(max(value, 0), DAY - 1)
         end = stop.end if stop.end > start or stop.type in INTERCITY else min(start + 30, DAY)
-        return stop._replace(start=start, end=end)
+        return replace(stop, start=start, end=end)
     if field == "end":
         end = min(max(value, 1), DAY)
         start = stop.start if stop.start < end or stop.type in INTERCITY else max(end - 30, 0)
-        return stop._replace(start=start, end=end)
-    return stop._replace(**{field: value})
+        return replace(stop, start=start, end=end)
+    return replace(stop, **{field: value})
