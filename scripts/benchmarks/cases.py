@@ -29,6 +29,9 @@ CASES = (
     Case("build-both", (20, 2_000, 20_000), "records",
          "build --sandbox {sandbox} --num-records {n} --lang both " + _OUT, _BUILD + "lang='both')).ok",
          goals=(Goal(1.6, None, 400, times=("build", "usual")),)),
+    Case("build-preference", (2, 12, 120), "records",
+         "build --sandbox {sandbox} --num-records {n} --lang zh --preset preference " + _OUT,
+         _BUILD + "lang='zh', preset='preference')).ok"),
     Case("generate-seed-queries", (20, 2_000, 20_000), "trips",
          "generate seed-queries --sandbox {sandbox} --num-records {n} --lang zh " + _OUT,
          "synthetic_query_generation.seed_queries: "
@@ -70,6 +73,11 @@ CASES = (
          goals=(Goal(5, None, 400),), keeps="bilingual"),
     Case("translate-glossary", *_PLACES, "translate glossary --sandbox {grown_sandbox} --output glossary.csv --json",
          "translation.sandbox: write_glossary({grown_sandbox}, Path('glossary.csv'))"),
+    Case("translate-learning", (20, 172), "pairs",
+         "translate glossary --sandbox {sandbox} --queries {english_twins} --source {chinese_twins} "
+         "--output glossary.tbx --json",
+         "translation.sandbox: "
+         "write_glossary({sandbox}, Path('glossary.tbx'), queries={english_twins}, source={chinese_twins})"),
     Case("translate-queries", (20, 933, 9_330), "queries",
          "translate queries --sandbox {sandbox} --queries {chinese} " + _OUT,
          "translation.queries: translate_queries({chinese}, {out}, {sandbox})",
@@ -95,6 +103,11 @@ CASES = (
          _REVIEW + f"export_review({_DESK}, Path('review.xlsx'))"),
     Case("review-apply", (20, 677, 6_770), "queries", "review apply --queries {english} --sheet {sheet} " + _OUT,
          _REVIEW + f"assert not apply_review({_DESK}, Path('reviewed'), {{sheet}}).problems"),
+    Case("review-xliff", (20, 677, 6_770), "queries",
+         "review export --queries {english} --status all --output review.xlf --json && "
+         "review apply --queries {english} --sheet review.xlf " + _OUT,
+         _REVIEW + f"export_review({_DESK}, Path('review.xlf'), Filter('all')); "
+         f"assert not apply_review({_DESK}, Path('reviewed'), Path('review.xlf')).problems"),
 
     Case("release-queries", (20, 10_000, 100_000), "queries", "release queries {repeated_dataset} " + _OUT,
          "sandbox_export.queries: release_queries([{repeated_dataset}], {out})",
@@ -160,6 +173,8 @@ CASES = (
 
     Case("judge-first-sight", (20, 2_000), "plans", unit="ms",
          python="benchmarks.probes: first_sight({split} / 'zh', {sandbox})", goals=(Goal(1.5, 0.5, 300, "227 ms"),)),
+    Case("reward", (20, 2_000), "replies", unit="ms",
+         python="benchmarks.probes: reward({split} / 'zh', {sandbox})", goals=(Goal(1, None, 300),)),
     Case("seed-plan", (20, 500), "plans", unit="ms",
          python="benchmarks.probes: seed_plan({own_queries}, {sandbox})", goals=(Goal(5, 2, 300, "1,700 ms"),)),
     Case("tools-in-process", (20, 1_000, 10_000), "calls", unit="ms",

@@ -157,6 +157,21 @@ class Inputs:
     def english(self) -> Path:
         return self._real_queries("en", "phase1_en")
 
+    def _twins(self, lang: str) -> Path:
+        """One language of the real queries that exist in both."""
+        files = {side: self.data / f"queries/phase1_{side}.jsonl" for side in ("zh", "en")}
+        records = {side: {query.uid: query.record for query in iter_queries(file)} for side, file in files.items()}
+        uids = sorted(records["zh"].keys() & records["en"].keys())
+        return self._repeated(f"twins-{lang}", lambda: (records[lang][uid] for uid in uids))
+
+    @property
+    def chinese_twins(self) -> Path:
+        return self._twins("zh")
+
+    @property
+    def english_twins(self) -> Path:
+        return self._twins("en")
+
     @property
     def contest(self) -> Path:
         return self._real_queries("zh", "aic_zh", "phase1_zh")

@@ -60,6 +60,16 @@ def first_sight(split: Path, sandbox: Path | str) -> Figure:
     return mean_cpu_ms(judge, unseen), f"after {len(one_a_city)} others have loaded their cities"
 
 
+def reward(split: Path, sandbox: Path | str) -> Figure:
+    """Score each record's seed plan, given as a model's reply."""
+    from tripforge import Reward
+
+    queries = read_queries(split / "data")
+    replies = [(query.record, read_text(split / f"seed_plans/{query.uid}.json")) for query in queries]
+    score = Reward(sandbox=sandbox).score
+    return mean_cpu_ms(lambda reply: score(*reply), replies), "loading the cities included"
+
+
 def seed_plan(queries: Path, sandbox: Path | str) -> Figure:
     from tripforge.planner import Planner
 
