@@ -18,7 +18,7 @@ def cached(name: str, shape: type[Value], make: Callable[[], Value]) -> Value:
     file = data_home() / "cache" / f"{name}.msgpack"
     with suppress(OSError, ValueError, msgspec.MsgspecError):
         return msgspec.msgpack.decode(file.read_bytes(), type=shape)
-    value = make()
+    packed = msgspec.msgpack.encode(make())
     with suppress(OSError, InputError):
-        write_bytes(file, msgspec.msgpack.encode(value))
-    return value
+        write_bytes(file, packed)
+    return msgspec.msgpack.decode(packed, type=shape)  # made anew, so the memory that making it took is given back

@@ -1,11 +1,12 @@
 """Cutting a run of Chinese into words. The segmenter says where words end; the vocabularies say which we can use."""
 
 import re
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Literal, NamedTuple
 
 from translation.names import dictionary
+from translation.names.cedict import pages, words_opening
 from translation.names.lexicon import CITY_NAMES, closers, group, vocabulary
 
 Source = Literal["lexicon", "dictionary", "unknown"]
@@ -48,12 +49,16 @@ def part_of_speech(word: str) -> str:
 
 
 @cache
-def _openings(kind: str) -> Mapping[str, int]:
-    """The length of the longest word that opens with each two characters."""
-    longest = dict(dictionary.openings())
-    for word in vocabulary(kind):
-        longest[word[:2]] = max(len(word), longest.get(word[:2], 0))
-    return longest
+def _our_openings(kind: str) -> Mapping[str, list[str]]:
+    words: dict[str, list[str]] = {}
+    for word in sorted(vocabulary(kind), key=len):
+        words.setdefault(word[:2], []).append(word)
+    return words
+
+
+def _candidates(opening: str, kind: str) -> Sequence[str]:
+    ours = _our_openings(kind).get(opening, ())
+    return sorted({*ours, *words_opening(opening)}, key=len) if opening in pages() else ours
 
 
 def _opens_our_word(text: str, kind: str) -> bool:
@@ -96,18 +101,12 @@ def _is_of_use(word: str, meaning: dictionary.Meaning, kind: str) -> bool:
     return meaning.is_name or word[-2:] not in ours or word[:-2] not in ours
 
 
-@lru_cache(maxsize=2**15)
-def _words_opening(text: str, kind: str) -> tuple[tuple[int, int, Source], ...]:
-    """The length, cost and source of each word of two characters or more that a text opens with."""
-    ours = vocabulary(kind)
-    found: list[tuple[int, int, Source]] = []
-    for length in range(2, len(text) + 1):
-        word = text[:length]
-        if word in ours:
-            found.append((length, _CITY if word in CITY_NAMES else _LEXICON, "lexicon"))
-        elif (meaning := dictionary.meaning(word)) and _is_of_use(word, meaning, kind):
-            found.append((length, _DICTIONARY, "dictionary"))
-    return tuple(found)
+@cache
+def _priced(word: str, kind: str) -> tuple[int, Source] | None:
+    if word in vocabulary(kind):
+        return _CITY if word in CITY_NAMES else _LEXICON, "lexicon"
+    meaning = dictionary.meaning(word)
+    return (_DICTIONARY, "dictionary") if meaning and _is_of_use(word, meaning, kind) else None
 
 
 def _character_costs(run: str) -> list[int]:
@@ -120,20 +119,22 @@ def _character_costs(run: str) -> list[int]:
 
 def cut(run: str, kind: str) -> list[Piece]:
     """The words of a run. A character that is in no word is a piece by itself."""
-    ours, openings = vocabulary(kind), _openings(kind)
+    ours = vocabulary(kind)
     if run in ours:
         return [Piece(run, "lexicon")]
+    pages()  # before the segmenter is loaded, so that the two need not fit in memory at once
     (starts, ends), alone = _boundary_costs(run, kind), _character_costs(run)
     best: list[tuple[int, int, Source]] = [(0, 0, "unknown")] * (len(run) + 1)  # of each suffix: cost, first word
     for start in reversed(range(len(run))):
         source: Source = "lexicon" if run[start] in ours else "unknown"
         cost = _LEXICON if source == "lexicon" else alone[start]
         best[start] = best[start + 1][0] + cost, start + 1, source
-        if longest := openings.get(run[start : start + 2]):
-            for length, cost, source in _words_opening(run[start : start + longest], kind):
-                cost += starts[start] + ends[start + length] + best[start + length][0]
+        for word in _candidates(run[start : start + 2], kind) if start + 1 < len(run) else ():
+            if run.startswith(word, start) and (price := _priced(word, kind)):
+                end = start + len(word)
+                cost = price[0] + starts[start] + ends[end] + best[end][0]
                 if cost <= best[start][0]:
-                    best[start] = cost, start + length, source
+                    best[start] = cost, end, price[1]
     pieces, start = [], 0
     while start < len(run):
         _, end, source = best[start]

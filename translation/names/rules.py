@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from translation.names.brands import letters, without_chinese_brand
+from translation.names.cedict import simplified
 from translation.names.confidence import confidence
-from translation.names.dictionary import simplified
 from translation.names.grammar import agreed, in_english_order
 from translation.names.lexicon import CITY_NAMES, group
 from translation.names.spelling import has_chinese, normalise, single_spaced

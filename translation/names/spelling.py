@@ -4,6 +4,9 @@ import re
 import unicodedata
 from functools import cache, lru_cache
 
+from anyascii import anyascii
+
+from translation.names.cedict import headwords
 from translation.names.lexicon import group
 from tripforge.cities import HAN, han_pattern
 
@@ -17,6 +20,7 @@ _PUNCTUATION = str.maketrans(
     | {"½": " 1/2", "の": "的", "®": " ", "™": " "}
     | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
 )
+_SYLLABLE = re.compile("[a-z]+")
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}
 # A word of a name usually ends after one of these.
 _WORD_ENDS = frozenset(
@@ -53,31 +57,25 @@ def _letter_name(letter: str) -> str:
 
 
 @cache
-def _toneless(syllable: str) -> str:
-    return unicodedata.normalize("NFD", syllable).encode("ascii", "ignore").decode()
-
-
-def _readings(word: str) -> list[str]:
-    """A character with no known reading is x. Importing pypinyin takes a quarter of a second, so it waits till here."""
-    from pypinyin import Style, lazy_pinyin
-
-    return [_toneless(syllable) for syllable in lazy_pinyin([word], Style.TONE, errors=lambda _: "x")]
-
-
-def _is_phrase(word: str) -> bool:
-    """Whether the word has a reading of its own, as 重庆 does."""
-    from pypinyin.constants import PHRASES_DICT
-
-    return word in PHRASES_DICT
-
-
-@cache
 def _syllable(character: str) -> str:
-    return group("reading").get(character) or _readings(character)[0]
+    """A character with no known reading is x."""
+    sound = group("reading").get(character) or anyascii(character).lower()
+    return sound if sound.isalpha() else "x"
+
+
+def _syllables(word: str) -> list[str]:
+    """A word of the dictionary may have a reading of its own, as 重庆 does."""
+    if word in group("reading"):
+        return group("reading")[word].split()
+    for entry in headwords(word)[:1]:
+        syllables = _SYLLABLE.findall(entry.reading.lower().replace("u:", "u"))
+        if len(syllables) == len(word):
+            return ["er" if syllable == "r" else syllable for syllable in syllables]
+    return [_syllable(character) for character in word]
 
 
 def _spell(word: str) -> str:
-    first, *rest = _readings(word) if _is_phrase(word) else map(_syllable, word)
+    first, *rest = _syllables(word)
     return (first + "".join([f"'{syllable}" if syllable[0] in "aeo" else syllable for syllable in rest])).capitalize()
 
 
@@ -85,7 +83,7 @@ def _words(run: str) -> list[str]:
     """Words of two or three characters, and villages and lanes of four."""
     if len(run) <= 3 or (len(run) == 4 and run[-1] in "村庄巷桥" and run[1] not in _WORD_ENDS):
         return [run]
-    three = len(run) > 4 and run[2] in _WORD_ENDS and not _is_phrase(run[2:4])
+    three = len(run) > 4 and run[2] in _WORD_ENDS and not headwords(run[2:4])
     length = 3 if three else 2
     return [run[:length], *_words(run[length:])]
 
