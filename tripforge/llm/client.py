@@ -63,12 +63,16 @@ class Model:
     def dry_run(self) -> bool:
         return self.usage.dry_run
 
+    @property
+    def is_cached(self) -> bool:
+        return self._cache is not None
+
     def for_role(self, role: Role) -> "Model":
         """The model that the same config file gives another job. Usage and the call limit are shared."""
         settings = self._settings_for(role) if self._settings_for else None
         if settings is None or settings == self.settings:
             return self
-        relative = Model(settings, usage=self.usage, cache=bool(self._cache), settings_for=self._settings_for)
+        relative = Model(settings, usage=self.usage, cache=self.is_cached, settings_for=self._settings_for)
         return self._relatives.setdefault(role, relative)
 
     def map(self, job: Callable[[Item], Value], items: Iterable[Item]) -> Iterator[Value]:
@@ -217,6 +221,7 @@ def using_model(
 ) -> Iterator[Model | None]:
     """A job's `model` argument, with the commands' model options. A name is opened for the block; a `Model` is lent."""
     if isinstance(model, Model):
+        _require_limits_kept(model, dry_run=dry_run, max_calls=max_calls, no_cache=no_cache)
         yield model
         return
     opened = open_model(
@@ -234,3 +239,14 @@ def using_model(
         raise InputError("--dry-run estimates model calls, but no model is named. Give --model or --api-config.")
     with opened or nullcontext():
         yield opened
+
+
+def _require_limits_kept(model: Model, *, dry_run: bool, max_calls: int | None, no_cache: bool) -> None:
+    """An open model has its own limits. To pass over those of a job would send requests that the caller forbade."""
+    is_ignored = {
+        "dry_run": dry_run and not model.dry_run,
+        "max_calls": max_calls not in (None, model.usage.max_calls),
+        "no_cache": no_cache and model.is_cached,
+    }
+    if ignored := [name for name in is_ignored if is_ignored[name]]:
+        raise InputError(f"{ignored[0]} cannot change a model that is open. Set it in `open_model`, or give a name.")

@@ -9,7 +9,7 @@ import pytest
 
 from tests.support.model_server import ModelServer, Raw, Say, call_tool
 from tripforge.errors import InputError
-from tripforge.llm import BadReply, ModelError, NotCalled, Outage, Rejected, Tool, strict_object
+from tripforge.llm import BadReply, ModelError, NotCalled, Outage, Rejected, Tool, strict_object, using_model
 from tripforge.llm.cache import default_cache_file
 from tripforge.workers import threaded_map
 
@@ -234,3 +234,13 @@ def test_a_conversation_with_tools(wire_api):
 def test_the_sdk_is_not_imported_until_a_call_is_made():
     code = "import sys, tripforge.llm as llm; llm.open_model('m', dry_run=True); sys.exit('openai' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("limit", [{"dry_run": True}, {"max_calls": 0}, {"no_cache": True}])
+def test_a_limit_that_an_open_model_would_not_keep_is_refused(limit):
+    with ModelServer(["Hello"]) as server:
+        with pytest.raises(InputError, match=next(iter(limit))), using_model(server.model(), **limit):
+            pass
+        limited = server.model(dry_run=True, max_calls=0, cache=False)
+        with using_model(limited, **limit) as lent:
+            assert lent is limited
