@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from audit.drafting.personal_data import without_personal_data
 from audit.findings import TEXT, Code, Finding
 from tripforge.llm import Model, strict_object
 from tripforge.public import for_model, is_private
@@ -91,8 +92,9 @@ def shown_programs(query: Query, twin: Query | None) -> list[str]:
 
 
 def record_prompt(query: Query, source: Query | None, **more: object) -> str:
-    record: dict[str, object] = {"source": source.text} if source else {}
-    record |= {"text": query.text, "trip": query.trip, "programs": shown_programs(query, source)}
+    """The record as a model sees it: with personal data blanked out, and without private programs."""
+    record: dict[str, object] = {"source": without_personal_data(source.text)} if source else {}
+    record |= {"text": without_personal_data(query.text), "trip": query.trip, "programs": shown_programs(query, source)}
     return json_bytes(record | more).decode()
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import msgspec
 
+from audit.drafting.personal_data import without_personal_data
 from audit.probing import behaviour_of, city_words
 from tripforge.dsl import FUNCTIONS, compile_program
 from tripforge.llm import Model, strict_object
@@ -112,5 +113,7 @@ def write_requirements(text: str, brief: ProgramBrief, model: Model) -> WrittenR
     def faults(reply: Any) -> list[str]:
         return brief.faults(reply["programs"])
 
-    reply = model.json(text, _SCHEMA, system=brief.instructions, accept=faults, attempts=_ATTEMPTS)
+    reply = model.json(
+        without_personal_data(text), _SCHEMA, system=brief.instructions, accept=faults, attempts=_ATTEMPTS
+    )
     return msgspec.convert(reply, WrittenRequirements)

@@ -81,3 +81,12 @@ def test_the_programs_of_a_private_record_reach_the_model_in_neither_language(pr
     with ModelServer([opinion("invalid", "want to")]) as server, server.model(retries=1) as model:
         ModelAudit(model).findings(**sides)
     assert len(server.requests) > 1 and not any("result" in request.prompt for request in server.requests)
+
+
+def test_personal_data_reaches_the_model_in_neither_language():
+    query, source = (
+        Query.from_record(side.record | {"nature_language": f"{side.text} 13812345678"}) for side in (QUERY, SOURCE)
+    )
+    with ModelServer([opinion("invalid", "want to")]) as server, server.model(retries=1) as model:
+        ModelAudit(model).findings(query, source)
+    assert len(server.requests) > 1 and not any("12345678" in request.text for request in server.requests)
