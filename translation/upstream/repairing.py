@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -35,12 +36,14 @@ from translation.upstream.setup import (
 )
 from tripforge.console import finish
 from tripforge.errors import InputError
+from tripforge.hashing import file_sha256
 from tripforge.llm import Model
 from tripforge.outputs import Earlier, check_output_file, output_file, output_folder
 from tripforge.queries import Query, iter_queries, read_query_file
 from tripforge.writing import json_bytes, refuse_overlap, write_bytes
 
 _Results = list[tuple[Checked, Repair | None]]
+_DID_NOT_PARSE = "The program did not parse."
 
 
 def repair_translations(
@@ -54,10 +57,8 @@ def repair_translations(
     no_reuse_repairs: Annotated[bool, typer.Option("--no-reuse-repairs", help="Ask for repairs afresh.")] = False,
 ) -> None:
     """Audit, then copy every record to the repaired folder, mended by rule and then by a model if one is named."""
-    setup, repairer = (
-        Setup.with_paths(config, source_dir, translated_dir, uid_file, output_dir, repaired_dir),
-        Repairer(),
-    )
+    setup = Setup.with_paths(config, source_dir, translated_dir, uid_file, output_dir, repaired_dir)
+    repairer = Repairer()
     if not setup.switch("repair.enabled", True):
         raise InputError(f"audit.repair.enabled is false in {setup.config.file}. Set it to true.")
     target, output = setup.path("repaired_dir"), setup.path("output_dir")
@@ -152,29 +153,42 @@ def repair_programs(
     ),
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write the report and change no record.")] = False,
 ) -> None:
-    """Mend, in place, every program that does not parse. Exits 1 if one cannot be mended."""
-    check_output_file(report, JOB, sources=[source_dir, *target_dir])
-    require_folders(source_dir, *target_dir)
+    """Mend, in place, every program that does not parse. Exits 1 if one cannot be mended.
+
+    Each file is first copied to a folder beside the report, from which nothing is ever removed.
+    """
+    sources, originals = [source_dir, *target_dir], report.with_name(f"{report.stem}_originals")
+    check_output_file(report, JOB, sources=sources)
+    refuse_overlap(originals, *sources)
+    require_folders(*sources)
     repairer, entries = _ProgramRepairer(), []
     mended: dict[Path, Query] = {}
-    for query in (query for folder in target_dir for query in iter_queries(folder)):
-        if query.file and _broken(repairer, query):
-            original = source_dir / f"{query.uid}.json"
-            new = _parsing(repairer, query, read_query_file(original) if original.is_file() else None)
-            status = "failed" if _broken(repairer, new) else "repaired"
-            changes = changes_between(query, new, "The program did not parse.", "rule") if status == "repaired" else []
-            entries.append({"uid": query.uid, "file": str(query.file), "status": status, "changes": changes})
-            mended |= {query.file: new} if changes else {}
-    summary = {"dry_run": dry_run, "repaired": len(mended), "failed": len(entries) - len(mended)}
+    for query in chain.from_iterable(map(iter_queries, target_dir)):
+        if query.file is None or not _broken(repairer, query):
+            continue
+        source_file = source_dir / f"{query.uid}.json"
+        new = _parsing(repairer, query, read_query_file(source_file) if source_file.is_file() else None)
+        entry: ReportRow = {"uid": query.uid, "file": str(query.file), "status": "failed", "changes": []}
+        if not _broken(repairer, new):
+            entry |= {"status": "repaired", "changes": changes_between(query, new, _DID_NOT_PARSE, "rule")}
+            mended[query.file] = new
+        entries.append(entry)
+    failed = sum(entry["status"] == "failed" for entry in entries)
+    summary = {"dry_run": dry_run, "repaired": len(mended), "failed": failed}
     with output_file(report, JOB) as stream:
         stream.write(json_bytes({"schema_version": 1, "summary": summary, "records": entries}))
-    if not dry_run:
+    lines = [f"{len(mended)} records {'can be' if dry_run else 'were'} mended, {failed} cannot be. See {report}"]
+    if mended and not dry_run:
         for file, query in mended.items():
-            write_bytes(file, record_bytes(query))
-    text = (
-        f"{len(mended)} records {'can be' if dry_run else 'were'} mended, {summary['failed']} cannot be. See {report}"
-    )
-    finish(summary, text, as_json=False, ok=not summary["failed"])
+            _replace_keeping_original(file, record_bytes(query), originals)
+        lines.append(f"The files as they were: {originals}")
+    finish(summary, "\n".join(lines), as_json=False, ok=not failed)
+
+
+def _replace_keeping_original(file: Path, content: bytes, originals: Path) -> None:
+    """The copy is named by its content, so that no later run and no other folder's record replaces it."""
+    write_bytes(originals / f"{file.stem}.{file_sha256(file)[:12]}.json", file.read_bytes())
+    write_bytes(file, content)
 
 
 def _broken(repairer: Repairer, query: Query) -> set[int | None]:

@@ -85,9 +85,8 @@ class Setup:
         section = "" if role == "audit" else f"{role}."
         reuse = reuse and self.switch(f"{section}reuse_existing", True)
         config = self.config if "api" in self.config.content else None
-        if not (
-            model := open_model(config=config, role=role, cache=reuse, needed=role == "reaudit") if wanted else None
-        ):
+        model = open_model(config=config, role=role, cache=reuse, needed=role == "reaudit") if wanted else None
+        if model is None:
             yield None
             return
         with model:

@@ -128,3 +128,11 @@ def test_programs_that_do_not_parse_are_mended_in_place(script):
     assert script("repair_translated_dsl", *flags) == 1
     assert changed(original, Path("en")).keys() == {CLEAN, QUOTE}
     assert [entry["status"] for entry in load("report.json")["records"]] == ["failed", "repaired"]
+
+
+def test_a_file_that_is_mended_in_place_is_kept_as_it_was(script):
+    before = Path(f"en/{QUOTE}.json").read_bytes()
+    for _ in range(2):  # the second run replaces the report
+        assert script("repair_translated_dsl", "--source-dir", "zh", "--target-dir", "en", "--report", "r.json") == 0
+    assert Path(f"en/{QUOTE}.json").read_bytes() != before
+    assert [file.read_bytes() for file in Path("r_originals").iterdir()] == [before]
