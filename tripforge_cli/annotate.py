@@ -15,6 +15,7 @@ from tripforge.outputs import output_folder
 from tripforge.sandbox import Sandbox, locate_databases, open_sandbox
 from tripforge.sandbox.locate import SandboxSource
 from tripforge.version import VERSION
+from tripforge.workers import default_workers
 
 _SANDBOX = "sandbox"
 
@@ -53,7 +54,9 @@ def annotate(
         }
         with output_folder(output_dir, "annotate", inputs, sources=[Path(queries), *databases.values()]) as folder:
             drafter = Drafter(_in_each_language(given, sandbox, folder.path), catalog, opened)
-            return annotate_requests(requests, drafter, folder, workers=workers)
+            # With a model, `workers` counts calls in flight, and may be far above the number of cores.
+            processes = min(workers, default_workers()) if opened and workers else workers
+            return annotate_requests(requests, drafter, folder, workers=processes)
 
 
 def _in_each_language(given: dict[Lang, Sandbox], source: SandboxSource, folder: Path) -> dict[Lang, Sandbox]:

@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 from audit.drafting.annotation import Gap, Quote
 from audit.drafting.drafter import TRIP_FIELDS, Draft, draft_request
 from audit.drafting.evidence import unsaid_figure
-from audit.drafting.forms import FormField, WishForm
+from audit.drafting.forms import FormField, FormKind, WishForm
 from audit.drafting.merging import DraftedWish, merged
 from audit.drafting.personal_data import without_personal_data
 from audit.drafting.vocabulary import vocabulary_of
 from catalogs.catalog import Catalog
+from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.llm import Model, Rejected, strict_object
 from tripforge.sandbox import Sandbox
@@ -47,6 +48,10 @@ def _say(prompt: str, **values: object) -> str:
 def _described(field: FormField) -> str:
     sort = " | ".join(field.choices) or field.of or field.type
     return f"{field.name}: {'one or more of ' if field.several else ''}{sort}"
+
+
+def _offered(kind: FormKind, lang: Lang) -> str:
+    return f"{kind.key}: {kind.sentence[lang]} [{'; '.join(map(_described, kind.fields))}]"
 
 
 class ModelDrafter:
@@ -85,9 +90,7 @@ class ModelDrafter:
     def _with_trip(self, draft: Draft) -> Draft:
         def read(item: Mapping[str, str]) -> tuple[str, Any, Quote]:
             name, text = item["name"], item["value"].strip()
-            city = self._sandbox.known_cities.find_typed(text)
-            count = int(text) if text.isascii() and text.isdigit() and len(text) <= 2 else 0
-            value = (city and city.in_lang(draft.lang)) if name.endswith("city") else count
+            value = self._other_city(text, draft) if name.endswith("city") else _count(text)
             if name not in draft.missing or not value:
                 raise InputError(_say("bad_field", value=repr(text), name=name))
             return name, value, _quote(draft.text, item["quote"])
@@ -101,6 +104,12 @@ class ModelDrafter:
         whole.gaps = [gap for gap in whole.gaps if not any(quote.contains(gap.quote) for _, _, quote in found)]
         return whole
 
+    def _other_city(self, text: str, draft: Draft) -> str | None:
+        """The sandbox's name for a city, unless it lacks the city or the trip has it already."""
+        known = self._sandbox.known_cities.find_typed(text)
+        name = known.in_lang(draft.lang) if known else None
+        return name if name in self._sandbox.cities and name not in draft.fields.values() else None
+
     def _add_wishes(self, draft: Draft, trip: Trip, left: list[Gap]) -> None:
         form, text = WishForm(trip, self._sandbox, self._catalog), without_personal_data(draft.text)
         offer = form.offer()
@@ -112,15 +121,14 @@ class ModelDrafter:
                 raise InputError(_say("not_left", quote=repr(item["quote"])))
             fields = kinds[item["key"]].fields if item["key"] in kinds else []
             lists = {field.name for field in fields if field.several}
-            values = {v["name"]: v["items"] if v["name"] in lists else ", ".join(v["items"]) for v in item["values"]}
+            given = {value["name"]: value["items"] for value in item["values"]}
+            values = {name: items if name in lists else ", ".join(items) for name, items in given.items()}
             constraint = form.constraint(item["key"], values)
             if figure := unsaid_figure(constraint, quote.words, trip):
                 raise InputError(_say("not_said", quote=repr(item["quote"]), figure=figure))
             return DraftedWish.of(constraint, draft.lang, "model", (quote,))
 
-        lines = (
-            f"{key}: {k.sentence[draft.lang]} [{'; '.join(map(_described, k.fields))}]" for key, k in kinds.items()
-        )
+        lines = (_offered(kind, draft.lang) for kind in kinds.values())
         labels = (f"{name}: {', '.join(items)}" for name, items in offer.lists.items() if name.endswith("_labels"))
         prompt = _say(
             "request",
@@ -134,6 +142,11 @@ class ModelDrafter:
         draft.wishes = merged([*draft.wishes, *new], vocabulary_of(self._catalog), draft.lang)
         covered = [gap for gap in left if any(wish.quotes[0].contains(gap.quote) for wish in new)]
         draft.gaps = [gap for gap in draft.gaps if gap not in covered]
+
+
+def _count(text: str) -> int | None:
+    """The days or the people, of which there are fewer than a hundred."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) <= 2 else None
 
 
 def _quote(text: str, words: str) -> Quote:

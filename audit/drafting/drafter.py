@@ -25,8 +25,8 @@ from catalogs.conventions import EASY_PACE_VISITS
 from catalogs.descriptions import famous_sights
 from tripforge.cities import Lang
 from tripforge.queries import Query, Record
-from tripforge.requirements import MEASURES
-from tripforge.requirements.model import Members, Requirement, Total
+from tripforge.requirements import MEASURES, conjuncts
+from tripforge.requirements.model import Intercity, Members, Requirement, Total
 from tripforge.sandbox import City, Sandbox
 from tripforge.trip import Trip
 
@@ -114,7 +114,9 @@ def _take_trip(draft: Draft, reading: Reading, sandbox: Sandbox) -> None:
         if city and city.name in sandbox.cities:
             _take(draft, name, city.name, Quote.of(draft.text, city.span), sure=stated.is_directed)
     if draft.fields["start_city"] == draft.fields["target_city"]:  # a column, and the text's only city
-        draft.fields["target_city" if "target_city" in draft.trip_quotes else "start_city"] = None
+        unknown = "target_city" if "target_city" in draft.trip_quotes else "start_city"
+        draft.fields[unknown] = None
+        draft.inferred.discard(unknown)
     for name, figures in (("days", stated.days), ("people_number", stated.people)):
         for position, figure in enumerate(figures):
             is_second_opinion = position > 0 and figure.sure and figure.is_total
@@ -153,7 +155,7 @@ def _drafted(item: Wish | Choice, draft: Draft, city: City | None, vocabulary: V
     if isinstance(item, Wish) and _is_permission(item):
         return
     quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
-    is_clear = is_whole and not any(map(_may_mean_otherwise, wishes))
+    is_clear = is_whole and not any(_may_mean_otherwise(wish, draft.text) for wish in wishes)
     constraints = vocabulary.constraints_for(_by_convention(item)) if is_clear else None
     if constraints is None or not all(_names_real_places(constraint, city) for constraint in constraints):
         draft.gaps.append(Gap(kind="unclear", quote=quote))
@@ -188,14 +190,33 @@ def _names_real_places(constraint: Constraint, city: City | None) -> bool:
     return city is None or all(name in city.places(kind) for kind, name in constraint.places)
 
 
-def _may_mean_otherwise(wish: Wish) -> bool:
+def _may_mean_otherwise(wish: Wish, text: str) -> bool:
     unread = [token for token in wish.tokens for start, end in wish.unread if start <= token.start < end]
     tags = frozenset().union(*(token.tags for token in wish.tokens))
     relation = wish.requirement.relation if isinstance(wish.requirement, Members) else None
     is_supposed = relation == "none" and "if" in tags  # "the kids will riot if we skip it"
-    is_waived = relation in ("all", "any") and "needless" in tags  # "we don't care about museums"
+    is_waived = "needless" in tags and _names_something_wanted(wish.requirement)  # "there is no need to fly"
+    is_one_of_several = _is_for_a_service(wish.requirement) and _only_tolerates(wish, text)  # 坐飞机也行
     negates_other = relation == "none" and any(one.has("neg") and two in unread for one, two in pairwise(wish.tokens))
-    return is_supposed or is_waived or negates_other or any(token.has(*_MEANING_CHANGERS) for token in unread)
+    is_changed = any(token.has(*_MEANING_CHANGERS) for token in unread)
+    return any((is_supposed, is_waived, is_one_of_several, negates_other, is_changed))
+
+
+def _is_for_a_service(requirement: Requirement) -> bool:
+    """Whether it asks for a train or a flight."""
+    conditions = [part.condition for part in conjuncts(requirement) if isinstance(part, Intercity)]
+    return any(condition.field == "type" and condition.op == "==" for condition in conditions)
+
+
+def _names_something_wanted(requirement: Requirement) -> bool:
+    """Whether it asks for a place, a type or a way to travel, as a ban or a limit does not."""
+    return _is_for_a_service(requirement) or (isinstance(requirement, Members) and requirement.relation != "none")
+
+
+def _only_tolerates(wish: Wish, text: str) -> bool:
+    """The words "flying is fine" and 坐飞机也行 leave the other ways open, but 坐高铁就行 chooses one."""
+    allowances = (text[token.start : token.end] for token in wish.tokens if token.has("allow"))
+    return any(words.isascii() or words.startswith("也") for words in allowances)
 
 
 def _is_permission(wish: Wish) -> bool:

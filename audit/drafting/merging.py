@@ -63,8 +63,8 @@ def merged(wishes: Sequence[DraftedWish], vocabulary: Vocabulary, lang: Lang) ->
 def at_odds(wishes: Sequence[DraftedWish]) -> list[DraftedWish]:
     """Merged wishes that no traveller means together, so that their words were probably misread.
 
-    Of several budgets or prices for a room, the smaller are the start of a range, or are for a part that was not
-    understood. Two services for the whole journey are a choice.
+    Of several budgets or prices for a room, the smaller may be for a part that was not understood. Two services for
+    the whole journey are a choice.
     """
     keyed = [(wish, wish.constraint) for wish in wishes if wish.constraint]
     journeys = [wish for wish, constraint in keyed if constraint.key in _BOTH_WAYS.values()]

@@ -17,7 +17,7 @@ from audit.drafting.weighing import weighed
 from audit.findings import PROGRAMS, TEXT, Finding, errors_in
 from audit.model.stage import MODEL_UNCHECKED
 from audit.queries.record import audit_query
-from audit.reporting import FINDINGS_FILE, AuditOutput, AuditReport
+from audit.reporting import FINDINGS_FILE, PAGE_FILE, AuditOutput, AuditReport
 from audit.text import TOO_LARGE
 from catalogs.catalog import Catalog
 from synthetic_query_generation.annotation.requests import Request
@@ -88,6 +88,7 @@ class AnnotationResult:
             f"Requests: {statuses}. Drafted {programs} for their wishes{by_model}.",
             f"Queries: {self.output_dir / 'data'}",
             f"Findings: {self.output_dir / FINDINGS_FILE}",
+            f"Report: {self.output_dir / PAGE_FILE}",
         ]
 
 
@@ -107,7 +108,7 @@ class Drafter:
         try:
             draft = draft_request(request.text, sandbox, given=request.given_for(sandbox), catalog=self.catalog)
         except InputError as error:
-            record = {"uid": uid, "nature_language": request.text}
+            record = {"uid": uid, "nature_language": request.text} | request.kept
             return _Drafted(record, [TOO_LARGE.at(uid, TEXT, str(error), origin="source")], [], False)
         if self._model and request.text.strip():
             from audit.drafting.by_model import ModelDrafter

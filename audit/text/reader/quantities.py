@@ -8,6 +8,7 @@ _STARTERS = frozenset(
     ["digits", "numeral", "ordinal", "clock", "article", "single", "to_hour", "amount", "nth", "half"]
 )
 _MULTIPLIERS = "十百千万"
+_NIGHT_WORDS = ("night", "晚", "夜", "凌晨")
 _HALF_DAY = 12 * 60
 _LONGEST_NUMBER = 12  # words
 
@@ -198,7 +199,9 @@ class _Folder:
             half = self.done.pop()
             start = half.start
         tags = ["clock"]
-        if half and half.has("pm"):
+        if half and minutes == _HALF_DAY and self.is_at_night(half):
+            minutes += _HALF_DAY  # as a limit, midnight is the end of the day
+        elif half and half.has("pm"):
             is_late_morning = self.words(half) == "中午" and minutes >= 10 * 60
             minutes += _HALF_DAY * (minutes < _HALF_DAY and not is_late_morning)
             tags.append("afternoon")
@@ -209,6 +212,11 @@ class _Folder:
         ):
             tags.append("loose")
         return Token(frozenset(tags), start, self.end, float(minutes))
+
+    def is_at_night(self, half: Token) -> bool:
+        """Whether twelve o'clock is midnight with this word for the half of the day: "12 am", 晚上12点."""
+        words = self.words(half)
+        return (half.has("am") and words.isascii()) or any(word in words for word in _NIGHT_WORDS)
 
     def amount(self, start: int, value: float, *, weak: bool) -> Token:
         """A number with its unit. "a" and 一 are `weak`: they can state a 1, but are often no figure at all."""

@@ -14,6 +14,7 @@ from audit.text.reader.lexicon import Phrase, lexicon
 from audit.text.reader.mentions import mentions_in
 from audit.text.reader.model import Ambiguous, Choice, Reading, TripReading, Wish
 from audit.text.reader.quantities import fold_quantities
+from audit.text.reader.ranges import tag_ranges
 from audit.text.reader.senses import bound_of as bound_in_clause
 from audit.text.reader.tokens import Span, Token, join_unknown_words, scan, tag_spaced
 from audit.text.reader.trip import read_cities, read_trip
@@ -120,6 +121,7 @@ def read_text(
     tokens = list(_set_apart(_tokens(text, words, found), known))
     _refuse_too_large(text, tokens)
     stated = read_trip(tokens)
+    tag_ranges(tokens)
     context = Context(lang, *_size_and_target(stated, trip), city, gazetteer.kinds if gazetteer else {}, conventions)
     return _reading(text, tokens, stated, context, known)
 

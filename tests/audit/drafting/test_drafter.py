@@ -117,3 +117,55 @@ def test_a_ban_that_is_only_supposed_and_a_sum_for_an_unknown_part_are_listed(dr
         draft = drafted(words)
         assert "unclear" in [gap.kind for gap in draft.gaps]
         assert [wish.constraint.values for wish in draft.wishes] in ([], [(6000,)])
+
+
+@pytest.mark.parametrize(
+    ("words", "lower_end", "expected"),
+    [
+        ("住宿每晚300-500元", "300", ("wish_room_price", 500)),
+        ("酒店每晚300元~500元", "300", ("wish_room_price", 500)),
+        ("每顿饭人均50到80元", "50", ("wish_meal_price", 80)),
+        ("人均1000至1500", "1000", ("total_budget", 4500)),
+        ("预算3-5千", "3", ("total_budget", 5000)),
+        ("每天2-3个景点", "2", ("wish_daily_visits", 3)),
+        ("Hotel between 300 yuan and 500 yuan per night.", "300", ("wish_room_price", 500)),
+        ("Spend 300-400 yuan a day.", "300", ("request_daily_sum", "all_costs", "at_most", 400)),
+    ],
+)
+def test_a_range_is_one_limit_at_its_upper_end(drafted, words, lower_end, expected):
+    draft = drafted(words)
+    assert [(wish.constraint.key, *wish.constraint.values) for wish in draft.wishes] == [expected]
+    assert [gap.quote.words for gap in draft.gaps] == [lower_end]
+
+
+def test_two_sums_with_a_dash_between_their_phrases_are_no_range(drafted):
+    assert len(drafted("Tickets 300 yuan - hotel 500 yuan a night").wishes) == 2
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("坐飞机也行", "不介意坐飞机", "不一定要坐飞机", "不是非要坐高铁", "酒店不用带泳池", "不介意走路"),
+        *("No need to fly.", "I don't mind flying.", "Flying is fine.", "We don't have to take the train."),
+    ],
+)
+def test_what_is_only_tolerated_or_waived_is_not_demanded(drafted, words):
+    draft = drafted(words)
+    assert (draft.wishes, [gap.kind for gap in draft.gaps]) == ([], ["unclear"])
+
+
+def test_a_service_that_will_do_is_chosen(drafted):
+    assert [wish.constraint.key for wish in drafted("坐高铁就行").wishes] == ["wish_rail_both_ways"]
+
+
+@pytest.mark.parametrize(
+    ("words", "time"),
+    [
+        ("Get home before 12am.", "24:00"),
+        ("返程晚上12点前到", "24:00"),
+        ("返程中午12点前到", "12:00"),
+        ("Get home before 12pm.", "12:00"),
+    ],
+)
+def test_twelve_at_night_is_the_end_of_the_day(drafted, words, time):
+    assert [wish.constraint.params["time"] for wish in drafted(words).wishes] == [time]

@@ -212,3 +212,25 @@ def test_an_outage_keeps_the_rules_draft_and_the_next_run_asks_again(annotate, t
         assert (first.code, first.json["status"], first.json["solved"], server.requests) == (1, "incomplete", 1, [])
         second = annotate(queries, tmp_path / "out", *server.flags, "--json")
     assert (second.code, second.json["wishes"], (tmp_path / "dry").exists()) == (0, {"model": 1}, False)
+
+
+@pytest.mark.parametrize("city", ["重庆", "上海"])
+def test_a_models_city_that_cannot_be_the_destination_is_dropped(annotate, tmp_path, city):
+    queries = survey(tmp_path / "s.jsonl", {"a": "我们两个人从上海去山城玩2天"})
+    with ModelServer([{"fields": [{"name": "target_city", "value": city, "quote": "山城"}]}]) as server:
+        result = annotate(queries, tmp_path / "out", *server.flags, "--json")
+    assert (result.code, result.json["incomplete"]) == (1, 1)
+    assert "trip_inferred" not in result.json["finding_counts"]
+
+
+def test_a_range_and_a_mere_permission_are_no_errors(annotate, tmp_path):
+    texts = {"range": "住宿每晚300-900元", "also": "坐飞机也行", "waived": "不一定要坐飞机"}
+    queries = survey(tmp_path / "s.jsonl", {uid: f"两个人从上海去北京玩2天，{text}" for uid, text in texts.items()})
+    result = annotate(queries, tmp_path / "out")
+    assert (result.code, "report.html" in result.out) == (0, True), result.out
+
+
+def test_a_request_that_is_too_long_stays_private(annotate, tmp_path):
+    write_jsonl(tmp_path / "s.jsonl", [{"uid": "a", "text": "想去玩" * 4000, "private": True}])
+    annotate(tmp_path / "s.jsonl", tmp_path / "out")
+    assert read_json(tmp_path / "out/incomplete/a.json")["private"] is True
