@@ -1,10 +1,11 @@
 """The text checker: read the text, compare the reading, and give one of three answers."""
 
 from collections import ChainMap, Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from typing import ParamSpec
 
 from audit.findings import TEXT, Finding, errors_in
 from audit.text import codes
@@ -21,6 +22,8 @@ from tripforge.cities import han_pattern
 from tripforge.queries import Query
 from tripforge.sandbox import City, Sandbox
 from tripforge.sandbox.pairing import pair_places
+
+Arguments = ParamSpec("Arguments")
 
 MAX_PROGRAMS = 100
 
@@ -156,26 +159,15 @@ def _english_names(chinese: City, english: City) -> dict[str, str]:
     return {place.name: twin.name for place, twin in reversed(pair_places(chinese, english))}
 
 
-def check_text(
-    query: Query,
-    source: Query | None = None,
-    *,
-    sandbox: Sandbox | None = None,
-    source_sandbox: Sandbox | None = None,
-    names: Mapping[str, str] | None = None,
-    catalog: Catalog | None = None,
-    trust_catalog: bool = True,
-) -> list[Finding]:
-    """The findings of `verify_text`. A text is wrong if any is an error."""
-    return verify_text(
-        query,
-        source,
-        sandbox=sandbox,
-        source_sandbox=source_sandbox,
-        names=names,
-        catalog=catalog,
-        trust_catalog=trust_catalog,
-    ).findings
+def _findings_alone(verify: Callable[Arguments, Verdict]) -> Callable[Arguments, list[Finding]]:
+    def check_text(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> list[Finding]:
+        """The findings of `verify_text`, whose arguments it takes. A text is wrong if any finding is an error."""
+        return verify(*arguments, **keywords).findings
+
+    return check_text
+
+
+check_text = _findings_alone(verify_text)
 
 
 def locate_programs(query: Query) -> list[Span | None]:
