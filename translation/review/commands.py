@@ -67,7 +67,7 @@ def serve(
     desk = _desk(Inputs(queries, source, sandbox, findings, glossary, plugin=plugin), decisions, reviewer)
     reuse_confirmed(desk)
     server = review_server(desk, port)
-    print(f"Reviewing {len(desk.cases):,} records at {server.url}", flush=True)
+    print(f"Reviewing {counted(len(desk.cases), 'record')} at {server.url}", flush=True)
     print(f"Decisions go to {decisions}. Stop with Ctrl-C, then run `tripforge review apply`.", flush=True)
     gc.freeze()  # or a full collection over all the records would stall the page now and then
     server.run()

@@ -17,7 +17,7 @@ from translation.review.adjudication import adjudication_files
 from translation.review.cases import UNCONFIRMED, Filter, UnderReview
 from translation.review.desk import Desk
 from translation.review.formats import READERS, WRITERS
-from tripforge.console import progress
+from tripforge.console import counted, progress
 from tripforge.dataset.layout import RECORDS_FOLDER
 from tripforge.errors import InputError
 from tripforge.outputs import check_output_file, output_file
@@ -85,7 +85,7 @@ class Applied(Result, kw_only=True):
         return not (self.problems or self.retired or self.unreleasable)
 
     def text(self) -> str:
-        lines = [f"{self.records:,} records: {self.changed:,} changed, {self.kept:,} kept by decision."]
+        lines = [f"{counted(self.records, 'record')}: {self.changed:,} changed, {self.kept:,} kept by decision."]
         lines.append(f"Texts: {texts_in_words(self.texts)}.")
         if self.confirmed:
             lines.append(f"Requests with every wish confirmed: {self.confirmed:,}.")
