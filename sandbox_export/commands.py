@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, NoReturn
 import typer
 
 from catalogs.plugins import PluginOption
+from sandbox_export.options import ReleaseKeywords, VersionOption, with_card
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption, WorkersOption, finish, print_json
 from tripforge.errors import InputError
 
@@ -13,20 +14,6 @@ if TYPE_CHECKING:
     from sandbox_export.manifest import Released
 
 _WHERE = "a folder, a ZIP or tar file, or hub:owner/name@revision"
-NameOption = Annotated[str, typer.Option("--name", help="The release's name, for its card.")]
-VersionOption = Annotated[str, typer.Option("--release-version", help="The release's version, for its card and tag.")]
-LicenseOption = Annotated[
-    str | None, typer.Option("--license", help="The licence's id. Default: the fetched sandbox's, else cc-by-4.0.")
-]
-LicenseUrlOption = Annotated[
-    str | None, typer.Option("--license-url", help="Where the licence's terms are. Needed with --license other.")
-]
-CreatorOption = Annotated[str | None, typer.Option("--creator", help="The group or person that made the data.")]
-UrlOption = Annotated[str | None, typer.Option("--url", help="The dataset's own page, such as its page on a hub.")]
-DateOption = Annotated[
-    str | None, typer.Option("--date-published", metavar="YYYY-MM-DD", help="The day of publication, for Croissant.")
-]
-ReplaceOption = Annotated[bool, typer.Option("--replace", help="Replace an earlier release in the output folder.")]
 MetadataOption = Annotated[
     Path | None, typer.Option("--english-metadata-dir", help="The output of fix-sandbox, whose report is included.")
 ]
@@ -34,6 +21,7 @@ OpenOption = Annotated[
     list[str] | None,
     typer.Option("--open", metavar="SPLIT", help="Give out the programs of a split that was built as private."),
 ]
+_SANDBOX_VERSION = "2026.08"
 _CHECKOUT = Path("chinatravel/environment")
 
 
@@ -58,10 +46,14 @@ def finish_release(manifest: "Released", output_dir: Path, *, as_json: bool) -> 
     if issues := sum(manifest.known_issues.values()):
         lines.append(f"The card lists {issues:,} known issues.")
     if not manifest.date_published:
-        lines.append("Before you publish it, give --date-published, which Croissant requires, and --creator and --url.")
+        lines.append(
+            "Before you publish it, give --date-published, which Croissant requires, "
+            "and your own --name, --release-version, --creator and --url."
+        )
     finish(_written_manifest(output_dir), "\n".join(lines), as_json=as_json)
 
 
+@with_card("tripforge-queries", "1.0.0")
 def queries(
     datasets: Annotated[
         list[Path],
@@ -97,14 +89,8 @@ def queries(
     ] = None,
     rows_per_shard: Annotated[int, typer.Option(min=1, help="The most rows in one Parquet file.")] = 5000,
     plugin: PluginOption = None,
-    name: NameOption = "tripforge-queries",
-    release_version: VersionOption = "1.0.0",
-    licence: LicenseOption = None,
-    license_url: LicenseUrlOption = None,
-    creator: CreatorOption = None,
-    url: UrlOption = None,
-    date_published: DateOption = None,
-    replace: ReplaceOption = False,
+    *,
+    card: ReleaseKeywords,
     as_json: JsonOption = False,
 ) -> None:
     """Release datasets, or anyone's queries, as Parquet, JSONL and the benchmark's layout, with no plan in it.
@@ -130,30 +116,18 @@ def queries(
         bundle_dir=bundle_dir,
         rows_per_shard=rows_per_shard,
         plugin=plugin,
-        name=name,
-        release_version=release_version,
-        license=licence,
-        license_url=license_url,
-        creator=creator,
-        url=url,
-        date_published=date_published,
-        replace=replace,
+        **card,
     )
     finish_release(manifest, output_dir, as_json=as_json)
 
 
+@with_card("ChinaTravel-Sandbox", _SANDBOX_VERSION)
 def sandbox(
     sandbox: SandboxOption = None,
     output_dir: OutputDirOption = Path("artifacts/sandbox-release"),
     english_metadata_dir: MetadataOption = None,
-    name: NameOption = "ChinaTravel-Sandbox",
-    release_version: VersionOption = "2026.08",
-    licence: LicenseOption = None,
-    license_url: LicenseUrlOption = None,
-    creator: CreatorOption = None,
-    url: UrlOption = None,
-    date_published: DateOption = None,
-    replace: ReplaceOption = False,
+    *,
+    card: ReleaseKeywords,
     as_json: JsonOption = False,
 ) -> None:
     """Release a sandbox in each language that it has, as raw ZIPs and typed Parquet.
@@ -162,19 +136,7 @@ def sandbox(
     """
     from sandbox_export.sandbox import release_sandbox
 
-    manifest = release_sandbox(
-        sandbox,
-        output_dir,
-        english_metadata_dir=english_metadata_dir,
-        name=name,
-        release_version=release_version,
-        license=licence,
-        license_url=license_url,
-        creator=creator,
-        url=url,
-        date_published=date_published,
-        replace=replace,
-    )
+    manifest = release_sandbox(sandbox, output_dir, english_metadata_dir=english_metadata_dir, **card)
     finish_release(manifest, output_dir, as_json=as_json)
 
 
@@ -183,7 +145,7 @@ def hf_sandbox(
     chinese_source: Annotated[Path, typer.Option(help="The Chinese database.")] = _CHECKOUT / "database",
     english_source: Annotated[Path, typer.Option(help="The English database.")] = _CHECKOUT / "database_en",
     english_metadata_dir: MetadataOption = None,
-    release_version: VersionOption = "2026.08",
+    release_version: VersionOption = _SANDBOX_VERSION,
 ) -> None:
     """`tripforge release sandbox` under upstream's arguments. Prints the manifest."""
     from sandbox_export.sandbox import release_sandbox
@@ -195,6 +157,7 @@ def hf_sandbox(
     print_json(_written_manifest(output_dir))
 
 
+@with_card(None, _SANDBOX_VERSION)
 def fix_sandbox(
     output: Annotated[Path | None, typer.Argument(metavar="[OUTPUT_DIR]", help="The new folder.")] = None,
     output_dir: Annotated[Path | None, typer.Option(help="The same as OUTPUT_DIR.")] = None,
@@ -202,13 +165,8 @@ def fix_sandbox(
         str | None, typer.Option("--source", "--sandbox", metavar="PATH", help="The English sandbox, found as usual.")
     ] = None,
     archive: Annotated[Path | None, typer.Option(help="Also pack the result into this new ZIP file.")] = None,
-    release_version: VersionOption = "2026.08",
-    licence: LicenseOption = None,
-    license_url: LicenseUrlOption = None,
-    creator: CreatorOption = None,
-    url: UrlOption = None,
-    date_published: DateOption = None,
-    replace: ReplaceOption = False,
+    *,
+    card: ReleaseKeywords,
     as_json: JsonOption = False,
 ) -> None:
     """Copy an English sandbox with its legacy labels made canonical, and print the manifest.
@@ -222,8 +180,11 @@ def fix_sandbox(
     if output and output_dir:
         raise InputError("Give OUTPUT_DIR or --output-dir, not both.")
     folder = output or output_dir or Path("artifacts/fixed-sandbox")
-    imprint = Imprint(creator=creator, url=url, date_published=date_published, license_url=license_url)
-    report = fix(source, folder, archive, version=release_version, licence=licence, imprint=imprint, replace=replace)
+    imprint = Imprint(
+        creator=card["creator"], url=card["url"], date_published=card["date_published"], license_url=card["license_url"]
+    )
+    version, licence = card["release_version"], card["license"]
+    report = fix(source, folder, archive, version=version, licence=licence, imprint=imprint, replace=card["replace"])
     manifest = report.summary()
     print_json(manifest | {"archive_sha256": file_sha256(archive)} if archive and as_json else manifest)
     if archive and not as_json:

@@ -11,18 +11,9 @@ import typer
 from audit.findings import Finding, errors_in
 from sandbox_export.about import About, Imprint
 from sandbox_export.card import markdown_table
-from sandbox_export.commands import (
-    CreatorOption,
-    DateOption,
-    LicenseUrlOption,
-    NameOption,
-    ReplaceOption,
-    UrlOption,
-    VersionOption,
-    finish_release,
-)
+from sandbox_export.commands import finish_release
 from sandbox_export.manifest import Released
-from sandbox_export.options import ReleaseKeywords, StrPath, path_list, with_keywords
+from sandbox_export.options import ReleaseKeywords, StrPath, path_list, with_card, with_keywords
 from sandbox_export.parquet import Columns
 from sandbox_export.sealing import Release, staged_release
 from tripforge.cities import Lang
@@ -145,6 +136,7 @@ def release_deepplanning(
         return release.seal(about, sections, {"known_issues": dict(sorted(counts.items()))}, packed=["database"])
 
 
+@with_card(DeepPlanningReleaseOptions.name, DeepPlanningReleaseOptions.version, DeepPlanningReleaseOptions.license)
 def deepplanning(
     queries: TaskFilesOption,
     database: DatabaseOption,
@@ -153,30 +145,10 @@ def deepplanning(
     list_errors: Annotated[
         bool, typer.Option("--list-errors", help="Release in spite of the audit's errors, and list them in the card.")
     ] = False,
-    name: NameOption = DeepPlanningReleaseOptions.name,
-    release_version: VersionOption = DeepPlanningReleaseOptions.version,
-    licence: Annotated[str, typer.Option("--license", help="The licence's id.")] = DeepPlanningReleaseOptions.license,
-    license_url: LicenseUrlOption = None,
-    creator: CreatorOption = None,
-    url: UrlOption = None,
-    date_published: DateOption = None,
-    replace: ReplaceOption = False,
+    *,
+    card: ReleaseKeywords,
     as_json: JsonOption = False,
 ) -> None:
     """Release DeepPlanning tasks and their tables with checksums and a card. An error of the audit stops it."""
-    manifest = release_deepplanning(
-        queries,
-        database,
-        output_dir,
-        ids=ids,
-        list_errors=list_errors,
-        name=name,
-        release_version=release_version,
-        license=licence,
-        license_url=license_url,
-        creator=creator,
-        url=url,
-        date_published=date_published,
-        replace=replace,
-    )
+    manifest = release_deepplanning(queries, database, output_dir, ids=ids, list_errors=list_errors, **card)
     finish_release(manifest, output_dir, as_json=as_json)

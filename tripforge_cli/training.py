@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack
 import typer
 
 from catalogs.plugins import PluginOption, Plugins, load_catalog
-from sandbox_export import commands as shared
-from sandbox_export.options import ReleaseKeywords, StrPath, path_list, with_keywords
+from sandbox_export.commands import finish_release
+from sandbox_export.options import ReleaseKeywords, StrPath, path_list, with_card, with_keywords
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption, WorkersOption, progress
 from tripforge.errors import InputError
 
@@ -50,36 +50,17 @@ def release_training(
     return release_rows(path_list(datasets), Path(output_dir), options, make_rows)
 
 
+@with_card("tripforge-training", "1.0.0")
 def training(
     datasets: Annotated[list[Path], typer.Argument(help="The output folder of build, or audited dataset folders.")],
     output_dir: OutputDirOption = Path("artifacts/training"),
     sandbox: SandboxOption = None,
     plugin: PluginOption = None,
     workers: WorkersOption = None,
-    name: shared.NameOption = "tripforge-training",
-    release_version: shared.VersionOption = "1.0.0",
-    licence: shared.LicenseOption = None,
-    license_url: shared.LicenseUrlOption = None,
-    creator: shared.CreatorOption = None,
-    url: shared.UrlOption = None,
-    date_published: shared.DateOption = None,
-    replace: shared.ReplaceOption = False,
+    *,
+    card: ReleaseKeywords,
     as_json: JsonOption = False,
 ) -> None:
     """Release conversations, preference pairs, prompts and parsing rows for the first split, unless it is private."""
-    manifest = release_training(
-        datasets,
-        output_dir,
-        sandbox=sandbox,
-        plugin=plugin,
-        workers=workers,
-        name=name,
-        release_version=release_version,
-        license=licence,
-        license_url=license_url,
-        creator=creator,
-        url=url,
-        date_published=date_published,
-        replace=replace,
-    )
-    shared.finish_release(manifest, output_dir, as_json=as_json)
+    manifest = release_training(datasets, output_dir, sandbox=sandbox, plugin=plugin, workers=workers, **card)
+    finish_release(manifest, output_dir, as_json=as_json)

@@ -3,7 +3,6 @@
 import inspect
 import sys
 from collections.abc import Callable, Mapping
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,8 +11,7 @@ import typer
 from tripforge.console import printable
 from tripforge.llm.client import using_model
 from tripforge.llm.config import Role
-
-Command = Callable[..., Any]
+from tripforge.option_groups import Arguments, Command, with_option_group
 
 
 def _shared_options(
@@ -52,12 +50,10 @@ def with_model(
     environment name one. The command's own `workers`, if it has one, also bounds the calls in flight.
     """
 
-    def decorate(command: Command) -> Command:
-        shared = inspect.signature(_shared_options).parameters
+    shared = list(inspect.signature(_shared_options).parameters.values())
 
-        @wraps(command)
-        def wrapper(**arguments: Any) -> Any:
-            chosen = {name: arguments.pop(name, option.default) for name, option in shared.items()}
+    def decorate(command: Command) -> Command:
+        def run(chosen: Arguments, arguments: Arguments) -> Any:
             is_needed = needed(arguments) if callable(needed) else needed
             with using_model(role=role, workers=arguments.get("workers"), needed=is_needed, **chosen) as model:
                 try:
@@ -66,11 +62,6 @@ def with_model(
                     if model:
                         print(printable(model.usage.describe()), file=sys.stderr)
 
-        own = inspect.signature(command, eval_str=True).parameters.values()
-        options = [option.replace(kind=option.KEYWORD_ONLY) for option in own if option.name != "model"]
-        options += shared.values()
-        wrapper.__signature__ = inspect.Signature(options)  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {option.name: option.annotation for option in options}
-        return wrapper
+        return with_option_group(command, "model", shared, run)
 
     return decorate
