@@ -25,7 +25,7 @@ _SEEN_THROUGH = {
     "station": re.compile(_STATIONS_AND_NUMBERS),
     "label": re.compile("(attraction|restaurant|accommodation)_type"),
     **dict.fromkeys(("start", "end"), re.compile("_time")),
-    "journey_minutes": re.compile(r"(?s)transports.*_time|_time.*transports"),
+    "journey_minutes": re.compile(r"(?s)\A(?=.*transports)(?=.*_time)"),
     "advised_minutes": re.compile("recommend"),
     **dict.fromkeys(("price", "fare"), re.compile("cost|price")),
     "units": re.compile("tickets|room|(?s:cost.*price|price.*cost)"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import product
 
 from tripforge.requirements.logic import both, compare, either, negate, split
@@ -41,6 +42,7 @@ def one_of(subject: Term, values: Iterable[Value]) -> Value:
     return either(*(compare("==", subject, value) for value in values))
 
 
+@cache
 def is_intercity() -> Value:
     return one_of(TYPE, sorted(INTERCITY_TYPES))
 

@@ -55,6 +55,15 @@ def anchor_of(token: Token) -> str | None:
     return "count" if token.figure != 1 or token.unit in _COUNTED_NOUNS else None
 
 
+def anchors_in(tokens: list[Token]) -> list[tuple[int, str]]:
+    """The position and the sort of each token that can be the heart of a wish."""
+    return [
+        (position, anchor)
+        for position, token in enumerate(tokens)
+        if not _ANCHOR_TAGS.isdisjoint(token.tags) and (anchor := anchor_of(token))
+    ]
+
+
 def tag_ordinary_labels(text: str, tokens: list[Token]) -> None:
     """The label "Other" is one only where it stands as a value, and not in "other meals"."""
     for position, token in enumerate(tokens):
@@ -106,8 +115,7 @@ def tag_ticketed(tokens: list[Token]) -> None:
 def tag_lists(tokens: list[Token], lang: Lang) -> None:
     """Tags as `listing` the joints between the items of each list, so that no clause ends there."""
     _join_lines_of_list(tokens)
-    anchors = [(position, anchor) for position, token in enumerate(tokens) if (anchor := anchor_of(token))]
-    for (left, anchor), (right, other) in pairwise(anchors):
+    for (left, anchor), (right, other) in pairwise(anchors_in(tokens)):
         if other == "extra" and anchor == "mode":  # a bus
             other = anchor
         if (

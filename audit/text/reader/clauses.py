@@ -1,25 +1,24 @@
 """A clause: the tokens that state one wish, with the remarks on it."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
-from audit.text.reader.anchors import anchor_of
+from audit.text.reader.anchors import anchors_in
 from audit.text.reader.tokens import Span, Token, span_of
 
 
-@dataclass(eq=False, slots=True)
-class Clause:
+class Clause(Struct, eq=False):
     tokens: list[Token]
     joint: frozenset[str] = frozenset()  # the tags of what parts it from the clause before
     sentence: int = 0
-    tags: frozenset[str] = field(init=False)
-    anchors: list[str] = field(init=False)
-    remarks: list["Clause"] = field(default_factory=list)
-    shared: list[Token] = field(default_factory=list)  # words of an earlier clause that hold for this one too
+    tags: frozenset[str] = frozenset()  # these two follow from the tokens
+    anchors: list[str] = []
+    remarks: list["Clause"] = []
+    shared: list[Token] = []  # words of an earlier clause that hold for this one too
     refused: bool = False  # a later phrase refuses it, as "so skip them" does
 
     def __post_init__(self) -> None:
         self.tags = frozenset().union(*[token.tags for token in self.tokens])
-        self.anchors = [anchor for token in self.tokens if (anchor := anchor_of(token))]
+        self.anchors = [anchor for _, anchor in anchors_in(self.tokens)]
 
     @property
     def span(self) -> Span:

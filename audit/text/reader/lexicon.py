@@ -3,11 +3,12 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from audit.text.labels import label_kinds
 from catalogs.conventions import Convention
@@ -25,15 +26,14 @@ _DETERMINER = re.compile(r"^(?:a few|an?|some|the) ")
 _CUISINE_NOUNS = ("food", "dishes", "restaurant", "restaurants", "cooking", "style", "meal", "place", "places")
 
 
-@dataclass(slots=True)
-class Phrase:
+class Phrase(Struct, eq=False, gc=False):
     """A node of the tree: what the words so far mean, if anything, and the words that may follow them."""
 
     tags: frozenset[str] = frozenset()
     value: Value = None
     unit: str | None = None
     convention: str | None = None
-    following: dict[str, "Phrase"] = field(default_factory=dict)
+    following: dict[str, "Phrase"] = {}
 
     def add(self, words: str, tag: str, value: Value = None) -> "Phrase":
         phrase = self

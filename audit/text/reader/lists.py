@@ -28,18 +28,18 @@ def cued_kind(clause: Clause, place: Token) -> PlaceKind | None:
     is_timed = not {"clock", "minutes"}.isdisjoint(clause.anchors)  # then "stay" means linger
     for side in (clause.before(place), clause.after(place)):
         for token in side:
-            if token.has("name") and not clause.has("listing"):
+            if "name" in token.tags and not clause.has("listing"):
                 break
-            if token.has(*KIND_OF_TAG) and not token.has("label"):
+            if not token.tags.isdisjoint(KIND_OF_TAG) and not token.has("label"):
                 return next(kind for tag, kind in KIND_OF_TAG.items() if tag in token.tags)
-            if token.has("stay") and not is_timed:
+            if "stay" in token.tags and not is_timed:
                 return "accommodation"
     return None
 
 
 def scope_of(clause: Clause, kind: PlaceKind | None) -> Scope:
     """The activities at a kind of place, or only the meals that the clause names."""
-    meals = [token for token in clause.tokens if token.has("meal")]
+    meals = [token for token in clause.tokens if "meal" in token.tags]
     if kind not in ("restaurant", None) or not meals:
         return Scope(ACTIVITY_TYPES[kind] if kind else None)
     names = frozenset(str(token.value) for token in use(meals))

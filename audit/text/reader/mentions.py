@@ -42,7 +42,7 @@ def _is_refused(token: Token, clause: Clause, neighbours: list[Clause]) -> bool 
         return _is_taste_refused(token, clause)
     if clause.refused or any(word.has("neg") for word in clause.shared):
         return True
-    negations = [word for word in clause.tokens if word.has("neg") and not _bounds_a_figure(word, clause)]
+    negations = [word for word in clause.tokens if "neg" in word.tags and not _bounds_a_figure(word, clause)]
     if clause.has(*_UNCLEAR) or len(negations) > 1:
         return None
     if negations:

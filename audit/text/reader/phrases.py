@@ -1,8 +1,9 @@
 """Cutting sentences into phrases: at punctuation, at "and" and "or", and where a run-on text starts a new wish."""
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from audit.text.reader.anchors import anchor_of
+from audit.text.reader.anchors import anchor_of, anchors_in
 from audit.text.reader.clauses import Clause
 from audit.text.reader.tokens import Token, tag_set, token_at
 
@@ -14,6 +15,7 @@ _OPENERS = tag_set("we i wish neg verb ride budget spend local only total per da
 _TOPICS = ("dining", "lodging", "sights", "intercity", "transport")
 _COMPARATIVES = ("under", "over", "before", "after")
 _COUNTING = frozenset(["including", "excluding", "included", "excluded"])
+_OPENS_REMARK = frozenset(["including", "excluding"])
 _LONGEST_REMARK = 20  # tokens
 # Anchors that make one wish together, as a place and a time do.
 _BELONG_TOGETHER = {
@@ -87,13 +89,11 @@ def _pieces(words: list[Token]) -> Iterator[list[Token]]:
 
 
 def _cuts_between_wishes(words: list[Token]) -> Iterator[int]:
-    start, last, last_anchor = 0, 0, None
-    for position, token in enumerate(words):
-        if anchor := anchor_of(token):
-            if last_anchor and (cut := _cut(words, start, (last, position), (last_anchor, anchor))):
-                yield cut
-                start = cut
-            last, last_anchor = position, anchor
+    start = 0
+    for (left, anchor), (right, next_anchor) in pairwise(anchors_in(words)):
+        if cut := _cut(words, start, (left, right), (anchor, next_anchor)):
+            yield cut
+            start = cut
 
 
 def _cut(words: list[Token], start: int, positions: tuple[int, int], anchors: tuple[str, str]) -> int | None:
@@ -150,7 +150,7 @@ def _cut_between_legs(words: list[Token], start: int, between: range) -> int:
 def _cuts_round_remark(words: list[Token]) -> Iterator[int]:
     """A remark such as "including the hotel" is a phrase, whether or not commas set it off."""
     for position, token in enumerate(words):
-        if not token.has("including", "excluding") or (token.has("excluded") and position == len(words) - 1):
+        if _OPENS_REMARK.isdisjoint(token.tags) or (token.has("excluded") and position == len(words) - 1):
             continue
         ends = (
             ahead

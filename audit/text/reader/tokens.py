@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
+
+from msgspec import Struct
 
 from audit.text.reader.lexicon import ATOM, Phrase, Value
 
@@ -47,8 +48,7 @@ _SILENT_MARKS = frozenset("\"'“”‘「」『』《》*_`·•#")
 _UNKNOWN, _DIGITS, _CLOCK = (frozenset([tag]) for tag in ("unknown", "digits", "clock"))
 
 
-@dataclass(slots=True, eq=False)
-class Token:
+class Token(Struct, eq=False, gc=False):
     tags: frozenset[str]  # from the wording; `unknown` if it is not there
     start: int
     end: int
@@ -86,8 +86,8 @@ def token_at(tokens: list[Token], position: int) -> Token:
 
 
 def span_of(tokens: Iterable[Token]) -> Span:
-    starts, ends = zip(*((token.start, token.end) for token in tokens), strict=True)
-    return min(starts), max(ends)
+    tokens = list(tokens)
+    return min([token.start for token in tokens]), max([token.end for token in tokens])
 
 
 def overlap(one: Span, other: Span) -> bool:

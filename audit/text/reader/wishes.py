@@ -30,6 +30,7 @@ _READERS = (
     (("vague",), figures.read_pace),
 )
 _TOPICS = ("dining", "lodging", "sights", "local", "intercity", "transport", "budget")
+_CONDITIONS = tag_set("adjacent proviso extra")
 # Words that ask for nothing when no reader has a use for them.
 _HARMLESS = tag_set(
     "filler wish verb ride we i with and listing pause them reference both any_of exact total trip to from",
@@ -67,18 +68,20 @@ def read_clause(clause: Clause, context: Context, known: Mapping[Span, Requireme
         return []
     hedge = use_permissions(clause) or hedge_of(clause)
     conditions = [
-        token for token in clause.tokens if token.has("adjacent") or (token.has("proviso", "extra") and not token.used)
+        token
+        for token in clause.tokens
+        if not _CONDITIONS.isdisjoint(token.tags) and ("adjacent" in token.tags or not token.used)
     ]
     if clause.has("trip_fact"):  # the trip's own dates
         use([token for token in clause.tokens if token.has("date", "month")])
     provisos = tuple(token.span for token in conditions if token.has("adjacent") or not token.used)
     use(conditions)
     unread = tuple(unread_in(clause, has_wish=True))
-    tokens = tuple(clause.tokens)
+    tokens, span = tuple(clause.tokens), clause.span
     return [
         Wish(
             meaning.requirement,
-            clause.span,
+            span,
             meaning.alternatives,
             meaning.stretches,
             hedge,
