@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,15 @@ def _first_filter(desk: Desk) -> Filter:
     return next((wanted for wanted in choices if desk.select(wanted)[0]), Filter())
 
 
+def _prepare_wording(desk: Desk) -> None:
+    """The first programs that are put into words set up the whole catalog, which no click should wait for."""
+    for case in islice(desk.cases.values(), 1):
+        for program in case.query.programs:
+            desk.inputs.in_plain_words(program, "en")
+
+
 def review_server(desk: Desk, port: int = 0) -> LoopbackServer:
+    _prepare_wording(desk)
     codes = {code for case in desk.cases.values() for _, code in case.all_kinds}
     meanings = {code: term["meaning"] for code, term in code_terms(codes, desk.inputs.codes_home).items()}
 
