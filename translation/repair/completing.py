@@ -7,6 +7,7 @@ from functools import cached_property
 
 from audit.text import Span, locate_programs
 from catalogs.catalog import Catalog
+from catalogs.constraints.families.basic import basic_constraints
 from translation.repair.wording import sentences_for
 from translation.text.phrases import Voice, heading, opening
 from tripforge.queries import Query
@@ -28,7 +29,9 @@ class Worded:
     @classmethod
     def of(cls, query: Query, catalog: Catalog) -> "Worded":
         voice = Voice(query.trip.people)
-        return cls(query, [sentences_for(program, voice, catalog) for program in query.programs])
+        implied = {constraint.program for constraint in basic_constraints(query.trip)}
+        wordings = [[] if program in implied else sentences_for(program, voice, catalog) for program in query.programs]
+        return cls(query, wordings)
 
     @property
     def text(self) -> str:

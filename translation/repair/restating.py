@@ -26,6 +26,8 @@ from tripforge.requirements import terms
 _TRIP_END = re.compile(r"(?:\bdays?\b|天)(?: (?:trip|tour|journey))?(?: (?:from|to|in) [A-Z]\w+)*")
 _LIST_HEADING = re.compile(r"[^\d\n]*?\D:(?:[^\d\n]*following\D*?:)?")
 _CLAUSE_START = re.compile(r"(?:[.:;\n-]|\band)\s*\Z")
+# A program's words may lie in several sentences, and the wishes between them must not be written over.
+_SENTENCE_BREAK = re.compile(r"[a-z]{3}[.!?]\s+[A-Z]")
 _ITEM_LINK = re.compile(r"(?:[\s,;]+(?:or|and))?\s*\Z")
 _PLACE_WISH = re.compile(  # a whole clause; a full stop inside brackets or before a digit is part of a name
     r"(?:(?<=[.:;\n-] )|(?<=\n)|(?<=, and ))(?i:(?:we|i|do|not|don't|also|want|wish|hope|would|like|prefer|to|must) )*"
@@ -107,7 +109,7 @@ def _clause_restated(record: Worded, faulty: Span) -> Iterator[str]:
     for wording, stated in zip(record.wordings, record.spans, strict=True):
         if not wording or len(wording) > 1:
             continue
-        if stated and stated[0] <= position <= stated[1]:
+        if stated and stated[0] <= position <= stated[1] and not _SENTENCE_BREAK.search(record.text, *stated):
             yield _spliced(record.text, stated, wording[0])
         elif not stated and opens_a_clause:
             yield _spliced(record.text, faulty, wording[0])

@@ -83,12 +83,13 @@ def read_cars(clause: Clause, context: Context) -> Iterator[Meaning]:
 def read_meals(clause: Clause, context: Context) -> Iterator[Meaning]:
     """Which meals a day has. A meal at a place is read with that place."""
     meals = clause.find("meal")
-    if not meals or not (clause.has("day", "per_day") or clause.shared) or clause.has("name", "label", "or"):
+    if not meals or not (clause.has("day", "per_day", "full_days") or clause.shared) or clause.has("name", "label", "or"):
         return
     names = tuple(
         dict.fromkeys(name for token in meals for name in (_ALL_MEALS if token.value == "all" else [str(token.value)]))
     )
-    scope = replace(MEALS, day=day_of(clause, context.days), daily="every" if clause.take("per_day") else None)
+    daily: Daily | None = "full" if clause.take("full_days") else "every" if clause.take("per_day") else None
+    scope = replace(MEALS, day=day_of(clause, context.days), daily=daily)
     use(meals)
     clause.take("min", "all")
     if is_refused(clause):
@@ -97,6 +98,6 @@ def read_meals(clause: Clause, context: Context) -> Iterator[Meaning]:
         yield Meaning(Members("type", "exactly", names, scope))
     else:
         # The first and the last day may be too short for them.
-        days: list[Daily | None] = ["full", "every", "but_last"] if scope.daily else [None]
-        first, *others = (Members("type", "all", names, replace(scope, daily=daily)) for daily in days)
+        days: list[Daily | None] = ["full", "every", "but_last"] if daily == "every" else [daily]
+        first, *others = (Members("type", "all", names, replace(scope, daily=which)) for which in days)
         yield Meaning(first, tuple(others))

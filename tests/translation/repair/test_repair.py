@@ -7,15 +7,19 @@ from hypothesis import strategies as st
 
 from audit.findings import errors_in
 from audit.queries import Audited
+from audit.text import verify_text
 from catalogs.constraints import KINDS, basic_constraints, compose_text
+from catalogs.constraints.builtin import BUILTIN_KINDS
 from tests.support import older_queries as older
 from tests.support.model_server import ModelServer, Raw
 from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, QUOTE, VACUOUS, changed, read_lines, record
 from translation.repair.edits import differences, edited
 from translation.repair.renaming import renamed, strings_in, with_strings
 from translation.repair.repairer import Repairer
+from translation.repair.restating import restatements
 from tripforge.queries import Query, Trip
 
+GORGE = "Egret's Rest Gorge"
 PAGODA, HOTEL_BUDGET = older.wants("attraction", "Far Sail Pagoda"), older.budget("accommodation", 900)
 
 
@@ -286,6 +290,27 @@ def test_a_generated_text_that_is_cut_short_comes_back_exactly(lang):
     good["hard_logic_py"] = [constraint.program for constraint in constraints]
     good["generation_profile"] = {"style": "prose", "phrasings": phrasings}
     assert repaired(good | {"nature_language": good["nature_language"].partition("4200")[0]}).record == good
+
+
+def test_completing_a_text_does_not_spell_out_what_follows_from_the_trip():
+    item = record("a", "we want to visit Far Sa", PAGODA, HOTEL_BUDGET)
+    basics = [constraint.program for constraint in basic_constraints(Query.from_record(item).trip)]
+    text = repaired(item | {"hard_logic_py": [*basics, PAGODA, HOTEL_BUDGET]}).text
+    assert "900" in text and "room" not in text and "taxi" not in text
+
+
+def test_a_catalog_sentence_that_completes_a_text_is_verified():
+    [meals] = (kind.of() for kind in BUILTIN_KINDS.values() if "but the first and the last" in kind.en[0])
+    query = repaired(record("a", "we want to visit Far Sa", PAGODA, HOTEL_BUDGET, meals.program))
+    assert meals.text("en") in query.text and verify_text(query).status == "verified"
+
+
+def test_restating_a_wish_keeps_those_between_its_words():
+    text = f"we want to visit Far Sail Pagda. The accommodation budget is 900. Also visit {GORGE}."
+    both = PAGODA.replace('"Far Sail Pagoda"', f'"Far Sail Pagoda", "{GORGE}"')
+    repairer, query = Repairer(), Query.from_record(record("a", text, both, HOTEL_BUDGET))
+    candidates = list(restatements(query, errors_in(repairer.audit(query)), repairer.catalog, freely=True))
+    assert candidates and all("900" in candidate for candidate in candidates)
 
 
 def test_a_model_mends_only_what_the_rules_could_not(cli, folder, tmp_path):
