@@ -51,9 +51,17 @@ def _ungrounded(plan: Inspection, day: int, number: int, activity: Any) -> str |
 def _time(plan: Inspection, stop: Stop, entry: Any, key: str) -> float:
     """Only these rules drop a leading 次日 ("next day"), and they add no day for it."""
     try:
-        return TIMES_OF_DAY.get(entry[key]) or minutes(entry[key].rpartition("次日")[2])
+        return minutes(entry[key].rpartition("次日")[2])
     except UNREADABLE:
         plan.crash(stop, f"{show(entry, key)} cannot be read as a time")
+
+
+def _times(plan: Inspection, stop: Stop, first: Any, last: Any) -> tuple[float, float]:
+    """When one entry starts and another ends."""
+    try:
+        return TIMES_OF_DAY[first["start_time"]], TIMES_OF_DAY[last["end_time"]]
+    except UNREADABLE:
+        return _time(plan, stop, first, "start_time"), _time(plan, stop, last, "end_time")
 
 
 def check_time(plan: Inspection) -> None:
@@ -68,7 +76,7 @@ def check_time(plan: Inspection) -> None:
         if not timed or (activity["start_time"] and "end_time" not in activity):
             plan.fault("missing_time", stop, show(activity, "start_time", "end_time"))
             return
-        start, end = _time(plan, stop, activity, "start_time"), _time(plan, stop, activity, "end_time")
+        start, end = _times(plan, stop, activity, activity)
         if start >= end:
             if "type" not in activity:
                 plan.crash(stop, "it has no type")
@@ -83,10 +91,11 @@ def check_time(plan: Inspection) -> None:
                 f"{show(activity, 'start_time')} is before the previous {show(before, 'end_time')}",
             )
         if legs := activity.get("transports"):
-            if _time(plan, stop, legs[0], "start_time") < free:
+            sets_off, arrives = _times(plan, stop, legs[0], legs[-1])
+            if sets_off < free:
                 times = f"{show(legs[0], 'start_time')} is before the previous {show(before, 'end_time')}"
                 plan.fault("out_of_order", stop, f"its journey's {times}")
-            if start < _time(plan, stop, legs[-1], "end_time"):
+            if start < arrives:
                 times = f"{show(activity, 'start_time')} is before its journey's {show(legs[-1], 'end_time')}"
                 plan.fault("out_of_order", stop, times)
         before, free = activity, end

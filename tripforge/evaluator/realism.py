@@ -91,13 +91,26 @@ class _Traveller:
         self._reported_early = False
 
     def follow(self) -> None:
-        for stops in self._plan.activities:
+        for day, stops in enumerate(self._plan.activities):
             self._last_night, self._tonight, self._free = self._tonight, None, math.nan
             if stops and self._last_night:
                 self._wake(self._last_night, stops[0])
-            for stop in stops:
-                self._take_part(stop)
+            if day in self._plan.vouched_days:
+                self._skim(stops)
+            else:
+                for stop in stops:
+                    self._take_part(stop)
         check_days(self._plan, self._arrival, self._departure)
+
+    def _skim(self, stops: list[Stop]) -> None:
+        """Of a day that is vouched for, only the services, the breakfast and the night have to do with other days."""
+        for stop in stops:
+            kind = stop[2]["type"]
+            if kind in INTERCITY or kind == "breakfast" or self._arrival >= DAY:
+                self._take_part(stop)
+            elif kind == "accommodation":
+                self._tonight = stop
+            self._free = math.nan
 
     def _wake(self, stay: Stop, first: Stop) -> None:
         legs = first[2].get("transports")

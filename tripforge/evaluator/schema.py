@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import cache, reduce
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NewType
 
 import msgspec
 
@@ -41,7 +41,7 @@ def _type_of(rule: dict[str, Any], named: dict[str, Any]) -> Any:
         case {"not": _}:
             return _Absent
         case {"enum": values}:
-            return Literal[tuple(values)]
+            return NewType("Choice", Literal[tuple(values)])  # which `typing` does not go through for each field
         case {"pattern": pattern}:
             return Annotated[str, msgspec.Meta(pattern=pattern)]
         case {"items": item}:
