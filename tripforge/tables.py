@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import msgspec
@@ -27,9 +27,12 @@ def _column_key(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", name.strip().casefold())
 
 
-def _csv_rows(path: Path, separator: str, spaced: bool) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(path: Path, required: Sequence[str]) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(MAX_LINE_BYTES)
-    reader = csv.reader(iter_lines(path), delimiter=separator, skipinitialspace=spaced, strict=True)
+    lines = iter_lines(path)
+    head = list(islice(lines, _HEADER_SEARCH_ROWS))
+    separator, spaced = _separator(head, required)
+    reader = csv.reader(chain(head, lines), delimiter=separator, skipinitialspace=spaced, strict=True)
     try:
         for cells in reader:
             yield reader.line_num, cells
@@ -42,10 +45,10 @@ def _missing(cells: Sequence[str], required: Sequence[str]) -> list[str]:
     return [name for name in required if _column_key(name) not in present]
 
 
-def _separator(path: Path, required: Sequence[str]) -> tuple[str, bool]:
+def _separator(head: Sequence[str], required: Sequence[str]) -> tuple[str, bool]:
     """The separator that brings one of the first rows closest to being the header, and whether a space follows it."""
     best = len(required), ",", False
-    for line in islice(iter_lines(path), _HEADER_SEARCH_ROWS):
+    for line in head:
         for separator in _SEPARATORS:
             cells = line.replace('"', "").split(separator)
             if (missing := len(_missing(cells, required))) < best[0]:
@@ -76,9 +79,9 @@ def rows_under_header(
         columns.pop()
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
         raise InputError(f"{source} has the column {repeated[0]} twice. Remove one.")
-    width = len(columns)
+    width, has_unnamed = len(columns), "" in columns
     for line, cells in rows:
-        if not any(map(str.strip, cells)) or cells == header:
+        if not "".join(cells).strip() or cells == header:
             continue
         if len(cells) < width:
             cells = [*cells, *[""] * (width - len(cells))]
@@ -88,7 +91,8 @@ def rows_under_header(
                 "Put quotes around any cell that holds the separator."
             )
         named = dict(zip(columns, cells, strict=False))
-        named.pop("", None)
+        if has_unnamed:
+            del named[""]
         yield Row(line, named)
 
 
@@ -148,7 +152,7 @@ def iter_table(
     if format_of(path) == ".xlsx":
         rows = enumerate(_worksheet_rows(path, required, sheet), 1)
     else:
-        rows = _csv_rows(path, *_separator(path, required))
+        rows = _csv_rows(path, required)
         if count_rows:
             rows = enumerate((cells for _, cells in rows), 1)
     return rows_under_header(rows, path, required, optional)

@@ -66,7 +66,7 @@ def _metro_fare(km: float) -> int:
 
 def on_sphere(position: Position) -> tuple[float, float, float]:
     """A point in space, in km, such that `math.dist` of two is close to their distance on the ground."""
-    latitude, longitude = map(math.radians, position)
+    latitude, longitude = math.radians(position[0]), math.radians(position[1])
     ring = 6371 * math.cos(latitude)
     return ring * math.cos(longitude), ring * math.sin(longitude), 6371 * math.sin(latitude)
 

@@ -59,7 +59,7 @@ class Service(msgspec.Struct, frozen=True, eq=False, gc=False):
     train_type: str | None
 
 
-class _TimetableRow(msgspec.Struct):
+class _TimetableRow(msgspec.Struct, gc=False):
     From: str
     To: str
     BeginTime: str
@@ -71,7 +71,7 @@ class _TimetableRow(msgspec.Struct):
     FlightID: str = ""
 
 
-class _Point(msgspec.Struct):
+class _Point(msgspec.Struct, gc=False):
     name: str
     position: Position
 
@@ -107,13 +107,14 @@ def read_places(path: Path, kind: PlaceKind) -> list[Place]:
 
     def place(row: Row) -> Place:
         cells = row.cells
-        shared = cells["name"], cells[table.label_column], number(row, "price"), cells
+        name, label, price = cells["name"], cells[table.label_column], number(row, "price")
         if kind == "accommodation":
-            return Hotel(*shared, number(row, "numbed"))
+            return Hotel(name, label, price, cells, number(row, "numbed"))
         hours = _hours(cells["opentime"], cells["endtime"])
         if kind == "restaurant":
-            return Restaurant(*shared, hours)
-        return Attraction(*shared, hours, number(row, "recommendmintime"), number(row, "recommendmaxtime"))
+            return Restaurant(name, label, price, cells, hours)
+        shortest, longest = number(row, "recommendmintime"), number(row, "recommendmaxtime")
+        return Attraction(name, label, price, cells, hours, shortest, longest)
 
     rows = iter_table(path, table.columns)
     return [place(row) for row in rows if kind != "accommodation" or MISSING_CELLS.isdisjoint(row.cells.values())]
