@@ -83,7 +83,8 @@ def read_cars(clause: Clause, context: Context) -> Iterator[Meaning]:
 def read_meals(clause: Clause, context: Context) -> Iterator[Meaning]:
     """Which meals a day has. A meal at a place is read with that place."""
     meals = clause.find("meal")
-    if not meals or not (clause.has("day", "per_day", "full_days") or clause.shared) or clause.has("name", "label", "or"):
+    is_of_days = clause.has("day", "per_day", "full_days") or clause.shared
+    if not meals or not is_of_days or clause.has("name", "label", "or"):
         return
     names = tuple(
         dict.fromkeys(name for token in meals for name in (_ALL_MEALS if token.value == "all" else [str(token.value)]))
