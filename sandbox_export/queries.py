@@ -195,7 +195,7 @@ def _open_datasets(paths: Sequence[Path], options: QueryReleaseOptions) -> _Open
 
 
 def _open_other_queries(paths: Sequence[Path], options: QueryReleaseOptions) -> _Opened:
-    from sandbox_export.vetting import Vetting, vet_queries
+    from sandbox_export.vetting import Vetting, splits_of_unknown_privacy, vet_queries
 
     if dataset := next(filter(is_dataset, paths), None):
         raise InputError(f"{dataset} is a dataset, and the other queries are not. Release them apart.")
@@ -213,8 +213,14 @@ def _open_other_queries(paths: Sequence[Path], options: QueryReleaseOptions) -> 
         options.workers,
         options.plugin,
     )
+    unknown = splits_of_unknown_privacy(paths, vetting)
+    if undecided := sorted(unknown.difference(name_list(options.private_splits), name_list(options.open_splits))):
+        raise InputError(
+            f"Version 0.1.0 generated records of {', '.join(undecided)}, and only their dataset's manifest says which "
+            "splits are private. Give that dataset's folder, or name each split with --private or --open."
+        )
     vetted = vet_queries(paths, vetting)
-    private = frozenset(split for queries in vetted for split in queries.private_splits)
+    private = frozenset(unknown).union(*(queries.private_splits for queries in vetted))
     return _Opened(vetted, still_private(private, name_list(options.open_splits)))
 
 

@@ -25,11 +25,11 @@ from sandbox_export.goal_card import GOAL_COLUMNS, goal_fields
 from sandbox_export.parquet import Columns
 from tripforge.cities import LANGS, Lang
 from tripforge.dataset.exporting import PublicRow
-from tripforge.dataset.layout import RECORDS_FOLDER
+from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER
 from tripforge.dataset.record import WHOLE_SPLIT
 from tripforge.errors import InputError, TripforgeError
 from tripforge.outputs import output_file
-from tripforge.public import for_release
+from tripforge.public import for_release, is_private
 from tripforge.queries import Query, iter_queries
 from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox
@@ -93,7 +93,7 @@ class VettedQueries:
 
     @property
     def private_splits(self) -> set[str]:
-        return {self._split(audited.query) for audited in self.passed if audited.query.record.get("private")}
+        return {self._split(audited.query) for audited in self.passed if is_private(audited.query.record)}
 
     def audit_summary(self) -> dict[str, object]:
         warnings = sum(found.severity == "warning" for audited in self.passed for found in audited.findings)
@@ -112,9 +112,7 @@ class VettedQueries:
             yield PublicRow(split, for_release(self._fields(audited), private=split in private_splits))
 
     def _split(self, query: Query) -> str:
-        profile = query.record.get("generation_profile")
-        own = profile.get("split") if isinstance(profile, dict) else None
-        return self.vetting.split or str(own or WHOLE_SPLIT)
+        return _split_of(query, self.vetting)
 
     def _fields(self, audited: Audited) -> dict[str, Any]:
         query, catalog = audited.query, load_catalog(self.vetting.plugin)
@@ -137,6 +135,28 @@ class VettedQueries:
             "program_origins": [note.origin for note in annotation.programs],
             "confirmed": annotation.is_confirmed,
         }
+
+
+def _profile_of(query: Query) -> dict[str, Any]:
+    profile = query.record.get("generation_profile")
+    return profile if isinstance(profile, dict) else {}
+
+
+def _split_of(query: Query, vetting: Vetting) -> str:
+    return vetting.split or str(_profile_of(query).get("split") or WHOLE_SPLIT)
+
+
+def _lacks_privacy_mark(query: Query) -> bool:
+    """Whether version 0.1.0 generated it, which said only in the manifest what is private, and had no `rated_by`."""
+    difficulty = _profile_of(query).get("difficulty")
+    return isinstance(difficulty, dict) and "rated_by" not in difficulty and not is_private(query.record)
+
+
+def splits_of_unknown_privacy(paths: Sequence[Path], vetting: Vetting) -> set[str]:
+    """The splits with a record that may have been built as private, and is no longer under its manifest."""
+    datasets = (path.resolve().parent if path.resolve().name == RECORDS_FOLDER else path for path in paths)
+    loose = [path for path, dataset in zip(paths, datasets, strict=True) if not (dataset / MANIFEST_FILE).is_file()]
+    return {_split_of(query, vetting) for path in loose for query in iter_queries(path) if _lacks_privacy_mark(query)}
 
 
 def vet_queries(paths: Sequence[Path], vetting: Vetting) -> list[VettedQueries]:

@@ -89,3 +89,13 @@ def test_official_queries_are_released(cli, shared_data, tmp_path):
     write_jsonl(tmp_path / "q.jsonl", (query.record for query in queries[::20]))
     places = "--sandbox", shared_data / "sandbox", "--output-dir", tmp_path / "r"
     assert cli("release", "queries", tmp_path / "q.jsonl", *places, "--json").json["splits"] == {"full": 5}
+
+
+@pytest.mark.parametrize("choice", ["--private", "--open"])
+def test_a_first_version_record_without_its_manifest_waits_for_a_choice(release, tmp_path, choice):
+    records = [record("a", generation_profile={"split": "test", "difficulty": {"level": "hard", "blind_plans": 20}})]
+    refused = release(records)
+    assert (refused.code, "--private or --open" in refused.err, (tmp_path / "r").exists()) == (2, True, False)
+    assert release(records, choice, "test").code == 0
+    ((_, row),) = iter_jsonl(tmp_path / "r/data/zh/test.jsonl")
+    assert ("hard_logic_py" in row) == (choice == "--open")
