@@ -67,7 +67,11 @@ class Query:
         decoded: Record = dict(record)
         decoded |= {name: _whole_number(record[name], name, where) for name in ("days", "people_number")}
         decoded["uid"] = check_uid(record["uid"], where)
-        decoded |= {name: _string_list(record[name], name, where) for name in _LIST_FIELDS if record.get(name)}
+        for name in _LIST_FIELDS:
+            if hasattr(record.get(name), "tolist"):  # pandas gives a list of a Parquet file as a NumPy array
+                decoded[name] = record[name].tolist()
+            if decoded.get(name):
+                decoded[name] = _string_list(decoded[name], name, where)
         if isinstance(preference := record.get("preference_py"), str) and preference.startswith("["):
             decoded["preference_py"] = _string_list(preference, "preference_py", where)
         decoded |= {name: _city(record[name], name, where) for name in ("start_city", "target_city")}

@@ -3,6 +3,7 @@ import json
 import pickle
 import runpy
 
+import pyarrow
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,7 @@ import tripforge
 from tripforge import reward as reward_module
 from tripforge.dataset import Layout
 from tripforge.errors import InputError
-from tripforge.queries import read_queries
+from tripforge.queries import BENCHMARK_FIELDS, read_queries
 from tripforge.reading import read_json
 
 
@@ -100,3 +101,9 @@ def test_a_query_without_programs_is_refused(reward, proofs):
     record, seed, _ = proofs[0]
     with pytest.raises(InputError, match="no programs"):
         reward.score(record | {"hard_logic_py": None}, json.dumps(seed))
+
+
+def test_a_row_of_pandas_is_a_query(reward, proofs):
+    record, plan, _ = proofs[0]
+    row = pyarrow.Table.from_pylist([{name: record[name] for name in BENCHMARK_FIELDS}]).to_pandas().iloc[0]
+    assert reward.score(row, json.dumps(plan)) == 1.0
