@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from audit.drafting.annotation import is_annotated
 from catalogs.catalog import Catalog
 from catalogs.plugins import load_catalog
 from translation.glossary import Glossary
@@ -24,7 +25,10 @@ JOB = "translate queries"
 
 
 def is_dataset(path: Path) -> bool:
-    return (path / SEED_PLANS_FOLDER).is_dir()
+    """Whether a folder is a generator's, finished or not. The drafts of `annotate` have plans too, and no manifest."""
+    if not (path / SEED_PLANS_FOLDER).is_dir():
+        return False
+    return (path / MANIFEST_FILE).is_file() or not is_annotated(next(iter_queries(path)))
 
 
 def dataset_tasks(source: Path) -> tuple[list[Task], Provenance]:

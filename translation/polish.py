@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Unpack
 
+from audit.drafting.personal_data import personal_data_in_text
 from audit.findings import TEXT, Code, Finding, errors_in
 from audit.model import MODEL_UNCHECKED
 from audit.reporting import FINDINGS_FILE
@@ -75,6 +76,8 @@ def polish_query(
     query: Query, model: Model, checker: TextChecker | None = None, *, verified_only: bool = False
 ) -> Polished:
     """The record with the model's rewording of its text, or with its own text and the reason."""
+    if personal_data := personal_data_in_text(query.uid, query.text):
+        return Polished(query.record, personal_data, None)
     system, check = _SYSTEM.format(language=LANGUAGE_NAMES[query.lang]), (checker or TextChecker()).check
     try:
         new = ask_for_text(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from audit.drafting.personal_data import personal_data_in_text
 from audit.findings import PROGRAMS, SENTENCES, TEXT, Code, FieldRef, Finding
 from audit.settling import TextStatus, with_stamp
 from catalogs.goals import recognise_goal
@@ -105,6 +106,8 @@ def _text_terms(query: Query, terms: TripTerms) -> dict[str, str]:
 def _by_model(query: Query, draft: Query, terms: TripTerms, model: Model | None, checker: TextChecker) -> CheckedText:
     if model is None:
         raise _Untranslatable(NEEDS_MODEL.at(query.uid, TEXT, "No rule covers this text. Name a model with --model."))
+    if personal_data := personal_data_in_text(query.uid, query.text):
+        raise _Untranslatable(*personal_data)
     places = terms.glossary.place_names(terms.city)
     try:
         return translate_text(model, query, draft, _text_terms(query, terms), places, checker)
@@ -218,7 +221,8 @@ def _translate(
     if generated := _from_catalog(query, terms, checker):
         record = _side_fields(query, done | generated, terms)
         return Translated(record, _warnings(query, record, terms), "rule", "rule")
-    done[PROGRAMS.name] = _programs(query, terms)
+    if not query.lacks_programs:  # an empty list in place of withheld programs would ask for nothing
+        done[PROGRAMS.name] = _programs(query, terms)
     if not query.text.strip():
         record = _side_fields(query, done, terms)
         return Translated(record, _warnings(query, record, terms))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from audit.findings import Code, FieldRef, Finding
+from audit.findings import TEXT, Code, FieldRef, Finding
 
 PHONE = Code("phone_number", "error", "The text holds what looks like a phone number.", "source")
 ID_NUMBER = Code("id_number", "error", "The text holds what looks like an ID, passport or bank card number.", "source")
@@ -91,3 +91,8 @@ def personal_data_in(record: Mapping[str, Any]) -> Iterator[Finding]:
                     continue
                 message = f"Characters {span[0] + 1} to {span[1]} look like {_NOUNS[code]}. Take them out."
                 yield code.at(uid, FieldRef(name, index), message, span=span, suggestion="")
+
+
+def personal_data_in_text(uid: str, text: str) -> list[Finding]:
+    """What keeps a text from a model that is to write it anew. Blanked out, it would come back with holes."""
+    return [finding for finding in personal_data_in({"uid": uid, TEXT.name: text}) if finding.ref == TEXT]

@@ -135,3 +135,17 @@ def test_the_command_shows_the_three_counts(cli, tmp_path):
         summary = cli("translate", "queries", *flags, *server.flags, "--json").json
     assert "0 verified, 1 unverified, 0 wrong" in printed and "checked" not in printed
     assert summary["texts"] == {"verified": 0, "unverified": 1, "wrong": 0}
+
+
+def test_a_text_with_personal_data_goes_to_no_model(tmp_path):
+    queries = write_queries(tmp_path / "zh.jsonl", zh_query(f"{SOURCE}电话13812345678", [LIMIT]))
+    with ModelServer([PLAIN]) as server:
+        translated = translate_queries(queries, tmp_path / "en", "demo", model=server.model())
+        polished = polish_queries(queries, tmp_path / "polished", server.model())
+    assert [finding.code for finding in translated.findings + polished.findings] == ["phone_number"] * 2
+    assert not server.requests
+
+
+def test_withheld_programs_stay_withheld_and_do_not_become_an_empty_list(translate, tmp_path):
+    translate(PLAIN, hard_logic_py=None)
+    assert [query.lacks_programs for query in read_queries(tmp_path / "en")] == [True]

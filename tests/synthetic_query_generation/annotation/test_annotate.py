@@ -234,3 +234,11 @@ def test_a_request_that_is_too_long_stays_private(annotate, tmp_path):
     write_jsonl(tmp_path / "s.jsonl", [{"uid": "a", "text": "想去玩" * 4000, "private": True}])
     annotate(tmp_path / "s.jsonl", tmp_path / "out")
     assert read_json(tmp_path / "out/incomplete/a.json")["private"] is True
+
+
+def test_the_output_folder_can_be_translated(annotate, cli, tmp_path):
+    annotate(survey(tmp_path / "s.jsonl", {"a": "两个人从上海去北京玩2天，预算6000元"}), tmp_path / "out")
+    places = "--queries", tmp_path / "out", "--sandbox", "demo", "--output-dir", tmp_path / "en"
+    with ModelServer(["Two of us go from Shanghai to Beijing for 2 days. The budget is 6000 yuan."]) as server:
+        assert cli("translate", "queries", *places, *server.flags).code == 0
+    assert read_query_file(tmp_path / "en/data/a.json").trip.target_city == "Beijing"
