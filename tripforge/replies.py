@@ -11,11 +11,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 _THINKING = "(?:seed:)?think|thinking|thoughts?|reasoning"
-_THINKING_MARK = re.compile(
-    rf"(?P<opens><(?:{_THINKING})(?: [^<>\n]{{0,80}})?>|◁think▷|\[think\]|<\|begin_of_thought\|>|<\|channel\|>analysis)"
-    rf"|</(?:{_THINKING}) ?>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>",
-    re.IGNORECASE,
-)
+_OPENS = rf"<(?:{_THINKING})(?: [^<>\n]{{0,80}})?>|◁think▷|\[think\]|<\|begin_of_thought\|>|<\|channel\|>analysis"
+_CLOSES = rf"</(?:{_THINKING}) ?>|◁/think▷|\[/think\]|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>"
+_OPENING_MARK = re.compile(_OPENS, re.IGNORECASE)
+# With no group round either half, the search can skip to the next character that begins a mark.
+_THINKING_MARK = re.compile(f"{_OPENS}|{_CLOSES}", re.IGNORECASE)
 _OUTPUT = re.compile(r"<output>((?:[^<]++|<(?!/?output>))*+)(</output>)?", re.IGNORECASE)
 _BETWEEN_MENTIONED_TAGS = re.compile(r"[\s.…`/]*+(?:and|和|与)?[\s`]*+")
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -40,7 +40,7 @@ def answer_spans(reply: str) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     start: int | None = 0  # None while thinking
     for mark in _THINKING_MARK.finditer(reply):
-        if not mark["opens"]:
+        if not _OPENING_MARK.match(mark[0]):
             if start is not None:  # a chat template may open the thinking in the prompt
                 spans.clear()
             start = mark.end()
