@@ -64,8 +64,11 @@ class Cities:
 
     def lang_of(self, *names: object) -> Lang | None:
         """English if any name is a city's English name, else Chinese if any is its Chinese name, else None."""
-        langs = {self.langs.get(name) for name in names if isinstance(name, str)}
-        return "en" if "en" in langs else "zh" if "zh" in langs else None
+        found = None
+        for name in names:
+            if isinstance(name, str) and found != "en":
+                found = self.langs.get(name, found)
+        return found
 
 
 def _loose(name: str) -> str:

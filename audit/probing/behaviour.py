@@ -133,7 +133,7 @@ def _whole(source: str, setting: Setting, words: CityWords | None, *, watching: 
     Without `watching` its tests are known to be sound, and the extreme plans alone are tried first.
     """
     lifted, strings = _lifted(source), _free_strings(source)
-    exact = seen_by(source, (offer for text in strings for offer in offers_of(text, words)))
+    exact = seen_by(source, (offer for text in strings for offer in offers_of(text, words))) if strings else ()
     like = representative(lifted, setting._replace(offers=exact)) if lifted.shape else None
     if like and not watching and _varies_at_the_extremes(*like):
         return Behaviour()

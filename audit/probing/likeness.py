@@ -12,7 +12,7 @@ Value = TypeVar("Value", str, float)
 
 ANY_TRIP = Setting("上海", "北京")
 
-_PLACEHOLDER = re.compile(r"'\?'|(?<![\w.])0(?![\w.])")
+_PLACEHOLDER = re.compile(r"'\?'|0(?<![\w.]0)(?![\w.])")  # each branch begins with a character that can be skipped to
 _SMALL_NUMBER = 24  # up to here a number may be a count, a day or an hour
 _SHORT_CODE = re.compile(r"[A-Z0-9]{1,2}")  # such as a train's type
 _ENDS_OF_THE_DAY = ("00:00", "00:01", "23:59", "24:00")

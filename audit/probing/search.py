@@ -6,6 +6,7 @@ Each test that has come out only one way is a goal, and the plan that came neare
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from audit.probing.mock_plans import MockPlan
@@ -21,6 +22,7 @@ _MOST_PLANS = 6000
 _MOST_STEPS = 5_000_000  # of the DSL's budget, over all the plans of one search
 _STOPS_ALIKE = 30  # plans that differ by fewer stops count as of one size
 _VALUES_KEPT = 20
+_TEST_AND_OUTCOME = itemgetter(0, 1)  # of a note
 
 
 class _Nearest(NamedTuple):
@@ -57,8 +59,9 @@ class TestRecord:
     def note(self, outcome: bool, values: Sequence[Any]) -> None:
         self.outcomes.add(outcome)
         texts = [value for value in values if isinstance(value, str)]
-        self.mixes_types &= bool(texts) and any(isinstance(value, int | float) for value in values)
-        if len(self.words_seen) < _VALUES_KEPT:
+        if self.mixes_types:
+            self.mixes_types = bool(texts) and any(isinstance(value, int | float) for value in values)
+        if texts and len(self.words_seen) < _VALUES_KEPT:
             self.words_seen.update(text for text in texts if text not in self.test.strings)
 
 
@@ -134,16 +137,17 @@ class Search:
             if trace.status == "error":
                 self.raised_on = self.raised_on or mock
         notes = trace.variables.get(NOTES, ())
-        outcomes = frozenset((number, outcome) for number, outcome, *_ in notes)
+        outcomes = frozenset(map(_TEST_AND_OUTCOME, notes))
         self._varied.setdefault(outcomes, mock)
         return self._learn(notes, mock, len(outcomes))
 
     def _learn(self, notes: Sequence[Sequence[Any]], mock: MockPlan, outcome_count: int) -> bool:
         is_news = False
-        for number, outcome, *values in notes:
-            record = self._records[number]
+        for note in notes:
+            record = self._records[note[0]]
             if len(record.outcomes) == 2:
                 continue
+            _, outcome, *values = note
             is_news |= outcome not in record.outcomes
             record.note(outcome, values)
             rank = gap_between(*values), -outcome_count, len(mock.stops) // _STOPS_ALIKE

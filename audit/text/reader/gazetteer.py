@@ -15,25 +15,27 @@ from tripforge.sandbox.layout import PLACE_TABLES, PlaceKind
 
 _BRANCH = re.compile(r"\s*\([^()]*\)$")
 _PART_JOINT = re.compile(r"\s*[·—•]\s*|(?<![a-z])-|-(?![a-z])")
-_PROVINCE = re.compile(r"(?<=^..)[省市]")
+_PROVINCE_OR_CITY = ("省", "市")  # after a name of two characters
 _WORD_START = re.compile(r"[a-z]+|[0-9]+|\S")
 _KEY_LENGTH = 2
 
 
 def short_forms(name: str, city: str, lang: Lang) -> Iterator[str]:
     """A name in lower case without its branch, its city or an ending such as "Scenic Area", and each of its parts."""
-    stem = _BRANCH.sub("", plain(name))
+    stem, prefix = _BRANCH.sub("", plain(name)), city.lower()
     for form in dict.fromkeys([stem, _PART_JOINT.split(stem)[0].strip()]):
-        for shorter in dict.fromkeys([form, form.removeprefix(city.lower()).removeprefix("市").strip()]):
+        for shorter in dict.fromkeys([form, form.removeprefix(prefix).removeprefix("市").strip()]):
             yield shorter
-            yield _PROVINCE.sub("", shorter)
-            yield _ending(lang).sub("", shorter)
+            if shorter[2:3] in _PROVINCE_OR_CITY:
+                yield shorter[:2] + shorter[3:]
+            if shorter.endswith(endings := _endings(lang)):
+                yield shorter.removesuffix(next(filter(shorter.endswith, endings))).rstrip()
 
 
 @lru_cache
-def _ending(lang: Lang) -> re.Pattern[str]:
-    endings = sorted(phrases_in(wording(lang)["names"]["endings"].lower()), key=len, reverse=True)
-    return re.compile(rf"\s*(?:{'|'.join(endings)})$")
+def _endings(lang: Lang) -> tuple[str, ...]:
+    """The longest first."""
+    return tuple(sorted(phrases_in(wording(lang)["names"]["endings"].lower()), key=len, reverse=True))
 
 
 def _nicknames(names: Container[str], lang: Lang) -> dict[str, tuple[str, ...]]:
@@ -73,6 +75,8 @@ class Gazetteer:
 
     def _likeliest(self, names: tuple[str, ...]) -> tuple[str, ...]:
         """西湖 is the lake, although a hotel's name shortens to it too."""
+        if len(names) == 1:
+            return names
         return tuple(name for name in names if self.kinds[name] == "attraction") or names
 
     def find(self, text: str) -> Iterator[tuple[Span, tuple[str, ...]]]:
