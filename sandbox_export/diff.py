@@ -27,7 +27,7 @@ from tripforge.deepplanning.tasks import query_file_name
 from tripforge.errors import InputError
 from tripforge.hashing import file_sha256
 from tripforge.public import ANSWER_FIELDS, is_private, public_settings
-from tripforge.queries import Query, iter_queries, read_queries
+from tripforge.queries import Query, iter_queries, read_queries, released_split
 from tripforge.reading import read_json
 from tripforge.sandbox.contents import own_files, read_cities
 from tripforge.sandbox.layout import DATABASE_FOLDERS
@@ -69,7 +69,7 @@ class Side:
 
     @cached_property
     def private_uids(self) -> frozenset[str]:
-        files = (file for file in self.query_files if file.stem in self.private_splits)
+        files = (file for file in self.query_files if released_split(file) in self.private_splits)
         return frozenset(query.uid for file in files for query in iter_queries(file))
 
 
@@ -206,7 +206,7 @@ def _query_rows(side: Side, private_uids: Container[str]) -> Iterator[tuple[tupl
         for query in iter_queries(file):
             withheld = ANSWER_FIELDS if query.uid in private_uids or is_private(query.record) else ()
             row = {name: value for name, value in query.record.items() if name not in withheld}
-            yield (query.lang, query.uid), row | {"split": file.stem}
+            yield (query.lang, query.uid), row | {"split": released_split(file)}
 
 
 def _query_changes(old: Side, new: Side) -> Iterator[Change]:

@@ -1,9 +1,8 @@
 """The verification bundle: a release's plans and counter-plans, kept apart from it, and judged again on request."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,16 +18,19 @@ from sandbox_export.sealing import Release
 from tripforge.cities import LANGS, LANGUAGE_NAMES, Lang
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
 from tripforge.dataset.exporting import public_rows
-from tripforge.dataset.layout import counter_plans_name, goal_plan_names, record_name, seed_plan_name
+from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, PARTS, PLAN_ENDINGS, RECORDS_FOLDER, SEED_PLANS_FOLDER
+from tripforge.dataset.shards import StoredFile, in_shards, unpacked
+from tripforge.dataset.storing import shard_files
 from tripforge.errors import InputError
 from tripforge.hashing import digest, file_sha256
 from tripforge.public import PLAN_FIELDS, manifest_for_bundle, only, record_for_bundle
-from tripforge.queries import iter_queries
+from tripforge.queries import iter_queries, released_files, released_split
 from tripforge.reading import parse_json, read_json
 from tripforge.sandbox.locate import SandboxSource, locate_databases, open_sandbox
 from tripforge.writing import json_bytes
 
-_INDEX_COLUMNS: Columns = dict.fromkeys(("uid", "record", "seed_plan", "counter_plans"), "text")
+_INDEXED = {"record": RECORDS_FOLDER, "seed_plan": SEED_PLANS_FOLDER, "counter_plans": COUNTER_PLANS_FOLDER}
+_INDEX_COLUMNS: Columns = dict.fromkeys(("uid", *_INDEXED), "text")
 _SUMMARY = (
     "The answers to a query release: a plan that meets each query and, for each requirement, a plan that breaks that "
     "one alone. Keep it away from the systems under test. Each config lists the files of each query.\n\n"
@@ -38,27 +40,29 @@ _USAGE = "```sh\ntripforge release verify RELEASE --bundle . --sandbox SANDBOX\n
 _SHARED_FACTS = ("splits", "private_splits", "sandbox_fingerprints", "settings", "audit")
 
 
-def _allowed_bytes(file: Path, allow: Callable[[dict[str, Any]], dict[str, Any]]) -> bytes:
-    """A JSON file without what may not leave it. Mostly that is the file as it is."""
+def _allowed_bytes(folder: str, file: StoredFile, *, private: bool) -> bytes:
+    """A record's or a plan's file without what may not leave it. Mostly that is the file as it is."""
     content = file.read_bytes()
+    if folder == COUNTER_PLANS_FOLDER:
+        return content
     fields = parse_json(content.decode("utf-8-sig"), file)
-    allowed = allow(fields)
+    allowed = record_for_bundle(fields, private=private) if folder == RECORDS_FOLDER else only(PLAN_FIELDS, fields)
     return content if allowed == fields else json_bytes(allowed)
 
 
-def _add_proofs(bundle: Release, lang: Lang, layout: Layout, uid: str, *, private: bool) -> dict[str, str | None]:
-    """Add one query's files, and return their row of the index."""
-    record, seed_plan = f"{lang}/{record_name(uid, flat=layout.flat)}", f"{lang}/{seed_plan_name(uid)}"
-    bundle.add(record, _allowed_bytes(layout.record_file(uid), partial(record_for_bundle, private=private)))
-    bundle.add(seed_plan, _allowed_bytes(layout.seed_plan_file(uid), partial(only, PLAN_FIELDS)))
-    counter_plans = None
-    if (file := layout.counter_plans_file(uid)).is_file():  # upstream's generator makes none
-        counter_plans = f"{lang}/{counter_plans_name(uid)}"
-        bundle.add(counter_plans, file.read_bytes())
-    for name in goal_plan_names(uid):
-        if (file := layout.root / name).is_file():
-            bundle.add(f"{lang}/{name}", _allowed_bytes(file, partial(only, PLAN_FIELDS)))
-    return {"uid": uid, "record": record, "seed_plan": seed_plan, "counter_plans": counter_plans}
+def _add_folder(bundle: Release, lang: Lang, layout: Layout, folder: str, uids: Mapping[str, bool]) -> dict[str, str]:
+    """Add a folder in the dataset's layout, and say which file has each uid. `uids` says whether each is private."""
+    files = {uid: file for uid in uids if (file := layout.folders[folder].file(uid)).is_file()}
+    contents = ((uid, _allowed_bytes(folder, file, private=uids[uid])) for uid, file in files.items())
+    if layout.is_sharded:
+        for name, content in shard_files(folder, ((uid, unpacked(PARTS[folder], data)) for uid, data in contents)):
+            bundle.add(f"{lang}/{name}", content)
+        return {uid: f"{lang}/{folder}/{name}" for name, members in in_shards(files) for uid in members}
+    inside = Path(lang, layout.folders[folder].path.relative_to(layout.root)).as_posix()
+    paths = {uid: f"{inside}/{file.name}" for uid, file in files.items()}
+    for uid, content in contents:
+        bundle.add(paths[uid], content)
+    return paths
 
 
 def _add_dataset(
@@ -72,8 +76,10 @@ def _add_dataset(
     bundle.add(f"{lang}/{MANIFEST_FILE}", json_bytes(manifest_for_bundle(manifest, private=bool(private_splits))))
     if layout.uids_file.is_file():
         bundle.add(f"{lang}/{UIDS_FILE}", layout.uids_file.read_bytes())
+    privacy = {uid: split in private_splits for split, uids in splits.items() for uid in uids}
+    paths = {folder: _add_folder(bundle, lang, layout, folder, privacy) for folder in (RECORDS_FOLDER, *PLAN_ENDINGS)}
     for split, uids in splits.items():
-        index = [_add_proofs(bundle, lang, layout, uid, private=split in private_splits) for uid in uids]
+        index = [{"uid": uid} | {name: paths[folder].get(uid) for name, folder in _INDEXED.items()} for uid in uids]
         bundle.add_table(f"data/{lang}/{split}.parquet", index, _INDEX_COLUMNS, config=lang, split=split)
 
 
@@ -102,8 +108,11 @@ def _unproved(
 ) -> Iterator[str]:
     """The uids of the released queries that are not, field for field, a record of the bundle as it was audited."""
     proved = {digest(split, row) for split, row in public_rows(dataset, manifest.private_splits)}
-    for split in manifest.configs[lang]:
-        for query in iter_queries(release / "data" / lang / f"{split}.jsonl"):
+    for file in released_files(release):
+        if file.parent.name != lang:
+            continue
+        split = released_split(file)
+        for query in iter_queries(file):
             row, verifier = dict(query.record), not_by_rule.get(query.uid, "rule")
             claimed = row.pop("text_verified_by", verifier)  # a release of version 0.1.0 claims nothing
             # Later rules may come to understand a text that once needed a model or a reviewer.

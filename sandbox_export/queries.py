@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias, Unpack
 from catalogs.plugins import Plugins
 from catalogs.splits import check_new_split_names, check_split_names
 from sandbox_export.about import About, Imprint
+from sandbox_export.benchmark import query_file, split_file
 from sandbox_export.dataset import AuditedDataset, is_dataset, open_datasets
 from sandbox_export.goal_card import goal_name
 from sandbox_export.manifest import Released
@@ -22,10 +23,10 @@ from sandbox_export.sealing import Release, staged_release
 from sandbox_export.shipping import add_sandbox, derived_for
 from tripforge.console import progress
 from tripforge.dataset.exporting import private_splits_of, still_private
-from tripforge.dataset.layout import RECORDS_FOLDER
+from tripforge.dataset.layout import MOST_RECORDS_AS_FILES, RECORDS_FOLDER, Layout
 from tripforge.errors import InputError, did_you_mean
 from tripforge.sandbox.locate import SandboxSource, locate_databases
-from tripforge.writing import json_bytes, json_line
+from tripforge.writing import gzip_bytes, json_line
 
 if TYPE_CHECKING:
     from sandbox_export.authorship import Author
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
 Source: TypeAlias = "AuditedDataset | VettedQueries"  # the queries of one language
 
 MIN_SECRET_SEED = 10**17  # uids are quick hashes of the seed, so a short one falls to trial
-_CHECKOUT = "benchmark/chinatravel"
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,21 @@ def require_secret_seed(seed: object) -> None:
         )
 
 
-def _add_queries(release: Release, source: Source, options: QueryReleaseOptions) -> _ReleasedLanguage:
+def _is_large(sources: Sequence[Source]) -> bool:
+    """A large release has no file for each query, and its JSONL is gzipped. A dataset's layout has said which it is."""
+    return any(
+        Layout.of(source.folder).is_sharded
+        if isinstance(source, AuditedDataset)
+        else source.size > MOST_RECORDS_AS_FILES
+        for source in sources
+    )
+
+
+def _jsonl_name(lang: str, split: str, *, large: bool) -> str:
+    return f"data/{lang}/{split}.jsonl" + (".gz" if large else "")
+
+
+def _add_queries(release: Release, source: Source, options: QueryReleaseOptions, *, large: bool) -> _ReleasedLanguage:
     """Stream one language into the release."""
     lang, verifiers = source.lang, Counter(dict.fromkeys(("rule", "model", "reviewer"), 0))
     uids: dict[str, list[str]] = defaultdict(list)
@@ -103,14 +117,15 @@ def _add_queries(release: Release, source: Source, options: QueryReleaseOptions)
     def flush(split: str) -> None:
         rows, shard = pending.pop(split), (len(uids[split]) - 1) // options.rows_per_shard
         release.add_table(f"data/{lang}/{split}-{shard:05}.parquet", rows, source.columns, config=lang, split=split)
-        release.append(f"data/{lang}/{split}.jsonl", map(json_line, rows))
+        lines = map(json_line, rows)
+        release.append(_jsonl_name(lang, split, large=large), [gzip_bytes(b"".join(lines))] if large else lines)
 
-    records = f"{_CHECKOUT}/data/en" if lang == "en" else f"{_CHECKOUT}/data"
     for row in progress(source.rows(options.private_splits), f"Releasing {lang}", source.size):
         split, uid = row.split, row.fields["uid"]
         if split not in uids:
             check_split_names([*uids, split], source.folder)
-        release.add(f"{records}/{split}/{uid}.json", json_bytes(row.benchmark_record))
+        if not large:
+            release.add(*query_file(lang, row))
         uids[split].append(uid)
         verifiers[row.fields["text_verified_by"]] += 1
         pending[split].append(row.fields)
@@ -156,13 +171,15 @@ def _details(
     sources: Sequence[Source], languages: Sequence[_ReleasedLanguage], options: QueryReleaseOptions
 ) -> dict[str, object]:
     """What the manifest says of a query release."""
-    splits = _uids_by_split(languages)
+    splits, large = _uids_by_split(languages), _is_large(sources)
     released = {source.lang: language for source, language in zip(sources, languages, strict=True)}
     details: dict[str, object] = {
         "splits": {split: len(uids) for split, uids in splits.items()},
         "private_splits": options.private_splits,
         "difficulty": {split: dict(sorted(languages[0].levels[split].items())) for split in splits},
-        "jsonl_files": [f"data/{lang}/{split}.jsonl" for lang, language in released.items() for split in language.uids],
+        "jsonl_files": [
+            _jsonl_name(lang, split, large=large) for lang, language in released.items() for split in language.uids
+        ],
         "sandbox_fingerprints": {source.lang: source.sandbox_fingerprint for source in sources},
         "sandbox_included": bool(options.ship_sandbox),
         "settings": sources[0].public_settings(private=bool(options.private_splits)),
@@ -264,15 +281,17 @@ def _write(opened: _Opened, paths: Sequence[Path], output_dir: StrPath, options:
         if bundle_dir:
             bundle = stack.enter_context(staged_release(bundle_dir, replace=options.replace, sources=read))
         add_sandbox(release, shipped, fingerprints)
-        languages = [_add_queries(release, source, options) for source in sources]
+        large = _is_large(sources)
+        languages = [_add_queries(release, source, options, large=large) for source in sources]
         if datasets:
             _require_same_trips(datasets, languages)
         splits = _uids_by_split(languages)
         _require_known_splits(set(options.private_splits).difference(opened.built_private), splits)
-        for split, uids in splits.items():
-            release.add(f"{_CHECKOUT}/evaluation/default_splits/{split}.txt", "\n".join([*uids, ""]).encode())
+        if not large:
+            for split, uids in splits.items():
+                release.add(*split_file(split, uids))
         details = _details(sources, languages, options)
-        sections = query_sections(details, options.plugin)
+        sections = query_sections(details, options.plugin, large=large)
         manifest = release.seal(about, sections, details, packed=("benchmark", "sandbox"))
         if bundle:
             seal_bundle(bundle, release, datasets, splits, about, details)

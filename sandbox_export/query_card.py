@@ -44,12 +44,16 @@ _AUTHORSHIP = """\
 A wish is any program but the basic ones, which follow from the trip. A drafted program that nobody confirmed may
 misread its text. Only confirmations made in tripforge's review are counted. The columns `text_written_by`,
 `program_origins` and `confirmed` say the same of each query. A plan was found for every query."""
+_COPIES = """\
+| `data/<lang>/<split>.jsonl` | The same rows |
+| `benchmark/chinatravel/` | The same queries as the benchmark's loader reads them: copy it over a checkout |"""
+_LARGE_COPIES = """\
+| `data/<lang>/<split>.jsonl.gz` | The same rows. `tripforge export` writes them for the benchmark's loader |"""
 _FILES = """\
 | Path | What |
 | --- | --- |
 | `data/<lang>/<split>-*.parquet` | The queries, with real list columns |
-| `data/<lang>/<split>.jsonl` | The same rows |
-| `benchmark/chinatravel/` | The same queries as the benchmark's loader reads them: copy it over a checkout |
+{copies}
 
 `hard_logic_py` holds the programs; `hard_logic_nl` and `constraint_keys` are parallel to it. Give a planner only the
 trip's fields and `nature_language`. On a hub, each folder of small files is one ZIP, such as `benchmark.zip`."""
@@ -155,12 +159,12 @@ def _verification(by_lang: Mapping[str, Mapping[str, int]]) -> str:
     return f"{_VERIFIERS}{unverified}\n\n{_grid('Language', by_lang)}"
 
 
-def query_sections(details: Mapping[str, Any], plugin: Plugins = None) -> dict[str, str]:
+def query_sections(details: Mapping[str, Any], plugin: Plugins = None, *, large: bool = False) -> dict[str, str]:
     """The card's sections, made from the manifest's own values so that the two cannot disagree."""
     private = ", ".join(map(plain, details["private_splits"]))
     return {
         "Who wrote the texts, and how the programs were made / 来源": _authorship(details.get("authorship", {})),
-        "Files / 文件": _FILES,
+        "Files / 文件": _FILES.format(copies=_LARGE_COPIES if large else _COPIES),
         "Private splits / 保密划分": private
         and f"The programs of {private} are withheld, and so are the seed and the filters.",
         "Goals / 偏好": goal_section(details.get("goals", {})),

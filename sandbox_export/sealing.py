@@ -161,6 +161,12 @@ def staged_release(
     """
     index = SUMS_FILE, RELEASE_MANIFEST
     with staged_output(
-        Path(output_dir), "release", sources=sources, replace=replace, earlier=_earlier_release, own_index=index
+        Path(output_dir),
+        "release",
+        sources=sources,
+        replace=replace,
+        earlier=_earlier_release,
+        own_index=index,
+        remedy="give --replace",
     ) as stage:
         yield Release(stage)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from catalogs.plugins import PLUGIN_HELP
 from catalogs.splits import check_new_split_names
 from tripforge.dataset import WHOLE_SPLIT
+from tripforge.dataset.layout import MOST_RECORDS_AS_FILES, LayoutChoice
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import check_uid
@@ -187,6 +188,12 @@ class SamplingConfig(RunConfig):
     blind_plans: int = setting("How many requirement-blind plans measure each query's difficulty.", 20)
     plugin: tuple[Path, ...] = setting(PLUGIN_HELP, (), flag="--plugin --phrasebook", changes_records=False)
     workers: int | None = setting("How many processes. Default: one a core.", None, changes_records=False)
+    layout: LayoutChoice = setting(
+        "files: upstream's layout, a file for each record and plan. shards: gzipped JSONL, for large datasets. "
+        f"auto: shards above {MOST_RECORDS_AS_FILES:,} records.",
+        "auto",
+        changes_records=False,
+    )
     shard: str | None = setting(
         "Make only part I of N, as 1/4; join the parts with --merge.", None, changes_records=False
     )
@@ -291,6 +298,8 @@ class FromPlansConfig(SamplingConfig):
         _check_range(self, "variants_per_plan", 1, 10_000)
         _check_range(self, "max_seed_plans", 0, _MAX_RECORDS)
         _check_range(self, "max_manifest_errors", 0, _MAX_RECORDS)
+        if self.flat_output and self.layout == "shards":
+            raise InputError("--flat-output writes a file for each record. Drop it, or --layout shards.")
 
     @property
     def keeps_seed_plans(self) -> bool:

@@ -8,7 +8,7 @@ from catalogs.constraints import Constraint, signature
 from tripforge.cities import Cities
 from tripforge.dataset import dataset_folders
 from tripforge.errors import InputError
-from tripforge.queries import Query, Trip, iter_queries
+from tripforge.queries import Query, Trip, iter_queries, released_files
 from tripforge.sandbox import Sandbox
 
 
@@ -19,8 +19,7 @@ def outline(trip: Trip, constraints: Iterable[Constraint | str], cities: Cities)
 
 
 def _queries(path: Path) -> Iterator[Query]:
-    released = sorted(path.glob("data/*/*.jsonl"))
-    for source in released or dataset_folders(path):
+    for source in released_files(path) or dataset_folders(path):
         for query in iter_queries(source):
             if not query.programs:
                 raise InputError(f"{source} withholds its programs. Give --exclude the dataset folder behind it.")

@@ -17,6 +17,7 @@ from synthetic_query_generation.tasks import Task
 from tripforge.cities import Lang
 from tripforge.console import progress
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout, Manifest
+from tripforge.dataset.layout import wants_shards
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.outputs import finished_elsewhere, output_folder
@@ -24,9 +25,10 @@ from tripforge.planner import Planner
 from tripforge.workers import parallel_map
 
 # A record is made in the same way by every tripforge with this number. Raise it with any change to the bytes.
-GENERATOR_REVISION = 2
+GENERATOR_REVISION = 3
 _HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
 _SMALLEST_BATCH, _LARGEST_BATCH = 32, 128  # tasks that a worker gets at a time
+_SORTED_AT_ONCE = 20_000  # tasks, which bounds the memory that they take
 _QUOTA_SLACK = 0.05  # a quota is missed if it lacks more than this share of all the records
 _PROBE = 2  # slots tried at a time until the first record shows that the settings can be met
 
@@ -55,7 +57,8 @@ def generate(config: SamplingConfig, folder: Path, planner: Planner, catalog: Ca
     flat = isinstance(config, FromPlansConfig) and config.flat_output
     with output_folder(folder, JOB, settings, sources=[sandbox.root], earlier=earlier_dataset) as output:
         output.require_free(UIDS_FILE, MANIFEST_FILE)
-        slots = Slots(output, flat=flat, seed_plans=config.keeps_seed_plans)
+        sharded = not flat and wants_shards(config.layout, config.num_records, Layout(folder))
+        slots = Slots(output, flat=flat, sharded=sharded, seed_plans=config.keeps_seed_plans)
         _refuse_other_extent(config, slots)
         shards = {shard: finished_elsewhere(shard, JOB, settings) for shard in _shards(config, sandbox.lang)}
         private = private_splits(config, folder, sandbox.lang)
@@ -199,16 +202,18 @@ class _Run:
     def _fill(self, numbers: Sequence[int]) -> None:
         """Work on the slots that are not yet filled."""
         config = self._config
-        tasks = [self._source.task(number, self._key) for number in numbers if number not in self._slots.filled]
+        numbers = [number for number in numbers if number not in self._slots.filled]
+        windows = (numbers[start : start + _SORTED_AT_ONCE] for start in range(0, len(numbers), _SORTED_AT_ONCE))
+        tasks = ([self._source.task(number, self._key) for number in window] for window in windows)
         batches = parallel_map(
             partial(_make_all, self._maker),
-            _batches(tasks),
+            chain.from_iterable(map(_batches, tasks)),
             workers=config.workers,
             chunk_size=1,
             scheduler=config.scheduler,
         )
         made: Counter[bool] = Counter(bool(slot.uid) for slot in self._slots.filled.values())
-        for outcome in progress(chain.from_iterable(batches), "Proving requirements", len(tasks)):
+        for outcome in progress(chain.from_iterable(batches), "Proving requirements", len(numbers)):
             self._slots.add(outcome)
             made[bool(outcome.slot.uid)] += 1
             if self._source.slots is None and made[False] >= _HOPELESS and not made[True]:

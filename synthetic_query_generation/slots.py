@@ -8,6 +8,7 @@ import msgspec
 
 from tripforge.dataset import DatasetRecord
 from tripforge.dataset.layout import counter_plans_name, goal_plan_names, record_name, seed_plan_name
+from tripforge.dataset.storing import DatasetFiles, HeldFiles
 from tripforge.errors import InputError
 from tripforge.journal import JOURNAL_FILE, Journal, read_journal
 from tripforge.outputs import Earlier, OutputFolder
@@ -73,12 +74,13 @@ def private_splits_in(folder: Path) -> set[str]:
 
 
 class Slots:
-    def __init__(self, folder: OutputFolder, *, flat: bool, seed_plans: bool) -> None:
+    def __init__(self, folder: OutputFolder, *, flat: bool, sharded: bool, seed_plans: bool) -> None:
         self.folder = folder
         self.flat = flat
         self._seed_plans = seed_plans
         self._private_splits: Collection[str] = ()
-        self._journal = Journal(folder, Slot, key=lambda slot: slot.number, files=self._files)
+        self._held = DatasetFiles(folder, sharded=sharded)
+        self._journal = Journal(self._held, Slot, key=lambda slot: slot.number, files=self._files)
 
     @property
     def filled(self) -> dict[int, Slot]:
@@ -91,7 +93,7 @@ class Slots:
             self.folder.write_json(_PRIVATE_FILE, sorted(splits))
         for slot in list(self.filled.values()):
             if slot.uid and slot.split in splits and not slot.private:
-                self.add(self._stored(slot, self.folder.path))
+                self.add(self._stored(slot, self._held))
 
     def add(self, outcome: Outcome) -> None:
         slot = outcome.slot
@@ -103,21 +105,24 @@ class Slots:
 
     def adopt(self, shard: Path, is_whole: Callable[[str], bool], count: int) -> None:
         """Take over the first `count` slots of another folder, as far as it has them whole."""
+        held = HeldFiles(shard, is_whole)
         for slot in {slot.number: slot for slot in read_journal(shard / JOURNAL_FILE, Slot)}.values():
-            if slot.number < count and slot.number not in self.filled and all(map(is_whole, self._files(slot))):
-                self.add(self._stored(slot, shard))
+            if slot.number < count and slot.number not in self.filled and all(map(held.has, self._files(slot))):
+                self.add(self._stored(slot, held))
 
     def reject(self, slot: Slot, reason: str) -> None:
-        """Take a record back. It is judged anew after a kill, as its files go first."""
+        """Take a record back. It is judged anew after a kill, as the journal hears of it last."""
         self.folder.remove(*self._files(slot))
         slot.uid, slot.reason, slot.private = None, reason, False
         slot.rejections = slot.rejections | {reason: 1}
 
     def put_in_order(self) -> None:
-        self._journal.rewrite([self.filled[number] for number in sorted(self.filled)])
+        slots = [self.filled[number] for number in sorted(self.filled)]
+        self._journal.rewrite(slots)
+        self._held.finish(name for slot in slots for name in self._files(slot))
 
-    def _stored(self, slot: Slot, folder: Path) -> Outcome:
-        return Outcome(slot, **{part: (folder / name).read_bytes() for part, name in self._names(slot).items()})
+    def _stored(self, slot: Slot, held: HeldFiles) -> Outcome:
+        return Outcome(slot, **{part: held.file(name).read_bytes() for part, name in self._names(slot).items()})
 
     def _files(self, slot: Slot) -> list[str]:
         return list(self._names(slot).values())

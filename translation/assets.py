@@ -14,21 +14,20 @@ from audit.reporting import texts_in_words, three_answers
 from catalogs.plugins import PluginOption, load_catalog
 from translation.commands import GlossaryOption, JobsOption
 from translation.glossary import Glossary, GlossaryMaker
-from translation.outputs import PLANS_FOLDER
 from translation.programs import swap_terms
 from translation.provenance import PROVENANCE_FILE, Provenance
 from translation.records import Translated, translate_query
 from translation.terms import TripTerms, UnknownTerms
 from translation.text.checking import TextChecker
 from tripforge.console import JsonOption, OutputDirOption, SandboxOption, comma_separated, finish, progress
-from tripforge.dataset.layout import AUDIT_FOLDER, SEED_PLANS_FOLDER
+from tripforge.dataset.layout import AUDIT_FOLDER, PARTS, RECORDS_FOLDER, UidFolder
 from tripforge.dsl import ProgramError
 from tripforge.errors import InputError, did_you_mean
 from tripforge.hashing import tree_files
 from tripforge.llm import Model, open_model
 from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.queries import Query, Record, common_lang, read_queries
-from tripforge.reading import json_files, read_json
+from tripforge.reading import read_json
 
 FORMAT_VERSION = 1
 
@@ -160,8 +159,8 @@ def _read_all(paths: Iterable[Path]) -> list[Query]:
 
 def _local_paths(root: Path) -> list[Path]:
     """The folders of `<uid>.json` at any depth, without those that hold plans or reports."""
-    folders = sorted(path for path in (root, *root.rglob("*")) if path.is_dir() and json_files(path))
-    skipped = (SEED_PLANS_FOLDER, PLANS_FOLDER, AUDIT_FOLDER)
+    folders = sorted(path for path in (root, *root.rglob("*")) if path.is_dir() and UidFolder(path).files())
+    skipped = {*PARTS, AUDIT_FOLDER} - {RECORDS_FOLDER}
     return [folder for folder in folders if folder == root or folder.name not in skipped] or [root]
 
 

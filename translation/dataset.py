@@ -10,7 +10,7 @@ from catalogs.catalog import Catalog
 from catalogs.plugins import load_catalog
 from translation.glossary import Glossary
 from translation.jobs import RecordJob, Task, Translation, run_job
-from translation.outputs import RecordFolder, plan_names, record_folder
+from translation.outputs import RecordFolder, record_folder
 from translation.provenance import Provenance
 from translation.text.checking import TextChecker
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout, read_manifest
@@ -33,7 +33,7 @@ def is_dataset(path: Path) -> bool:
 
 def dataset_tasks(source: Path) -> tuple[list[Task], Provenance]:
     """A task for each record, in the order of the list of uids. The records themselves are not kept in memory."""
-    dataset = Layout.of(source)
+    dataset = Layout.of(source.absolute())  # a worker may be in another folder
     if not dataset.manifest_file.is_file():
         raise InputError(f"{source} has no {MANIFEST_FILE}. Give a finished dataset.")
     read_manifest(source)  # refuses a broken or newer one before the work
@@ -41,11 +41,11 @@ def dataset_tasks(source: Path) -> tuple[list[Task], Provenance]:
     tasks: dict[str, Task] = {}
 
     def noted(query: Query) -> Query:
-        plans = {folder: source / name for folder, name in plan_names(query.uid).items() if folder in folders}
+        plans = {folder: dataset.folders[folder].file(query.uid) for folder in folders}
         tasks[query.uid] = Task(query.uid, query.file or query, plans, is_private(query.record))
         return query
 
-    provenance = Provenance.of(source, map(noted, iter_queries(source)))
+    provenance = Provenance.of(source, map(noted, iter_queries(dataset.root)))
     uids = read_uids(dataset.uids_file) if dataset.uids_file.exists() else list(tasks)
     if odd := tasks.keys() ^ set(uids):
         raise InputError(f"{dataset.uids_file} and the records disagree about {min(odd)}. Audit the dataset.")
@@ -69,14 +69,16 @@ def finish_dataset(source: Path, folder: RecordFolder, english: Sandbox, result:
     """Write the list of uids and the source's manifest, with what the translation changes in it."""
     manifest: dict[str, Any] = read_json(source / MANIFEST_FILE)
     uids = result.translated
-    files = list(map(Layout(folder.files.path).record_file, uids))
+    records = Layout(folder.files.path)
     manifest |= {"lang": "en", "data_dir": RECORDS_FOLDER, "num_records_generated": len(uids)}
     manifest["translated_from"] = {"lang": "zh", "sandbox_fingerprint": manifest.get("sandbox_fingerprint")}
     manifest["sandbox_fingerprint"] = english.fingerprint
     if wanted := manifest.get("constraint_template_examples"):
-        manifest["constraint_template_examples"] = template_examples(wanted, map(read_json, files))
+        manifest["constraint_template_examples"] = template_examples(
+            wanted, (read_json(records.record_file(uid)) for uid in uids)
+        )
     if result.untranslated and manifest.get("splits"):
-        profiles = (read_json(file).get("generation_profile", {}) for file in files)
+        profiles = (read_json(records.record_file(uid)).get("generation_profile", {}) for uid in uids)
         manifest["splits"] = dict(Counter(profile.get("split") for profile in profiles))
     folder.files.write_text(UIDS_FILE, "".join(f"{uid}\n" for uid in uids))
     folder.files.write_json(MANIFEST_FILE, manifest)
@@ -90,6 +92,7 @@ def translate_dataset(
     *,
     rejudge: bool = True,
     workers: int | None = None,
+    scheduler: str | None = None,
     catalog: Catalog | None = None,
 ) -> Translation:
     """Write the English twin of a Chinese dataset folder by rule. A rerun does only what is missing or has changed.
@@ -99,7 +102,7 @@ def translate_dataset(
     source = Path(source)
     tasks, provenance = dataset_tasks(source)
     job = RecordJob(glossary, TextChecker(catalog or load_catalog(), english), english if rejudge else None)
-    with record_folder(Path(output), JOB, provenance, [source]) as folder:
-        result = run_job(job, tasks, folder, None, workers)
+    with record_folder(Path(output), JOB, provenance, source) as folder:
+        result = run_job(job, tasks, folder, None, workers, scheduler)
         finish_dataset(source, folder, english, result)
     return result

@@ -2,22 +2,22 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.findings import TEXT, Code, Finding, errors_in
 from translation.exchange.memory import Memory
 from translation.glossary import Glossary
-from translation.outputs import PLANS_FOLDER, Done, Outcome, RecordFolder, as_lines, plan_names
+from translation.outputs import Done, Outcome, RecordFolder, as_lines, plan_names
 from translation.plans import PlanTranslator, verdict_changes
 from translation.records import translate_query
 from translation.terms import TripTerms
 from translation.text.checking import TextChecker
 from tripforge.console import progress
-from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, GOAL_FOLDERS, SEED_PLANS_FOLDER, record_name
+from tripforge.dataset import StoredFile
+from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, GOAL_FOLDERS, PLANS_FOLDER, SEED_PLANS_FOLDER, record_name
 from tripforge.hashing import digest
 from tripforge.llm import Model
 from tripforge.queries import Query, common_lang, read_query_file
@@ -36,8 +36,8 @@ _GZIP_LEVEL = 3  # nearly as small as the default, in half the time
 
 class Task(NamedTuple):
     uid: str
-    source: Query | Path  # a file is read by the worker
-    plans: Mapping[str, str | Path]  # by output folder: JSON text, or a file
+    source: Query | StoredFile  # a file is read by the worker
+    plans: Mapping[str, str | StoredFile]  # by output folder: JSON text, or a file
     is_private: bool = False  # an older dataset says so only in its manifest
     earlier: Outcome | None = None
 
@@ -182,19 +182,27 @@ def _wants_model(outcome: Outcome) -> bool:
 
 
 def run_job(
-    job: RecordJob, tasks: list[Task], folder: RecordFolder, model: Model | None, workers: int | None
+    job: RecordJob,
+    tasks: Sequence[Task],
+    folder: RecordFolder,
+    model: Model | None,
+    workers: int | None,
+    scheduler: str | None = None,
 ) -> Translation:
     """Do the tasks, skipping what the folder already has, and leave only their records in it."""
-    tasks = [task._replace(earlier=folder.earlier(task.uid)) for task in tasks]
+
+    def resumed(task: Task) -> Task:
+        return task._replace(earlier=folder.earlier(task.uid))
 
     def written(results: Iterable[Done], description: str, total: int) -> dict[str, Outcome]:
         return {done.outcome.uid: folder.add(done) for done in progress(results, description, total)}
 
     if model and workers:  # it then counts calls in flight, and may be far above the number of cores
         workers = min(workers, default_workers())
-    outcomes = written(parallel_map(job, tasks, workers=workers, chunk_size=128), "Translating", len(tasks))
+    by_rule = parallel_map(job, map(resumed, tasks), workers=workers, chunk_size=128, scheduler=scheduler)
+    outcomes = written(by_rule, "Translating", len(tasks))
     if model:
-        left = [task._replace(earlier=folder.earlier(task.uid)) for task in tasks if _wants_model(outcomes[task.uid])]
+        left = [resumed(task) for task in tasks if _wants_model(outcomes[task.uid])]
         settling = replace(job, checker=job.checker.settling_with(model))
         outcomes |= written(model.map(lambda task: settling(task, model), left), "Asking the model", len(left))
     folder.keep_only(outcomes.values())

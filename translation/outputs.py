@@ -1,5 +1,6 @@
 """The output folder of a translation or a rewording: a file or more for each record, made from one input."""
 
+import fnmatch
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from operator import attrgetter
@@ -12,14 +13,14 @@ from audit.findings import Finding
 from audit.reporting import FINDINGS_FILE
 from audit.settling import TextStatus
 from translation.provenance import PROVENANCE_FILE, Provenance
-from tripforge.dataset import MANIFEST_FILE, UIDS_FILE
-from tripforge.dataset.layout import PLAN_ENDINGS, RECORDS_FOLDER
+from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout
+from tripforge.dataset.layout import PLAN_ENDINGS, PLANS_FOLDER, RECORDS_FOLDER, record_name
+from tripforge.dataset.storing import DatasetFiles
 from tripforge.journal import Journal, read_journal
 from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.reading import read_json, typed
 from tripforge.writing import json_bytes
 
-PLANS_FOLDER = "plans"  # of the plans that come with queries, and not with a dataset
 _ENDINGS = {PLANS_FOLDER: ".json", **PLAN_ENDINGS}
 _JOURNAL = ".translation.jsonl"
 
@@ -55,9 +56,10 @@ def plan_names(uid: str) -> dict[str, str]:
     return {folder: f"{folder}/{uid}{ending}" for folder, ending in _ENDINGS.items()}
 
 
-def plans_of(source: Path, uid: str) -> dict[str, bytes]:
+def plans_of(source: Layout, uid: str) -> dict[str, bytes]:
     """The plan files that a folder has for a record."""
-    return {name: (source / name).read_bytes() for name in plan_names(uid).values() if (source / name).is_file()}
+    files = {name: source.folders[folder].file(uid) for folder, name in plan_names(uid).items()}
+    return {name: file.read_bytes() for name, file in files.items() if file.is_file()}
 
 
 def index_of(source: Path) -> dict[str, bytes]:
@@ -72,9 +74,10 @@ def index_of(source: Path) -> dict[str, bytes]:
 
 
 class RecordFolder:
-    def __init__(self, files: OutputFolder) -> None:
+    def __init__(self, files: OutputFolder, *, sharded: bool) -> None:
         self.files = files
-        self._journal = Journal(files, Outcome, key=attrgetter("uid"), files=attrgetter("files"), name=_JOURNAL)
+        self._held = DatasetFiles(files, sharded=sharded)
+        self._journal = Journal(self._held, Outcome, key=attrgetter("uid"), files=attrgetter("files"), name=_JOURNAL)
 
     def earlier(self, uid: str) -> Outcome | None:
         """What an earlier run made of a record, if its files are still whole."""
@@ -88,9 +91,7 @@ class RecordFolder:
     def keep_only(self, outcomes: Iterable[Outcome]) -> None:
         """End a run: the folder then holds these records and no older ones. Files that others put there stay."""
         written = [outcome for outcome in outcomes if outcome.files]
-        wanted = {name for outcome in written for name in outcome.files}
-        of_records = (name for name in self.files.names if name.partition("/")[0] in (RECORDS_FOLDER, *_ENDINGS))
-        self.files.remove(*(name for name in of_records if name not in wanted))
+        self._held.finish(name for outcome in written for name in outcome.files)
         self._journal.rewrite(written)
 
 
@@ -104,11 +105,12 @@ def _listed_in_journal(folder: Path) -> Earlier | None:
 
 @contextmanager
 def record_folder(
-    path: Path, job: str, provenance: Provenance, sources: Iterable[Path | None]
+    path: Path, job: str, provenance: Provenance, queries: Path, *sources: Path | None
 ) -> Iterator[RecordFolder]:
-    """Claim a folder that has no records, or whose records `job` made from this input."""
-    with output_folder(path, job, sources=sources, beside_others=True, earlier=_listed_in_journal) as files:
-        uids = [Path(name).stem for name in files.names if name.startswith(f"{RECORDS_FOLDER}/")]
+    """Claim a folder that has no records, or whose records `job` made from these `queries`. It gets their layout."""
+    inputs = [queries, *sources]
+    with output_folder(path, job, sources=inputs, beside_others=True, earlier=_listed_in_journal) as files:
+        uids = (Path(name).stem for name in fnmatch.filter(files.names, record_name("*")))
         provenance.require_continues(Provenance.of_folder(path, uids), path)
         if not files.resumed:  # a stranger's records would pass for part of the result
             folders = (RECORDS_FOLDER, *_ENDINGS)
@@ -117,4 +119,4 @@ def record_folder(
         files.write(PROVENANCE_FILE, provenance.as_bytes())
         files.remove(MANIFEST_FILE, UIDS_FILE)  # they come last, so an unfinished folder is no dataset
         (path / RECORDS_FOLDER).mkdir(exist_ok=True)
-        yield RecordFolder(files)
+        yield RecordFolder(files, sharded=Layout.of(queries).is_sharded)

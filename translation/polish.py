@@ -21,7 +21,7 @@ from translation.text.free_form import ask_for_text, text_for_model, with_text
 from translation.text.generated import POLISH_FIELD, polish_check
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.console import progress
-from tripforge.dataset.layout import record_name
+from tripforge.dataset.layout import Layout, record_name
 from tripforge.errors import InputError
 from tripforge.llm import CutOff, Model, ModelError, ModelOptions, NotCalled, Outage, Rejected, using_model
 from tripforge.queries import Query, Record, read_queries
@@ -113,7 +113,7 @@ def _sandbox_for(sandbox: SandboxSource, lang: Lang, queries: Path) -> Sandbox |
         return None
 
 
-def _files(source: Path, result: Polished) -> Done:
+def _files(source: Layout, result: Polished) -> Done:
     uid = result.record["uid"]
     contents = plans_of(source, uid) | {record_name(uid): json_bytes(result.record)}
     return Done(Outcome(uid, "", "model", tuple(contents), as_lines(result.findings), result.text_status), contents)
@@ -139,9 +139,9 @@ def polish_queries(
     queries, output_dir, catalog = Path(queries), Path(output_dir), load_catalog(plugin)
     findings_copy = FindingsCopy(findings, _JOB, output_dir, [queries])
     records = read_queries(queries)
-    langs = {query.lang for query in records}
-    checkers = {lang: TextChecker(catalog, _sandbox_for(sandbox, lang, queries), dataset=queries) for lang in langs}
-    sources = [queries, *(checker.sandbox.root for checker in checkers.values() if checker.sandbox)]
+    langs, layout = {query.lang for query in records}, Layout(queries)
+    checkers = {lang: TextChecker(catalog, _sandbox_for(sandbox, lang, queries), dataset=layout) for lang in langs}
+    sandboxes = [checker.sandbox.root for checker in checkers.values() if checker.sandbox]
     with using_model(model, needed=True, workers=workers, **model_options) as client:
         if client is None:
             raise InputError("Rewording needs a model. Give --model or --api-config.")
@@ -153,19 +153,19 @@ def polish_queries(
         if client.dry_run:
             list(results)
             return PolishRun()
-        with record_folder(output_dir, _JOB, Provenance.of(queries, records), sources) as folder:
-            run = _write(results, queries, folder)
+        with record_folder(output_dir, _JOB, Provenance.of(queries, records), queries, *sandboxes) as folder:
+            run = _write(results, layout, folder)
     findings_copy.write(run.findings)
     return run
 
 
-def _write(results: Iterable[Polished], source: Path, folder: RecordFolder) -> PolishRun:
+def _write(results: Iterable[Polished], source: Layout, folder: RecordFolder) -> PolishRun:
     run, outcomes = PolishRun(), []
     for result in results:
         outcomes.append(folder.add(_files(source, result)))
         run.add(result)
     folder.keep_only(outcomes)
     folder.files.write_jsonl(FINDINGS_FILE, as_lines(run.findings))
-    for name, content in index_of(source).items():
+    for name, content in index_of(source.root).items():
         folder.files.write(name, content)
     return run

@@ -15,11 +15,12 @@ from translation.exchange.memory import Memory
 from translation.findings_copy import FindingsCopy
 from translation.glossary import Glossary, GlossaryMaker
 from translation.jobs import RecordJob, Task, Translation, run_job
-from translation.outputs import PLANS_FOLDER, as_lines, record_folder
+from translation.outputs import as_lines, record_folder
 from translation.provenance import Provenance
 from translation.records import Translated, translate_query
 from translation.sandbox import derive_sandbox
 from translation.text.checking import TextChecker
+from tripforge.dataset.layout import PLANS_FOLDER
 from tripforge.errors import InputError
 from tripforge.llm import Model, ModelOptions, using_model
 from tripforge.plans import iter_plans
@@ -109,7 +110,7 @@ def translate_queries(
         has_plans = any(task.plans for task in tasks)
         needs_english = has_plans or client is not None or maker.english is not None
         with (
-            record_folder(output_dir, JOB, provenance, [queries, plans, *maker.databases.values()]) as folder,
+            record_folder(output_dir, JOB, provenance, queries, plans, *maker.databases.values()) as folder,
             _english_side(maker, terms, output_dir) if needs_english else nullcontext() as english,
         ):
             checker = TextChecker(catalog, english, maker.chinese)

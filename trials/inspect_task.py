@@ -21,7 +21,7 @@ from tripforge import llm
 from tripforge.cities import Lang
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
-from tripforge.queries import Query, common_lang, read_queries
+from tripforge.queries import Query, common_lang, read_queries, released_files, released_split
 from tripforge.reward import Breakdown, Reward
 from tripforge.sandbox import open_sandbox
 
@@ -51,11 +51,13 @@ def planning_task(
 
 def _query_files(source: Path, lang: Lang | None, split: str | None) -> list[Path]:
     """A release's files of one language, by default its Chinese ones; any other source stands for itself."""
-    languages = sorted({file.parent.name for file in source.glob("data/*/*.jsonl")}, reverse=True)
+    released = released_files(source)
+    languages = sorted({file.parent.name for file in released}, reverse=True)
     if not languages:
         return [source]
     folder = source / "data" / (lang or languages[0])
-    if not (files := sorted(folder.glob(f"{split or '*'}.jsonl"))):
+    files = [file for file in released if file.parent == folder and split in (None, released_split(file))]
+    if not files:
         raise InputError(f"{source} has no split {split or ''} in {folder.name}.")
     return files
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from trials.attempt import Attempt, Trajectory
+from tripforge.dataset.layout import json_files
 from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.plans import read_plan_file
-from tripforge.reading import json_files, read_json, typed
+from tripforge.reading import read_json, typed
 
 JOB = "trial"
 _SETTINGS_FILE = "run.json"

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from tripforge.solver.batch import solve_queries as solve
     from tripforge_cli.annotate import annotate
     from tripforge_cli.build import build
+    from tripforge_cli.export import export_dataset as export
     from tripforge_cli.training import release_training
 
 _TARGETS = {
@@ -45,6 +46,7 @@ _TARGETS = {
     "build": "tripforge_cli.build:build",
     "diff_releases": "sandbox_export.diff:diff_releases",
     "evaluate": "tripforge.evaluator.batch:evaluate_plans",
+    "export": "tripforge_cli.export:export_dataset",
     "fetch": "sandbox_export.hubs.fetch:fetch_data",
     "publish": "sandbox_export.hubs.publish:publish",
     "release_queries": "sandbox_export.queries:release_queries",
@@ -70,6 +72,7 @@ __all__ = [
     "build",
     "diff_releases",
     "evaluate",
+    "export",
     "fetch",
     "publish",
     "release_queries",

@@ -2,19 +2,29 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import msgspec
 
-from tripforge.outputs import OutputFolder
 from tripforge.reading import refuse_newer
-from tripforge.writing import append_bytes, json_line, whole_lines, write_bytes
+from tripforge.writing import append_bytes, json_line, replacing, whole_lines
 
 JOURNAL_FILE = ".progress.jsonl"
 FORMAT_VERSION = 2
 
 Key = TypeVar("Key", bound=Hashable)
 Line = TypeVar("Line")
+
+
+class Files(Protocol):
+    """An output folder, or the records in one."""
+
+    path: Path
+    resumed: bool
+
+    def has(self, name: str) -> bool: ...
+
+    def write(self, name: str, content: bytes) -> None: ...
 
 
 class _Header(msgspec.Struct):
@@ -33,7 +43,7 @@ class Journal(Generic[Key, Line]):
 
     def __init__(
         self,
-        folder: OutputFolder,
+        folder: Files,
         shape: type[Line],
         *,
         key: Callable[[Line], Key],
@@ -58,5 +68,6 @@ class Journal(Generic[Key, Line]):
     def rewrite(self, lines: Iterable[Line]) -> None:
         """Store just these lines. End a run with them in a fixed order, so that the bytes do not depend on resuming."""
         self.finished = {self._key(line): line for line in lines}
-        write_bytes(self._path, b"".join(map(json_line, [_Header(FORMAT_VERSION), *self.finished.values()])))
+        with replacing(self._path) as stream:
+            stream.writelines(map(json_line, [_Header(FORMAT_VERSION), *self.finished.values()]))
         self._is_tidy = True

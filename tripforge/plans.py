@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from tripforge.dataset.layout import SEED_PLANS_FOLDER
+from tripforge.dataset.layout import SEED_PLANS_FOLDER, UidFolder
+from tripforge.dataset.shards import StoredFile
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import Trip, check_uid
-from tripforge.reading import JSONL_ENDINGS, format_of, iter_jsonl, json_files, read_json
+from tripforge.reading import JSONL_ENDINGS, format_of, iter_jsonl, read_json
 
 Plan = dict[str, Any]
 Activity = dict[str, Any]
@@ -39,11 +40,13 @@ def plan_digest(trip: Trip, itinerary: Any) -> str:
     return digest(party | {"itinerary": itinerary})[:16]
 
 
-def read_plan_file(file: Path) -> PlanEntry:
+def read_plan_file(file: StoredFile) -> PlanEntry:
     """One `<uid>.json`. A broken file is an agent's bad answer, so it is an entry with a problem and not an error."""
     try:
         return PlanEntry(file.stem, read_json(file, allow_nan=True))
     except InputError as error:
+        if not isinstance(file, Path):  # a damaged shard is no agent's doing
+            raise
         return PlanEntry(file.stem, {}, str(error))
 
 
@@ -62,7 +65,7 @@ def iter_plans(path: Path | str) -> Iterator[PlanEntry]:
         problem = "is not a JSONL file" if path.exists() else "does not exist"
         raise InputError(f"{path} {problem}. {_FORMS}")
     seen: set[str] = set()
-    for entry in map(read_plan_file, json_files(path)) if path.is_dir() else _plan_lines(path):
+    for entry in map(read_plan_file, UidFolder(path).files()) if path.is_dir() else _plan_lines(path):
         if entry.uid in seen:
             raise InputError(f"{path} has the uid {entry.uid!r} twice. Keep one plan for each query.")
         seen.add(entry.uid)

@@ -9,6 +9,7 @@ from typing import Any
 
 from tripforge.cities import LANGS, CityName
 from tripforge.dataset import layout as dataset
+from tripforge.dataset.shards import INDEX_FILE, SHARD_FILES
 from tripforge.deepplanning.database import MATRIX_FILE, TABLES
 from tripforge.sandbox.layout import CITIES_FILE, DATABASE_FOLDERS, expected_files
 
@@ -138,11 +139,17 @@ _DATASET_FILES = (
     *(dataset.record_name("*"), dataset.record_name("*", flat=True)),
     *(dataset.seed_plan_name("*"), dataset.counter_plans_name("*"), dataset.UIDS_FILE),
     *dataset.goal_plan_names("*"),
+    *(
+        f"{folder}/{name}"
+        for folder in (dataset.RECORDS_FOLDER, *dataset.PLAN_ENDINGS)
+        for name in (SHARD_FILES, INDEX_FILE)
+    ),
 )
 _EVERY_RELEASE = ("README.md", "croissant.json", "release_manifest.json", "SHA256SUMS", "data/*/*.parquet")
 _FILES_OF_KIND = {
     "queries": (
-        *("data/*/*.jsonl", "benchmark/**/*.json", "benchmark/chinatravel/evaluation/default_splits/*.txt"),
+        *("data/*/*.jsonl", "data/*/*.jsonl.gz"),
+        *("benchmark/**/*.json", "benchmark/chinatravel/evaluation/default_splits/*.txt"),
         *(f"sandbox/{path}" for path in _SANDBOX_FILES),
     ),
     "training": (

@@ -11,9 +11,10 @@ from typing import Any
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.dataset.layout import MANIFEST_FILE, RECORDS_FOLDER, Layout
 from tripforge.dataset.record import WHOLE_SPLIT
+from tripforge.dataset.shards import SHARD_FILES, StoredFile
 from tripforge.errors import InputError, did_you_mean
 from tripforge.list_cells import read_list_cell
-from tripforge.reading import iter_lines, json_files, read_json
+from tripforge.reading import iter_lines, read_json
 from tripforge.record_files import Columns, StoredRecord, iter_records
 from tripforge.trip import Trip as Trip
 
@@ -44,7 +45,7 @@ class Query:
     programs: tuple[str, ...]  # `hard_logic_py`; empty if the record has none
     text: str  # `nature_language`
     record: Record = field(repr=False)  # every field in its order, with numbers, flags and lists decoded
-    file: Path | None = None  # set when the record is a file of its own
+    file: StoredFile | None = None  # set when the record is a file of its own, or stands for one in a shard
 
     @property
     def lang(self) -> Lang:
@@ -58,7 +59,7 @@ class Query:
         return self.record.get("hard_logic_py") in (None, "") or self.record.get("private") is True
 
     @classmethod
-    def from_record(cls, record: object, where: object = "The query", file: Path | None = None) -> "Query":
+    def from_record(cls, record: object, where: object = "The query", file: StoredFile | None = None) -> "Query":
         if not isinstance(record, dict):
             raise InputError(f"{where} is not a JSON object. A query has the fields {', '.join(_TRIP_FIELDS)}.")
         for name in _TRIP_FIELDS:
@@ -127,7 +128,7 @@ def _within_limits(programs: tuple[str, ...], where: object) -> tuple[str, ...]:
     return programs
 
 
-def read_query_file(file: Path) -> Query:
+def read_query_file(file: StoredFile) -> Query:
     """One `<uid>.json`."""
     query = Query.from_record(read_json(file), file, file)
     if query.uid != file.stem:
@@ -142,8 +143,7 @@ def _stored_query(stored: StoredRecord) -> Query:
 def _readings(path: Path) -> Iterator[Callable[[], Query]]:
     """One call for each record, so that a bad one need not end the reading."""
     if path.is_dir():
-        files = json_files(Layout.of(path).records_folder)
-        return (partial(read_query_file, file) for file in files)
+        return (partial(read_query_file, file) for file in Layout.of(path).record_files())
     if not path.exists():
         raise InputError(f"{path} does not exist. {_FORMS}")
     return (partial(_stored_query, stored) for stored in iter_records(path, _COLUMNS))
@@ -153,7 +153,7 @@ def privacy_marker(path: Path) -> Callable[[Query], Query]:
     """Marks the records of the splits that the manifest around `path` calls private. Older ones say it only there."""
     folder = path.resolve() if path.is_dir() else path.resolve().parent
     manifest_file = (folder.parent if folder.name == RECORDS_FOLDER else folder) / MANIFEST_FILE
-    is_in_dataset = (path.is_dir() or path.suffix == ".json") and manifest_file.is_file()
+    is_in_dataset = (path.is_dir() or path.suffix == ".json" or path.match(SHARD_FILES)) and manifest_file.is_file()
     manifest = read_json(manifest_file) if is_in_dataset else None
     private_splits = (manifest.get("private_splits") if isinstance(manifest, dict) else None) or []
 
@@ -191,9 +191,18 @@ def iter_queries(path: Path | str, on_error: Callable[[InputError], None] | None
         raise first_error or InputError(f"{path} holds no queries. {_where_else(Path(path))}")
 
 
+def released_files(release: Path) -> list[Path]:
+    """A query release's JSONL file for each language and split. A large release has them gzipped."""
+    return sorted([*release.glob("data/*/*.jsonl"), *release.glob("data/*/*.jsonl.gz")])
+
+
+def released_split(file: Path) -> str:
+    return file.name.removesuffix(".gz").removesuffix(".jsonl")
+
+
 def _where_else(path: Path) -> str:
     """The remedy for an empty --queries, which is often the folder of a whole build or release."""
-    places = sorted([*(file.parent for file in path.glob(f"*/{MANIFEST_FILE}")), *path.glob("data/*/*.jsonl")])
+    places = sorted([*(file.parent for file in path.glob(f"*/{MANIFEST_FILE}")), *released_files(path)])
     return f"Give one of: {', '.join(map(str, places[:6]))}." if places else _FORMS
 
 

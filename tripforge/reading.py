@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO, Protocol, TypeVar
 
 import msgspec
 
@@ -24,9 +24,18 @@ MAX_FILE_BYTES = 256 * 2**20  # a file that is read whole
 MAX_LINE_BYTES = 8 * 2**20  # one line of a file that is streamed
 JSONL_ENDINGS = (".jsonl", ".ndjson")
 
-_BLOCK_BYTES = 2**20
+_HEAD_BYTES = 2**20  # from which the encoding is told
+_BLOCK_BYTES = 2**16
 _ENCODINGS = ["utf_8", "utf_16", "gb18030"]  # the last covers GBK
 _LEAST_COMMON_SHARE = 0.8  # of a text's Chinese characters
+
+
+class PackedFile(Protocol):
+    """A JSON file that is kept inside another file."""
+
+    def compact_json(self) -> bytes: ...
+
+    def text_bytes(self) -> bytes: ...
 
 
 @contextmanager
@@ -53,6 +62,8 @@ def _decode(data: bytes, where: object, line: int = 0) -> str:
 
 
 def _begins_as_utf8(head: bytes) -> bool:
+    if head.isascii():
+        return True
     try:
         getincrementaldecoder("utf-8")().decode(head)
     except UnicodeDecodeError:
@@ -80,7 +91,7 @@ def _as_utf8(data: bytes) -> bytes:
 def _whole(stream: BinaryIO | gzip.GzipFile, path: Path, head: bytes = b"") -> bytes:
     content = io.BytesIO()
     content.write(head)
-    while block := stream.read(2**16):
+    while block := stream.read(_BLOCK_BYTES):
         content.write(block)
         if content.tell() > MAX_FILE_BYTES:
             raise InputError(
@@ -92,18 +103,18 @@ def _whole(stream: BinaryIO | gzip.GzipFile, path: Path, head: bytes = b"") -> b
 def _read_bytes(path: Path) -> bytes:
     with _opened(path) as stream:
         data = _whole(stream, path)
-        return (data if _begins_as_utf8(data[:_BLOCK_BYTES]) else _as_utf8(data)).removeprefix(BOM_UTF8)
+        return (data if _begins_as_utf8(data[:_HEAD_BYTES]) else _as_utf8(data)).removeprefix(BOM_UTF8)
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path | PackedFile) -> str:
     """The whole text of a file in UTF-8, GBK or UTF-16, unpacked if it ends in `.gz`, without a byte-order mark."""
-    return _decode(_read_bytes(path), path)
+    return _decode(_read_bytes(path) if isinstance(path, Path) else path.text_bytes(), path)
 
 
 def _blocks(path: Path) -> Iterator[bytes]:
     """A file in UTF-8, part by part. Only a file in another encoding is held in memory whole."""
     with _opened(path) as stream:
-        head = stream.read(_BLOCK_BYTES)
+        head = stream.read(_HEAD_BYTES)
         if _begins_as_utf8(head):
             yield head
             yield from iter(partial(stream.read, _BLOCK_BYTES), b"")
@@ -163,8 +174,8 @@ def _by_line(problem: str, source: str | bytes) -> str:
     return re.sub(r"byte (\d+)", lambda offset: "line " + str(data.count(b"\n", 0, int(offset[1])) + 1), problem)
 
 
-def read_json(path: Path, *, allow_nan: bool = False) -> Any:
-    return parse_json(_read_bytes(path), path, allow_nan=allow_nan)
+def read_json(path: Path | PackedFile, *, allow_nan: bool = False) -> Any:
+    return parse_json(_read_bytes(path) if isinstance(path, Path) else path.compact_json(), path, allow_nan=allow_nan)
 
 
 def typed(value: object, shape: type[Shape], where: object, *, strict: bool = True) -> Shape:
@@ -203,15 +214,3 @@ def iter_jsonl(path: Path, *, allow_nan: bool = False) -> Iterator[tuple[str, An
 def format_of(path: Path) -> str:
     """The lower-case file ending, looking through `.gz`: `.jsonl` for `Plans.JSONL.gz`."""
     return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
-def json_files(folder: Path) -> list[Path]:
-    """A folder's `<uid>.json` files in name order, without hidden files and the manifest."""
-    return sorted(
-        (
-            path
-            for path in folder.iterdir()
-            if path.suffix.lower() == ".json" and not path.name.startswith(".") and path.name != "manifest.json"
-        ),
-        key=lambda path: path.name,
-    )

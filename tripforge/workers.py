@@ -10,16 +10,20 @@ from concurrent.futures import BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tripforge.errors import InputError, TripforgeError
 from tripforge.extras import from_extra
 from tripforge.garbage import collect_seldom
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_CLUSTER_WINDOW = 256
+_CHUNKS_AHEAD = 4  # for each worker
 
 
 def default_workers() -> int:
@@ -49,9 +53,12 @@ def parallel_map(
     import cloudpickle  # unlike pickle, it carries a user's own functions to the workers
 
     chunks = iter(lambda: list(islice(remaining, chunk_size)), [])
-    with _cluster(scheduler) if scheduler else _processes(workers) as executor:
-        window = _CLUSTER_WINDOW if scheduler else 4 * workers
-        for results in _in_order(executor, partial(_run_chunk, cloudpickle.dumps(job)), chunks, window):
+    pickled_job = cloudpickle.dumps(job)
+    if scheduler:
+        yield from _on_cluster(scheduler, pickled_job, map(cloudpickle.dumps, chunks))
+        return
+    with _processes(workers) as executor:
+        for results in _in_order(executor.submit, partial(_run_chunk, pickled_job), chunks, _CHUNKS_AHEAD * workers):
             yield from results
 
 
@@ -60,16 +67,16 @@ def threaded_map(job: Callable[[Item], Result], items: Iterable[Item], *, worker
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(workers) as executor:
-        yield from _in_order(executor, job, items, 16 * workers)
+        yield from _in_order(executor.submit, job, items, 16 * workers)
 
 
 def _in_order(
-    executor: Executor, job: Callable[[Item], Result], items: Iterable[Item], window: int
+    submit: Callable[..., Future[Result]], job: Callable[..., Result], items: Iterable[object], window: int
 ) -> Iterator[Result]:
     pending: deque[Future[Result]] = deque()
     try:
         for item in items:
-            pending.append(executor.submit(job, item))
+            pending.append(submit(job, item))
             if len(pending) >= window:
                 yield _result(pending.popleft())
         while pending:
@@ -115,8 +122,38 @@ def _follow_parent() -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
+def require_shared(scheduler: str, *paths: Path) -> None:
+    """Refuse, before any long work, a cluster of which some worker cannot see these files or folders."""
+    with _cluster(scheduler) as client:
+        for path in map(Path.absolute, paths):
+            if blind := [worker for worker, sees in client.run(os.path.exists, str(path)).items() if not sees]:
+                raise InputError(
+                    f"The worker {min(blind)} cannot see {path}. Share it with every worker, at that path."
+                )
+
+
+def _on_cluster(address: str, pickled_job: bytes, chunks: Iterable[bytes]) -> Iterator[Any]:
+    """Everything travels as bytes, which Dask need not search, and the job goes to each worker once."""
+    with _cluster(address) as client:
+        job, executor = client.submit(bytes, pickled_job, pure=False), client.get_executor(pure=False)
+        window = 2 * _CHUNKS_AHEAD * max(sum(client.nthreads().values()), 2)
+        for results in _in_order(lambda run, chunk: executor.submit(run, job, chunk), _run_on_worker, chunks, window):
+            yield from pickle.loads(results)
+
+
+_ONE_AT_A_TIME = threading.Lock()  # a job's caches are not made for the threads that a Dask worker may have
+
+
+def _run_on_worker(pickled_job: bytes, chunk: bytes) -> bytes:
+    import cloudpickle
+
+    with _ONE_AT_A_TIME:
+        collect_seldom()
+        return bytes(cloudpickle.dumps(_run_chunk(pickled_job, pickle.loads(chunk))))
+
+
 @contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
+def _cluster(address: str) -> Iterator["Client"]:
     with from_extra("cluster", "--scheduler"):
         from distributed import Client
     try:
@@ -124,4 +161,4 @@ def _cluster(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {address}: {error}.") from error
     with client:
-        yield client.get_executor(pure=False)
+        yield client

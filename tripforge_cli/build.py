@@ -20,6 +20,7 @@ from tripforge.errors import InputError
 from tripforge.outputs import Earlier, OutputFolder, output_folder
 from tripforge.sandbox import Sandbox, locate_databases, open_sandbox
 from tripforge.settings import taking_settings
+from tripforge.workers import require_shared
 from tripforge.writing import refuse_overlap
 from tripforge_cli.build_config import BuildConfig
 
@@ -94,6 +95,8 @@ def build_split(config: BuildConfig) -> BuildResult:
         folder.require_free(_REPORT)
         if not folder.resumed and (out / _RELEASE).exists():
             raise InputError(f"{out} holds a {_RELEASE} that `build` did not make. Choose another folder.")
+        if config.scheduler:
+            require_shared(config.scheduler, out, *databases.values())
         return _build(config, source, folder)
 
 
@@ -150,6 +153,7 @@ def _translate(config: BuildConfig, english: "EnglishSandbox", result: BuildResu
         english.glossary,
         english.sandbox,
         workers=config.workers,
+        scheduler=config.scheduler,
         rejudge=False,
         catalog=catalog,
     )
@@ -196,6 +200,7 @@ def _audit_and_release(
             sandbox,
             expected_records=config.num_records,
             workers=config.workers,
+            scheduler=config.scheduler,
             for_report=True,
             plugin=config.plugin,
         )

@@ -19,7 +19,7 @@ _HELP_GROUPS = {
     ),
     "Wording": ("plugin", "glossary", "reword", "base_url", "api_config"),
     "Release": ("bundle_dir", "creator", "url", "date_published", "uid_prefix", "tag"),
-    "Long runs": ("workers", "shard", "merge", "scheduler"),
+    "Long runs": ("workers", "layout", "shard", "merge", "scheduler"),
 }
 
 

@@ -67,6 +67,7 @@ COMMANDS = {
     "repair": Mount("Fix faulty queries by rule, then by model.", "translation.repair.command:repair"),
     "review": Mount("Decide findings by hand.", _REVIEW),
     "release": Mount("Make, verify, compare and publish releases.", _RELEASE),
+    "export": Mount("Copy a dataset into upstream's layout, or into shards.", "tripforge_cli.export:export"),
     "fetch": Mount("Get the official sandbox and queries from a hub.", "sandbox_export.hubs.commands:fetch"),
     "trial": Mount("Try a split on an agent.", "trials.command:trial"),
     "tools": Mount("The sandbox tools, for agents.", _TOOLS),

@@ -42,6 +42,7 @@ def dataset(
     lang: LangOption = None,
     plugin: PluginOption = None,
     workers: WorkersOption = None,
+    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler to run on.")] = None,
     model: Model | None = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -62,6 +63,7 @@ def dataset(
         plugin=plugin,
         model=model,
         workers=workers,
+        scheduler=scheduler,
     )
     if model and model.dry_run:
         return

@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from audit.findings import Code, FieldRef, Finding
 from tripforge.cities import LANGS, Lang
-from tripforge.dataset import FORMAT_VERSION, MANIFEST_FILE, UIDS_FILE, Layout, Manifest, dataset_folders
+from tripforge.dataset import FORMAT_VERSION, MANIFEST_FILE, UIDS_FILE, Layout, Manifest, StoredFile, dataset_folders
 from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, PLAN_ENDINGS, RECORDS_FOLDER, SEED_PLANS_FOLDER
+from tripforge.dataset.shards import REMEDY, ShardEntry
 from tripforge.errors import InputError
-from tripforge.hashing import visible_names
 from tripforge.queries import read_query_file, read_uids
-from tripforge.reading import json_files, read_json, refuse_newer, typed
+from tripforge.reading import read_json, refuse_newer, typed
 
 WHOLE = "(dataset)"  # the uid of a finding about no single record
 
@@ -24,6 +25,14 @@ STRAY_FILE = Code("stray_file", "error", "A file among a dataset's records or pl
 def check_version(content: object, where: Path) -> None:
     if isinstance(content, dict):
         refuse_newer(content.get("format_version"), FORMAT_VERSION, where)
+
+
+class RecordFiles(NamedTuple):
+    """Where a record and its proofs lie, so that a worker needs no index."""
+
+    record: StoredFile
+    seed_plan: StoredFile
+    counter_plans: StoredFile
 
 
 @dataclass(frozen=True)
@@ -67,8 +76,11 @@ class Dataset:
         """Whether it should have them: losing the folder, or the manifest's word for it, does not excuse them."""
         return self.manifest.counter_plans or (self.root / COUNTER_PLANS_FOLDER).is_dir()
 
-    def record_files(self) -> list[Path]:
-        return json_files(self.layout.records_folder)
+    def record_files(self) -> list[StoredFile]:
+        return self.layout.record_files()
+
+    def files_of(self, record: StoredFile) -> RecordFiles:
+        return RecordFiles(record, self.layout.seed_plan_file(record.stem), self.layout.counter_plans_file(record.stem))
 
     def lang(self) -> Lang | None:
         """The manifest's language, else that of the first readable record."""
@@ -81,21 +93,24 @@ class Dataset:
                 continue
         return None
 
-    def unreadable(self, uid: str, path: Path, error: InputError) -> Finding:
+    def unreadable(self, uid: str, file: StoredFile, error: InputError) -> Finding:
         """The finding for a file that could not be read. It holds no absolute path."""
+        path = file.shard if isinstance(file, ShardEntry) else file
         name = path.relative_to(self.root).as_posix()
         if not path.exists():
             return MISSING_FILE.at(uid, FieldRef(name), f"{name} does not exist.")
         return BROKEN_FILE.at(uid, FieldRef(name), str(error).replace(str(path), name))
 
-    def file_findings(self, files: list[Path]) -> Iterator[Finding]:
+    def file_findings(self, files: list[StoredFile]) -> Iterator[Finding]:
         """What is wrong with the set of files, given those that are records."""
         if self.manifest_fault:
             yield self.manifest_fault
         uids = {file.stem for file in files}
-        expected = {folder: {uid + ending for uid in uids} for folder, ending in PLAN_ENDINGS.items()}
-        for folder, names in (expected | {RECORDS_FOLDER: {file.name for file in files}}).items():
-            for name in sorted(set(visible_names(self.root / folder)) - names):
+        for folder in (*PLAN_ENDINGS, *([] if self.layout.flat else [RECORDS_FOLDER])):
+            yield from self._altered_shards(folder)
+            ending = PLAN_ENDINGS.get(folder)
+            expected = {file.stem + ending if ending else file.name for file in files}
+            for name in sorted(name for name in self.layout.folders[folder].names() if name not in expected):
                 yield STRAY_FILE.at(WHOLE, f"{folder}/{name}", f"{folder}/{name} belongs to no record. Remove it.")
         if (path := self.layout.uids_file).exists():
             try:
@@ -107,3 +122,10 @@ class Dataset:
                 yield MISSING_FILE.at(uid, UIDS_FILE, f"{UIDS_FILE} lists {uid}, which has no record.")
             for uid in sorted(uids - listed):
                 yield STRAY_FILE.at(uid, UIDS_FILE, f"The record {uid} is not listed in {UIDS_FILE}.")
+
+    def _altered_shards(self, folder: str) -> Iterator[Finding]:
+        """Other tools would read lines that were added to a shard, though no record leads to them."""
+        shards = self.layout.folders[folder].shards
+        for file, size in (shards.sizes() if shards else {}).items():
+            if not file.is_file() or file.stat().st_size != size:
+                yield self.unreadable(WHOLE, file, InputError(f"{file} is not as its index lists it. {REMEDY}"))

@@ -7,7 +7,7 @@ from typing import Any
 from audit.dataset.folder import Dataset
 from audit.findings import Code, FieldRef, Finding
 from catalogs.goals import GoalKind, recognise_goal
-from tripforge.dataset.layout import GOAL_FOLDERS, goal_plan_names
+from tripforge.dataset.layout import GOAL_FOLDERS
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.evaluator.goals import GOAL_FIELDS, SCALE_FIELDS, Goal, Scale
@@ -32,11 +32,11 @@ def check_stored_goal(query: Query, dataset: Dataset, evaluator: Evaluator) -> I
     if dataset.manifest.settings.get("preset") != "preference" and query.record.keys().isdisjoint(GOAL_FIELDS):
         return
     plans = {}
-    for folder, name in zip(GOAL_FOLDERS, goal_plan_names(query.uid), strict=True):
+    for folder, file in zip(GOAL_FOLDERS, dataset.layout.goal_plan_files(query.uid), strict=True):
         try:
-            plans[folder] = read_json(dataset.root / name, allow_nan=True)
+            plans[folder] = read_json(file, allow_nan=True)
         except InputError as error:
-            yield dataset.unreadable(query.uid, dataset.root / name, error)
+            yield dataset.unreadable(query.uid, file, error)
     yield from check_goal(query, plans, evaluator)
 
 

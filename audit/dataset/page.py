@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from audit.dataset.bookkeeping import LEVELS
-from audit.dataset.folder import Dataset
+from audit.dataset.folder import Dataset, RecordFiles
 from audit.dataset.result import DatasetAudit
 from audit.dataset.stored import REPORT_FILE, dataset_fingerprint, refuse_inside_dataset
-from audit.dataset.views import Gallery, View, view_of
+from audit.dataset.views import Gallery, View, last_listed, view_of
 from audit.findings import Finding
 from audit.findings_page import by_record, finding_kinds, finding_line, finding_parts, finding_terms, finding_words
 from audit.reporting import FINDINGS_FILE, JOB, three_answers
@@ -146,21 +146,22 @@ def _stored_audit(root: Path) -> tuple[dict[str, Any], list[Finding]]:
 
 def _read_gallery(dataset: Dataset, source: SandboxSource, workers: int | None) -> Gallery:
     sandbox = open_sandbox(source, dataset.lang(), data=dataset.root) if source else None
-    gallery, read_view = Gallery(sandbox), partial(_read_view, dataset, sandbox)
-    views = parallel_map(read_view, dataset.record_files(), workers=workers, chunk_size=256)
+    files = dataset.record_files()
+    gallery, read_view = Gallery(sandbox), partial(_read_view, sandbox, last_listed(dataset.layout, files))
+    views = parallel_map(read_view, map(dataset.files_of, files), workers=workers, chunk_size=256)
     for view in filter(None, views):
         gallery.add(view)
     return gallery
 
 
-def _read_view(dataset: Dataset, sandbox: Sandbox | None, file: Path) -> View | None:
+def _read_view(sandbox: Sandbox | None, last_name: str, files: RecordFiles) -> View | None:
     """As much as can be read. A broken file is the audit's to report."""
     record, seed_plan, counter_plans = None, None, None
     with suppress(InputError):
-        record = typed(read_json(file), DatasetRecord, file)
-        seed_plan = read_json(dataset.layout.seed_plan_file(file.stem), allow_nan=True)
-        counter_plans = read_json(dataset.layout.counter_plans_file(file.stem), allow_nan=True)
-    return view_of(record, seed_plan, counter_plans, sandbox) if record else None
+        record = typed(read_json(files.record), DatasetRecord, files.record)
+        seed_plan = read_json(files.seed_plan, allow_nan=True)
+        counter_plans = read_json(files.counter_plans, allow_nan=True)
+    return view_of(record, seed_plan, counter_plans, sandbox, listed=files.record.name <= last_name) if record else None
 
 
 def _charts(counts: Mapping[str, Counter[Any]]) -> dict[str, dict[Any, int]]:

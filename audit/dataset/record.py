@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from audit.dataset.bookkeeping import check_bookkeeping, check_shape
-from audit.dataset.folder import Dataset
+from audit.dataset.folder import Dataset, RecordFiles
 from audit.dataset.goals import check_stored_goal
 from audit.dataset.held_out import Traits, first_split_of, traits_of
 from audit.dataset.programs import KEY_MISMATCH, KeyRules, check_programs, constant_programs
@@ -19,7 +18,7 @@ from audit.queries.rules.descriptions import check_descriptions
 from audit.settling.stamps import TextStatus, standing, text_status
 from audit.text import is_too_large
 from catalogs.constraints import signature
-from tripforge.dataset import DatasetRecord
+from tripforge.dataset import DatasetRecord, StoredFile
 from tripforge.errors import InputError
 from tripforge.evaluator import Evaluator
 from tripforge.plans import plan_digest
@@ -45,18 +44,19 @@ class CheckedRecord:
 
 @dataclass(frozen=True)
 class RecordAudit:
-    """A job for `parallel_map`: call it with a record's file."""
+    """A job for `parallel_map`: call it with a record's files."""
 
     dataset: Dataset
     sandbox: Sandbox
     rules: KeyRules
-    with_view: bool
+    last_listed: str | None  # the file name up to which the page lists records; None if no page is wanted
 
     @cached_property
     def _evaluator(self) -> Evaluator:
         return Evaluator(self.sandbox)
 
-    def __call__(self, file: Path) -> CheckedRecord:
+    def __call__(self, files: RecordFiles) -> CheckedRecord:
+        file = files.record
         uid, catalog = file.stem, self.rules.catalog
         try:
             content = read_json(file)
@@ -69,7 +69,7 @@ class RecordAudit:
         checked = CheckedRecord(uid, [], record, identity)
         if first_split_of(self.dataset.manifest) and not is_too_large(query):
             checked.traits = traits_of(query, record, catalog)
-        self._check_proofs(query, record, checked)
+        self._check_proofs(query, record, files, checked)
         on_record = [
             *check_bookkeeping(record, self.dataset),
             *check_programs(query, record.generation_profile, self.rules),
@@ -91,16 +91,18 @@ class RecordAudit:
         is_proved = self.dataset.has_counter_plans and not errors_in(on_proofs)
         return [] if is_proved or is_too_large(query) else list(constant_programs(query, self.sandbox))
 
-    def _check_proofs(self, query: Query, record: DatasetRecord, checked: CheckedRecord) -> None:
-        seed_plan = self._seed_plan(query, checked)
-        counter_plans = self._counter_plans(query, checked, None if checked.findings else seed_plan)
+    def _check_proofs(self, query: Query, record: DatasetRecord, files: RecordFiles, checked: CheckedRecord) -> None:
+        seed_plan = self._seed_plan(query, files.seed_plan, checked)
+        counter_plans = self._counter_plans(
+            query, files.counter_plans, checked, None if checked.findings else seed_plan
+        )
         if not errors_in(checked.findings):
             checked.findings += check_users_kinds(query, self.rules.catalog, seed_plan, self.sandbox)
-        if self.with_view:
-            checked.view = view_of(record, seed_plan, counter_plans, self.sandbox)
+        if self.last_listed is not None:
+            listed = files.record.name <= self.last_listed
+            checked.view = view_of(record, seed_plan, counter_plans, self.sandbox, listed=listed)
 
-    def _seed_plan(self, query: Query, checked: CheckedRecord) -> Any:
-        path = self.dataset.layout.seed_plan_file(query.uid)
+    def _seed_plan(self, query: Query, path: StoredFile, checked: CheckedRecord) -> Any:
         try:
             plan = read_json(path, allow_nan=True)
         except InputError as error:
@@ -110,15 +112,16 @@ class RecordAudit:
         checked.plan_digest = plan_digest(query.trip, plan.get("itinerary")) if isinstance(plan, dict) else None
         return plan
 
-    def _counter_plans(self, query: Query, checked: CheckedRecord, sound_seed: Any) -> Any:
+    def _counter_plans(self, query: Query, path: StoredFile, checked: CheckedRecord, sound_seed: Any) -> Any:
         if not self.dataset.has_counter_plans:
             return None
-        path = self.dataset.layout.counter_plans_file(query.uid)
         try:
             plans = read_json(path, allow_nan=True)
         except InputError as error:
             found = self.dataset.unreadable(query.uid, path, error)
-            checked.findings.append(found if path.exists() else COUNTER_MISSING.at(found.uid, found.ref, found.message))
+            checked.findings.append(
+                found if path.is_file() else COUNTER_MISSING.at(found.uid, found.ref, found.message)
+            )
             return None
         checked.findings += check_counter_plans(query, plans, self._evaluator, sound_seed)
         checked.counter_plans = len(plans) - plans.count(None) if isinstance(plans, list) else 0

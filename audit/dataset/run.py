@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
@@ -16,7 +17,7 @@ from audit.dataset.result import DatasetAudit
 from audit.dataset.shortcuts.settings import ShortcutSettings
 from audit.dataset.stored import dataset_fingerprint
 from audit.dataset.tally import Tally
-from audit.dataset.views import Gallery
+from audit.dataset.views import Gallery, last_listed
 from audit.findings import Code, Finding, errors_in
 from catalogs.catalog import Catalog
 from catalogs.constraints import KINDS
@@ -52,6 +53,7 @@ def inspect_dataset(
     catalog: Catalog | None = None,
     model: "Model | None" = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     for_report: bool = False,
     shortcuts: ShortcutSettings | None = None,
 ) -> DatasetAudit:
@@ -60,6 +62,7 @@ def inspect_dataset(
     Each key of `profile`, if one is given, must occur. `for_report` keeps what `write_report` needs of each record.
     A `catalog` that is loaded already stands for `plugin`. A `model` settles the texts that the rules leave unverified.
     With `shortcuts`, a tripforge dataset that has no errors is also tried for how it can be beaten.
+    With `scheduler`, the work is done on that Dask cluster.
     """
     dataset = Dataset.open(dataset_dir)
     sandbox = _sandbox_for(dataset, sandbox, lang)
@@ -71,8 +74,8 @@ def inspect_dataset(
     findings = [*dataset.file_findings(files), *_check_provenance(dataset, sandbox, labels)]
 
     tally, gallery = Tally(dataset), Gallery(sandbox) if for_report else None
-    job = RecordAudit(dataset, sandbox, rules, for_report)
-    results = parallel_map(job, files, workers=workers, chunk_size=64)
+    job = RecordAudit(dataset, sandbox, rules, last_listed(dataset.layout, files) if for_report else None)
+    results = parallel_map(job, map(dataset.files_of, files), workers=workers, chunk_size=64, scheduler=scheduler)
     if model:
         from audit.dataset.by_model import with_texts_settled
 
@@ -86,7 +89,8 @@ def inspect_dataset(
     if shortcuts and shortcuts.sample != 0 and dataset.is_ours and not errors_in(findings):
         from audit.dataset.shortcuts.trying import try_shortcuts
 
-        tried = try_shortcuts(dataset, tally.uids_by_split, sandbox, rules.catalog, shortcuts)
+        trial = partial(try_shortcuts, dataset, tally.uids_by_split, sandbox, rules.catalog)
+        [tried] = parallel_map(trial, [shortcuts], scheduler=scheduler)
 
     report = {
         "format_version": FORMAT_VERSION,
@@ -123,6 +127,7 @@ def audit_dataset(
     catalog: Catalog | None = None,
     model: "Model | str | None" = None,
     workers: int | None = None,
+    scheduler: str | None = None,
     for_report: bool = False,
     shortcut_sample: int | None = None,
     shortcut_time_limit: float | None = None,
@@ -152,6 +157,7 @@ def audit_dataset(
             catalog=catalog,
             model=opened,
             workers=workers,
+            scheduler=scheduler,
             for_report=for_report,
             shortcuts=shortcuts,
         )

@@ -1,15 +1,19 @@
 """Records as the dataset's page shows them, and the counts behind its charts."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-from tripforge.dataset import DatasetRecord
+from tripforge.dataset import DatasetRecord, Layout, StoredFile
 from tripforge.dsl import compile_program
 from tripforge.pages import Shelf
 from tripforge.plan_views import PlanRows, plan_rows
 from tripforge.sandbox import Sandbox
+
+# How many records a page lists, by the dataset's layout. Each takes half as much room as it does in shards.
+_MOST_LISTED, _MOST_LISTED_OF_SHARDS = 10_000, 200
 
 
 class Listing(NamedTuple):
@@ -28,7 +32,7 @@ class Listing(NamedTuple):
 class View(NamedTuple):
     head: Listing
     text: str
-    body: bytes  # JSON, with the fields that `recordView` in dataset.js names
+    body: bytes | None  # JSON, with the fields that `recordView` in dataset.js names; None if it is only counted
     totals: dict[str, int]
 
 
@@ -45,12 +49,17 @@ def _goal(record: DatasetRecord) -> list[object] | None:
     return [None if part is msgspec.UNSET else part for part in parts] if record.preference else None
 
 
-def view_of(record: DatasetRecord, seed_plan: Any, counter_plans: Any, sandbox: Sandbox | None) -> View:
-    generation, seed = record.generation_profile, plan_rows(seed_plan)
-    counters = []
-    if seed and isinstance(counter_plans, list):
-        pairs = zip(counter_plans, record.hard_logic_py, strict=False)
-        counters = [_counter_view(plan, seed_plan, program, sandbox) for plan, program in pairs]
+def last_listed(layout: Layout, files: Sequence[StoredFile]) -> str:
+    """The page lists the records up to this file name. A uid is a hash, so they are a fair sample."""
+    listed = files[: _MOST_LISTED_OF_SHARDS if layout.is_sharded else _MOST_LISTED]
+    return listed[-1].name if listed else ""
+
+
+def view_of(
+    record: DatasetRecord, seed_plan: Any, counter_plans: Any, sandbox: Sandbox | None, *, listed: bool
+) -> View:
+    generation = record.generation_profile
+    counter_plans = counter_plans if isinstance(counter_plans, list) else []
     measured = generation.difficulty
     passes, blind_plans = (measured.blind_passes, measured.blind_plans) if measured else (0, 0)
     head = Listing(
@@ -59,16 +68,20 @@ def view_of(record: DatasetRecord, seed_plan: Any, counter_plans: Any, sandbox: 
         level=measured.level if measured else None,
         keys=generation.constraint_keys,
     )
+    counters = sum(isinstance(plan, dict) for plan in counter_plans)
+    totals = {"counter_plans": counters, "blind_passes": passes, "blind_plans": blind_plans}
+    if not listed:
+        return View(head, "", None, totals)
+    seed, pairs = plan_rows(seed_plan), zip(counter_plans, record.hard_logic_py, strict=False)
     body = {
         "text": record.nature_language,
         "sentences": record.hard_logic_nl,
         "programs": record.hard_logic_py,
         "seed": seed,
-        "counters": counters,
+        "counters": [_counter_view(plan, seed_plan, program, sandbox) for plan, program in pairs] if seed else [],
         "goal": _goal(record),
         "blind": (passes, blind_plans),
     }
-    totals = {"counter_plans": len(counters) - counters.count(None), "blind_passes": passes, "blind_plans": blind_plans}
     return View(head, record.nature_language, msgspec.json.encode(body), totals)
 
 
@@ -85,4 +98,5 @@ class Gallery:
         for name in ("start", "target", "days", "people", "split", "level"):
             self.counts[name][getattr(view.head, name)] += 1
         self.counts["total"].update(view.totals, records=1)
-        self.shelf.add(view.head, view.text, msgspec.Raw(view.body))
+        if view.body:
+            self.shelf.add(view.head, view.text, msgspec.Raw(view.body))

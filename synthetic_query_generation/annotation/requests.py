@@ -12,7 +12,7 @@ from tripforge.dataset.layout import Layout
 from tripforge.errors import InputError, did_you_mean
 from tripforge.public import is_private
 from tripforge.queries import Query, check_uid, privacy_marker
-from tripforge.reading import json_files, read_json
+from tripforge.reading import read_json
 from tripforge.record_files import Columns, StoredRecord, iter_records
 from tripforge.sandbox import Sandbox
 
@@ -61,7 +61,7 @@ def _stored(path: Path) -> Iterator[StoredRecord]:
         raise InputError(f"{path} does not exist. Give a JSONL, CSV or xlsx file of requests.")
     if not path.is_dir():
         return iter_records(path, _COLUMNS)
-    return (StoredRecord(str(file), partial(read_json, file)) for file in json_files(Layout.of(path).records_folder))
+    return (StoredRecord(str(file), partial(read_json, file)) for file in Layout.of(path).record_files())
 
 
 def _request(record: object, where: str, marked: Callable[[Query], Query]) -> Request:

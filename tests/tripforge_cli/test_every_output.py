@@ -49,6 +49,7 @@ RUNS = {
     "release sandbox": "--sandbox demo --replace",
     "release deepplanning": TASKS + " --replace",
     "release fix-sandbox": "--source demo --replace",
+    "export": "{split}",
     "fetch": "queries --repo someone/queries",
     "trial": "--sandbox demo --queries {split}/zh --agent rule-nesy --limit 1",
     "deepplanning run": "--project-dir {tasks} --lang en {model}",

@@ -3,7 +3,6 @@
 import gzip
 from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
@@ -12,7 +11,7 @@ from audit.findings import PROGRAMS, errors_in
 from translation.outputs import plans_of
 from translation.plans import renamed_in_plans
 from translation.repair.metadata import earlier_positions
-from tripforge.dataset.layout import counter_plans_name, seed_plan_name
+from tripforge.dataset.layout import Layout, counter_plans_name, seed_plan_name
 from tripforge.queries import Query
 from tripforge.writing import gzip_bytes, json_bytes
 
@@ -27,7 +26,7 @@ class Proofs(NamedTuple):
     problem: str = ""  # what could not be proved
 
 
-def plan_files(split: Path, uid: str, new_names: Mapping[str, str]) -> PlanFiles:
+def plan_files(split: Layout, uid: str, new_names: Mapping[str, str]) -> PlanFiles:
     """A record's plans with the new names of places. A file that has none of them keeps its bytes."""
     files = plans_of(split, uid)
     if not new_names:

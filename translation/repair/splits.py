@@ -11,9 +11,11 @@ from translation.repair.metadata import with_fresh_metadata
 from translation.repair.proofs import PlanFiles, plan_files, proved_again
 from translation.repair.repairer import Repairer
 from tripforge.cities import Lang
-from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, MANIFEST_FILE, RECORDS_FOLDER, SEED_PLANS_FOLDER
+from tripforge.dataset.converting import pack_in_place
+from tripforge.dataset.exporting import uids_of
+from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, MANIFEST_FILE, RECORDS_FOLDER, SEED_PLANS_FOLDER, Layout
 from tripforge.queries import Query
-from tripforge.reading import json_files, read_json
+from tripforge.reading import read_json
 from tripforge.sandbox import Sandbox, locate_databases
 from tripforge.sandbox.contents import database_fingerprint, own_files
 from tripforge.sandbox.layout import DATABASE_FOLDERS, DERIVED_STAMP_FILE
@@ -77,6 +79,7 @@ class SplitCopy:
 
     def __init__(self, queries: Path, stage: Path, repairer: Repairer, *, renamed: bool = False) -> None:
         self._split, self._stage, self._repairer, self._renamed = split_of(queries), stage, repairer, renamed
+        self._layout = Layout.of(self._split)
         self.is_dataset = (self._split / MANIFEST_FILE).is_file()
         self._has_proofs = (self._split / SEED_PLANS_FOLDER).is_dir()
         self._made_with = _stated_fingerprint(self._split)
@@ -104,7 +107,7 @@ class SplitCopy:
         """A version of a record with its plans, which are judged again if anything that they rest on has changed."""
         self._has_changes |= query is not given
         query = with_fresh_metadata(given, query, self._repairer.catalog)
-        plans = plan_files(self._split, given.uid, new_names or {}) if self._split.is_dir() else {}
+        plans = plan_files(self._layout, given.uid, new_names or {}) if self._split.is_dir() else {}
         sandbox = self._sandboxes.get(query.lang)
         asks_otherwise = (query.trip, query.programs) != (given.trip, given.programs)
         is_drafted = sandbox is not None and is_annotated(query)
@@ -128,6 +131,8 @@ class SplitCopy:
 
     def finish(self) -> list[str]:
         """Once the records are written, add the rest of the split, and say what stands against its release."""
+        if self._layout.is_sharded:
+            pack_in_place(self._stage, uids_of(self._layout))
         self._bring_sandbox()
         self._bring_incomplete_drafts()
         if not self.is_dataset:
@@ -145,7 +150,7 @@ class SplitCopy:
         if self._has_changes and (examples := manifest.get("constraint_template_examples")):
             from translation.dataset import template_examples
 
-            records = map(read_json, json_files(self._stage / RECORDS_FOLDER))
+            records = map(read_json, Layout(self._stage).record_files())
             manifest["constraint_template_examples"] = template_examples(examples, records)
         write_json(self._stage / MANIFEST_FILE, manifest)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from audit.findings import Finding
@@ -53,7 +52,7 @@ class TextChecker:
     sandbox: Sandbox | None = None  # in the language of the new texts
     source_sandbox: Sandbox | None = None
     settling: "SettlingStage | None" = None
-    dataset: Path | None = None  # whose seed plans and counter-plans save the solver from making its own
+    dataset: Layout | None = None  # whose seed plans and counter-plans save the solver from making its own
 
     def settling_with(self, model: Model | None) -> "TextChecker":
         """The same checker, which also has the model settle by execution what the rules do not understand."""
@@ -80,6 +79,5 @@ class TextChecker:
     def _proofs(self, uid: str) -> tuple[Plan | None, Sequence[Plan | None]]:
         if self.dataset is None:
             return None, ()
-        layout = Layout(self.dataset)
-        seed, counters = layout.seed_plan_file(uid), layout.counter_plans_file(uid)
+        seed, counters = self.dataset.seed_plan_file(uid), self.dataset.counter_plans_file(uid)
         return read_json(seed) if seed.is_file() else None, read_json(counters) if counters.is_file() else ()

@@ -33,7 +33,7 @@ from tripforge.errors import InputError
 from tripforge.llm import Model, ModelError
 from tripforge.outputs import OutputFolder
 from tripforge.queries import Query, read_uids
-from tripforge.reading import json_files, read_json
+from tripforge.reading import read_json
 
 MISSING_FILE = Code("missing_record_file", "error", "A listed uid has no file in one of the two folders.")
 INVALID_JSON = Code("invalid_json", "error", "A record's file cannot be read as a query.")
@@ -102,11 +102,11 @@ def read_pair(setup: Setup, index: int, uid: str) -> Checked:
     checked = Checked(index, uid)
 
     def read(folder: str, mismatch: Code) -> Query | None:
-        file = setup.path(folder) / f"{uid}.json"
+        file = setup.records[folder].file(uid)
         try:
             query = setup.privacy_markers[folder](Query.from_record(read_json(file), file, file))
         except InputError as error:
-            checked.by_rule.append((INVALID_JSON if file.exists() else MISSING_FILE).at(uid, "record", str(error)))
+            checked.by_rule.append((INVALID_JSON if file.is_file() else MISSING_FILE).at(uid, "record", str(error)))
             return None
         if query.uid != uid:
             checked.by_rule.append(mismatch.at(uid, "uid", f"{file} holds the uid {query.uid!r}."))
@@ -127,7 +127,7 @@ def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Che
     folders, output = [setup.path("source_dir"), setup.path("translated_dir")], setup.path("output_dir")
     require_folders(*folders)
     uid_file = setup.optional_path("uid_file")
-    if not (uids := read_uids(uid_file) if uid_file else [file.stem for file in json_files(folders[0])]):
+    if not (uids := read_uids(uid_file) if uid_file else [file.stem for file in setup.records["source_dir"].files()]):
         raise InputError(f"{uid_file or folders[0]} names no record.")
     every_record = setup.config.get("audit.scope", Literal["all", "rule_candidates"], "all") == "all"
 

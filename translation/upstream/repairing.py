@@ -35,6 +35,8 @@ from translation.upstream.setup import (
     uid_lines,
 )
 from tripforge.console import finish
+from tripforge.dataset.layout import UidFolder
+from tripforge.dataset.shards import StoredFile
 from tripforge.errors import InputError
 from tripforge.hashing import file_sha256
 from tripforge.llm import Model
@@ -82,11 +84,9 @@ def repair_translations(
 
 def _repair_into(target: Path, setup: Setup, records: Sequence[Checked], repair: Callable[[], _Results]) -> _Results:
     """Copy every record to `target`, mended as far as it can be. The folder is claimed before any model is asked."""
-    translated = setup.path("translated_dir")
-    names = {
-        checked.uid: f"{checked.uid}.json" for checked in records if (translated / f"{checked.uid}.json").is_file()
-    }
-    provenance = Provenance.of(translated, (checked.query for checked in records if checked.query))
+    translated = setup.records["translated_dir"]
+    names = {checked.uid: f"{checked.uid}.json" for checked in records if translated.file(checked.uid).is_file()}
+    provenance = Provenance.of(translated.path, (checked.query for checked in records if checked.query))
 
     def earlier(folder: Path) -> Earlier | None:
         """Upstream and version 0.1.0 left nothing in the folder but records, and their report beside the audit's."""
@@ -101,7 +101,7 @@ def _repair_into(target: Path, setup: Setup, records: Sequence[Checked], repair:
         queries |= {checked.uid: mend.applied.query for checked, mend in results if mend and mend.applied}
         folder.write(PROVENANCE_FILE, provenance.as_bytes())
         for uid, name in names.items():
-            folder.write(name, record_bytes(queries[uid]) if uid in queries else (translated / name).read_bytes())
+            folder.write(name, record_bytes(queries[uid]) if uid in queries else translated.file(uid).read_bytes())
     return results
 
 
@@ -161,17 +161,17 @@ def repair_programs(
     check_output_file(report, JOB, sources=sources)
     refuse_overlap(originals, *sources)
     require_folders(*sources)
-    repairer, entries = _ProgramRepairer(), []
+    repairer, entries, source_records = _ProgramRepairer(), [], UidFolder(source_dir)
     mended: dict[Path, Query] = {}
     for query in chain.from_iterable(map(iter_queries, target_dir)):
         if query.file is None or not _broken(repairer, query):
             continue
-        source_file = source_dir / f"{query.uid}.json"
+        source_file = source_records.file(query.uid)
         new = _parsing(repairer, query, read_query_file(source_file) if source_file.is_file() else None)
         entry: ReportRow = {"uid": query.uid, "file": str(query.file), "status": "failed", "changes": []}
         if not _broken(repairer, new):
             entry |= {"status": "repaired", "changes": changes_between(query, new, _DID_NOT_PARSE, "rule")}
-            mended[query.file] = new
+            mended[_own_file(query.file)] = new
         entries.append(entry)
     failed = sum(entry["status"] == "failed" for entry in entries)
     summary = {"dry_run": dry_run, "repaired": len(mended), "failed": failed}
@@ -189,6 +189,12 @@ def _replace_keeping_original(file: Path, content: bytes, originals: Path) -> No
     """The copy is named by its content, so that no later run and no other folder's record replaces it."""
     write_bytes(originals / f"{file.stem}.{file_sha256(file)[:12]}.json", file.read_bytes())
     write_bytes(file, content)
+
+
+def _own_file(file: StoredFile) -> Path:
+    if not isinstance(file, Path):
+        raise InputError(f"{file} needs mending, and a shard is not changed in place. Use `tripforge repair`.")
+    return file
 
 
 def _broken(repairer: Repairer, query: Query) -> set[int | None]:

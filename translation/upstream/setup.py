@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 
 from tripforge.console import printable
+from tripforge.dataset.layout import UidFolder
 from tripforge.errors import InputError
 from tripforge.llm import ApiConfig, Model, open_model
 from tripforge.llm.config import Role
@@ -72,6 +73,10 @@ class Setup:
     def privacy_markers(self) -> dict[str, Callable[[Query], Query]]:
         """For each folder of records, what marks those that its dataset's manifest calls private."""
         return {name: privacy_marker(self.path(name)) for name in ("source_dir", "translated_dir")}
+
+    @cached_property
+    def records(self) -> dict[str, UidFolder]:
+        return {name: UidFolder(self.path(name)) for name in ("source_dir", "translated_dir")}
 
     def switch(self, name: str, default: bool) -> bool:
         return self.config.get(f"audit.{name}", bool, default)

@@ -16,7 +16,6 @@ from trials.training.keywords import Keywords
 from trials.training.lookalikes import lookalike
 from trials.training.research import TOOL_NAMES, Research
 from tripforge.dataset import Layout
-from tripforge.dataset.layout import goal_plan_names
 from tripforge.evaluator import Evaluator
 from tripforge.hashing import keyed_random
 from tripforge.llm import Message
@@ -81,8 +80,8 @@ class RowMaker:
 
     def _best_plan(self, query: Query) -> Plan | None:
         """The best plan found for the query's preference, if it has one."""
-        _, best = goal_plan_names(query.uid)
-        plan: Plan | None = read_json(self.dataset.root / best) if query.record.get("preference_py") else None
+        _, best = self.dataset.goal_plan_files(query.uid)
+        plan: Plan | None = read_json(best) if query.record.get("preference_py") else None
         return plan
 
     def _pairs(self, query: Query, prompt: list[Message], seed_plan: Plan) -> list[TrainingRow]:

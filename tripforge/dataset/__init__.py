@@ -3,6 +3,7 @@
 from tripforge.dataset.layout import MANIFEST_FILE, UIDS_FILE, Layout, dataset_folders
 from tripforge.dataset.manifest import FORMAT_VERSION, Manifest, read_manifest
 from tripforge.dataset.record import WHOLE_SPLIT, DatasetRecord, Difficulty, GenerationProfile
+from tripforge.dataset.shards import StoredFile
 
 __all__ = [
     "FORMAT_VERSION",
@@ -14,6 +15,7 @@ __all__ = [
     "GenerationProfile",
     "Layout",
     "Manifest",
+    "StoredFile",
     "dataset_folders",
     "read_manifest",
 ]

@@ -10,10 +10,10 @@ import msgspec
 from tripforge.dataset.layout import Layout
 from tripforge.dataset.manifest import read_manifest
 from tripforge.dataset.record import DatasetRecord
+from tripforge.dataset.shards import StoredFile
 from tripforge.errors import InputError, TripforgeError, did_you_mean
 from tripforge.public import for_release
 from tripforge.queries import BENCHMARK_FIELDS, read_uids
-from tripforge.reading import json_files
 
 _BENCHMARK_FIELDS = (*BENCHMARK_FIELDS, "preference", "preference_en", "preference_py")
 _UIDS_SHOWN = 5
@@ -30,26 +30,28 @@ class PublicRow(NamedTuple):
         return {name: self.fields[name] for name in _BENCHMARK_FIELDS if name in self.fields}
 
 
-def _content(file: Path | str) -> bytes:
-    # The audit has read this file with every check. Those, and a Path, would double the time here.
-    with open(file, "rb", buffering=0) as stream:  # noqa: PTH123
-        return stream.read().removeprefix(codecs.BOM_UTF8)
+def _content(file: StoredFile) -> bytes:
+    """The audit has read this file with every check, and those would double the time here."""
+    return file.read_bytes().removeprefix(codecs.BOM_UTF8) if isinstance(file, Path) else file.compact_json()
 
 
-def _record(content: bytes, file: Path | str) -> DatasetRecord:
+def _record(content: bytes, file: StoredFile) -> DatasetRecord:
     try:
         return _DECODER.decode(content)
     except msgspec.DecodeError as error:
         raise InputError(f"{file} is not a record that can be released: {error}.") from error
 
 
-def _record_files(folder: Path) -> Iterable[Path | str]:
-    """In the order of the dataset's list of uids, else of their names."""
+def _record_files(folder: Path) -> Iterable[StoredFile]:
     layout = Layout.of(folder)
-    if layout.uids_file.is_file():
-        records = str(layout.records_folder)
-        return (f"{records}/{uid}.json" for uid in read_uids(layout.uids_file))
-    return json_files(layout.records_folder)
+    return map(layout.record_file, uids_of(layout))
+
+
+def uids_of(dataset: Layout) -> list[str]:
+    """In the order of the dataset's list of uids, else of their names."""
+    if dataset.uids_file.is_file():
+        return read_uids(dataset.uids_file)
+    return [file.stem for file in dataset.record_files()]
 
 
 def _private_splits(folder: Path) -> Iterator[str]:

@@ -7,11 +7,12 @@ or a stranger's file stops the run by name. A file of ours that is missing or da
 from tripforge.outputs.earlier import Earlier, stamped_settings
 from tripforge.outputs.folder import OutputFolder, finished_elsewhere, output_folder
 from tripforge.outputs.single import check_output_file, output_file
-from tripforge.outputs.staging import staged_output
+from tripforge.outputs.staging import carry_ledger, staged_output
 
 __all__ = [
     "Earlier",
     "OutputFolder",
+    "carry_ledger",
     "check_output_file",
     "finished_elsewhere",
     "output_file",

@@ -8,9 +8,9 @@ from pathlib import Path
 from tripforge.errors import InputError
 from tripforge.hashing import OWN_PREFIX, file_sha256, tree_files, visible_names
 from tripforge.outputs.earlier import ReadEarlier
-from tripforge.outputs.ledger import LEDGER_FILE, Ledger, State, Written
+from tripforge.outputs.ledger import LEDGER_FILE, Claim, Ledger, State, Written
 from tripforge.outputs.locking import LOCK_FILE, locked
-from tripforge.writing import refuse_overlap
+from tripforge.writing import refuse_overlap, whole_lines
 
 
 @contextmanager
@@ -23,13 +23,14 @@ def staged_output(
     replace: bool = True,
     earlier: ReadEarlier | None = None,
     own_index: Collection[str] = (),
+    remedy: str = "remove it first",
 ) -> Iterator[Path]:
     """An empty folder whose content becomes that of `path` only if the block finishes.
 
     With `replace` it takes the place of this job's earlier output from the same `inputs`, unless that has been edited
     or added to. An existing folder keeps its mode and its hidden files, and may be a mount point. An output that lists
     its own checksums needs no ledger: `own_index` names the files that `earlier` reads them from.
-    Nor does one that is never replaced.
+    Nor does one that is never replaced. `remedy` is what a user can do about a folder that is not to be replaced.
     """
     folder = Path(path).resolve()
     refuse_overlap(Path(path), *sources)
@@ -41,7 +42,7 @@ def staged_output(
     folder.parent.mkdir(parents=True, exist_ok=True)
     with locked(lock_file, folder):
         if not replace and visible_names(folder):
-            raise InputError(f"{folder} already exists. Choose a new folder, or remove it first.")
+            raise InputError(f"{path} already exists. Choose a new folder, or {remedy}.")
         ours = _replaceable(Ledger(folder / LEDGER_FILE, job, inputs or {}), earlier)
         shutil.rmtree(work, ignore_errors=True)
         stage = work / "new"
@@ -49,7 +50,7 @@ def staged_output(
         try:
             yield stage
             if replace and not own_index:
-                _write_ledger(Ledger(stage / LEDGER_FILE, job, inputs or {}))
+                _write_ledger(Ledger(stage / LEDGER_FILE, job, inputs or {}), tree_files(stage))
             if exists:
                 _swap(stage, folder, ours, work / "old", {LEDGER_FILE, *own_index})
             else:
@@ -71,8 +72,18 @@ def _replaceable(ledger: Ledger, earlier: ReadEarlier | None) -> set[str]:
     return entries
 
 
-def _write_ledger(ledger: Ledger) -> None:
-    for name in tree_files(ledger.folder):
+def carry_ledger(source: Path, copy: Path, new_names: Iterable[str] = ()) -> None:
+    """Let the job that wrote a folder go on in a copy of it, unless some of its files have been changed."""
+    if not (claim := next(whole_lines(source / LEDGER_FILE, Claim), None)):
+        return
+    earlier, ledger = (Ledger(folder / LEDGER_FILE, claim.job, claim.inputs) for folder in (source, copy))
+    earlier.load(source)
+    if all(earlier.state(name) is State.INTACT for name in list(earlier.files)):
+        _write_ledger(ledger, [*new_names, *(name for name in earlier.files if (copy / name).is_file())])
+
+
+def _write_ledger(ledger: Ledger, names: Iterable[str]) -> None:
+    for name in names:
         file = ledger.folder / name
         ledger.settle(Written(name, file_sha256(file), file.stat().st_size))
     ledger.save()
