@@ -37,7 +37,7 @@ class BlindPlan:
         if people not in self._plans:
             trip = self._draft.trip
             party = Trip(trip.start_city, trip.target_city, trip.days, people)
-            self._plans[people] = self._planner.plan_of(Draft(party, *self._draft[1:]), self._known_days)
+            self._plans[people] = self._planner.plan_of(self._draft.replaced(trip=party), self._known_days)
         return self._plans[people]
 
 

@@ -35,7 +35,7 @@ def planned_seeds(planner: Planner, trips: Sequence[Trip], rng: Random, *, fruga
                     raise Unusable("impossible_trip", str(impossible)) from impossible
                 break
             if cars_needed(trip.people + 2) > cars_needed(trip.people) and rng.random() < _SPARE_CAR_CHANCE:
-                draft = draft._replace(cars=cars_needed(trip.people) + 1)
+                draft = draft.replaced(cars=cars_needed(trip.people) + 1)
             yield planner.plan_of(draft)
 
 

@@ -168,7 +168,7 @@ def _two_to_a_room(draft: Draft) -> Draft:
     """The planner books a bed for everyone, which would put a couple into two double rooms."""
     for slot, stop in list(draft.stops()):
         if stop.type == "accommodation":
-            draft = draft.spliced(slot, 1, stop._replace(rooms=rooms_needed(draft.trip.people)))
+            draft = draft.spliced(slot, 1, stop.replaced(rooms=rooms_needed(draft.trip.people)))
     return draft
 
 

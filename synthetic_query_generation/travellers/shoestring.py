@@ -70,7 +70,7 @@ def with_cheaper_meals(scene: Scene, draft: Draft) -> Draft:
 
 def _cheaper_meals(scene: Scene, editor: Editor, draft: Draft, slot: Slot, current: Place) -> Iterator[Place]:
     stop, atlas = draft.stop_at(slot), editor.atlas
-    used = {other.place for _, other in draft.stops()}.union(scene.planner.avoid.get(scene.city.name, ()))
+    used = draft.places.union(scene.planner.avoid.get(scene.city.name, ()))
     for place in atlas.by_price("restaurant"):
         if place.price > current.price - _WORTH_SAVING:
             return
@@ -109,4 +109,4 @@ def _without_lunches(draft: Draft) -> Draft:
         has_dinner = any(stop.type == "dinner" for stop in stops)
         return tuple(stop for stop in stops if stop.type != "lunch" or not has_dinner)
 
-    return draft._replace(days=tuple(map(thinned, draft.days)))
+    return draft.replaced(days=tuple(map(thinned, draft.days)))

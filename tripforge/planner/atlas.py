@@ -1,6 +1,6 @@
 """A city as a visitor sees it: the places worth planning with, and what is near what."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from math import dist
@@ -11,12 +11,15 @@ from tripforge.sandbox import Attraction, City, Hotel, Place, PlaceKind, Restaur
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.sandbox.routing import on_sphere
 
+Point = tuple[float, float, float]
+
 _CITY_RADIUS_KM = 65  # the tables also list places that are hours away, some in other provinces
 _CENTRAL_KM = 10
 _FAMOUS = 10  # a table lists its best-known sights first
 _EVENING = 20 * 60
 _NEIGHBOURS = 120
 _GRID_DEGREES = 0.015
+_RANKINGS_KEPT = 64
 
 
 def is_sound(place: Place) -> bool:
@@ -24,6 +27,11 @@ def is_sound(place: Place) -> bool:
     if isinstance(place, Hotel):
         return place.price >= 0 and place.beds >= 1 and place.beds % 1 == 0
     return isinstance(place, Attraction | Restaurant) and place.price >= 0 and place.hours is not None
+
+
+def _nearest_first(places: Sequence[Place], points: Sequence[Point], origin: Point) -> list[Place]:
+    distances = list(map(dist, repeat(origin), points))
+    return [places[index] for index in sorted(range(len(places)), key=distances.__getitem__)]
 
 
 class Atlas:
@@ -46,6 +54,8 @@ class Atlas:
         self._near_square = cache(self._find_near_square)
         self.near = cache(self._find_near)
         self.by_price = cache(self._find_by_price)
+        self.by_distance = lru_cache(maxsize=_RANKINGS_KEPT)(self._find_by_distance)
+        self._nameable_points = cache(lambda kind: [self.points[place.name] for place in self.by_price(kind)])
         self.open_late = cache(self._find_open_late)
         self.custom = cache(custom_of)
 
@@ -81,9 +91,11 @@ class Atlas:
 
     def _find_near_square(self, kind: PlaceKind, row: int, column: int) -> list[Place]:
         middle = on_sphere((row * _GRID_DEGREES, column * _GRID_DEGREES))
-        distances = list(map(dist, repeat(middle), self._usable_points[kind]))
-        order = sorted(range(len(distances)), key=distances.__getitem__)[:_NEIGHBOURS]
-        return [self.usable[kind][index] for index in order]
+        return _nearest_first(self.usable[kind], self._usable_points[kind], middle)[:_NEIGHBOURS]
+
+    def _find_by_distance(self, kind: PlaceKind, name: str) -> list[Place]:
+        """Every place that a plan can name, however far away, the nearest to one place first."""
+        return _nearest_first(self.by_price(kind), self._nameable_points(kind), self.points[name])
 
     def _find_by_price(self, kind: PlaceKind) -> list[Place]:
         """Every place that a plan can name, however far away, cheapest first."""

@@ -8,7 +8,8 @@ from typing import assert_never, cast
 from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
-from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
+from tripforge.planner.gaps import is_met, rows_of, total_of
+from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS, Plan
 from tripforge.requirements import MEASURES
 from tripforge.requirements.measures import measured_on_service
 from tripforge.requirements.model import (
@@ -30,7 +31,9 @@ from tripforge.requirements.model import (
     Total,
 )
 from tripforge.sandbox import Hotel, Place
-from tripforge.travel_rules import cars_needed
+from tripforge.travel_rules import cars_needed, rooms_needed
+
+_STEEPEST_RISE = 60  # CNY a person, over twice the price
 
 
 def _timing_of(stop: Stop, field: str) -> int:
@@ -38,18 +41,22 @@ def _timing_of(stop: Stop, field: str) -> int:
 
 
 class Breaker(Editor):
-    def push(self, draft: Draft, requirement: Requirement) -> Draft | None:
-        """One random step towards a plan that breaks the requirement; None if this try found none."""
+    def push(self, draft: Draft, plan: Plan, requirement: Requirement) -> Draft | None:
+        """One random step from a draft and its plan towards breaking the requirement; None if this try found none."""
         match requirement:
             case Total() | Members() | Some() | Every() if requirement.scope.daily:
                 scope = self.pick(requirement.scope.day_by_day(len(draft.days)))
-                return self.push(draft, replace(requirement, scope=scope)) if scope else None
+                return self.push(draft, plan, replace(requirement, scope=scope)) if scope else None
             case AnyOf(parts) if all(isinstance(part, Intercity) for part in parts):
                 return self._other_service(draft, cast(tuple[Intercity, ...], parts))
-            case AllOf(parts) | AnyOf(parts):
-                return self.push(draft, self.rng.choice(parts))
+            case AllOf(parts):
+                return self.push(draft, plan, self.rng.choice(parts))
+            case AnyOf(parts):
+                rows = rows_of(plan)
+                unbroken = [part for part in parts if is_met(self.city, rows, part)]
+                return self.push(draft, plan, self.rng.choice(unbroken or parts))
             case Total():
-                return self._total(draft, requirement)
+                return self._total(draft, plan, requirement)
             case Members():
                 return self._members(draft, requirement)
             case Some():
@@ -79,13 +86,14 @@ class Breaker(Editor):
             accept=lambda row: not any(condition.admits(row) for condition in conditions),
         )
 
-    def _total(self, draft: Draft, total: Total) -> Draft | None:
+    def _total(self, draft: Draft, plan: Plan, total: Total) -> Draft | None:
         scope, measure = total.scope, total.measure
         raising = total.op in ("<=", "<") or (total.op in ("==", "!=") and self.rng.random() < 0.5)
         if measure == "total_cost":
             measure = "journey_cost" if self.rng.random() < 0.2 else "cost"
         if measure == "cost":
-            return self._reprice(draft, scope, 1 if raising else -1)
+            room = total.value - total_of(rows_of(plan), total)
+            return self._reprice(draft, scope, 1, room) if raising else self._reprice(draft, scope, -1)
         if MEASURES[measure].raised_by and raising:
             return self._lengthen_journeys(draft, scope, measure)
         if measure == "distinct_names":
@@ -96,7 +104,8 @@ class Breaker(Editor):
             return self.retime(draft, slot, longer=60 if raising else -(draft.stop_at(slot).minutes // 10 * 5))
         return self.random_edit(draft)
 
-    def _reprice(self, draft: Draft, scope: Scope, sign: int) -> Draft | None:
+    def _reprice(self, draft: Draft, scope: Scope, sign: int, room: float = 0) -> Draft | None:
+        """A dearer or a cheaper place or service. A dearer place uses up the `room` in a budget, if one well can."""
         slots = self.slots(draft, scope, lambda stop: self.place_of(stop) is not None)
         fares_count = scope.types is None or not scope.types.isdisjoint(INTERCITY)
         ends = [day == 1 for day in (1, len(draft.days)) if fares_count and scope.day in (None, day)]
@@ -107,17 +116,22 @@ class Breaker(Editor):
         if not (slot := self.pick(slots)) or not (place := self.place_of(draft.stop_at(slot))):
             return None
         price = place.price + sign * self.rng.choice((0, 0.3, 1)) * (place.price if sign < 0 else place.price + 60) / 2
+        if room > 0:
+            nights = len(draft.days) - 1 if isinstance(place, Hotel) else 1
+            rise = min(room / draft.trip.people / max(nights, 1), place.price + _STEEPEST_RISE)
+            price = max(price, place.price + rise)
         return self.swap_place(draft, slot, lambda other: sign * (other.price - price) > 0)
 
     def _lengthen_journeys(self, draft: Draft, scope: Scope, measure: str) -> Draft | None:
-        changes = [
-            (slot, other)
-            for slot, mode in self.journeys(draft)
-            if scope.day in (None, slot[0] + 1 if slot else len(draft.days))
-            for other in MEASURES[measure].raised_by.get(mode, ())
-        ]
+        changes, lengths = [], []
+        for journey in self.journeys(draft):
+            if scope.day in (None, journey.slot[0] + 1 if journey.slot else len(draft.days)):
+                for mode in MEASURES[measure].raised_by.get(journey.mode, ()):
+                    if self.can_go_by(draft, journey, mode):
+                        changes.append((journey.slot, mode))
+                        lengths.append(self.km_of(journey) + 1)
         if changes and self.rng.random() < 0.65:
-            return self.set_mode(draft, *self.rng.choice(changes))
+            return self.set_mode(draft, *self.rng.choices(changes, lengths)[0])
         if not (slot := self.pick(self.slots(draft, scope))):
             return None
         here, farther = draft.stop_at(slot).place, self.rng.uniform(1, 6)
@@ -210,9 +224,9 @@ class Breaker(Editor):
         field, value = every.condition.field, every.condition.value
         compare = COMPARE[every.condition.op]
         if field == "cars":
-            return self.use_mode(draft._replace(cars=(draft.cars or cars_needed(draft.trip.people)) + 1), ["taxi"], 0.3)
-        if field == "rooms" and isinstance(value, int | float) and (slot := self.pick(self.slots(draft, every.scope))):
-            return draft.spliced(slot, 1, draft.stop_at(slot)._replace(rooms=int(value) + 1))
+            return self.use_mode(draft.replaced(cars=(draft.cars or cars_needed(draft.trip.people)) + 1), ["taxi"], 0.3)
+        if field == "rooms" and (slot := self.pick(self.slots(draft, every.scope))):
+            return self._other_rooms(draft, slot, every.condition)
         if field == "room_type":
             return self._swap(draft, every.scope, lambda place: isinstance(place, Hotel) and place.beds != value)
         if field == "mode":
@@ -229,6 +243,16 @@ class Breaker(Editor):
         if MEASURES[field].raised_by:
             return self._lengthen_journeys(draft, every.scope, field)
         return self.random_edit(draft)
+
+    def _other_rooms(self, draft: Draft, slot: Slot, condition: Condition) -> Draft | None:
+        """For one night, a number of rooms that the party could well book and that just misses the condition."""
+        stay, people = draft.stop_at(slot), draft.trip.people
+        if not isinstance(condition.value, int | float):
+            return None
+        counts = (int(condition.value) + step for step in (1, 0, -1))
+        refused = [count for count in counts if not condition.accepts(count)]
+        rooms = next((count for count in refused if rooms_needed(people) <= count <= people), None)
+        return None if rooms is None else draft.spliced(slot, 1, stay.replaced(rooms=rooms))
 
     def _mistime(self, draft: Draft, slot: Slot, condition: Condition) -> Draft | None:
         """Make a stop just miss a condition on its start, its end or its length."""

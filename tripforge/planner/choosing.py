@@ -81,11 +81,12 @@ class Chooser:
         return iter(self._rng.sample(liked, min(_LIKED_TRIES, len(liked))))
 
     def _cheapest_first(self, places: Sequence[Place]) -> Iterator[Place]:
-        """Many sights are free, so chance must settle a tie. That is done only for the prices that are reached."""
+        """Many sights are free, so chance must settle a tie. That is done only for the places that are reached."""
         random, price = self._rng.random, attrgetter("price")
-        luck = {place: random() for place in places}
-        for _, tied in groupby(sorted(places, key=price), key=price):
-            yield from sorted(tied, key=luck.__getitem__)
+        for _, group in groupby(sorted(places, key=price), key=price):
+            tied = list(group)
+            while tied:
+                yield tied.pop(int(random() * len(tied)))
 
     def _draw(self, activity_type: str, places: Sequence[Place], reach: float) -> Iterator[Place]:
         """Random ones from the first `reach` places. Each failure widens the search, and the last give up on thrift."""

@@ -1,8 +1,11 @@
 """A draft: the choices in a plan, without the times, legs and costs that follow from them."""
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tripforge.clock import DAY, to_minutes
 from tripforge.planner.services import nights_aboard
@@ -14,7 +17,14 @@ from tripforge.travel_rules import LEAVING_MINUTES, MAIN_MEALS, MEAL_WINDOWS
 Slot = tuple[int, int]  # a stop's day and its place in that day, both from 0
 
 
-class Stop(NamedTuple):
+class _Choices(Struct, frozen=True, cache_hash=True, gc=False):
+    """Searches make, copy and look up these all the time, and a struct is the quickest at each."""
+
+    def replaced(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+
+class Stop(_Choices, frozen=True):
     type: str  # an activity type other than train and airplane
     place: str
     minutes: int  # 0 for a stay that lasts until 24:00
@@ -24,7 +34,7 @@ class Stop(NamedTuple):
     latest: int | None = None  # it does not fit if it would start after this minute
 
 
-class Draft(NamedTuple):
+class Draft(_Choices, frozen=True):
     trip: Trip
     outbound: Service
     inbound: Service
@@ -37,6 +47,10 @@ class Draft(NamedTuple):
 
     def stops(self) -> Iterator[tuple[Slot, Stop]]:
         return (((day, index), stop) for day, stops in enumerate(self.days) for index, stop in enumerate(stops))
+
+    @property
+    def places(self) -> set[str]:
+        return {stop.place for stops in self.days for stop in stops}
 
     @property
     def has_visit(self) -> bool:
@@ -68,21 +82,45 @@ class Draft(NamedTuple):
 
     def place_before(self, slot: Slot) -> str:
         """Where the party is before the stop in this slot."""
-        earlier = self.days[slot[0]][: slot[1]] or next((stops for stops in self.days[: slot[0]][::-1] if stops), ())
-        return earlier[-1].place if earlier else self.outbound.destination
+        day, index = slot
+        if earlier := self.days[day][:index]:
+            return earlier[-1].place
+        return self.place_before((day - 1, len(self.days[day - 1]))) if day else self.outbound.destination
+
+    @property
+    def last_place(self) -> str:
+        """Where the party is before it goes to the return service."""
+        return self.place_before((len(self.days) - 1, len(self.days[-1])))
+
+    def days_unlike(self, other: "Draft") -> list[int]:
+        """The days, from 0, whose times or journeys may differ from those in another draft for the trip."""
+        touched: set[int] = set()
+        if (self.outbound, self.unhurried) != (other.outbound, other.unhurried):
+            touched.update(range(1 + max(nights_aboard(self.outbound), nights_aboard(other.outbound))))
+        if (self.inbound, self.last_mode) != (other.inbound, other.last_mode):
+            touched.add(len(self.days) - 1)
+        days, starts_elsewhere = [], False
+        for day, (ours, theirs) in enumerate(zip(self.days, other.days, strict=True)):
+            if starts_elsewhere or day in touched or ours != theirs:
+                days.append(day)
+                starts_elsewhere = not (ours and theirs) or ours[-1].place != theirs[-1].place
+        return days
+
+    def with_day(self, day: int, stops: tuple[Stop, ...]) -> "Draft":
+        return replace(self, days=(*self.days[:day], stops, *self.days[day + 1 :]))
 
     def spliced(self, slot: Slot, removed: int, *added: Stop) -> "Draft":
         """The draft with `removed` stops at `slot` replaced by `added`."""
         day, index = slot
-        stops = self.days[day][:index] + added + self.days[day][index + removed :]
-        return self._replace(days=(*self.days[:day], stops, *self.days[day + 1 :]))
+        stops = self.days[day]
+        return self.with_day(day, stops[:index] + added + stops[index + removed :])
 
     def shortened(self, days: int) -> "Draft | None":
         """The same trip in fewer days, two at least, without its last full days; None if what is left is no trip."""
         kept = (*self.days[: days - 1], self.days[-1])
         if kept[-2][-1].place != self.days[-2][-1].place:
             return None
-        shorter = self._replace(trip=replace(self.trip, days=days), days=kept)
+        shorter = self.replaced(trip=dataclasses.replace(self.trip, days=days), days=kept)
         return shorter if shorter.is_worth_making else None
 
 

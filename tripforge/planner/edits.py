@@ -4,10 +4,12 @@ An edit only proposes. `realise` says whether the result fits into its days, and
 Each method makes its own random choices, and gives None when there is nothing to choose from.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from itertools import chain
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import islice
 from random import Random
 from typing import TypeVar
+
+from msgspec import Struct
 
 from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
@@ -17,7 +19,7 @@ from tripforge.plans import JOURNEY_MODES, MEALS
 from tripforge.queries import Trip
 from tripforge.requirements.model import Scope
 from tripforge.sandbox import Place, Service
-from tripforge.travel_rules import MEAL_WINDOWS
+from tripforge.travel_rules import LONGEST_WALK_KM, MEAL_WINDOWS
 
 Item = TypeVar("Item")
 PlaceTest = Callable[[Place], bool]
@@ -25,8 +27,13 @@ PlaceTest = Callable[[Place], bool]
 _SHORTLIST = 6  # a new place is one of this many nearest that will do
 
 
-def _any_place(_place: Place) -> bool:
-    return True
+class Transfer(Struct, frozen=True, gc=False):
+    """A journey of a draft, as it is chosen."""
+
+    slot: Slot | None  # of the stop that it leads to; None on the way to the return service
+    mode: str
+    start: str
+    end: str
 
 
 class Editor:
@@ -44,24 +51,25 @@ class Editor:
         """A stop's row; None for a hotel breakfast."""
         return self.city.places(place_kind(stop.type)).get(stop.place)
 
-    def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = _any_place) -> Place | None:
-        """An unused place that `accept` likes, close to `near`: one that suits the stop's time, or at least is open."""
-        kind = place_kind(stop.type)
-        used = {other.place for stops in draft.days for other in stops}
-        suited: list[Place] = []
-        merely_open: list[Place] = []
-        nearby = self.atlas.near(kind, near)
-        for index, place in enumerate(chain(nearby, self.atlas.usable[kind])):
-            if len(suited) == _SHORTLIST or (index == len(nearby) and (suited or merely_open)):
-                break
-            if accept(place) and place.name not in used:
-                if self._suits(place, stop):
-                    suited.append(place)
-                elif len(merely_open) < _SHORTLIST and self._is_open(place.name, stop):
-                    merely_open.append(place)
-        return self.pick(suited or merely_open)
+    def pick_early(self, ranked: Iterable[Item], shortlist: int) -> Item | None:
+        """Any of the first few, with equal chances. No more of them are looked for than the draw needs."""
+        rank = self.rng.randrange(shortlist)
+        first = list(islice(ranked, rank + 1))
+        return first[rank] if rank < len(first) else self.pick(first)
 
-    def swap_place(self, draft: Draft, slot: Slot, accept: PlaceTest = _any_place) -> Draft | None:
+    def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = bool) -> Place | None:
+        """An unused place that `accept` likes, close to `near`: one that suits the stop's time, or at least is open."""
+        kind, used = place_kind(stop.type), draft.places
+        for places in (self.atlas.near(kind, near), self.atlas.usable[kind]):
+            unsuited: list[Place] = []
+            unused = (place for place in filter(accept, places) if place.name not in used)
+            if found := self.pick_early(self._suited(unused, stop, unsuited), _SHORTLIST):
+                return found
+            if found := self.pick_early((one for one in unsuited if self._is_open(one.name, stop)), _SHORTLIST):
+                return found
+        return None
+
+    def swap_place(self, draft: Draft, slot: Slot, accept: PlaceTest = bool) -> Draft | None:
         """Another place for one stop; for a stay, another hotel for every night that it has."""
         stop = draft.stop_at(slot)
         place = self.find_place(draft, stop, stop.place, accept)
@@ -70,7 +78,7 @@ class Editor:
     def put_place(self, draft: Draft, slot: Slot, place: Place) -> Draft:
         stop = draft.stop_at(slot)
         if stop.type == "accommodation":
-            nights = [day for (day, _), other in draft.stops() if (other.type, other.place) == (stop.type, stop.place)]
+            nights = [day for day, _ in self.slots(draft, Scope(frozenset([stop.type]), name=stop.place))]
             return self.put_hotel(draft, nights, place.name)
         return draft.spliced(slot, 1, self._at(stop, place))
 
@@ -78,19 +86,19 @@ class Editor:
         """A visit or a meal moved to a place, for a length of time that suits it."""
         custom = self.atlas.custom(place)
         minutes = min(stop.minutes, custom.longest, (custom.last_end - stop.start) // 5 * 5)
-        return stop._replace(place=place.name, minutes=max(minutes, custom.shortest))
+        return stop.replaced(place=place.name, minutes=max(minutes, custom.shortest))
 
     def put_hotel(self, draft: Draft, nights: Iterable[int], hotel: str) -> Draft:
         """Sleep at this hotel on these nights, and have the next mornings' hotel breakfasts there."""
-        moved = set(nights)
-        for (day, index), stop in list(draft.stops()):
-            hotel_breakfast = stop.type == "breakfast" and stop.place not in self.city.restaurants
-            night = stop.type == "accommodation" and all(
-                later.type != stop.type for later in draft.days[day][index + 1 :]
-            )
-            if (night and day in moved) or (hotel_breakfast and day - 1 in moved):
-                draft = draft.spliced((day, index), 1, stop._replace(place=hotel))
-        return draft
+        days = list(map(list, draft.days))
+        for night in set(nights):
+            if stays := [index for index, stop in enumerate(days[night]) if stop.type == "accommodation"]:
+                days[night][stays[-1]] = days[night][stays[-1]].replaced(place=hotel)
+            morning = days[night + 1] if night + 1 < len(days) else []
+            for index, stop in enumerate(morning):
+                if stop.type == "breakfast" and stop.place not in self.city.restaurants:
+                    morning[index] = stop.replaced(place=hotel)
+        return draft.replaced(days=tuple(map(tuple, days)))
 
     def services(self, draft: Draft, *, outbound: bool) -> list[Service]:
         """The trains and flights that may take the place of one of the draft's."""
@@ -114,27 +122,36 @@ class Editor:
     def put_service(self, draft: Draft, service: Service | None, *, outbound: bool) -> Draft | None:
         if service is None:
             return None
-        return draft._replace(outbound=service) if outbound else draft._replace(inbound=service)
+        return draft.replaced(outbound=service) if outbound else draft.replaced(inbound=service)
 
-    def journeys(self, draft: Draft) -> list[tuple[Slot | None, str]]:
-        """Each journey's slot and mode. None is the journey to the return service."""
-        found: list[tuple[Slot | None, str]] = []
+    def journeys(self, draft: Draft) -> list[Transfer]:
+        found = []
         here = draft.outbound.destination
-        for slot, stop in draft.stops():
-            if stop.place != here:
-                found.append((slot, stop.mode))
-            here = stop.place
-        return [*found, (None, draft.last_mode)]
+        for day, stops in enumerate(draft.days):
+            for index, stop in enumerate(stops):
+                if stop.place != here:
+                    found.append(Transfer((day, index), stop.mode, here, stop.place))
+                here = stop.place
+        return [*found, Transfer(None, draft.last_mode, here, draft.inbound.origin)]
+
+    def can_go_by(self, draft: Draft, journey: Transfer, mode: str) -> bool:
+        """False if another mode would surely have to stand in."""
+        return mode != "walk" or draft.lenient or self.km_of(journey) <= LONGEST_WALK_KM
+
+    def km_of(self, journey: Transfer) -> float:
+        """In a straight line; 0 from or to a place that has no position."""
+        points = self.atlas.points
+        return self.atlas.km(journey.start, journey.end) if journey.start in points and journey.end in points else 0
 
     def set_mode(self, draft: Draft, slot: Slot | None, mode: str) -> Draft:
         if slot is None:
-            return draft._replace(last_mode=mode)
-        return draft.spliced(slot, 1, draft.stop_at(slot)._replace(mode=mode))
+            return draft.replaced(last_mode=mode)
+        return draft.spliced(slot, 1, draft.stop_at(slot).replaced(mode=mode))
 
     def drop(self, draft: Draft, slot: Slot) -> Draft:
         return draft.spliced(slot, 1)
 
-    def add(self, draft: Draft, day: int, activity_type: str, accept: PlaceTest = _any_place) -> Draft | None:
+    def add(self, draft: Draft, day: int, activity_type: str, accept: PlaceTest = bool) -> Draft | None:
         """A new short visit, or a meal that the day lacks."""
         stop = Stop(activity_type, "", 30, "taxi")
         slot = self._opening(draft, day, stop)
@@ -147,7 +164,7 @@ class Editor:
         """Take a visit or a meal to some point of a day, which may be its own."""
         stop, rest = draft.stop_at(slot), self.drop(draft, slot)
         target = self._opening(rest, day, stop)
-        return target and self._insert(rest, target, stop._replace(start=0))
+        return target and self._insert(rest, target, stop.replaced(start=0))
 
     def exchange(self, draft: Draft, one: Slot, other: Slot) -> Draft:
         """Two stops of one kind trade places; their starts stay."""
@@ -164,16 +181,18 @@ class Editor:
         minutes = stop.minutes and stop.minutes + longer
         if stop.minutes and minutes < 20:
             return None
-        return draft.spliced(slot, 1, stop._replace(start=max(stop.start + later, 0), minutes=minutes))
+        return draft.spliced(slot, 1, stop.replaced(start=max(stop.start + later, 0), minutes=minutes))
 
     def slots(self, draft: Draft, scope: Scope, keep: Callable[[Stop], bool] = bool) -> list[Slot]:
+        types, name, mode = scope.types, scope.name, scope.mode
         return [
-            slot
-            for slot, stop in draft.stops()
-            if (scope.types is None or stop.type in scope.types)
-            and scope.day in (None, slot[0] + 1)
-            and scope.name in (None, stop.place)
-            and scope.mode in (None, stop.mode)
+            (day, index)
+            for day, stops in enumerate(draft.days)
+            if scope.day in (None, day + 1)
+            for index, stop in enumerate(stops)
+            if (types is None or stop.type in types)
+            and (name is None or stop.place == name)
+            and (mode is None or stop.mode == mode)
             and not (scope.free and (place := self.place_of(stop)) and place.price)
             and keep(stop)
         ]
@@ -192,17 +211,17 @@ class Editor:
     def use_mode(self, draft: Draft, modes: Collection[str], chance: float = 1) -> Draft | None:
         """Switch a journey to one of these modes: always if none uses one yet, else by this chance."""
         journeys = self.journeys(draft)
-        others = [slot for slot, mode in journeys if mode not in modes]
-        if len(others) < len(journeys) and self.rng.random() >= chance:
+        if any(journey.mode in modes for journey in journeys) and self.rng.random() >= chance:
             return draft
-        if not others or not modes:
-            return None
-        return self.set_mode(draft, self.rng.choice(others), self.rng.choice(sorted(modes)))
+        return self._switch(draft, [journey for journey in journeys if journey.mode not in modes], sorted(modes))
 
     def leave_mode(self, draft: Draft, modes: Collection[str]) -> Draft | None:
-        slots = [slot for slot, mode in self.journeys(draft) if mode in modes]
-        others = [mode for mode in JOURNEY_MODES if mode not in modes]
-        return self.set_mode(draft, self.rng.choice(slots), self.rng.choice(others)) if slots and others else None
+        journeys = [journey for journey in self.journeys(draft) if journey.mode in modes]
+        return self._switch(draft, journeys, [mode for mode in JOURNEY_MODES if mode not in modes])
+
+    def _switch(self, draft: Draft, journeys: Sequence[Transfer], modes: Sequence[str]) -> Draft | None:
+        changes = [(one.slot, mode) for one in journeys for mode in modes if self.can_go_by(draft, one, mode)]
+        return self.set_mode(draft, *self.rng.choice(changes)) if changes else None
 
     def random_edit(self, draft: Draft) -> Draft | None:
         """Any one edit, for a search that has nothing to steer by."""
@@ -211,7 +230,7 @@ class Editor:
         slots = [slot for slot, _ in draft.stops()]
         edits: list[Callable[[], Draft | None]] = [
             lambda: self.swap_service(draft, outbound=rng.random() < 0.5, accept=lambda _: rng.random() < 0.3),
-            lambda: self.set_mode(draft, rng.choice(self.journeys(draft))[0], rng.choice(JOURNEY_MODES)),
+            lambda: self.set_mode(draft, rng.choice(self.journeys(draft)).slot, rng.choice(JOURNEY_MODES)),
             lambda: self.add(draft, day, rng.choice(("attraction", "attraction", *MEALS))),
         ]
         if slot := self.pick(slots):
@@ -223,10 +242,15 @@ class Editor:
                 edits += [lambda: self.drop(draft, slot), lambda: self.move(draft, slot, day)]
         return rng.choice(edits)()
 
-    def _suits(self, place: Place, stop: Stop) -> bool:
-        custom = self.atlas.custom(place)
-        start = stop.start or custom.first_start
-        return custom.shortest <= stop.minutes and custom.suits(stop.type, start, custom.shortest)
+    def _suited(self, places: Iterable[Place], stop: Stop, unsuited: list[Place]) -> Iterator[Place]:
+        """Those that suit the stop's type, hour and length. The others are put aside."""
+        for place in places:
+            custom = self.atlas.custom(place)
+            start = stop.start or custom.first_start
+            if custom.shortest <= stop.minutes and custom.suits(stop.type, start, custom.shortest):
+                yield place
+            else:
+                unsuited.append(place)
 
     def _is_open(self, place: str, stop: Stop) -> bool:
         hours = self._scheduler.open_hours(stop.type, place)
@@ -250,4 +274,4 @@ class Editor:
         mode = following[0].mode if following else draft.last_mode
         if mode == "walk" and self.atlas.km(draft.place_before(slot), stop.place) > 1.5:
             mode = "metro"
-        return draft.spliced(slot, 0, stop._replace(mode=mode))
+        return draft.spliced(slot, 0, stop.replaced(mode=mode))

@@ -1,6 +1,6 @@
 """Filling the days between two services with visits, meals and nights, as a person would."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 from random import Random
 from typing import NamedTuple
@@ -40,6 +40,7 @@ _OUTING_KM = 45  # from the hotel, for any other sight
 _OUT_OF_TOWN_KM = 35
 _HOP_KM = 8  # from one stop to a best-known sight that is not the day's first
 _ACROSS_TOWN_KM = 15
+_TRIES_FOR_LAST_DAY = 3
 _EVENING_VISIT_CHANCE = 0.35
 _BREAKFAST_OUT_CHANCE = 0.15
 
@@ -58,9 +59,9 @@ class Itinerary:
         self._visits = 0  # today
         self._has_seen_famous = False
 
-    def draft(self, inbound: Service, alternatives: Sequence[Service]) -> Draft | None:
-        """None if no sound trip came of it. One of the `alternatives` is taken if it saves a wait for `inbound`."""
-        party, days = self._party, []
+    def draft(self, pick_inbound: Callable[[], Service], alternatives: Sequence[Service]) -> Draft | None:
+        """None if no sound trip came of it. One of the `alternatives` is taken if it saves a wait for the return."""
+        party, days, inbound = self._party, [], pick_inbound()
         while self._day < self._trip.days:
             if not (hotel := self._tonights_hotel(inbound)):
                 return None
@@ -69,13 +70,27 @@ class Itinerary:
                 return None
             days.append(tuple(party.stops))
             self._day += 1
+        # The last day is the likeliest to fail, and is tried again rather than all the days before it.
+        morning = party.here, party.now, set(self._chooser.used), self._has_seen_famous
+        for _ in range(_TRIES_FOR_LAST_DAY):
+            draft = self._with_last_day(days, inbound, alternatives)
+            if draft or not days or not self._taste.roam:
+                return draft
+            party.here, party.now, used, self._has_seen_famous = morning
+            self._chooser.used = set(used)
+            if not self._calls_for_another_hotel(other := pick_inbound()) and self._base == days[0][-1].place:
+                inbound = other
+        return None
+
+    def _with_last_day(
+        self, days: Sequence[tuple[Stop, ...]], inbound: Service, alternatives: Sequence[Service]
+    ) -> Draft | None:
         if not self._spend_day(inbound.origin, boarding_time(inbound)):
             return None
-        days.append(tuple(party.stops))
         if not (way_home := self._way_home(inbound, alternatives)):
             return None
         inbound, mode = way_home
-        draft = Draft(self._trip, self._outbound, inbound, tuple(days), mode, unhurried=True)
+        draft = Draft(self._trip, self._outbound, inbound, (*days, tuple(self._party.stops)), mode, unhurried=True)
         return draft if draft.is_worth_making else None
 
     @property
@@ -85,10 +100,12 @@ class Itinerary:
     def _tonights_hotel(self, inbound: Service) -> str | None:
         if self._day == 1:
             return self._chooser.hotel()
-        leaves_early = self._day == self._trip.days - 1 and boarding_time(inbound) < _EARLY_START
-        if leaves_early and self._atlas.km(self._base, inbound.origin) > _OUT_OF_TOWN_KM:
+        if self._day == self._trip.days - 1 and self._calls_for_another_hotel(inbound):
             return self._chooser.hotel(near=inbound.origin)
         return self._base
+
+    def _calls_for_another_hotel(self, inbound: Service) -> bool:
+        return boarding_time(inbound) < _EARLY_START and self._atlas.km(self._base, inbound.origin) > _OUT_OF_TOWN_KM
 
     def _way_home(self, inbound: Service, alternatives: Sequence[Service]) -> tuple[Service, str] | None:
         party = self._party

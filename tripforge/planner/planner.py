@@ -1,6 +1,7 @@
 """The planner: a realistic draft or plan for a bare trip."""
 
 from collections.abc import Collection, Mapping
+from functools import partial
 from random import Random
 
 from tripforge.clock import to_minutes
@@ -22,8 +23,8 @@ from tripforge.queries import Trip
 from tripforge.sandbox import Sandbox, Service
 
 _ATTEMPTS = 300
-_ATTEMPTS_TO_TASTE = 12
-_FUSSY_ATTEMPTS = 40
+_ATTEMPTS_TO_TASTE = 6
+_FUSSY_ATTEMPTS = 16
 _LEAST_ROAM = 4
 _MORNING = 9 * 60  # arriving before this gains nothing
 _EVENING = 20 * 60  # nor does leaving after this
@@ -88,7 +89,7 @@ class Planner:
         if not inbounds:
             return None
         itinerary = Itinerary(self.atlas(trip.target_city), trip, outbound, taste, rng, fussy=fussy)
-        return itinerary.draft(_pick(inbounds, taste, rng, outbound=False), inbounds)
+        return itinerary.draft(partial(_pick, inbounds, taste, rng, outbound=False), inbounds)
 
 
 def _to_taste(services: Services, taste: Taste, trip: Trip) -> Services:

@@ -46,7 +46,7 @@ def arrival_day(draft: Draft) -> int:
 
 def day_start(draft: Draft, day: int) -> int | None:
     """The clock at the start of a day: when the party can set off on arrival, or None on a morning in the city."""
-    if day not in (0, arrival_day(draft)):
+    if day and day != arrival_day(draft):
         return None
     return leaving_time(draft.outbound) if draft.unhurried else to_minutes(draft.outbound.arrives)
 
@@ -88,8 +88,7 @@ class Scheduler:
 
     def timing(self, stop: Stop, journey: Journey, now: int | None) -> Timing | None:
         """When a stop happens after this journey; None if it no longer fits its hours, its meal time or the day."""
-        hours = self.open_hours(stop.type, stop.place)
-        if hours is None:
+        if (hours := self.open_hours(stop.type, stop.place)) is None:
             return None
         first, last = MEAL_WINDOWS.get(stop.type, _ALL_HOURS)
         arrives, start = journey.minutes + (now or 0), stop.start
@@ -128,14 +127,12 @@ class Scheduler:
                 return Timing(journey, departs, leaves, leaves) if 0 <= departs <= deadline - journey.minutes else None
         return None
 
-    def trimmed(self, draft: Draft) -> Draft:
-        """The draft without the stops that no longer fit, such as those before a later arrival."""
-        here = draft.outbound.destination
-        days = []
-        for day, stops in enumerate(draft.days):
+    def trimmed(self, draft: Draft, before: Draft) -> Draft:
+        """An edit of a draft that fits, without the stops that no longer do, such as those before a later arrival."""
+        for day in draft.days_unlike(before):
             kept: list[Stop] = []
-            states = [(here, day_start(draft, day))]
-            for stop in stops:
+            states = [(draft.place_before((day, 0)), day_start(draft, day))]
+            for stop in draft.days[day]:
                 while not (timing := self.reach(stop, *states[-1])) and stop.type == "accommodation" and kept:
                     del kept[-1], states[-1]
                 if timing:
@@ -143,9 +140,8 @@ class Scheduler:
                     states.append((stop.place, timing.end))
             while day == len(draft.days) - 1 and kept and not self.board(draft.inbound, draft.last_mode, *states[-1]):
                 del kept[-1], states[-1]
-            here = states[-1][0]
-            days.append(tuple(kept))
-        return draft._replace(days=tuple(days))
+            draft = draft.with_day(day, tuple(kept))
+        return draft
 
 
 DayCache = dict[tuple[object, ...], Any]  # days, and the stops in them, by all that they depend on
@@ -156,25 +152,19 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
 
     A search passes one `known_days` for all edits of a draft. Their plans then share what did not change.
     """
-    scheduler = Scheduler(city, lenient=draft.lenient)
-    trip = draft.trip
-    here = draft.outbound.destination
+    trip, here, last = draft.trip, draft.outbound.destination, len(draft.days) - 1
     setting = trip.people, draft.cars, draft.lenient, draft.tickets
     itinerary = []
-    for day, stops in enumerate(draft.days, 1):
-        outbound = draft.outbound if day == 1 else None
-        inbound = draft.inbound if day == len(draft.days) else None
-        now = day_start(draft, day - 1)
-        if known_days is None:
-            activities = _day(scheduler, draft, here, now, stops, outbound, inbound, None)
-        else:
-            key = setting, here, now, stops, outbound, inbound, inbound and draft.last_mode
-            if (activities := known_days.get(key, False)) is False:
-                known_stops = known_days.setdefault((setting, day), {})
-                activities = known_days[key] = _day(scheduler, draft, here, now, stops, outbound, inbound, known_stops)
+    for day, stops in enumerate(draft.days):
+        known = {} if known_days is None else known_days
+        now = day_start(draft, day)
+        services = day == 0 and draft.outbound, day == last and (draft.inbound, draft.last_mode)
+        key = setting, here, now, stops, services
+        if (activities := known.get(key, False)) is False:
+            activities = known[key] = _day(city, draft, day, here, now, known.setdefault((setting, day), {}))
         if activities is None:
             return None
-        itinerary.append({"day": day, "activities": activities})
+        itinerary.append({"day": day + 1, "activities": activities})
         here = stops[-1].place if stops else here
     return {
         "people_number": trip.people,
@@ -185,33 +175,26 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
 
 
 def _day(
-    scheduler: Scheduler,
-    draft: Draft,
-    here: str,
-    now: int | None,
-    stops: tuple[Stop, ...],
-    outbound: Service | None,
-    inbound: Service | None,
-    known_stops: dict[tuple[object, ...], tuple[Activity, int]] | None,
+    city: City, draft: Draft, day: int, here: str, now: int | None, known_stops: dict[object, tuple[Activity, int]]
 ) -> list[Activity] | None:
-    people = draft.trip.people
+    scheduler, people = Scheduler(city, lenient=draft.lenient), draft.trip.people
     cars = cars_needed(people) if draft.cars is None else draft.cars
     tickets = people if draft.tickets is None else draft.tickets
-    activities = [_service(outbound, tickets, [])] if outbound else []
-    for stop in stops:
+    activities = [_service(draft.outbound, tickets, [])] if day == 0 else []
+    for stop in draft.days[day]:
         key = stop, here, now
-        if not (made := known_stops and known_stops.get(key)):
+        if not (made := known_stops.get(key)):
             if not (timing := scheduler.reach(stop, here, now)):
                 return None
-            made = _activity(scheduler.city, stop, timing, people, tickets, _legs(timing, tickets, cars)), timing.end
-            if known_stops is not None:
-                known_stops[key] = made
-        activities.append(made[0])
-        here, now = stop.place, made[1]
-    if inbound:
-        if not (timing := scheduler.board(inbound, draft.last_mode, here, now)):
+            activity = _activity(city, stop, timing, people, tickets, _legs(timing, tickets, cars))
+            made = known_stops[key] = activity, timing.end
+        activity, now = made
+        activities.append(activity)
+        here = stop.place
+    if day == len(draft.days) - 1:
+        if not (timing := scheduler.board(draft.inbound, draft.last_mode, here, now)):
             return None
-        activities.append(_service(inbound, tickets, _legs(timing, tickets, cars)))
+        activities.append(_service(draft.inbound, tickets, _legs(timing, tickets, cars)))
     return activities
 
 

@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 from tripforge.clock import to_minutes
 from tripforge.planner.atlas import Atlas
 from tripforge.planner.draft import Draft, place_kind
+from tripforge.planner.gaps import ActivityRow
 from tripforge.planner.services import same_day
 from tripforge.requirements import measured
-from tripforge.solver.gaps import ActivityRow
 from tripforge.travel_rules import LAST_DAY_KM, LONG_IDLE_MINUTES, MAIN_MEALS, MEAL_WINDOWS
 
 Trouble = Literal[

@@ -1,12 +1,12 @@
 """The visits and meals without which the realism check finds a trip's days empty."""
 
-from collections.abc import Sequence
+from itertools import chain
+from operator import attrgetter
 
 from tripforge.evaluator.limits import DAYTIME, LONGEST_IDLE_DAYTIME
 from tripforge.planner.draft import Draft
 from tripforge.planner.schedule import arrival_day
 from tripforge.requirements.model import Scope, Total
-from tripforge.solver.gaps import ActivityRow
 from tripforge.travel_rules import MAIN_MEALS
 
 _VISIT = frozenset(["attraction"])
@@ -18,16 +18,17 @@ class LivedDays:
     def __init__(self) -> None:
         self._needs: dict[object, list[Scope]] = {}
 
-    def unmet(self, draft: Draft, rows: Sequence[ActivityRow]) -> list[Total]:
+    def unmet(self, draft: Draft) -> list[Total]:
         key = draft.outbound, draft.inbound
         if key not in self._needs:
             self._needs[key] = _needs(draft)
-        present = {(row.type, day) for row in rows for day in (None, row.day + 1)}
-        return [
-            Total("count", ">=", 1, scope)
-            for scope in self._needs[key]
-            if not any((kind, scope.day) in present for kind in scope.types or ())
-        ]
+        return [Total("count", ">=", 1, scope) for scope in self._needs[key] if not _has_stop(draft, scope)]
+
+
+def _has_stop(draft: Draft, scope: Scope) -> bool:
+    types = scope.types or frozenset()
+    stops = draft.days[scope.day - 1] if scope.day else chain(*draft.days)
+    return not types.isdisjoint(map(attrgetter("type"), stops))
 
 
 def _needs(draft: Draft) -> list[Scope]:

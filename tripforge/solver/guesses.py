@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import TypeGuard
 
 from tripforge.dsl import ProgramError, compile_program, parse_program
+from tripforge.planner.gaps import shortfall
 from tripforge.plans import INTERCITY, JOURNEY_MODES, Plan
 from tripforge.requirements import ACTIVITY_TYPES, MEASURES
 from tripforge.requirements.model import (
@@ -19,7 +20,6 @@ from tripforge.requirements.model import (
     Total,
 )
 from tripforge.sandbox import City, PlaceKind, Sandbox
-from tripforge.solver.gaps import shortfall
 from tripforge.solver.windows import is_clock
 from tripforge.solver.wishes import STOP_TYPES
 from tripforge.solver.work import Work

@@ -6,13 +6,14 @@ from random import Random
 
 from tripforge.evaluator.preferences import default_preferences
 from tripforge.planner import Draft, Planner
+from tripforge.planner.gaps import ActivityRow, gap, rows_of_day
 from tripforge.planner.schedule import DayCache, Scheduler, realise
+from tripforge.plans import Activity, Plan
 from tripforge.queries import Trip
-from tripforge.requirements.model import Leaf, Total
+from tripforge.requirements.model import Every, Leaf, Total
 from tripforge.solver.comfort import Discomfort, discomforts
 from tripforge.solver.days import LivedDays
 from tripforge.solver.fudging import shaved
-from tripforge.solver.gaps import gap, rows_of
 from tripforge.solver.guesses import UnreadProgram
 from tripforge.solver.starting import Starter, usable_services
 from tripforge.solver.steering.fitting import fitted, tidied
@@ -59,6 +60,7 @@ class Search:
         self.editor = Polisher(planner, trip, rng, wishes, services, leeway)
         self._starter = Starter(planner, trip, self.editor, services, rng)
         self._known_days: DayCache = {}
+        self._known_rows: dict[int, tuple[list[Activity], list[ActivityRow]]] = {}  # the latest of each day
         self.step_cost = 1 + trip.days // 6 + len(self._goals) // 40
         self.closest: tuple[float, Sketch] | None = None
         self.has_searched = False  # beyond steering its first plan
@@ -110,7 +112,7 @@ class Search:
     def _start(self, lap: int) -> Draft | None:
         """The planner's trip first. A bare one is easier to bend to tight requirements, so most laps take that."""
         if lap % 3 == 0 and (draft := self._starter.planned(frugal=lap % 2 == 1)):
-            return draft._replace(lenient=self._lenient)
+            return draft.replaced(lenient=self._lenient)
         unhurried = not self._lenient and lap % 3 != 2
         return self._starter.bare(lenient=self._lenient, unhurried=unhurried, after_failure=lap > 1)
 
@@ -144,7 +146,7 @@ class Search:
                 draft = self._pull(sketch, self._goals[rng.choice(unmet)])
             if not (edited := self.sketch(draft, sketch)):
                 continue
-            new_gaps = self._gaps(edited)
+            new_gaps = self._gaps_after_edit(edited, sketch, gaps)
             worse = sum(weight * (new - old) for weight, new, old in zip(weights, new_gaps, gaps, strict=True))
             if worse <= 0.03 * rng.expovariate(1):
                 sketch, gaps = edited, new_gaps
@@ -159,16 +161,34 @@ class Search:
         if isinstance(goal, UnreadProgram):
             return goal.gap(sketch.plan)
         if isinstance(goal, LivedDays):
-            return len(goal.unmet(sketch.draft, sketch.rows))
+            return len(goal.unmet(sketch.draft))
         return gap(self._wishes.city, sketch.rows, goal)
 
     def _gaps(self, sketch: Sketch) -> list[float]:
         return [self._gap(sketch, goal) for goal in self._goals]
 
+    def _gaps_after_edit(self, edited: Sketch, before: Sketch, gaps: Sequence[float]) -> list[float]:
+        """A rule that every activity kept can be broken only by a new one."""
+        old = {id(row.activity): row.slot[0] for row in before.rows}
+        new_rows = [row for row in edited.rows if old.get(id(row.activity)) != row.slot[0]]
+        return [
+            gap(self._wishes.city, new_rows, goal) if isinstance(goal, Every) and not size else self._gap(edited, goal)
+            for goal, size in zip(self._goals, gaps, strict=True)
+        ]
+
+    def _rows(self, plan: Plan) -> list[ActivityRow]:
+        rows = []
+        for day, entry in enumerate(plan["itinerary"]):
+            activities = entry["activities"]
+            if day not in self._known_rows or self._known_rows[day][0] is not activities:
+                self._known_rows[day] = activities, rows_of_day(day, activities)
+            rows += self._known_rows[day][1]
+        return rows
+
     def _pull(self, sketch: Sketch, goal: Goal) -> Draft | None:
         editor, rng = self.editor, self._rng
         if isinstance(goal, LivedDays):
-            goal = rng.choice(goal.unmet(sketch.draft, sketch.rows))
+            goal = rng.choice(goal.unmet(sketch.draft))
         elif isinstance(goal, UnreadProgram):
             unmet = [guess for guess in goal.guesses if gap(self._wishes.city, sketch.rows, guess)]
             if not unmet or rng.random() < 0.3:
@@ -185,18 +205,19 @@ class Search:
         draft = tidied(draft, self._scheduler)
         draft = self.editor.rerouted(before.draft, draft) if before else draft
         if (plan := realise(draft, self._city, self._known_days)) is None:
-            old = {stop.place for _, stop in before.draft.stops()} if before else None
+            old = before.draft.places if before else None
             draft = fitted(
                 draft,
+                draft.days_unlike(before.draft) if before else range(len(draft.days)),
                 self._scheduler,
                 lambda stop: self.editor.matters(stop) or (old is not None and stop.place not in old),
                 self.editor.briefest,
                 "taxi" if "taxi" in self._wishes.modes else None,
             )
             draft = draft and tidied(draft, self._scheduler)
-            plan = draft and realise(draft, self._city, self._known_days)
+            plan = realise(draft, self._city, self._known_days) if draft else None
         if not draft or not plan:
             return None
         plan = shaved(plan) if "shaving" in self.leeway else plan
-        sketch = Sketch(draft, plan, rows_of(plan))
+        sketch = Sketch(draft, plan, self._rows(plan))
         return sketch if len(draft.days) == 1 or any(row.type == "accommodation" for row in sketch.rows) else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -12,14 +13,14 @@ from tripforge.evaluator.goals import Goal
 from tripforge.hashing import keyed_random
 from tripforge.planner import Planner
 from tripforge.planner.draft import draft_of
+from tripforge.planner.gaps import STAYS
 from tripforge.plans import INTERCITY, Plan
 from tripforge.queries import Query, Trip
 from tripforge.requirements import is_understood, preconditions, read_program
 from tripforge.requirements.model import AllOf, Condition, Every, Leaf, Scope, Total
 from tripforge.sandbox import Sandbox
-from tripforge.solver.branching import branches
+from tripforge.solver.branching import MOST_OPEN, OpenBranches, branches
 from tripforge.solver.fudging import misspelt, with_late_deadlines
-from tripforge.solver.gaps import STAYS
 from tripforge.solver.guesses import UnreadProgram
 from tripforge.solver.optimising import Optimiser
 from tripforge.solver.proofs import Prover
@@ -52,7 +53,6 @@ _POLISH_SHARE = 0.012  # for each day of the trip, up to a week
 _RIVALS_SHARE = 0.06  # for fresh starts that may end in a better plan
 _GOAL_SHARE = 0.025  # for a query's own goal, for each day of the trip, up to a week
 _GOOD_MARKS = 2.7  # of 3; a plan that has them needs no rival
-_MOST_BRANCHES = 24
 
 
 class Solver:
@@ -115,6 +115,13 @@ class _Found(NamedTuple):
         return self.search.marks(self.sketch)[0]
 
 
+class _Turn(NamedTuple):
+    lap: int
+    leaves: Sequence[Leaf]
+    search: Search
+    starts: int  # how many searches take turns so far
+
+
 class _QuerySearch:
     """The searches for one query."""
 
@@ -135,9 +142,8 @@ class _QuerySearch:
         self._named_city = self._city
         self._facts: list[str] = []
         parts = (part for source in query.programs for part in (read_program(source), *preconditions(source)))
-        self._choices = branches(AllOf(tuple(parts)), 4 * _MOST_BRANCHES, self._rng)
-        if len(self._choices) > 1 or not is_solvable:
-            self._choices = self._open_branches(prover, self._choices)
+        every = branches(AllOf(tuple(parts)), 4 * MOST_OPEN, self._rng)
+        self._choices = OpenBranches(every) if is_solvable and len(every) == 1 else self._open_branches(prover, every)
         self._needs_loophole = not is_solvable and self._is_beyond_paying(prover)
 
     def _is_beyond_paying(self, prover: Prover) -> bool:
@@ -195,16 +201,16 @@ class _QuerySearch:
         is_scored = goal.measure(plan, self._solver.sandbox) is not None
         return goal.fault or ("" if is_scored else f"it gave {goal.variable!r:.60} no value on any plan that was tried")
 
-    def _open_branches(self, prover: Prover, every: list[list[Leaf]]) -> list[list[Leaf]]:
+    def _open_branches(self, prover: Prover, every: list[list[Leaf]]) -> OpenBranches:
         """Of the ways to choose one side of each "either", those that are not proved impossible."""
         for city in prover.nameable_cities():
-            if open_ones := [leaves for leaves in every if not prover.refute(leaves, city)]:
+            if open_ones := OpenBranches(every, partial(prover.refute, named_city=city)):
                 if city is not self._city:
                     self._facts += [*prover.refute(every[0], self._city), f"the plan must name {city.name} as its city"]
                 self._named_city = city
-                return open_ones[:_MOST_BRANCHES]
+                return open_ones
         self._facts += (f"for an ordinary plan, {fact}" for fact in prover.refute(every[0], self._city))
-        return [[]]
+        return OpenBranches([[]])
 
     def _climb(self) -> _Found | None:
         """Take liberties rung by rung until a plan is found, then give back those that it can do without."""
@@ -224,16 +230,11 @@ class _QuerySearch:
         """Try each choice of branches in turn, with more patience each lap, for this share of the work."""
         work = self._work
         until = work.spent + share * work.steps
-        starts = [(leaves, trip) for leaves in self._choices for trip in self._trips(leaves, leeway)]
-        searches: dict[int, Search] = {}
         valid: list[_Found] = []
-        for attempt in count():
+        for attempt, (lap, leaves, search, starts) in enumerate(self._laps(leeway)):
             # A valid plan may still be unrealistic: the query may call for that, or the attempt was unlucky.
-            if not starts or work.spent >= until or work.timed_out or len(valid) > 3 * len(starts):
+            if work.spent >= until or work.timed_out or len(valid) > 3 * starts:
                 break
-            lap, index = divmod(attempt, len(starts))
-            leaves, trip = starts[index]
-            search = searches[index] = searches.get(index) or self._new_search(leaves, trip, leeway)
             sketch = search.attempt(first_lap + lap, until)
             self._searched |= attempt > 0 or search.has_searched
             if search.closest and not leeway and (not self._closest or search.closest[0] < self._closest[0]):
@@ -243,6 +244,17 @@ class _QuerySearch:
                 if len(found.loopholes) <= bool(leeway):
                     break
         return min(valid, key=lambda found: len(found.loopholes), default=None)
+
+    def _laps(self, leeway: frozenset[str]) -> Iterator[_Turn]:
+        """A search for each branch and trip, round and round."""
+        searches: list[tuple[list[Leaf], Search]] = []
+        for leaves in self._choices:
+            for trip in self._trips(leaves, leeway):
+                searches.append((leaves, self._new_search(leaves, trip, leeway)))
+                yield _Turn(0, *searches[-1], len(searches))
+        if searches:
+            for lap in count(1):
+                yield from (_Turn(lap, leaves, search, len(searches)) for leaves, search in searches)
 
     def _new_search(self, leaves: Sequence[Leaf], trip: Trip, leeway: frozenset[str]) -> Search:
         goals = [Total("days", "==", trip.days), *leaves]
@@ -255,7 +267,7 @@ class _QuerySearch:
         until = self._work.spent + _RIVALS_SHARE * self._work.steps
         best = self._improved(found)
         while best.marks < _GOOD_MARKS and self._work.spent < until and not self._work.timed_out:
-            self._choices = self._choices[1:] + self._choices[:1]
+            self._choices.rotate()
             if not (rival := self._search(found.search.leeway, _RETREAT_SHARE, self._rng.choice((0, _BARE_LAP)))):
                 break
             if rival.loopholes <= best.loopholes:

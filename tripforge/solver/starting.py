@@ -1,10 +1,12 @@
 """Where a search starts: the planner's own trip, steered by the wishes, or a bare one."""
 
+from itertools import islice
 from math import inf
 from random import Random
 
 from tripforge.clock import to_minutes
 from tripforge.planner import Draft, ImpossibleTrip, Planner, Stop
+from tripforge.planner.gaps import STAYS
 from tripforge.planner.services import CIVIL_HOUR, Services, boarding_time, lands_at_night, nights_aboard
 from tripforge.planner.taste import Taste
 from tripforge.plans import INTERCITY
@@ -12,13 +14,13 @@ from tripforge.queries import Trip
 from tripforge.requirements import MEASURES
 from tripforge.requirements.model import Members, Scope
 from tripforge.sandbox import Service
-from tripforge.solver.gaps import STAYS
 from tripforge.solver.steering.revising import Reviser
 from tripforge.solver.wishes import Wishes, stop_types, whole_range
 from tripforge.travel_rules import rooms_needed
 
 _PLANNER_ATTEMPTS = 4
 _ROOMIEST = 4
+_FEWEST_HOTELS = 3  # to choose from, however small the budget
 _FULL_DAY_VISITS = 4
 _SHARE_FOR_ROOMS = 0.3  # of a budget for the whole trip
 
@@ -27,11 +29,11 @@ def usable_services(planner: Planner, trip: Trip, wishes: Wishes, *, lenient: bo
     """The trains and flights that the wishes permit. Unless `lenient`, the outbound leaves a night in the city."""
     bookable, routable = planner.timetable.bookable, planner.sandbox.city(trip.target_city).positions
     most_nights = inf if lenient else max(trip.days - 2, 0)
-    outbounds = [row for row in bookable(trip.start_city, trip.target_city) if nights_aboard(row) <= most_nights]
-    inbounds = bookable(trip.target_city, trip.start_city)
+    outbounds = wishes.permitted_services(bookable(trip.start_city, trip.target_city), outbound=True)
+    inbounds = wishes.permitted_services(bookable(trip.target_city, trip.start_city), outbound=False)
     return (
-        [row for row in outbounds if row.destination in routable and wishes.permits_service(row, outbound=True)],
-        [row for row in inbounds if row.origin in routable and wishes.permits_service(row, outbound=False)],
+        [row for row in outbounds if row.destination in routable and nights_aboard(row) <= most_nights],
+        [row for row in inbounds if row.origin in routable],
     )
 
 
@@ -62,7 +64,7 @@ class Starter:
             services = _roomiest(services)
         for attempt in range(1, _PLANNER_ATTEMPTS + 1):
             draft = self._planner.attempt(self._trip, self._rng, taste, services, fussy=attempt < _PLANNER_ATTEMPTS)
-            if draft and self._wishes.permits_modes(draft.outbound.mode, draft.inbound.mode):
+            if draft and (draft.outbound.mode, draft.inbound.mode) in self._wishes.service_modes:
                 return draft
         return None
 
@@ -73,13 +75,13 @@ class Starter:
         (outbound, inbound), days, reviser = pair, self._trip.days, self._reviser
         empty = Draft(self._trip, outbound, inbound, ((),) * days, "taxi", lenient=lenient, unhurried=unhurried)
         if days == 1:
-            return empty._replace(last_mode=reviser.mode_between(outbound.destination, inbound.origin))
+            return empty.replaced(last_mode=reviser.mode_between(outbound.destination, inbound.origin))
         night = Stop("accommodation", "", 0, "walk")
         hotel = reviser.find_anywhere(empty, night, self._anchor(outbound, inbound, after_failure), bool)
         if hotel is None:
             return None
-        nights = [(night._replace(place=hotel.name),)] * (days - 1)
-        return reviser.rerouted(empty, empty._replace(days=(*nights, ())))
+        nights = [(night.replaced(place=hotel.name),)] * (days - 1)
+        return reviser.rerouted(empty, empty.replaced(days=(*nights, ())))
 
     def _sensible_services(self) -> Services | None:
         """Those that both the wishes and the planner take."""
@@ -87,7 +89,7 @@ class Starter:
             outbounds, inbounds = map(set, self._planner.timetable.choices(self._trip))
         except ImpossibleTrip:
             return None
-        pairs = [(one, other) for one in INTERCITY for other in INTERCITY if self._wishes.permits_modes(one, other)]
+        pairs = self._wishes.service_modes
         there, back = {one for one, _ in pairs}, {other for _, other in pairs}
         usable_outbounds, usable_inbounds = self._services
         found = (
@@ -132,13 +134,13 @@ class Starter:
                 limits.append(budget.value / rooms * (1 if budget.scope == STAYS else _SHARE_FOR_ROOMS))
         if min(limits) == inf:
             return inf
-        permitted = self._reviser.pool("accommodation")
-        return max(min(limits), permitted[min(2, len(permitted) - 1)].price) if permitted else inf
+        cheapest = list(islice(self._reviser.cheapest("accommodation"), _FEWEST_HOTELS))
+        return max(min(limits), cheapest[-1].price) if cheapest else inf
 
     def _wanted_hotel(self) -> str | None:
         stays = [demand for demand in self._wishes.demands if "accommodation" in stop_types(demand.scope)]
         names = {name for demand in stays for name in demand.names or ()}
-        hotels = self._reviser.pool("accommodation") if names else []
+        hotels = self._reviser.cheapest("accommodation") if names else ()
         return next((hotel.name for hotel in hotels if hotel.name in names), None)
 
     def _anchor(self, outbound: Service, inbound: Service, after_failure: bool) -> str:
@@ -169,6 +171,6 @@ class Starter:
         for outbound in sorted(outbounds, key=lambda row: burden(row, lost_on_arrival(row))):
             for inbound in inbounds:
                 is_in_order = self._trip.days > 1 or outbound.arrives <= inbound.departs
-                if is_in_order and self._wishes.permits_modes(outbound.mode, inbound.mode):
+                if is_in_order and (outbound.mode, inbound.mode) in self._wishes.service_modes:
                     return outbound, inbound
         return None

@@ -1,11 +1,12 @@
 """What a list of requirements, all to be met, asks for and rules out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cached_property
 from math import ceil, floor, inf
 from typing import NamedTuple, TypeVar, assert_never
 
+from tripforge.planner.gaps import label_of
 from tripforge.plans import INTERCITY, JOURNEY_MODES, MEALS
 from tripforge.requirements.measures import measured_on_service
 from tripforge.requirements.model import (
@@ -24,7 +25,6 @@ from tripforge.requirements.model import (
     Total,
 )
 from tripforge.sandbox import City, Hotel, Place, Service
-from tripforge.solver.gaps import label_of
 
 STOP_TYPES = ("attraction", *MEALS, "accommodation")
 _MOST_DAYS = 100  # for which a daily requirement is spelt out
@@ -132,7 +132,7 @@ class Wishes:
         self._service_bans = [ban for ban in self._bans if ban.is_of_services]
         self._ends = self.of_shape(Intercity)
         self._unwanted = [total.scope for total in self.totals if _allows_nothing(total)]
-        self._limits = cache(self._find_limits)
+        self._known_limits: dict[tuple[str, int | None], _Limits] = {}
         self.modes = [mode for mode in JOURNEY_MODES if self._permits_mode(mode)]
 
     def of_shape(self, shape: type[Shape]) -> list[Shape]:
@@ -162,6 +162,15 @@ class Wishes:
                 return False
         return not limits.rules or self.unmet_rule(activity_type, place, day) is None
 
+    def permits_all(self, activity_type: str) -> bool:
+        """Whether every place will do for a type of stop."""
+        return not any(self._limits(activity_type, None))
+
+    def permitted(self, activity_type: str, places: Iterable[Place]) -> Iterator[Place]:
+        if self.permits_all(activity_type):
+            return iter(places)
+        return (place for place in places if self.permits(activity_type, place))
+
     def unmet_rule(self, activity_type: str, place: Place, day: int | None = None) -> Condition | None:
         """A rule on beds or price that a place breaks."""
         for rule in self._limits(activity_type, day).rules:
@@ -173,6 +182,11 @@ class Wishes:
             if not rule.accepts(figure):
                 return rule
         return None
+
+    def _limits(self, activity_type: str, day: int | None) -> _Limits:
+        if (limits := self._known_limits.get((activity_type, day))) is None:
+            limits = self._known_limits[activity_type, day] = self._find_limits(activity_type, day)
+        return limits
 
     def _find_limits(self, activity_type: str, day: int | None) -> _Limits:
         bans = [ban for ban in self._bans if ban.scope.covers(activity_type, day)]
@@ -186,15 +200,24 @@ class Wishes:
             rules,
         )
 
-    def permits_service(self, service: Service, *, outbound: bool) -> bool:
+    def permitted_services(self, services: Sequence[Service], *, outbound: bool) -> Sequence[Service]:
         for ban in self._service_bans:
-            if ban.scope.covers(service.mode) and ban.forbids(measured_on_service(ban.feature, service)):
-                return False
-        direction = "outbound" if outbound else "return"
-        return all(end.condition.admits(service) for end in self._ends if end.direction == direction)
+            services = [
+                row
+                for row in services
+                if not (ban.scope.covers(row.mode) and ban.forbids(measured_on_service(ban.feature, row)))
+            ]
+        for end in self._ends:
+            if end.direction == ("outbound" if outbound else "return"):
+                services = list(filter(end.condition.admits, services))
+        return services
 
-    def permits_modes(self, outbound: str, inbound: str) -> bool:
-        """Whether the trip may go by one of train and airplane, and come back by one."""
+    @cached_property
+    def service_modes(self) -> list[tuple[str, str]]:
+        """The ways to go by one of train and airplane, and to come back by one, that are permitted."""
+        return [(one, other) for one in INTERCITY for other in INTERCITY if self._permits_services(one, other)]
+
+    def _permits_services(self, outbound: str, inbound: str) -> bool:
         for members in self._members:
             if members.feature == "type":
                 present = [mode for mode in (outbound, inbound) if members.scope.covers(mode)]

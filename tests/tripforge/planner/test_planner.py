@@ -95,7 +95,7 @@ def test_whatever_fits_after_random_edits_passes_commonsense(planner, seed):
     rng, evaluator = Random(seed), Evaluator(planner.sandbox)
     draft, editor = planner.draft(TRIP, rng), Editor(planner, TRIP, rng)
     for _ in range(8):
-        edited = Scheduler(editor.city).trimmed(editor.random_edit(draft) or draft)
+        edited = Scheduler(editor.city).trimmed(editor.random_edit(draft) or draft, draft)
         if plan := realise(edited, editor.city):
             assert evaluator.commonsense(TRIP, plan) == []
             draft = edited

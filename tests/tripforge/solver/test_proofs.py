@@ -91,8 +91,8 @@ def test_programs_that_one_plan_meets_are_never_called_impossible(solver, rng, t
     """Each program is as tight as the plan allows, and the plan may use loopholes."""
     trip = query().trip
     draft = solver.planner.draft(trip, rng)
-    days = tuple(tuple(stop._replace(rooms=rooms) for stop in stops) for stops in draft.days)
-    plan = solver.planner.plan_of(draft._replace(days=days, tickets=tickets))
+    days = tuple(tuple(stop.replaced(rooms=rooms) for stop in stops) for stops in draft.days)
+    plan = solver.planner.plan_of(draft.replaced(days=days, tickets=tickets))
     plan = shaved(plan) if shave else plan
     programs = [DAYS, never(f"({VISIT} or {SERVICE}) and activity_tickets(a)!={tickets}")]
     programs.append(never(f"{STAY} and room_count(a)!={rooms}"))

@@ -107,7 +107,7 @@ def _attractions(premises: Premises, scope: Scope) -> float:
     if fewest < 1 or most == inf or not _priced(places):
         return -inf
     # A free attraction may be written as costing -0.99, and each can be visited once.
-    free = sum(place.price < 1 and premises.wishes.permits("attraction", place) for place in places)
+    free = sum(place.price < 1 for place in premises.wishes.permitted("attraction", places))
     visits = (
         total
         for total in premises.wishes.totals
@@ -132,8 +132,10 @@ def _meals(premises: Premises, scope: Scope, meals: list[str]) -> float:
 
 def _hotels(premises: Premises, scope: Scope) -> float:
     rooms = whole_range(premises.wishes.conditions("rooms", "accommodation"))[0]
-    prices = [hotel.price for hotel in premises.city.hotels.values() if premises.wishes.permits("accommodation", hotel)]
-    if rooms < 1 or not prices or not all(price >= TOLERANCE for price in prices):
+    if rooms < 1:
+        return -inf
+    prices = [hotel.price for hotel in premises.wishes.permitted("accommodation", premises.city.hotels.values())]
+    if not prices or not all(price >= TOLERANCE for price in prices):
         return -inf
     nights = premises.fewest_days - 1 if HotelEveryNight() in premises.leaves else 0
     if scope.day is not None:

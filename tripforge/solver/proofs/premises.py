@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import product
 
 from tripforge.planner.draft import place_kind
+from tripforge.planner.gaps import STAYS, is_near, label_of
 from tripforge.plans import INTERCITY
 from tripforge.queries import Trip
 from tripforge.requirements.model import HotelNear, Leaf, Scope
 from tripforge.sandbox import City, Place, Sandbox, Service
-from tripforge.solver.gaps import STAYS, is_near, label_of
 from tripforge.solver.windows import window_of
 from tripforge.solver.wishes import STOP_TYPES, Demand, Wishes, stop_types
 
@@ -93,18 +93,17 @@ class Premises:
         return [row for mode in ("train", "airplane") for row in self._sandbox.services(*route, mode)]
 
     def services(self, *, outbound: bool) -> list[Service]:
-        rows = self.timetable(outbound=outbound)
-        return [row for row in rows if row.price is not None and self.wishes.permits_service(row, outbound=outbound)]
+        rows = self.wishes.permitted_services(self.timetable(outbound=outbound), outbound=outbound)
+        return [row for row in rows if row.price is not None]
 
     def pairs(self) -> Iterator[tuple[Service, Service]]:
         """Outbound and return services that a plan can have together, among them the cheapest by any two modes."""
-        modes = {(one, other) for one in INTERCITY for other in INTERCITY if self.wishes.permits_modes(one, other)}
         outbounds, inbounds = self.services(outbound=True), self.services(outbound=False)
         if self.most_days > 1:
             outbounds, inbounds = _cheapest_by_mode(outbounds), _cheapest_by_mode(inbounds)
         for outbound, inbound in product(outbounds, inbounds):
             is_in_order = self.most_days > 1 or outbound.arrives <= inbound.departs
-            if is_in_order and (outbound.mode, inbound.mode) in modes:
+            if is_in_order and (outbound.mode, inbound.mode) in self.wishes.service_modes:
                 yield outbound, inbound
 
 

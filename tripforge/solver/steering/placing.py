@@ -1,6 +1,7 @@
 """Edits that bring a wanted stop into a draft, within what the requirements permit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import ceil
 from random import Random
 from typing import NamedTuple
@@ -11,13 +12,13 @@ from tripforge.planner.atlas import is_sound
 from tripforge.planner.choosing import DEAREST_PER_PERSON
 from tripforge.planner.draft import Draft, Stop, place_kind
 from tripforge.planner.edits import Editor, PlaceTest
+from tripforge.planner.gaps import ActivityRow, label_of, total_of
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import MEALS, Plan
 from tripforge.queries import Trip
 from tripforge.requirements.model import Condition, Scope
 from tripforge.sandbox import Attraction, Place
-from tripforge.solver.gaps import ActivityRow, label_of, total_of
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.windows import Window, window_of
 from tripforge.solver.wishes import Demand, Wishes, stop_types
@@ -53,7 +54,7 @@ class Placer(Editor):
         self.names = list(dict.fromkeys(name for demand in wishes.demands for name in demand.names or ()))
         self.labels = {label for demand in wishes.demands for label in demand.labels or ()}
         self.may_hurry = False  # cut a wanted visit shorter than the sandbox recommends
-        self._pools: dict[str, list[Place]] = {}
+        self._limited = {total.measure for total in wishes.totals if total.op in ("<=", "<")}
         self._budgets = [
             total for total in wishes.totals if total.measure in ("cost", "total_cost") and total.op in ("<=", "<")
         ]
@@ -69,31 +70,36 @@ class Placer(Editor):
         place = self.place_of(stop)
         return max(self.atlas.custom(place).shortest, 45 if stop.type in MEALS else 0) if place else stop.minutes
 
-    def pool(self, activity_type: str) -> list[Place]:
+    def cheapest(self, activity_type: str) -> Iterator[Place]:
         """Every permitted place for a type of stop, however far away, cheapest first."""
-        if activity_type not in self._pools:
-            places = self.atlas.by_price(place_kind(activity_type))
-            self._pools[activity_type] = [place for place in places if self.wishes.permits(activity_type, place)]
-        return self._pools[activity_type]
+        return self.wishes.permitted(activity_type, self.atlas.by_price(place_kind(activity_type)))
 
     def find_place(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest = bool) -> Place | None:
+        if self.wishes.permits_all(stop.type):
+            return super().find_place(draft, stop, near, accept)
         return super().find_place(
             draft, stop, near, lambda place: accept(place) and self.wishes.permits(stop.type, place)
         )
 
     def find_anywhere(self, draft: Draft, stop: Stop, near: str, accept: PlaceTest) -> Place | None:
         """A place that must be found: one of the nearest or of the cheapest, even if it is out of town."""
-        used = {other.place for _, other in draft.stops()} if stop.type != "accommodation" else set()
-        found = [place for place in self.pool(stop.type) if accept(place) and place.name not in used]
-        if self.rng.random() < 0.9:
-            found = [place for place in found if stop.type in self.atlas.custom(place).types] or found
+        used = draft.places if stop.type != "accommodation" else set()
+        places = self.atlas.by_price(place_kind(stop.type))
         if not self._budgets or self.rng.random() < 0.5:
-            found.sort(key=lambda place: self.atlas.km(near, place.name))
-        return self.pick(found[: self.rng.choice((1, 3, 8))])
+            places = self.atlas.by_distance(place_kind(stop.type), near)
+
+        def unused() -> Iterator[Place]:
+            liked = self.wishes.permitted(stop.type, filter(accept, places))
+            return (place for place in liked if place.name not in used)
+
+        shortlist = self.rng.choice((1, 3, 8))
+        suited = (place for place in unused() if stop.type in self.atlas.custom(place).types)
+        found = self.pick_early(suited, shortlist) if self.rng.random() < 0.9 else None
+        return found or self.pick_early(unused(), shortlist)
 
     def mode_between(self, start: str, end: str) -> str:
         """A permitted mode that suits the distance and any limit on journeys."""
-        measures = {total.measure for total in self.wishes.totals if total.op in ("<=", "<")}
+        measures = self._limited
         km = self.atlas.km(start, end) if start in self.atlas.points and end in self.atlas.points else 0
         thrifty = "journey_cost" in measures or ("total_cost" in measures and self.rng.random() < 0.7)
         hurried = "walk_km" in measures or "journey_minutes" in measures
@@ -105,14 +111,14 @@ class Placer(Editor):
 
     def rerouted(self, before: Draft, draft: Draft) -> Draft:
         """The draft with a mode chosen afresh for each journey that the one before it did not have."""
-        known = {(before.place_before(slot), stop.place) for slot, stop in before.stops()}
-        here = draft.outbound.destination
-        for slot, stop in list(draft.stops()):
-            if (here, stop.place) not in known:
-                draft = self.set_mode(draft, slot, self.mode_between(here, stop.place))
-            here = stop.place
-        last = before.place_before((len(before.days) - 1, len(before.days[-1]))), before.inbound.origin
-        if (here, draft.inbound.origin) != last:
+        for day in draft.days_unlike(before):
+            known = set(pairwise([before.place_before((day, 0)), *(stop.place for stop in before.days[day])]))
+            here = draft.place_before((day, 0))
+            for index, stop in enumerate(draft.days[day]):
+                if (here, stop.place) not in known:
+                    draft = self.set_mode(draft, (day, index), self.mode_between(here, stop.place))
+                here = stop.place
+        if (here := draft.last_place) != before.last_place or draft.inbound.origin != before.inbound.origin:
             draft = self.set_mode(draft, None, self.mode_between(here, draft.inbound.origin))
         return draft
 
@@ -150,10 +156,11 @@ class Placer(Editor):
 
     def _cleared(self, draft: Draft, day: int, kind: str, place: Place) -> Draft:
         """The draft without an earlier stop at the place, and without the meal that a new stop replaces."""
-        for slot, other in reversed(list(draft.stops())):
-            repeated = other.place == place.name and kind != "accommodation" and not is_night(other)
-            if repeated or (kind in MEALS and (slot[0], other.type) == (day, kind)):
-                draft = self.drop(draft, slot)
+        slots = set(self.slots(draft, Scope(frozenset([kind]), day + 1)) if kind in MEALS else ())
+        if kind != "accommodation":
+            slots.update(self.slots(draft, Scope(name=place.name), lambda other: not is_night(other)))
+        for slot in sorted(slots, reverse=True):
+            draft = self.drop(draft, slot)
         return draft
 
     def fill(
@@ -194,7 +201,7 @@ class Placer(Editor):
         share = self.rng.choice((1, 4, 8, 16)) * sketch.draft.trip.people
         if not left:
             return DEAREST_PER_PERSON[kind]
-        cheapest = self.pool(kind)[0].price if self.pool(kind) else 0
+        cheapest = next((place.price for place in self.cheapest(kind)), 0)
         return max(min(DEAREST_PER_PERSON[kind], min(left) / share), cheapest * self.rng.choice((1, 2, 4)))
 
     def _row(self, kind: str, name: str) -> Place | None:
@@ -268,7 +275,7 @@ class Placer(Editor):
         draft = self.put_hotel(draft, [day for day, _ in moved], hotel.name)
         if not demand.conditions:
             return draft
-        return draft.spliced(slot, 1, draft.stop_at(slot)._replace(start=window.first_start, latest=window.last_start))
+        return draft.spliced(slot, 1, draft.stop_at(slot).replaced(start=window.first_start, latest=window.last_start))
 
     def _opening_for(self, sketch: Sketch, day: int, stop: Stop, at_index: int | None) -> tuple[int, int] | None:
         """Where in a day a stop may go, preferring idle time, and about when it would start."""

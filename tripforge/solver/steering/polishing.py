@@ -4,13 +4,13 @@ from typing import assert_never
 
 from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, place_kind
+from tripforge.planner.gaps import STAYS, ActivityRow
 from tripforge.planner.schedule import arrival_day
 from tripforge.planner.services import CIVIL_HOUR, same_day
 from tripforge.plans import INTERCITY, MEALS
 from tripforge.requirements import ACTIVITY_TYPES, measured
 from tripforge.requirements.model import Scope
 from tripforge.solver.comfort import Discomfort
-from tripforge.solver.gaps import STAYS, ActivityRow
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.steering.placing import Sketch
 from tripforge.solver.steering.steerer import Steerer
@@ -54,7 +54,7 @@ class Polisher(Steerer):
                 stays = self.slots(draft, STAYS)
                 return self.put_hotel(draft, range(len(draft.days)), draft.stop_at(self.rng.choice(stays)).place)
             case "hurried":
-                return draft._replace(unhurried=True)
+                return draft.replaced(unhurried=True)
             case "overnight":
                 return self.swap_service(draft, outbound=row is sketch.rows[0], accept=same_day)
             case "nothing_famous":
@@ -77,7 +77,7 @@ class Polisher(Steerer):
         if chance < 0.3 and before.day == row.day and before.type not in INTERCITY:
             return self._linger(draft, before, idle)
         if chance < 0.45 and row.type not in INTERCITY and not is_night(stop := draft.stop_at(row.slot)):
-            return draft.spliced(row.slot, 1, stop._replace(start=0))
+            return draft.spliced(row.slot, 1, stop.replaced(start=0))
         if chance < 0.55 and row.type in INTERCITY:
             return self.swap_service(draft, outbound=False, accept=lambda one: one.departs < draft.inbound.departs)
         if chance < 0.55 and before.type in INTERCITY:
@@ -93,4 +93,4 @@ class Polisher(Steerer):
         if place and (spare := self.atlas.custom(place).longest - stop.minutes) > 0:
             return self.retime(draft, row.slot, longer=min(spare, idle - 30) // 5 * 5)
         start = to_minutes(row.activity["start_time"]) + self.rng.choice((30, 45, 60, 90))
-        return draft.spliced(row.slot, 1, stop._replace(start=start, latest=None))
+        return draft.spliced(row.slot, 1, stop.replaced(start=start, latest=None))

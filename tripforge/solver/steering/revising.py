@@ -7,6 +7,7 @@ from random import Random
 from tripforge.clock import to_minutes
 from tripforge.planner.draft import Draft, Slot, Stop, place_kind
 from tripforge.planner.edits import PlaceTest
+from tripforge.planner.gaps import STAYS, ActivityRow, within
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import arrival_day
 from tripforge.planner.services import nights_aboard
@@ -15,7 +16,6 @@ from tripforge.queries import Trip
 from tripforge.requirements import ACTIVITY_TYPES
 from tripforge.requirements.model import Scope
 from tripforge.sandbox import Service
-from tripforge.solver.gaps import STAYS, ActivityRow, within
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.steering.placing import Placer, Sketch
 from tripforge.solver.wishes import Demand, Wishes
@@ -48,11 +48,11 @@ class Reviser(Placer):
         self.leeway = leeway
 
     def services(self, draft: Draft, *, outbound: bool) -> list[Service]:
-        permits = self.wishes.permits_modes
+        pairs = self.wishes.service_modes
         if not outbound:
-            modes = [mode for mode in INTERCITY if permits(draft.outbound.mode, mode)]
+            modes = [back for there, back in pairs if there == draft.outbound.mode]
             return [row for row in self._services[1] if row.mode in modes]
-        modes, nights = [mode for mode in INTERCITY if permits(mode, draft.inbound.mode)], arrival_day(draft)
+        modes, nights = [there for there, back in pairs if back == draft.inbound.mode], arrival_day(draft)
         return [
             row for row in self._services[0] if row.mode in modes and (draft.lenient or nights_aboard(row) == nights)
         ]
@@ -98,7 +98,7 @@ class Reviser(Placer):
         old = self.place_of(stop)
         if old is None:
             return None
-        probe = stop._replace(start=to_minutes(row.activity["start_time"]))
+        probe = stop.replaced(start=to_minutes(row.activity["start_time"]))
         near = near or self.rng.choice((stop.place, draft.place_before(row.slot)))
         if old.label in self.labels and self.rng.random() < 0.85:
             place = self.find_anywhere(draft, probe, near, lambda place: place.label == old.label and accept(place))
@@ -113,7 +113,7 @@ class Reviser(Placer):
         """Move each stop that does not matter close to the one before it."""
         for slot, stop in list(draft.stops()):
             if not is_night(stop) and not self.matters(stop) and (old := self.place_of(stop)):
-                probe = stop._replace(start=max(stop.start, 10 * 60) if stop.type == "attraction" else stop.start)
+                probe = stop.replaced(start=max(stop.start, 10 * 60) if stop.type == "attraction" else stop.start)
                 place = self.find_place(draft, probe, draft.place_before(slot), costing_up_to(2 * old.price + 20))
                 draft = self.put_place(draft, slot, place) if place else draft
         return draft
@@ -160,11 +160,11 @@ class Reviser(Placer):
         """So many rooms for one stay, or cars or tickets all through the trip."""
         if unit == "rooms":
             return self._with_rooms(draft, [row.slot], count)
-        return draft._replace(cars=count) if unit == "cars" else draft._replace(tickets=count)
+        return draft.replaced(cars=count) if unit == "cars" else draft.replaced(tickets=count)
 
     def _with_rooms(self, draft: Draft, stays: Sequence[Slot], rooms: int | None) -> Draft:
         for slot in stays:
-            draft = draft.spliced(slot, 1, draft.stop_at(slot)._replace(rooms=rooms))
+            draft = draft.spliced(slot, 1, draft.stop_at(slot).replaced(rooms=rooms))
         return draft
 
     def refund_rooms(self, sketch: Sketch, scope: Scope, excess: float) -> Draft | None:
@@ -185,4 +185,4 @@ class Reviser(Placer):
             return None
         slot = day, self.rng.randint(0, sum(not is_night(stop) for stop in draft.days[day]))
         place = self.find_place(draft, stop, draft.place_before(slot), accept)
-        return draft.spliced(slot, 0, stop._replace(place=place.name)) if place else None
+        return draft.spliced(slot, 0, stop.replaced(place=place.name)) if place else None

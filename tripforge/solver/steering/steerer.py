@@ -6,6 +6,16 @@ from math import ceil
 from typing import assert_never
 
 from tripforge.planner.draft import Draft
+from tripforge.planner.gaps import (
+    STAYS,
+    ActivityRow,
+    feature_of,
+    featured,
+    is_near,
+    offenders,
+    total_of,
+    within,
+)
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import INTERCITY, JOURNEY_MODES
 from tripforge.requirements import MEASURES, measured
@@ -23,16 +33,6 @@ from tripforge.requirements.model import (
     Scope,
     Some,
     Total,
-)
-from tripforge.solver.gaps import (
-    STAYS,
-    ActivityRow,
-    feature_of,
-    featured,
-    is_near,
-    offenders,
-    total_of,
-    within,
 )
 from tripforge.solver.steering.placing import Sketch
 from tripforge.solver.steering.revising import Reviser, costing_up_to

@@ -7,11 +7,11 @@ from math import inf
 from tripforge.clock import to_minutes
 from tripforge.planner.choosing import DEAREST_PER_PERSON
 from tripforge.planner.draft import Draft, Slot, place_kind
+from tripforge.planner.gaps import ActivityRow
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import MEALS
 from tripforge.requirements import measured
 from tripforge.sandbox import Place, PlaceKind
-from tripforge.solver.gaps import ActivityRow
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.steering.placing import Sketch
 from tripforge.solver.steering.polishing import Polisher
@@ -71,7 +71,7 @@ class Ventures:
             return None
         draft, stop = sketch.draft, sketch.draft.stop_at(row.slot)
         day, index = row.slot
-        draft = draft.spliced(row.slot, 1, *[stop._replace(minutes=0, start=0, latest=None)] * 2)
+        draft = draft.spliced(row.slot, 1, *[stop.replaced(minutes=0, start=0, latest=None)] * 2)
         for slot in (row.slot, (day, index + 1)):
             draft = self._moved(draft, slot, _start(row), [draft.place_before(slot)], self._is_brief)
         return draft if all(draft.days[day][index + step].minutes for step in (0, 1)) else None
@@ -79,7 +79,7 @@ class Ventures:
     def _briefer_visit(self, sketch: Sketch) -> Draft | None:
         if not (row := self._editor.pick(self._free_rows(sketch, ("attraction",)))):
             return None
-        draft = sketch.draft.spliced(row.slot, 1, sketch.draft.stop_at(row.slot)._replace(minutes=30, start=0))
+        draft = sketch.draft.spliced(row.slot, 1, sketch.draft.stop_at(row.slot).replaced(minutes=30, start=0))
         return self._moved(draft, row.slot, _start(row), self._neighbours(sketch, row), self._is_brief)
 
     def _is_brief(self, place: Place) -> bool:
@@ -87,7 +87,7 @@ class Ventures:
 
     def _take_out(self, sketch: Sketch) -> Draft | None:
         row = self._editor.pick(self._free_rows(sketch, ("attraction", "breakfast")))
-        return row and self._editor.drop(sketch.draft, row.slot)
+        return self._editor.drop(sketch.draft, row.slot) if row else None
 
     def _shorten_journey(self, sketch: Sketch) -> Draft | None:
         weights = [measured("journey_minutes", row.activity) ** 2 + 1 for row in sketch.rows]
@@ -96,7 +96,7 @@ class Ventures:
     def _one_mode(self, sketch: Sketch) -> Draft | None:
         """One mode for every journey, or for one."""
         draft, mode = sketch.draft, self._editor.pick(self._editor.wishes.modes)
-        slots = [slot for slot, _ in self._editor.journeys(draft)]
+        slots = [journey.slot for journey in self._editor.journeys(draft)]
         if mode is None:
             return None
         for slot in self._rng.choice((slots, [self._rng.choice(slots)])):

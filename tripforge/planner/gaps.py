@@ -1,8 +1,11 @@
 """How far a plan is from meeting a requirement. This only guides a search: the program has the last word."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import log1p
-from typing import NamedTuple, assert_never
+from typing import assert_never
+
+from msgspec import Struct
 
 from tripforge.dsl.functions import innercity_transport_type
 from tripforge.planner.draft import Slot, place_kind
@@ -10,6 +13,8 @@ from tripforge.plans import INTERCITY, Activity, Plan
 from tripforge.requirements import MEASURES, measured
 from tripforge.requirements.model import (
     COMPARE,
+    AllOf,
+    AnyOf,
     Condition,
     Constant,
     Every,
@@ -20,6 +25,7 @@ from tripforge.requirements.model import (
     Members,
     Opaque,
     Order,
+    Requirement,
     Scope,
     Some,
     Total,
@@ -29,7 +35,7 @@ from tripforge.sandbox import City
 STAYS = Scope(frozenset({"accommodation"}))
 
 
-class ActivityRow(NamedTuple):
+class ActivityRow(Struct, frozen=True, gc=False):
     """One activity of a plan."""
 
     slot: Slot  # its stop in the draft; a service lies just outside its day's stops
@@ -45,12 +51,15 @@ class ActivityRow(NamedTuple):
 
 
 def rows_of(plan: Plan) -> list[ActivityRow]:
+    return [row for day, entry in enumerate(plan["itinerary"]) for row in rows_of_day(day, entry["activities"])]
+
+
+def rows_of_day(day: int, activities: Sequence[Activity]) -> list[ActivityRow]:
     rows = []
-    for day, entry in enumerate(plan["itinerary"]):
-        first_index = -1 if day == 0 else 0  # the outbound service comes before the first stop
-        for index, activity in enumerate(entry["activities"], first_index):
-            name, mode = activity.get("position", ""), innercity_transport_type(activity["transports"])
-            rows.append(ActivityRow((day, index), activity["type"], name, mode, activity))
+    first_index = -1 if day == 0 else 0  # the outbound service comes before the first stop
+    for index, activity in enumerate(activities, first_index):
+        name, mode = activity.get("position", ""), innercity_transport_type(activity["transports"])
+        rows.append(ActivityRow((day, index), activity["type"], name, mode, activity))
     return rows
 
 
@@ -100,6 +109,8 @@ def total_of(rows: Sequence[ActivityRow], total: Total) -> float:
     rows = within(rows, total.scope)
     if total.measure == "distinct_names":
         return len({row.name for row in rows})
+    if total.measure == "count":
+        return len(rows)
     return float(sum([measured(total.measure, row.activity) for row in rows]))
 
 
@@ -136,6 +147,19 @@ def gap(city: City, rows: Sequence[ActivityRow], leaf: Leaf) -> float:
             return 0
         case _:
             assert_never(leaf)
+
+
+def is_met(city: City, rows: Sequence[ActivityRow], requirement: Requirement) -> bool:
+    """Whether no gap is left. What is not understood counts as met."""
+    match requirement:
+        case AllOf(parts):
+            return all(is_met(city, rows, part) for part in parts)
+        case AnyOf(parts):
+            return any(is_met(city, rows, part) for part in parts)
+        case Total() | Members() | Some() | Every() if requirement.scope.daily:
+            scopes = requirement.scope.day_by_day(rows[-1].day + 1)
+            return not any(gap(city, rows, replace(requirement, scope=scope)) for scope in scopes)
+    return not gap(city, rows, requirement)
 
 
 def _total_gap(rows: Sequence[ActivityRow], total: Total) -> float:
