@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from typing import Any
 
 from audit.drafting.annotation import (
@@ -16,6 +15,7 @@ from audit.drafting.annotation import (
 )
 from audit.drafting.basics import basics_for
 from audit.drafting.merging import DraftedWish, at_odds, merged
+from audit.drafting.misreadings import is_permission, may_mean_otherwise, only_tolerated
 from audit.drafting.vocabulary import Vocabulary, vocabulary_of
 from audit.text import Choice, Reading, Wish, read_text
 from audit.text.reader.gazetteer import gazetteer_of
@@ -25,15 +25,13 @@ from catalogs.conventions import EASY_PACE_VISITS
 from catalogs.descriptions import famous_sights
 from tripforge.cities import Lang
 from tripforge.queries import Query, Record
-from tripforge.requirements import MEASURES, conjuncts
-from tripforge.requirements.model import Intercity, Members, Requirement, Total
+from tripforge.requirements import MEASURES
+from tripforge.requirements.model import Members, Requirement, Total
 from tripforge.sandbox import City, Sandbox
 from tripforge.trip import Trip
 
 TRIP_FIELDS = ("start_city", "target_city", "days", "people_number")
 _BASIC_FIELDS = {"trip_days": ("start_city", "target_city", "days")}  # the others follow from the party
-# A known word of these sorts that the reader could not place turns a wish into another, as "near" and "not" do.
-_MEANING_CHANGERS = ("neg", "near", "best", "if", "unless")
 
 
 @dataclass
@@ -101,7 +99,7 @@ def draft_request(
     wishes = [wish for item in reading.wishes for wish in _drafted(item, draft, city, vocabulary)]
     wishes += _understood_but_unwritten(reading, draft, city, vocabulary)
     draft.wishes = merged(wishes, vocabulary, draft.lang)
-    for misread in at_odds(draft.wishes):
+    for misread in dict.fromkeys([*at_odds(draft.wishes), *only_tolerated(draft.wishes, reading)]):
         draft.wishes.remove(misread)
         draft.gaps += (Gap(kind="unclear", quote=quote) for quote in misread.quotes)
     draft.gaps = sorted({*draft.gaps, *_unread(reading)}, key=lambda gap: (gap.quote, gap.kind))
@@ -152,10 +150,10 @@ def _take(draft: Draft, name: str, value: Any, quote: Quote, *, sure: bool) -> N
 def _drafted(item: Wish | Choice, draft: Draft, city: City | None, vocabulary: Vocabulary) -> Iterator[DraftedWish]:
     """A wish's constraints, or else a gap."""
     wishes = [item] if isinstance(item, Wish) else [wish for branch in item.branches for wish in branch]
-    if isinstance(item, Wish) and _is_permission(item):
+    if isinstance(item, Wish) and is_permission(item):
         return
     quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
-    is_clear = is_whole and not any(_may_mean_otherwise(wish, draft.text) for wish in wishes)
+    is_clear = is_whole and not any(map(may_mean_otherwise, wishes))
     constraints = vocabulary.constraints_for(_by_convention(item)) if is_clear else None
     if constraints is None or not all(_names_real_places(constraint, city) for constraint in constraints):
         draft.gaps.append(Gap(kind="unclear", quote=quote))
@@ -188,42 +186,6 @@ def _by_convention(item: Wish | Choice) -> Requirement:
 def _names_real_places(constraint: Constraint, city: City | None) -> bool:
     """False if words ran together, so that a park was taken for a hotel."""
     return city is None or all(name in city.places(kind) for kind, name in constraint.places)
-
-
-def _may_mean_otherwise(wish: Wish, text: str) -> bool:
-    unread = [token for token in wish.tokens for start, end in wish.unread if start <= token.start < end]
-    tags = frozenset().union(*(token.tags for token in wish.tokens))
-    relation = wish.requirement.relation if isinstance(wish.requirement, Members) else None
-    is_supposed = relation == "none" and "if" in tags  # "the kids will riot if we skip it"
-    is_waived = "needless" in tags and _names_something_wanted(wish.requirement)  # "there is no need to fly"
-    is_one_of_several = _is_for_a_service(wish.requirement) and _only_tolerates(wish, text)  # 坐飞机也行
-    negates_other = relation == "none" and any(one.has("neg") and two in unread for one, two in pairwise(wish.tokens))
-    is_changed = any(token.has(*_MEANING_CHANGERS) for token in unread)
-    return any((is_supposed, is_waived, is_one_of_several, negates_other, is_changed))
-
-
-def _is_for_a_service(requirement: Requirement) -> bool:
-    """Whether it asks for a train or a flight."""
-    conditions = [part.condition for part in conjuncts(requirement) if isinstance(part, Intercity)]
-    return any(condition.field == "type" and condition.op == "==" for condition in conditions)
-
-
-def _names_something_wanted(requirement: Requirement) -> bool:
-    """Whether it asks for a place, a type or a way to travel, as a ban or a limit does not."""
-    return _is_for_a_service(requirement) or (isinstance(requirement, Members) and requirement.relation != "none")
-
-
-def _only_tolerates(wish: Wish, text: str) -> bool:
-    """The words "flying is fine" and 坐飞机也行 leave the other ways open, but 坐高铁就行 chooses one."""
-    allowances = (text[token.start : token.end] for token in wish.tokens if token.has("allow"))
-    return any(words.isascii() or words.startswith("也") for words in allowances)
-
-
-def _is_permission(wish: Wish) -> bool:
-    """可以吃辣 says what the party can bear, though 可以吃火锅 is a suggestion."""
-    hedge = [token for token in wish.tokens if wish.hedge and token.span == wish.hedge.span]
-    is_spicy = any(token.convention == "spicy_food" for token in wish.tokens)
-    return is_spicy and any(token.has("may") for token in hedge)
 
 
 def _understood_but_unwritten(

@@ -147,11 +147,18 @@ def test_two_sums_with_a_dash_between_their_phrases_are_no_range(drafted):
     [
         *("坐飞机也行", "不介意坐飞机", "不一定要坐飞机", "不是非要坐高铁", "酒店不用带泳池", "不介意走路"),
         *("No need to fly.", "I don't mind flying.", "Flying is fine.", "We don't have to take the train."),
+        *("预算超过5000也没关系", "It is fine to go over 5000 yuan."),
     ],
 )
 def test_what_is_only_tolerated_or_waived_is_not_demanded(drafted, words):
     draft = drafted(words)
     assert (draft.wishes, [gap.kind for gap in draft.gaps]) == ([], ["unclear"])
+
+
+@pytest.mark.parametrize("words", ["可以坐飞机也可以坐高铁", "坐高铁，飞机也行", "远帆古塔去过了", "上次坐的飞机"])
+def test_a_free_choice_and_an_earlier_trip_are_listed_and_not_demanded(drafted, words):
+    draft = drafted(words)
+    assert (draft.wishes, "unclear" in [gap.kind for gap in draft.gaps]) == ([], True)
 
 
 def test_a_service_that_will_do_is_chosen(drafted):
