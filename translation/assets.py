@@ -200,11 +200,9 @@ def assets_command(fetch_queries: Callable[[], Path]) -> Callable[..., None]:
         splits = comma_separated(hf_splits) or _OFFICIAL_SPLITS
         queries = _read_all(_local_paths(origin) if source == "local" else _hub_paths(origin, splits))
         config = api_config or (_DEFAULT_CONFIG if _DEFAULT_CONFIG.is_file() else None)
-        client = (
-            None
-            if no_api
-            else open_model(model, config=config, role="translation", workers=workers, cache=not no_reuse)
-        )
+        client = None
+        if not no_api:
+            client = open_model(model, config=config, role="translation", workers=workers, cache=not no_reuse)
         with client or nullcontext():
             summary = build_assets(queries, origin, output_dir, terms, client, checker)
         folder = output_dir / summary["translated_data_dir"]

@@ -77,14 +77,13 @@ class _Editor:
     def _with_parallel_lists(self, record: Record) -> Record:
         """A new program's sentence is its plain words, and it has no key."""
         for name in _PARALLEL_FIELDS:
-            if len(record.get(name) or ()) == len(self.query.programs) > 0:
+            if record.get(name) and len(record[name]) == len(self.query.programs):
                 earlier = dict(zip(self.query.programs, record[name], strict=True))
-                new = (
-                    plain_words(program, self.query.lang) if name == "hard_logic_nl" else ""
-                    for program in self.programs
-                )
-                record[name] = [earlier.get(program, item) for program, item in zip(self.programs, new, strict=True)]
+                record[name] = [earlier.get(program, self._new_item(name, program)) for program in self.programs]
         return record
+
+    def _new_item(self, field: str, program: str) -> str:
+        return plain_words(program, self.query.lang) if field == "hard_logic_nl" else ""
 
 
 def confirm_wish(query: Query, index: int, reviewer: str) -> Query:

@@ -12,7 +12,6 @@ from catalogs.constraints import Constraint, Kind, either
 from catalogs.constraints.params import AnyPlace, Choice, Clock, Label, Name, Number, Param, PlaceRef, SetOf
 from tripforge.cities import LANGS, Lang
 from tripforge.errors import InputError, did_you_mean
-from tripforge.requirements import read_program
 from tripforge.sandbox import City, Sandbox
 from tripforge.sandbox.layout import PLACE_TABLES
 from tripforge.trip import Trip
@@ -116,7 +115,9 @@ class WishForm:
         def plain(value: Any) -> Any:
             if isinstance(value, Constraint):
                 return msgspec.to_builtins(self._form_values(value))
-            return value.name if isinstance(value, PlaceRef) else list(value) if isinstance(value, tuple) else value
+            if isinstance(value, PlaceRef):
+                return value.name
+            return list(value) if isinstance(value, tuple) else value
 
         values = constraint.params
         return FormValues(constraint.key, {f.name: plain(values[f.name]) for f in self._fields(constraint.kind)})
@@ -172,7 +173,5 @@ def _number(text: str, field: FormField) -> float:
 
 def plain_words(program: str, lang: Lang, catalog: Catalog | None = None) -> str:
     """What a program asks, in either language; empty if no kinds say just that. Names keep their own language."""
-    vocabulary = vocabulary_of(catalog)
-    own = vocabulary.recognise(program)
-    constraints = (own,) if own else vocabulary.constraints_for(read_program(program)) or ()
+    constraints = vocabulary_of(catalog).constraints_of(program)
     return ("" if lang == "zh" else " ").join(constraint.text(lang) for constraint in constraints)

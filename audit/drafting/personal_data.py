@@ -39,7 +39,7 @@ _PATTERNS = (
     (PHONE, rf"(?:{_PHONE_WORDS}){_LINK}(?P<found>[0-9](?:[ \-]?[0-9]){{6,14}})"),
 )
 _SPOKEN_DIGITS = str.maketrans("零〇幺一二三四五六七八九", "001123456789")
-_WORTH_A_LOOK = re.compile(r"@|at[)\]]|[0-9](?:[^0-9a-z]{0,3}[0-9]){6}")
+_WORTH_A_LOOK = re.compile(r"@|at[)\]]|[0-9](?:[^0-9a-z]{0,3}+[0-9]){6}")
 
 
 class PersonalData(NamedTuple):
@@ -60,7 +60,7 @@ def _plain(character: str) -> str:
 
 def find_personal_data(text: str) -> list[PersonalData]:
     """In the order of the text. Digits may be full-width or Chinese, and set apart by spaces or hyphens."""
-    plain = "".join(map(_plain, text))
+    plain = text.lower() if text.isascii() else "".join(map(_plain, text))
     found: list[PersonalData] = []
     if not _WORTH_A_LOOK.search(plain):
         return found
@@ -86,13 +86,18 @@ def personal_data_in(record: Mapping[str, Any]) -> Iterator[Finding]:
         value = record.get(name)
         texts = enumerate(value) if isinstance(value, list) else [(None, value)]
         for index, text in texts:
-            for code, span in find_personal_data(str(text or "")):
-                if name == "uid" and span != (0, len(uid)):  # digits inside a longer uid are chance
-                    continue
-                message = f"Characters {span[0] + 1} to {span[1]} look like {_NOUNS[code]}. Take them out."
-                yield code.at(uid, FieldRef(name, index), message, span=span, suggestion="")
+            if text:
+                yield from _findings_in(uid, FieldRef(name, index), str(text))
 
 
 def personal_data_in_text(uid: str, text: str) -> list[Finding]:
     """What keeps a text from a model that is to write it anew. Blanked out, it would come back with holes."""
-    return [finding for finding in personal_data_in({"uid": uid, TEXT.name: text}) if finding.ref == TEXT]
+    return list(_findings_in(uid, TEXT, text))
+
+
+def _findings_in(uid: str, field: FieldRef, text: str) -> Iterator[Finding]:
+    for code, span in find_personal_data(text):
+        is_chance = field.name == "uid" and span != (0, len(uid))  # digits inside a longer uid
+        if not is_chance:
+            message = f"Characters {span[0] + 1} to {span[1]} look like {_NOUNS[code]}. Take them out."
+            yield code.at(uid, field, message, span=span, suggestion="")

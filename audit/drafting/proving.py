@@ -142,13 +142,13 @@ class _Mender:
         programs, plan = relieved
         changes = []
         for index in [index for index in self._wishes if index not in programs]:
-            if len(self._query.programs) - len(programs) > 1 and (
-                restored := self._plan(programs | {index: self._query.programs[index]})
-            ):
-                programs, plan = programs | {index: self._query.programs[index]}, restored
+            with_wish = programs | {index: self._query.programs[index]}
+            is_whole_query = len(with_wish) == len(self._query.programs)  # for which no plan was found
+            if not is_whole_query and (restored := self._plan(with_wish)):
+                programs, plan = with_wish, restored
             elif loosened := self._loosened(programs, index, plan):
-                programs, plan = programs | {index: loosened[0]}, loosened[1]
-                changes.append(Change(index, loosened[0]))
+                programs[index], plan = loosened
+                changes.append(Change(index, programs[index]))
             else:
                 changes.append(Change(index, None))
         return Mend(self._in_words(changes), tuple(changes)) if changes else None
@@ -177,9 +177,7 @@ class _Mender:
         return None
 
     def _constraint(self, index: int) -> Constraint | None:
-        vocabulary, program = vocabulary_of(self._catalog), self._query.programs[index]
-        own = vocabulary.recognise(program)
-        alike = (own,) if own else vocabulary.constraints_for(read_program(program)) or ()
+        alike = vocabulary_of(self._catalog).constraints_of(self._query.programs[index])
         return alike[0] if len(alike) == 1 and not alike[0].kind.look_up else None
 
     def _has_no_figure(self, index: int) -> bool:
@@ -220,10 +218,8 @@ class _Mender:
         for more in _MORE_DAYS:
             trip = replace(self._query.trip, days=self._query.trip.days + more)
             programs = (*(constraint.program for constraint in basics_for(trip, wishes)), *wishes)
-            if (
-                _solve(self._solver, replace(self._query, trip=trip, programs=programs), _RETRY_SHARE).status
-                == "solved"
-            ):
+            longer = replace(self._query, trip=trip, programs=programs)
+            if _solve(self._solver, longer, _RETRY_SHARE).status == "solved":
                 return Mend(f"It can be met in {trip.days} days.", days=trip.days)
         return None
 

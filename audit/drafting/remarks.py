@@ -1,6 +1,6 @@
 """What a maintainer is told about a draft."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from audit.drafting.annotation import GapKind
 from audit.drafting.drafter import Draft
@@ -40,10 +40,15 @@ def remarks_on_draft(uid: str, draft: Draft) -> Iterator[Finding]:
         yield TRIP_DISPUTED.at(uid, TEXT, message, span=quote.span)
     for gap in draft.gaps:
         code, verdict = _GAPS[gap.kind]
-        more = len(gap.candidates) - _MOST_CANDIDATES
-        places = " or ".join([*gap.candidates[:_MOST_CANDIDATES], *([f"{more} more"] if more > 0 else [])])
-        message = " ".join(filter(None, (repr(text[slice(*gap.quote.span)]), verdict, places)))
+        message = f"{text[slice(*gap.quote.span)]!r} {verdict} {_some_of(gap.candidates)}".rstrip()
         yield code.at(uid, TEXT, f"{message}.", span=gap.quote.span)
+
+
+def _some_of(places: Sequence[str]) -> str:
+    shown = list(places[:_MOST_CANDIDATES])
+    if len(places) > len(shown):
+        shown.append(f"{len(places) - len(shown)} more")
+    return " or ".join(shown)
 
 
 def remark_on_conflict(uid: str, verdict: Feasibility) -> Finding:

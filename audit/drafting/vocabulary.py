@@ -181,6 +181,12 @@ class Vocabulary:
     def recognise(self, program: str) -> Constraint | None:
         return self.catalog.recognise(program) or recognise(program, self.kinds)
 
+    def constraints_of(self, program: str) -> tuple[Constraint, ...]:
+        """The constraint that wrote a program, or else those that together ask the same; none if no kinds do."""
+        if own := self.recognise(program):
+            return (own,)
+        return self.constraints_for(read_program(program)) or ()
+
     def _constraints_for(self, requirement: Requirement) -> tuple[Constraint, ...] | None:
         """Constraints that together ask just this; None if any part of it has no kind."""
         parts, found = list(_simplest(requirement)), []

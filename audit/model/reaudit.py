@@ -75,19 +75,19 @@ def reaudit(
     return Reaudit(_outcome(query, source, blind, ruling, threshold), blind, ruling)
 
 
+def _shows_an_error(stage: dict[str, Any], threshold: float) -> bool:
+    return bool(stage["verdict"] == "translation_error" and stage["confidence"] >= threshold and stage["faults"])
+
+
 def _outcome(
     query: Query, source: Query | None, blind: dict[str, Any], ruling: dict[str, Any], threshold: float
 ) -> Outcome:
     """Stated confidence is never enough: both stages must quote the fault, and the rules must pass the new text."""
-    stages = (blind, ruling)
     text = ruling["recommended_translation"].strip()
-    if (
-        all(s["verdict"] == "translation_error" and s["confidence"] >= threshold and s["faults"] for s in stages)
-        and ruling["change_necessary"]
-        and ruling["recommended_action"] == "rewrite"
-        and text not in ("", query.text.strip())
-        and not errors_in(check_text(replace(query, text=text), source))
-    ):
+    is_confirmed = _shows_an_error(blind, threshold) and _shows_an_error(ruling, threshold)
+    wants_rewrite = ruling["change_necessary"] and ruling["recommended_action"] == "rewrite"
+    has_rewrite = wants_rewrite and text not in ("", query.text.strip())
+    if is_confirmed and has_rewrite and not errors_in(check_text(replace(query, text=text), source)):
         return "change_recommended"
     for outcome in ("data_conflict", "source_ambiguous"):
         if outcome in (blind["verdict"], ruling["verdict"]):

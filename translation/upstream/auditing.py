@@ -50,7 +50,7 @@ def _status(findings: Sequence[Finding]) -> Status:
 
 
 @dataclass
-class Checked:
+class AuditedPair:
     index: int  # from 1
     uid: str
     source: Query | None = None
@@ -98,8 +98,8 @@ class Checked:
         }
 
 
-def read_pair(setup: Setup, index: int, uid: str) -> Checked:
-    checked = Checked(index, uid)
+def read_pair(setup: Setup, index: int, uid: str) -> AuditedPair:
+    checked = AuditedPair(index, uid)
 
     def read(folder: str, mismatch: Code) -> Query | None:
         file = setup.records[folder].file(uid)
@@ -122,7 +122,7 @@ def _about_translation(finding: Finding) -> bool:
     )
 
 
-def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Checked]:
+def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[AuditedPair]:
     """Audit each listed record and write the audit's files."""
     folders, output = [setup.path("source_dir"), setup.path("translated_dir")], setup.path("output_dir")
     require_folders(*folders)
@@ -131,12 +131,12 @@ def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Che
         raise InputError(f"{uid_file or folders[0]} names no record.")
     every_record = setup.config.get("audit.scope", Literal["all", "rule_candidates"], "all") == "all"
 
-    def by_rule(checked: Checked) -> Checked:
+    def by_rule(checked: AuditedPair) -> AuditedPair:
         if checked.query and checked.source:
             checked.by_rule = list(filter(_about_translation, repairer.audit(checked.query, checked.source)))
         return checked
 
-    def by_model(checked: Checked) -> Checked:
+    def by_model(checked: AuditedPair) -> AuditedPair:
         if model and checked.query and checked.source and (every_record or checked.by_rule):
             try:
                 checked.opinion = ask_opinion(checked.query, checked.source, model)
@@ -153,7 +153,7 @@ def run_audit(setup: Setup, repairer: Repairer, model: Model | None) -> list[Che
     return records
 
 
-def _write_reports(folder: OutputFolder, records: Sequence[Checked], model: Model | None) -> None:
+def _write_reports(folder: OutputFolder, records: Sequence[AuditedPair], model: Model | None) -> None:
     entries = [checked.entry() for checked in records if checked.status != "passed"]
     counts = {"records_checked": len(records), "invalid": 0, "review": 0, "passed": 0}
     counts |= Counter(str(checked.status) for checked in records)

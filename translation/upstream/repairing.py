@@ -16,7 +16,7 @@ from translation.repair.edits import changes_between, edited
 from translation.repair.output import record_bytes
 from translation.repair.repairer import Repair, Repairer
 from translation.repair.rules import mend_quotes, rebuild_programs
-from translation.upstream.auditing import Checked, run_audit
+from translation.upstream.auditing import AuditedPair, run_audit
 from translation.upstream.setup import (
     JOB,
     REPAIR_FILES,
@@ -44,7 +44,7 @@ from tripforge.outputs import Earlier, check_output_file, output_file, output_fo
 from tripforge.queries import Query, iter_queries, read_query_file
 from tripforge.writing import json_bytes, refuse_overlap, write_bytes
 
-_Results = list[tuple[Checked, Repair | None]]
+_Results = list[tuple[AuditedPair, Repair | None]]
 _DID_NOT_PARSE = "The program did not parse."
 
 
@@ -82,7 +82,9 @@ def repair_translations(
     )
 
 
-def _repair_into(target: Path, setup: Setup, records: Sequence[Checked], repair: Callable[[], _Results]) -> _Results:
+def _repair_into(
+    target: Path, setup: Setup, records: Sequence[AuditedPair], repair: Callable[[], _Results]
+) -> _Results:
     """Copy every record to `target`, mended as far as it can be. The folder is claimed before any model is asked."""
     translated = setup.records["translated_dir"]
     names = {checked.uid: f"{checked.uid}.json" for checked in records if translated.file(checked.uid).is_file()}
@@ -105,7 +107,7 @@ def _repair_into(target: Path, setup: Setup, records: Sequence[Checked], repair:
     return results
 
 
-def _repairs(setup: Setup, records: Sequence[Checked], repairer: Repairer, model: Model | None) -> _Results:
+def _repairs(setup: Setup, records: Sequence[AuditedPair], repairer: Repairer, model: Model | None) -> _Results:
     statuses = setup.config.get("audit.repair.statuses", list[Literal["invalid", "review"]], ["invalid"])
     attempts = setup.config.get("audit.repair.max_attempts", int, 2)
     verify = setup.switch("repair.verify_with_llm", True)
@@ -113,7 +115,7 @@ def _repairs(setup: Setup, records: Sequence[Checked], repairer: Repairer, model
     if model and setup.switch("repair.require_llm_invalid", False):
         selected = [checked for checked in selected if checked.opinion and checked.opinion.verdict == "invalid"]
 
-    def by_rule(checked: Checked) -> tuple[Checked, Repair | None]:
+    def by_rule(checked: AuditedPair) -> tuple[AuditedPair, Repair | None]:
         if not (checked.query and checked.source):
             return checked, None
         findings = checked.by_rule + checked.by_model
@@ -124,7 +126,7 @@ def _repairs(setup: Setup, records: Sequence[Checked], repairer: Repairer, model
     return list(continued_by_model(map(by_rule, selected), repairer, model, attempts, verify))
 
 
-def _entry(checked: Checked, repair: Repair | None) -> ReportRow:
+def _entry(checked: AuditedPair, repair: Repair | None) -> ReportRow:
     done = repair if repair and repair.settled else None
     attempts: list[object] = list(repair.changes) if repair else []
     return {

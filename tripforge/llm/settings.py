@@ -207,7 +207,9 @@ def _key_variable(url: str, hosted: _Provider | None) -> str | None:
         homes[hosted.key_variable] = hosted.url
     homes["OPENAI_API_KEY"] = _variable("OPENAI_BASE_URL") or _OPENAI_URL
     allowed = [name for name, home in homes.items() if _origin(home) == _origin(url)]
-    return next((name for name in (*filter(_variable, allowed), *reversed(allowed))), None)
+    if are_set := list(filter(_variable, allowed)):
+        return are_set[0]
+    return allowed[-1] if allowed else None  # the one to name when the key is found missing
 
 
 def _checked(fields: dict[str, Any], where: object) -> ModelSettings:
