@@ -17,7 +17,6 @@ _QUALIFIES = tag_set(
     "per total exact max min proviso in_order former only optional leaning about day number all any any_order",
     "either_way first then both_ways local not_both",
 )
-_ORDERS = ("first", "then", "before", "after", "finished")
 _SUBJECTS = ("we", "i", "wish")
 
 

@@ -32,8 +32,9 @@ def read_money(clause: Clause, context: Context) -> Iterator[Meaning]:
     if amount is None or (clause.has("per_person") and not context.people):
         return
     rates = _rates(clause, amount)
-    if (context.people or 1) > 1 and any(one.unit == "people" and one.figure == 1 for one in clause.before(amount)[:3]):
-        rates.add("per_person")  # 预算一个人2000
+    neighbours = clause.before(amount)[:3] + clause.after(amount)[:2]
+    if (context.people or 1) > 1 and any(one.unit == "people" and one.figure == 1 for one in neighbours):
+        rates.add("per_person")  # 预算一个人2000, 2000块一人
     op = bound_of(clause, use([amount])[0]) or "<="
     topics = _topics(clause) | ({"lodging"} if rates & {"per_night", "per_room"} else set())
     # A meal's and a ticket's price are already for one person.

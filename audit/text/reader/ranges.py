@@ -4,13 +4,14 @@ from audit.text.reader.tokens import Token, token_at
 
 # The days and the party are facts of the trip, and no limits.
 _UNITS = (None, "money", "foreign_money", "km", "minutes", "sights", "meals", "journeys")
+_LINKS = frozenset(["range", "and"])
 _WRITTEN_AT_BOTH_ENDS = ("money", "foreign_money", "km", "metres", "minutes", "hours")
 
 
 def tag_ranges(tokens: list[Token]) -> None:
     """Makes each range one limit, at its upper end. The lower end stays as a condition that no requirement has."""
     for position, link in enumerate(tokens):
-        if not link.has("range", "and"):
+        if _LINKS.isdisjoint(link.tags):
             continue
         first, last = _end_of_range(tokens, position, -1), _end_of_range(tokens, position, 1)
         low, high = token_at(tokens, first), token_at(tokens, last)

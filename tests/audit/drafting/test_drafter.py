@@ -20,6 +20,7 @@ def drafted(demo_zh, demo_en):
     ("words", "expected"),
     [
         ("人均预算3000", [("total_budget", 9000)]),
+        ("预算2000一人", [("total_budget", 6000)]),
         ("住标间，每晚不超过400", [("room_type", 2), ("wish_room_price", 400)]),
         ("坐高铁去，高铁往返", [("wish_rail_both_ways",)]),
         ("坐高铁，回来坐飞机", [("wish_rail_outbound",), ("request_leg_mode", "return", "airplane")]),
