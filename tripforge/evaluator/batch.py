@@ -144,10 +144,17 @@ class _Pairing:
                 self.coverage.plans_in_other_language.append(query.uid)
 
 
-def _compiled_ahead(queries: Iterator[Query]) -> Iterator[Query]:
-    """Reading and compiling many queries in a row is much quicker than one between every two verdicts."""
-    for _ in range(_PLANS_BEFORE_WORKERS // _QUERIES_AHEAD):
-        batch = list(islice(queries, _QUERIES_AHEAD))
+def _judged_in_process(workers: int | None) -> int | None:
+    """How many plans are judged before any worker starts; None for all."""
+    if (workers or default_workers()) == 1:
+        return None
+    return 0 if workers else _PLANS_BEFORE_WORKERS
+
+
+def _compiled_ahead(queries: Iterator[Query], count: int | None) -> Iterator[Query]:
+    """Compiles the first `count` in batches, which is much quicker than one query between every two verdicts."""
+    first = islice(queries, count)
+    while batch := list(islice(first, _QUERIES_AHEAD)):
         for query in batch:
             compile_ahead(query.programs)
         yield from batch
@@ -174,8 +181,7 @@ def _slim(query: Query) -> Query:
 
 
 def _verdicts(evaluator: Evaluator, cases: Iterator[_QueryWithPlan], workers: int | None) -> Iterator[Verdict]:
-    in_process = None if (workers or default_workers()) == 1 else 0 if workers else _PLANS_BEFORE_WORKERS
-    for query, entry in islice(cases, in_process):
+    for query, entry in islice(cases, _judged_in_process(workers)):
         yield _judge(evaluator, query, entry)
     packed = ((_slim(query), entry and _packed(entry)) for query, entry in cases)
     yield from parallel_map(partial(_judge_packed, evaluator), packed, workers=workers, chunk_size=64)
@@ -233,8 +239,9 @@ def evaluate_plans(
     with ExitStack() as stack:
         output = stack.enter_context(_verdict_file(Path(verdicts), world.root, *inputs)) if verdicts else None
         pairing = _Pairing(stack.enter_context(closing(_PlanStream(iter_plans(plans)))), world, uids, only_given)
-        ahead = _compiled_ahead(remaining) if uids is None and not only_given else remaining
-        cases = pairing.cases(chain([first], ahead), queries)
+        if uids is None and not only_given:  # else most queries may go unjudged
+            remaining = _compiled_ahead(remaining, _judged_in_process(workers))
+        cases = pairing.cases(chain([first], remaining), queries)
         for verdict in progress(_verdicts(evaluator, cases, workers), "Judging plans"):
             metrics.add(verdict)
             pairing.coverage.note_query_faults(verdict)
