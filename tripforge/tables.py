@@ -115,7 +115,9 @@ def _worksheets(path: Path) -> dict[str, list[list[str]]]:
         with CalamineWorkbook.from_path(path) as book:
             loaded = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
             sheets = {sheet.name: sheet.to_python(skip_empty_area=False) for sheet in loaded}
-    except (zipfile.BadZipFile, CalamineError, OSError) as error:
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (zipfile.BadZipFile, CalamineError) as error:
         raise InputError(f"{path} is not a readable xlsx workbook: {error}.") from error
     return {name: [list(map(_cell_text, row)) for row in rows] for name, rows in sheets.items()}
 
