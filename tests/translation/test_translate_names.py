@@ -26,7 +26,7 @@ def settled(terms):
     [
         ("attraction", "望山公园", "Wangshan Park"),
         ("attraction", "鹭鸣湖国家湿地公园", "Luming Lake National Wetland Park"),
-        ("attraction", "望东湖公园", "Wangdong Lake Park"),
+        ("attraction", "望东湖公园", "Wangdonghu Park"),
         ("attraction", "重庆市桂溪博物馆", "Chongqing Guixi Museum"),
         ("attraction", "林远舟故居", "Former Residence of Lin Yuanzhou"),
         ("attraction", "长乐寺", "Changle Temple"),
@@ -41,7 +41,7 @@ def settled(terms):
         ("railway_station", "南京西站", "Nanjing West Railway Station"),
         ("railway_station", "成都站", "Chengdu Railway Station"),
         ("airport", "苏州鹭安国际机场", "Suzhou Lu'an International Airport"),
-        ("metro_station", "鹭鸣桥北", "Luming Bridge North"),
+        ("metro_station", "鹭鸣桥北", "Lumingqiao North"),
         ("metro_station", "鹭鸣三路", "Luming 3rd Road"),
         ("metro_station", "淮海南路", "Huaihai South Road"),
         ("metro_station", "山东路", "Shandong Road"),

@@ -1,73 +1,92 @@
-"""How far a name by rule can be trusted: each guess that went into it takes a share off."""
+"""How far a name by rule can be trusted: each doubt about its reading takes a share off."""
 
-import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from translation.names.dictionary import meaning
-from translation.names.lexicon import CITY_NAMES, group
-from translation.names.words import Word
+from translation.names.dictionary import PLAIN_NOUN, meaning
+from translation.names.labels import FOREIGN
+from translation.names.parsing import Reading
+from translation.names.words import HEADS, Setting, Word
 
-# Characters that mostly spell foreign sounds. Such a name has a Latin form that pinyin does not recover.
-_FOREIGN = re.compile("[斯尔克曼蒂迪姆萨弗菲莱洛诺卡尼娜莎丝兹瑟伦顿逊玛亚利维托拉奥帕瑞格索特柏艾]")
-_GRAMMAR = re.compile("[的之与和及在了不是我你有去]")
-_SURE_ENDINGS = frozenset("路街湖山寺市省站区岛桥村镇菜馆")
-
-
-def _hides_a_word(text: str) -> bool:
-    meanings = (meaning(text[start : start + 2]) for start in range(len(text) - 1))
-    return any(found and not found.is_name for found in meanings)
-
-
-def _pinyin_doubts(text: str, before: Word | None) -> Iterator[float]:
-    """Pinyin is right for a short label at the start of a name. Elsewhere it often hides a meaning or a bad cut."""
-    known = CITY_NAMES, group("region"), group("brand")
-    follows_name = before is not None and (any(before.chinese in names for names in known))
-    if before is not None and not follows_name:
-        yield 0.2 if len(text) == 1 else 0.15
-    elif len(text) == 1:
-        yield 0.12
-    elif before is not None and before.chinese not in CITY_NAMES:
-        yield 0.03 * len(text)
-    if len(text) > 3:
-        yield 0.12 if len(text) == 4 else 0.3
-    if len(_FOREIGN.findall(text)) > 1:
-        yield 0.2
-    if _GRAMMAR.search(text):
-        yield 0.1
-    if _hides_a_word(text):
-        yield 0.04
+DOUBTS = {
+    "a word": 0.008,
+    "an established name from the dictionary": 0.03,
+    "a plain noun from the dictionary": 0.06,
+    "another word from the dictionary": 0.13,
+    "one character translated": 0.07,
+    "one character translated after a long label": 0.13,
+    "one character left as a label": 0.06,
+    "a label of three characters after a word": 0.04,
+    "a label of four characters": 0.09,
+    "a longer label": 0.2,
+    "a label amid the description": 0.2,
+    "a label that is a word with a meaning": 0.05,
+    "a label that spells a foreign sound": 0.12,
+    "a cut inside one of the segmenter's words": 0.11,
+    "a phrase that ends on a describing word": 0.08,
+    "a shop that opens with a describing word": 0.04,
+    "a sight that does not say what it is": 0.15,
+    "a character left out": 0.02,
+}
+_IN_A_BRANCH = 0.55  # of each doubt, since a branch's locality is seldom more than a label
+_LABEL_MAY_FOLLOW = frozenset(["city", "area", "division", "brand", "latin", "title", "landform"])
+_SURE_CHARACTERS = frozenset("路街湖山寺市省站区岛桥菜馆园店")
 
 
-def _dictionary_doubt(word: str) -> float:
-    found = meaning(word)
-    if found is None or found.is_name:
-        return 0.05
-    return 0.1 + 0.03 * min(found.senses - 1, 4)
+def _label_doubts(word: Word, before: Word | None) -> Iterator[str]:
+    label = word.chinese
+    if before is not None and before.role == "label":
+        yield "a label of four characters" if len(before.chinese + label) == 4 else "a longer label"
+    elif before is not None and before.role not in _LABEL_MAY_FOLLOW and not before.english.endswith("Hotel"):
+        yield "a label amid the description"
+    elif before is not None and before.role != "city" and len(label) == 3:
+        yield "a label of three characters after a word"
+    if len(label) == 1:
+        yield "one character left as a label"
+    elif len(FOREIGN.findall(label)) > 1:
+        yield "a label that spells a foreign sound"
+    elif (found := meaning(label)) and found.role != "area":
+        yield "a label that is a word with a meaning"
 
 
-def _doubts(words: Sequence[Word]) -> Iterator[float]:
+def _word_doubts(word: Word, before: Word | None) -> Iterator[str]:
+    yield "a word"
+    if word.role == "label":
+        yield from _label_doubts(word, before)
+    elif word.source == "dictionary" and word.role in ("area", "brand"):
+        yield "an established name from the dictionary"
+    elif word.source == "dictionary":
+        yield "a plain noun from the dictionary" if word.cost <= PLAIN_NOUN else "another word from the dictionary"
+    elif word.source == "character":
+        if before is not None and before.role == "label" and len(before.chinese) > 2 and word.chinese not in "路街":
+            yield "one character translated after a long label"
+        elif word.chinese not in _SURE_CHARACTERS:
+            yield "one character translated"
+
+
+def _phrase_doubts(reading: Reading) -> Iterator[str]:
+    words = reading.words
     for before, word in zip([None, *words], words, strict=False):
-        if word.source == "pinyin":
-            yield from _pinyin_doubts(word.chinese, before)
-        elif word.source == "dictionary":
-            yield _dictionary_doubt(word.chinese)
-        elif word.source == "affix" and word.chinese not in _SURE_ENDINGS:
-            yield 0.08
-        elif before is not None and before.source == "pinyin" and len(before.chinese) == 1:
-            yield 0.06  # the character may belong to this word
-        else:
-            yield 0.012
+        yield from _word_doubts(word, before)
+    yield from ["a cut inside one of the segmenter's words"] * round(reading.strain / 5)
+    if len(words) > 1 and words[-1].role in ("word", "prefix"):
+        yield "a phrase that ends on a describing word"
 
 
-def confidence(
-    main: Sequence[Sequence[Word]], branches: Sequence[Sequence[Word]], left_out: Sequence[Word], kind: str
-) -> int:
-    """From 1 to 99, for the phrases of a name and of its brackets, and the words that its Latin form replaced."""
-    doubts = [doubt for phrase in main for doubt in _doubts(phrase)]
-    doubts += [0.8 * doubt for phrase in branches for doubt in _doubts(phrase)]
-    if kind == "attraction":  # nothing says what sort of place it is
-        doubts += [0.2 for phrase in main if phrase and phrase[-1].source == "pinyin"]
-    if left_out:
-        doubts.append(min(0.4, 0.03 * sum(len(word.chinese) for word in left_out)))
-    return max(1, min(99, round(100 * prod(1 - doubt for doubt in doubts))))
+def doubts(main: Sequence[Reading], kept: Sequence[Word], setting: Setting) -> list[str]:
+    """The doubts about a name without its branch. `kept` are the words that its English has."""
+    found = [doubt for reading in main for doubt in _phrase_doubts(reading)]
+    written = sum(len(word.chinese) for reading in main for word in reading.words)
+    left_out = written - sum(len(word.chinese) for word in kept)
+    if setting == "sight" and kept and kept[-1].role == "label" and not any(word.role in HEADS for word in kept):
+        found.append("a sight that does not say what it is")
+    if setting == "shop" and kept and kept[0].role in ("word", "food", "head", "prefix"):
+        found.append("a shop that opens with a describing word")
+    return found + ["a character left out"] * left_out
+
+
+def confidence(main: Sequence[Reading], branches: Sequence[Reading], kept: Sequence[Word], setting: Setting) -> int:
+    """From 1 to 99, for the phrases of a name and of its brackets."""
+    shares = [DOUBTS[doubt] for doubt in doubts(main, kept, setting)]
+    shares += [_IN_A_BRANCH * DOUBTS[doubt] for reading in branches for doubt in _phrase_doubts(reading)]
+    return max(1, min(99, round(100 * prod(1 - share for share in shares))))

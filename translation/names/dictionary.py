@@ -1,14 +1,21 @@
 """Ordinary words and well-known names from CC-CEDICT, each reduced to one English term that can stand in a name."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
 
-from translation.names.cedict import headwords
+from translation.names.cedict import headwords, pages
+from translation.names.lexicon import group, head_of
 from translation.names.spelling import pinyin
+from translation.names.words import Role, Word
+
+# What a word costs, by how likely its English is what a name means by it.
+ESTABLISHED, _AREA, PLAIN_NOUN, NOUN, OTHER, UNLIKELY = 9, 10, 11, 13, 17, 20
+_LOCALITY = 14
 
 _SMALL_WORDS = frozenset(["of", "and", "the", "for", "in", "on", "with", "to", "by", "de"])
-_LANDFORMS = "山河江湖岛路桥门市里"  # many places share such a name, and the dictionary has one of them
+_LANDFORMS = "山河江湖岛路桥门市里台亭海街"  # many places share such a name, and the dictionary has one of them
+_NATURAL = re.compile(r"\w+ (River|Creek|Lake|Island)")
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _MARKED = re.compile(r"\((?:dialect|slang|coll|old|fig|idiom|literary|archaic|vulgar|derog|Internet|Tw|polite|onom)")
 _TERM = re.compile(r"[A-Za-z][A-Za-z'-]+( [A-Za-z'-]+){0,2}(?<!-)")
@@ -16,53 +23,126 @@ _EXPLAINS = re.compile(
     r"^(to|a|an|the|see|not|in|at|on|be|very|surname) |\b(sb|sth|etc|or|one's|oneself|you|my|your)\b"
 )
 _TITLE = re.compile(r"(?:the )?([A-Z][\w'.-]*(?: (?:of |and |for |the )*[A-Z][\w'.-]*)*)(.*)")
-_NOT_A_SIGHT = re.compile(r"\b(?:[Dd]istrict|[Cc]ounty|city|[Tt]ownship|prefecture|surname)\b")
+_OPENING = re.compile(r"([\w']+)( [A-Z]\w+)?")
+_GOES_ON = re.compile(r" (?!in |near |at |or |on |by )[a-z]")  # as `Tang dynasty poem` does
+_DIVISION = re.compile(r"\b(?:[Dd]istrict|[Cc]ounty|[Cc]ity|[Tt]own(?:ship)?|[Pp]refecture|[Pp]rovince|[Rr]egion)\b")
+_LIFETIME = re.compile(r"^[^,(]+\((?:c\. )?\d+ ?(?:BC)?-")
+_PARAPHRASE = re.compile(r" (the|with|to|for|by|in) |(less|where)$")  # no way to describe a place
+_SAYING_TAGS = frozenset(["i", "l", "ns", "v", "d", "z"])
+_NOUN_TAGS = frozenset(["n", "nz", "nt", "vn", "an", "l", "s"])
+_DESCRIBING_TAGS = frozenset(["a", "b", "v", "f", "t", "j", "ns", "nr", "nrt", "i", ""])
 
 
-class Meaning(NamedTuple):
-    english: str  # empty if the word stays pinyin, or no sense of it can stand in a name
-    is_name: bool
-    senses: int
+def part_of_speech(word: str) -> str:
+    """The segmenter's tag: `n` for a noun, `ns` a place, `nr` a person. Empty if it does not know the word."""
+    tagged = segments(word)
+    return tagged[0][1] if len(tagged) == 1 else ""
 
 
 def _titled(term: str) -> str:
-    return " ".join(word if word in _SMALL_WORDS else word[0].upper() + word[1:] for word in term.split())
+    return " ".join(
+        word if word in _SMALL_WORDS else "-".join(part[:1].upper() + part[1:] for part in word.split("-"))
+        for word in term.split()
+    )
 
 
-def _ordinary(senses: list[str]) -> str:
-    """The first sense that is a short term. Later senses are too rare to be meant, and so is a verb's noun."""
-    for sense in senses[:3]:
-        term = _ASIDE.sub("", sense).strip()
-        if _MARKED.search(sense):
+def _first_term(senses: Sequence[str]) -> str:
+    """The first sense that is a short term. A later one is too rare to be meant, unless it is a verb's noun."""
+    for number, sense in enumerate(senses[:6]):
+        if _MARKED.search(sense) or (number > 2 and not senses[number - 1].startswith("to ")):
             break
+        term = _ASIDE.sub("", sense).strip()
         if _TERM.fullmatch(term) and not _EXPLAINS.search(term):
             return _titled(term)
     return ""
 
 
+def _ordinary_cost(word: str, english: str, senses: int) -> int:
+    tag = part_of_speech(word)
+    if len(word) > 2:
+        return PLAIN_NOUN if senses == 1 else NOUN
+    if english.count(" ") > 1 or tag not in _NOUN_TAGS | _DESCRIBING_TAGS:
+        return UNLIKELY
+    if " " in english:
+        return OTHER
+    if tag in _NOUN_TAGS:
+        return PLAIN_NOUN if senses == 1 else NOUN
+    return NOUN if senses == 1 and tag in ("v", "b", "nrt") else OTHER
+
+
+def _role_by_last_character(word: str) -> Role:
+    """A Chinese compound is a kind of what its last character is."""
+    if word[-1] in group("food_character") and word[-1] not in "包面粉杂":
+        return "food"
+    return "head" if word[-1] in "馆院园场厂店厅所站室宫湖坝桥塔陵墓狱衙校" else "word"
+
+
+def _ordinary(word: str, senses: Sequence[str]) -> Word | None:
+    english = _first_term(senses)
+    is_saying = len(word) > 2 and " " in english and part_of_speech(word) in _SAYING_TAGS
+    if not english or is_saying or _PARAPHRASE.search(english):
+        return None
+    role = _role_by_last_character(word)
+    is_sort_of_place = role == "head" and english.count(" ") < len(word)
+    cost = PLAIN_NOUN if is_sort_of_place else _ordinary_cost(word, english, len(senses))
+    return Word(word, english, role, "dictionary", cost)
+
+
 def _established(word: str, sense: str) -> str:
     """The name that opens a definition such as `Temple of Heaven (in Beijing)`."""
     title = _TITLE.match(sense)
-    if title is None or not title[1].isascii() or _NOT_A_SIGHT.search(sense):
+    if title is None or not title[1].isascii() or _GOES_ON.match(title[2]) or "surname" in sense:
         return ""
-    name, rest = title.groups()
-    if re.match(r" (?!in |near |at |or |on |by )[a-z]", rest):  # the definition goes on: `Tang dynasty poem`
+    name = title[1].removeprefix("The ").replace("Mt ", "Mount ")
+    if len(word) == 2:  # it spells a foreign name by chance more often than not: 梅林 is Merlin. A person's is safe
+        return name if _LIFETIME.search(sense) and name == f"{pinyin(word[0])} {pinyin(word[1])}" else ""
+    is_any_place = len(word) == 3 and word[-1] in _LANDFORMS and not _NATURAL.fullmatch(name)
+    if name.endswith("'s") or is_any_place:
         return ""
-    if len(word) > 2:
-        return name.removeprefix("The ")
-    # Two characters spell a foreign name by chance more often than not: 梅林 is Merlin. A person's name is safe.
-    return name if name == f"{pinyin(word[0])} {pinyin(word[1])}" else ""
+    lacks_head = " " not in name and word[-1] in "宫寺塔庙陵"
+    return f"{name} {head_of(word[-1])}" if lacks_head else name
+
+
+def _has_landform(word: str) -> bool:
+    return len(word) > 2 and word[-1] in "山河江寺湖路街"
+
+
+def _name(word: str, sense: str) -> Word | None:
+    spelling = _OPENING.match(sense.replace("’", "'"))
+    is_in_pinyin = spelling and spelling[1] == pinyin(word) and (not spelling[2] or _DIVISION.search(spelling[2]))
+    if is_in_pinyin and not _has_landform(word):
+        return Word(word, pinyin(word), "area", "pinyin", _AREA)
+    is_division = word[-1] in "市区县镇乡省" and _DIVISION.search(sense)
+    english = "" if is_division else _established(word, sense)
+    role: Role = "brand" if _LIFETIME.search(sense) else "area"
+    return Word(word, english, role, "dictionary", ESTABLISHED) if english else None
+
+
+def _is_division(pair: str) -> bool:
+    return any(entry.reading[0].isupper() for division in "区县市" for entry in headwords(pair + division))
 
 
 @cache
-def meaning(word: str) -> Meaning | None:
+def meaning(word: str) -> Word | None:
+    """A word as a name would use it; None if no sense of it can stand in a name."""
     entries = headwords(word)
-    if not entries:
-        return None
+    if not entries:  # it may be an area, which the dictionary lists with its division
+        return Word(word, pinyin(word), "area", "pinyin", _AREA) if len(word) == 2 and _is_division(word) else None
+    first = entries[0]
+    if first.reading[0].isupper():
+        return _name(word, first.senses[0].strip())
     senses = [sense.strip() for sense in entries[-1].senses if not sense.startswith("CL:")]
-    is_name = entries[-1].reading[0].isupper()
-    if is_name:
-        english = "" if len(word) < 4 and word[-1] in _LANDFORMS else _established(word, senses[0])
-    else:
-        english = "" if entries[0].reading[0].isupper() else _ordinary(senses)
-    return Meaning(english, is_name, len(senses))
+    return _ordinary(word, senses)
+
+
+def segments(run: str) -> list[tuple[str, str]]:
+    """The segmenter's words, each with its part of speech."""
+    pages()  # first, so that reading the dictionary and the segmenter's tables need not fit in memory at once
+    import rjieba
+
+    return list(rjieba.tag(run, False))
+
+
+def locality(word: str, tag: str) -> Word | None:
+    """A word that only the segmenter knows to be a place."""
+    return Word(word, pinyin(word), "area", "pinyin", _LOCALITY) if tag == "ns" and len(word) == 2 else None

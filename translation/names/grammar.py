@@ -1,68 +1,148 @@
-"""Making English of a name's words: their order, and the words that depend on their neighbours."""
+"""Making English of a phrase's words: their order, and the words that depend on their neighbours."""
 
 import re
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from translation.names.lexicon import CITY_NAMES, group
-from translation.names.words import Word
+from translation.names.lexicon import group
+from translation.names.words import EDIBLE, HEADS, Word
 
-_FRONTED = frozenset(["故居", "先生故居", "旧居", "祖居", "旧址", "会址", "故里", "墓", "之墓"])
-_QUALIFIED = frozenset(["Shop", "Stall", "Bar", "House", "Restaurant", "Noodles", "Soup"])
-_PLURAL = re.compile("[^s']s$")
-
-
-def in_english_order(words: list[Word]) -> list[Word]:
-    """鲁迅故居 is the Former Residence of Lu Xun, 未来之城 the City of Future, and 侯师傅 Master Hou."""
-    for number, word in enumerate(words[1:], 1):
-        is_last = number == len(words) - 1
-        if word.chinese in _FRONTED and is_last:
-            start = int(number > 1 and words[0].chinese in CITY_NAMES)  # the city is no part of whose it is
-            return [*words[:start], Word(f"{word.english} of", "lexicon"), *words[start:number]]
-        owner = words[number - 1]
-        is_title = word.chinese in group("title") and owner.source == "pinyin" and len(owner.chinese) < 3
-        if is_title:
-            word = Word(group("title")[word.chinese], "lexicon", word.chinese)
-        if is_title or word.english.endswith((" of", " to")):
-            return [*words[: number - 1], word, owner, *words[number + 1 :]]
-    return words
+_PLURAL = re.compile("[^s'u]s$")
+_NAMES = frozenset(["label", "brand", "area", "city", "latin"])
+_OUTINGS = frozenset(["Night Tour", "Tour", "Walk", "Leisure Tour"])
+# A name goes on after one of these only to name a place within it.
+_GROUNDS = ("Hotel", "Scenic Area", "Park", "Resort", "Museum", "Ancient Town", "Zoo", "Tourist Area", "University")
+_VAGUE = frozenset(["Restaurant", "Shop", "Store", "House", "Hall", "Area", "Park", "Cuisine", "Eatery", "Base"])
+_EATERIES = ("Restaurant", "Bistro", "Steakhouse", "Cafe", "Kitchen", "House", "Izakaya", "Canteen", "Eatery", "Bar")
+_CATCH_ALLS = ("Cuisine", "Hot Pot", "Food", "Dishes")
+_IRREGULAR = {"Pastries": "Pastry", "Delicacies": "Delicacy", "Dishes": "Dishes", "Fries": "Fries", "Greens": "Greens"}
 
 
-def _after(previous: Word, word: Word) -> str:
-    """A word's English after another; empty if the other has said it already."""
-    if word.source == "latin":
-        return "" if word.english.casefold() == previous.english.casefold() else word.english
-    if word.source == "pinyin" or word.chinese == previous.chinese:
+def _small(english: str) -> Word:
+    return Word("", english, "link", "lexicon")
+
+
+def _owned(word: Word, owner: Word) -> Word:
+    """Eye of the Cloud, but Eye of Shanghai."""
+    return replace(word, english=word.english.removesuffix(" the")) if owner.role in _NAMES else word
+
+
+def _swaps(before: Word, word: Word, is_last: bool) -> bool:
+    """侯师傅 is Master Hou, 未来之城 the City of the Future, and 夜游长江 the Yangtze River Night Tour."""
+    if (
+        word.role == "title" and before.role in ("label", "brand") and "'" not in before.english[-2:]
+    ) or word.english.endswith((" of the", " to")):
+        return True
+    if before.english == "Buffet" and word.role in EDIBLE:
+        return True
+    return is_last and word.role in ("area", "city") and before.english in _OUTINGS
+
+
+def _fronted(head: Word, owner: list[Word]) -> list[Word]:
+    """A city is no part of whose home it is."""
+    places = [word for word in owner if word.role in ("city", "area")]
+    people = [word for word in owner if word.role == "brand"]
+    if len(people) == 1 and places and len(owner) == len(places) + 1:
+        return [head, _small("of"), *people, _small("in"), *places]
+    return [head, _small("of" if owner[-1].role in ("brand", "label") else "of the"), *owner]
+
+
+def in_english_order(words: Sequence[Word]) -> list[Word]:
+    ordered = list(words[:1])
+    for number, word in enumerate(words[1:], 2):
+        if _swaps(ordered[-1], word, number == len(words)):
+            ordered.insert(-1, _owned(word, ordered[-1]))
+        elif (
+            word.chinese == "的"
+            and ordered[-1].role in ("label", "brand")
+            and len(ordered) > 1
+            and ordered[-2].role == "title"
+        ):
+            ordered[-1] = replace(ordered[-1], english=f"{ordered[-1].english}'s")
+        elif word.english:
+            ordered.append(word)
+    if len(ordered) > 1 and ordered[-1].chinese in group("fronted"):  # 鲁迅故居 is the Former Residence of Lu Xun
+        return _fronted(ordered[-1], ordered[:-1])
+    return ordered
+
+
+def _singular(english: str) -> str:
+    opening, space, noun = english.rpartition(" ")
+    return opening + space + _IRREGULAR.get(noun, noun[:-1]) if _PLURAL.search(noun) else english
+
+
+def _are_alike(word: Word, following: Word) -> bool:
+    """Whether two words are items of a list, as in Burger & Fried Chicken."""
+    if word.role == following.role == "head":
+        return word.english.endswith(_EATERIES) and following.english.endswith(("Bar", "Lounge", "Restaurant", "Cafe"))
+    if word.role not in EDIBLE or len(word.chinese) < 2 or len(following.chinese) < 2:
+        return False
+    is_vessel = word.english.endswith(" Pot") and not word.english.endswith("Hot Pot")
+    is_same_sort = following.role == word.role or following.role == "food"
+    return is_same_sort and not is_vessel and not following.english.endswith(_CATCH_ALLS)
+
+
+def _qualifying(word: Word, following: Word) -> str:
+    """A word's English where it qualifies the next: a Rice Cake Shop, French Steak and Live Grilled Fish."""
+    opening, _, noun = word.english.rpartition(" ")
+    is_generic = following.role in HEADS or following.role in EDIBLE
+    if word.role == "prefix" and word.chinese == "大" and following.role not in EDIBLE:
+        return "Grand"
+    if not is_generic or word.role in ("label", "latin", "brand", "city") or following.english == "Branch":
         return word.english
-    if word.chinese == "饭店" and previous.chinese in group("brand"):
-        return "" if previous.english.endswith("Hotel") else "Hotel"
-    if word.chinese == "塔" and previous.source == "lexicon":
+    if noun == "Cuisine" and (following.role in EDIBLE or following.english.endswith(_EATERIES)):
+        return opening
+    if following.english.endswith(f" {word.english}"):
+        return ""
+    if noun == "Fish" and following.english.endswith(" Fish"):
+        return opening
+    if _are_alike(word, following):
+        return f"{word.english} &"
+    return _singular(word.english) if word.role in EDIBLE else word.english
+
+
+def _continuing(before: Word, word: Word) -> str:
+    """A word's English after another; empty if the other has said it already."""
+    if word.role == "latin":
+        return "" if word.english.casefold() == before.english.casefold() else word.english
+    if word.role == "label" or before.role == "label" or word.chinese == before.chinese:
+        return word.english
+    if word.chinese == "饭店" and before.role == "brand" and before.chinese in group("brand"):
+        return "" if before.english.endswith("Hotel") else "Hotel"
+    if word.chinese == "塔" and before.role in ("word", "city", "latin"):
         return "Tower"
-    if previous.source != "pinyin" and f" {previous.english}".endswith(f" {word.english}"):
+    if f" {before.english}".endswith(f" {word.english}"):
+        return ""
+    if word.english == "Cuisine" and before.role in ("fare", "head"):
+        return ""
+    if word.english in _VAGUE and word.english != "Park" and before.english.endswith(_EATERIES):
         return ""
     first, _, rest = word.english.partition(" ")  # 明 and 十三陵 are the Ming Tombs, with one Ming
-    return rest if rest and first == previous.english.rpartition(" ")[2] else word.english
+    return rest if rest and first == before.english.rpartition(" ")[2] else word.english
 
 
-def _before(word: Word, following: Word) -> str:
-    """A word's English where it qualifies the next: a Rice Cake Shop, French Steak and Live Grilled Fish."""
-    if word.source in ("pinyin", "latin") or following.source == "pinyin" or word.chinese == following.chinese:
-        return word.english
-    if following.english in _QUALIFIED and _PLURAL.search(word.english) and word.chinese not in group("brand"):
-        return re.sub("(?<=tr)ies$", "ys", word.english)[:-1]
-    opening, _, noun = word.english.rpartition(" ")
-    is_said_next = noun == "Fish" and following.english.endswith(" Fish")
-    is_cuisine_of_next = noun == "Cuisine" and following.source == "lexicon" and following.english != "Branch"
-    return opening if opening and (is_said_next or is_cuisine_of_next) else word.english
+def _opens_inner_place(before: Word, rest: Sequence[Word]) -> bool:
+    """Whether the words after a head name a place within it, as Yuzui Levee does after Dujiangyan Scenic Area."""
+    if before.english.endswith("Hotel") and rest[-1].english.endswith(_EATERIES):
+        return True
+    if before.role != "head" or rest[0].role in (*HEADS, "link", "brand"):
+        return False
+    if before.english.endswith(_GROUNDS):
+        return len(rest) > 1 or rest[0].role == "label"
+    return before.english.endswith(("Restaurant", "Bistro", "Cafe", "Izakaya")) and rest[-1].role in EDIBLE
 
 
-def agreed(words: list[Word]) -> list[Word]:
-    """Settle the words whose English depends on their neighbours."""
-    settled = words[:1]
-    for word in words[1:]:
-        if english := _after(settled[-1], word):
+def agreed(words: Sequence[Word], divides: bool = False) -> list[Word]:
+    """Settle the words whose English depends on their neighbours. `divides` sets off a place within another."""
+    settled = list(words[:1])
+    for number, word in enumerate(words[1:], 1):
+        before = settled[-1]
+        if divides and number > 1 and _opens_inner_place(before, words[number:]):
+            settled += [_small("-" if before.english.endswith(_GROUNDS[1:]) else "·"), word]
+        elif english := _continuing(before, word):
             word = word if english == word.english else replace(word, english=english)
-            if (qualifier := _before(settled[-1], word)) != settled[-1].english:
-                settled[-1] = replace(settled[-1], english=qualifier)
+            if (qualifier := _qualifying(before, word)) != before.english:
+                settled[-1] = replace(before, english=qualifier)
             settled.append(word)
     return settled

@@ -25,22 +25,8 @@ def group(name: str) -> Mapping[str, str]:
     return _groups().get(name, {})
 
 
-@cache
-def vocabulary(kind: str) -> Mapping[str, str]:
-    """The words for a kind of name. Only in a dish is a single character a word wherever it stands."""
-    if kind == "dish":
-        return {**CITY_NAMES, **group("region"), **group("place"), **group("dish")}
-    groups = ["dish"] * (kind == "restaurant") + ["region", "brand", "title", "place", f"{kind}_word"]
-    return CITY_NAMES | {zh: en for name in groups for zh, en in group(name).items() if len(zh) > 1}
-
-
-@cache
-def endings(kind: str) -> Mapping[str, str]:
-    """Single characters that are generic terms at the end of a name of this kind."""
-    return {**group("ending"), **group(f"{'attraction' if kind == 'poi' else kind}_ending")}
-
-
-@cache
-def closers(kind: str) -> frozenset[str]:
-    """The single characters that mean something straight after a word."""
-    return frozenset([*endings(kind), *group("lone_after"), *group("joining")])
+def head_of(character: str) -> str:
+    """The English of a character that closes the name of a sight."""
+    return next(
+        group(name)[character] for name in ("street", "landmark", "landform", "ending") if character in group(name)
+    )

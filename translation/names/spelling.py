@@ -16,9 +16,14 @@ _PLAIN = re.compile("[ -~·\u4e00-\u4e27\u4e29-\u9fff]*")  # 丨 is a separator
 _OTHER_RUN = re.compile(f"[{_OTHER_SCRIPTS}]+")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("•・･∙‧丨", "·")
-    | dict.fromkeys("“”《》〈〉「」『』ー〃〰〜", " ")
+    | dict.fromkeys("“”《》〈〉「」『』", "")
+    | dict.fromkeys("ー〃〰〜", " ")
     | {"½": " 1/2", "の": "的", "®": " ", "™": " "}
     | dict(zip("‘’【】〔〕〖〗、。", "''()()(),.", strict=True))
+)
+SURNAMES = frozenset(
+    "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖董袁潘蒋蔡余杜叶程魏吕丁沈姚卢崔谭陆汪范廖詹梅齐邹钱秦"
+    "聂贺茅章柳俞冼邱鲁苏夏傅顾马薛侯孟戴贾邵熊尹龚洪严赖阮乔"
 )
 _SYLLABLE = re.compile("[a-z]+")
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}

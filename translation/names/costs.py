@@ -1,0 +1,99 @@
+"""What a reading of a name pays for each label, and for each pair of roles that seldom follow each other."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import get_args
+
+from translation.names.spelling import SURNAMES
+from translation.names.words import Role, Setting
+
+LONG_WORD = -2  # a word of three characters or more seldom turns up by chance
+SWALLOWING = 6  # for a label, other than the first, that holds one of our terms
+# What an ordinary word of the dictionary costs more: within a name, and where it opens one.
+SURCHARGES: Mapping[Setting, tuple[int, int]] = {"sight": (0, 1), "shop": (7, 14), "stop": (3, 11)}
+
+_CLOSES_LABEL = frozenset(
+    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩"
+)
+_OPENS_LABEL = SURNAMES | frozenset("老小大阿新")
+_NEVER = 99
+_LABEL = "label long"  # `long` is a label of three characters; a longer one is two labels
+_ALL = " ".join([*get_args(Role), "long"])
+_PLAIN = "word food fare head"
+_CLOSING = "landform ending suffix"
+
+# The roles before, the roles after, and the cost. A later line replaces an earlier one, and any other pair is free.
+_Steps = tuple[tuple[str, str, int], ...]
+_STEPS: _Steps = (
+    (f"start {_ALL}", "division title", _NEVER),
+    ("city area", "division", 0),
+    (_LABEL, "division", 6),
+    (_LABEL, "title", 0),
+    ("start", f"{_CLOSING} link", 30),
+    ("prefix", f"end {_ALL}", _NEVER),
+    ("prefix", f"{_PLAIN} city", 0),
+    ("prefix", "area brand", 10),
+    ("link", f"end link {_CLOSING}", _NEVER),
+    ("link", _LABEL, 6),
+    (_LABEL, "brand", 3),
+    (_LABEL, "link", 9),
+    ("brand", "title", 0),
+    (_LABEL, "suffix", 18),
+    ("label", "label", 2),
+    ("label", "long", 5),
+    ("long", _LABEL, 5),
+    ("long", "landform ending", 4),
+    ("brand", _CLOSING, 8),
+    ("area", "landform", 1),
+    ("city division", _CLOSING, 15),
+    ("city", "landform", 7),
+    (_PLAIN, _LABEL, 5),
+    ("title", _CLOSING, 12),
+    ("head", _LABEL, 2),
+    ("ending suffix", _LABEL, 6),
+    ("ending", f"{_PLAIN} prefix area", 2),
+    (_CLOSING, _CLOSING, 7),
+    ("latin", f"{_CLOSING} link", 4),
+)
+_STEPS_IN: Mapping[Setting, _Steps] = {
+    "sight": ((_LABEL, "end", 8), ("landform", _LABEL, 1)),
+    "shop": (
+        ("start city", _PLAIN, 4),
+        ("start", "prefix", 6),
+        (_LABEL, "end", 5),
+        (_LABEL, "food", 1),
+        ("label", "label ending", 3),
+        ("long", "ending", 3),
+        ("word food fare", _LABEL, 8),
+        ("word area", "suffix", 9),
+        ("food", "word", 3),
+        ("landform", "end", 9),
+    ),
+    "stop": (
+        ("start", "word food fare", 4),
+        (f"start {_LABEL}", "prefix", 7),
+        (_LABEL, "brand", -1),
+        ("long", "landform ending", 1),
+        ("area", "suffix", 6),
+        ("ending", f"{_PLAIN} prefix area {_LABEL}", 12),
+    ),
+}
+
+
+@cache
+def step_costs(setting: Setting) -> Mapping[str, Mapping[str, int]]:
+    """For each role, what it costs for each role to follow it."""
+    roles = ["start", "end", *_ALL.split()]
+    costs = {before: dict.fromkeys(roles, 0) for before in roles}
+    for befores, afters, cost in (*_STEPS, *_STEPS_IN[setting]):
+        for before in befores.split():
+            costs[before].update(dict.fromkeys(afters.split(), cost))
+    return costs
+
+
+def label_cost(label: str) -> float:
+    """Most labels have two characters. The fractions decide between two ways to divide five."""
+    particle = 16 if "的" in label else 0
+    if len(label) < 3:
+        return particle + (16 if len(label) == 2 else 18)
+    return particle + 20 - 0.6 * (label[2] in _CLOSES_LABEL) - 0.3 * (label[0] in _OPENS_LABEL)

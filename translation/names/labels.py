@@ -1,0 +1,100 @@
+"""Spelling the parts of a name that stay pinyin, as their neighbours require."""
+
+import re
+from collections.abc import Sequence
+
+from translation.names.dictionary import PLAIN_NOUN, meaning
+from translation.names.lexicon import group, head_of
+from translation.names.spelling import SURNAMES, pinyin
+from translation.names.words import Word
+
+# Characters that mostly spell foreign sounds. Such a name has a Latin form that pinyin does not recover.
+FOREIGN = re.compile(
+    "[斯尔克曼蒂迪姆萨弗菲莱洛诺卡尼娜莎丝兹瑟伦顿逊玛亚利维托拉奥帕瑞格索特柏艾蕾娅妮莉琳贝佩夫希塞瓦耶]"
+)
+_PLACES = ("landform", "ending")
+_NUMBERED = re.compile("^第|环$")
+_MEMORIALS = ("Memorial", "Art Museum", "Tomb", "Photography", "Art Center")
+_HOMES = ("Former Residence", "Ancestral Home", "Hometown", "Memorial Hall at the Former Residence")
+_ABOUT_SOMETHING = ("Museum", "Memorial Hall", "Exhibition Hall", "Experience Hall", "Theme", "Exhibition")
+_DESCRIBED = frozenset("园馆厅城展站线廊")  # the word before one of these says what it holds
+_LIKENED = frozenset("湖岛谷湾滩港壁台宫塔墓陵殿村镇池府院")  # Swan Lake, but Fenghuang Mountain
+_ABSORBED = frozenset("山湖江河岛门溪峰泉湾桥路街")  # after one character: Taihu Lake, but Yu Garden
+
+
+def _spelled(chinese: str, english: str = "") -> Word:
+    return Word(chinese, english or pinyin(chinese), "label", "pinyin")
+
+
+def _only_labels(word: Word, following: Word) -> bool:
+    """Whether a word means nothing where it stands: 人民路 is Renmin Road. A food street is still about food."""
+    if following.role not in _PLACES or len(word.chinese) != 2 or word.source == "pinyin":
+        return False
+    if (
+        word.role in ("city", "landform", "brand")
+        or word.chinese in group("describing")
+        or _NUMBERED.search(word.chinese)
+    ):
+        return False
+    if following.chinese in _DESCRIBED:
+        return False
+    if following.chinese in _LIKENED:
+        return word.source == "dictionary" and word.cost > PLAIN_NOUN
+    return following.chinese not in group("shop_ending") and following.chinese not in "东西南北"
+
+
+def _is_person(label: str, following: Word) -> bool:
+    is_honoured = following.english in _HOMES or (label[0] in SURNAMES and following.english.startswith(_MEMORIALS))
+    return is_honoured and len(label) > 1 and label[-1] not in "氏家山湖园村"
+
+
+def _family(label: str, following: Word | None) -> str:
+    """王记 is Wang's, and 王家 the Wang Family, except in a place such as 王家湾."""
+    is_place = following is not None and following.role in _PLACES and following.chinese not in "祠馆菜宴"
+    if label[0] not in SURNAMES or label[1:] not in ("记", "氏", "家") or is_place:
+        return ""
+    return pinyin(label[0]) + ("'s" if label[1] == "记" else " Family")
+
+
+def _label_before(label: str, following: Word) -> list[Word]:
+    if _is_person(label, following):  # 梅兰芳纪念馆 is the Mei Lanfang Memorial Hall
+        return [Word(label, f"{pinyin(label[0])} {pinyin(label[1:])}", "brand", "lexicon")]
+    if following.english.endswith(_ABOUT_SOMETHING) and (subject := meaning(label)) and subject.role == "word":
+        return [subject]
+    if following.role == "title" and len(label) == 3 and label[-1] in SURNAMES:  # 嘉州叶婆婆
+        return [_spelled(label[:2]), _spelled(label[2])]
+    if len(label) == 1 and following.chinese in _ABSORBED:
+        return [_spelled(label, pinyin(label + following.chinese))]
+    return [_spelled(label)]
+
+
+def _label(label: str, following: Word | None) -> list[Word]:
+    if family := _family(label, following):
+        return [Word(label, family, "brand", "lexicon")]
+    if label[0] == "老" and (area := meaning(label[1:])) and area.role == "area":  # 老厦门
+        return [Word(label, f"Old {area.english}", "area", "lexicon")]
+    return _label_before(label, following) if following else [_spelled(label)]
+
+
+def _is_foreign(chinese: str) -> bool:
+    return len(chinese) < 7 and 3 * len(FOREIGN.findall(chinese)) >= 2 * len(chinese)
+
+
+def with_landform(words: Sequence[Word]) -> Sequence[Word]:
+    """A sight that is only a locality such as 盘山 says what it is: Panshan Mountain."""
+    if len(words) != 1 or words[0].source != "pinyin" or (last := words[0].chinese[-1]) not in _ABSORBED:
+        return words
+    return [words[0], Word("", head_of(last), "landform", "character")]
+
+
+def spelled(words: Sequence[Word]) -> list[Word]:
+    """The words with English for each label."""
+    result: list[Word] = []
+    for word, following in zip(words, [*words[1:], None], strict=True):
+        if word.role != "label":
+            result.append(_spelled(word.chinese) if following and _only_labels(word, following) else word)
+        elif result and result[-1].role == "label" and _is_foreign(whole := result[-1].chinese + word.chinese):
+            result[-1] = _spelled(whole, result[-1].english + pinyin(word.chinese).lower())
+        else:
+            result += _label(word.chinese, following)
+    return result

@@ -1,0 +1,125 @@
+"""Reading a run of Chinese as a name: the cheapest of all ways to divide it into words and labels.
+
+A reading pays for each word, for each pair of roles that seldom follow each other, and for each cut that falls
+inside one of the segmenter's words. So a brand stays whole, while the words that describe a place are found.
+"""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import NamedTuple
+
+from translation.names.cedict import pages, words_opening
+from translation.names.costs import LONG_WORD, SURCHARGES, SWALLOWING, label_cost, step_costs
+from translation.names.dictionary import locality, meaning, segments
+from translation.names.vocabulary import vocabulary
+from translation.names.words import Word, setting_of
+
+_STREET = re.compile("(?<=..)[东西南北中]?[一二三四五]?[路街]")
+
+# A reading of the rest of a run: its cost, its first word's role, where that word ends, the word, and what follows.
+_Rest = tuple[float, str, int, Word | None, "_Rest | None"]
+
+
+class Reading(NamedTuple):
+    words: list[Word]
+    strain: int  # what its cuts paid for falling inside the segmenter's words
+
+
+def _evidence(run: str) -> tuple[list[int], dict[int, Word]]:
+    """What it costs to cut before each character, and the localities that the segmenter finds, by their position."""
+    costs: list[int] = []
+    localities = {}
+    for word, tag in segments(run):
+        if place := locality(word, tag):
+            localities[len(costs)] = place
+        # A long word parts easily, unless that strands its first character.
+        costs += [0, 5] if len(word) == 2 else [0, 4, *[0] * (len(word) - 2)][: len(word)]
+    if "路" in run or "街" in run:
+        for street in _STREET.finditer(run):  # 科华北路 holds no 华北
+            costs[street.start()] = min(costs[street.start()], 1)
+    return [*costs, 0], localities
+
+
+@cache
+def _spellings(pair: str, kind: str) -> list[tuple[str, Word | None]]:
+    """The words that open with two characters: ours, and the dictionary's others, which are yet to be looked up."""
+    ours = [(word.chinese, word) for word in vocabulary(kind).get(pair, ())]
+    taken = {chinese for chinese, word in ours if word.role != "title"}
+    theirs = dict.fromkeys([pair, *words_opening(pair)])
+    return [*ours, *((chinese, None) for chinese in theirs if chinese not in taken)]
+
+
+def _words_at(run: str, kind: str, localities: Mapping[int, Word]) -> list[list[Word]]:
+    """The words that start at each position."""
+    ours, theirs = vocabulary(kind), pages()
+    found = [list(ours.get(character, ())) for character in run]
+    for start in range(len(run) - 1):
+        pair = run[start : start + 2]
+        if pair in ours or pair in theirs:
+            for chinese, word in _spellings(pair, kind):
+                if run.startswith(chinese, start) and (word := word or meaning(chinese)):
+                    found[start].append(word)
+    for start, place in localities.items():
+        found[start].append(place)
+    return found
+
+
+def _is_term(word: Word) -> bool:
+    return len(word.chinese) == 2 and word.source == "lexicon" and word.role != "landform" and word.cost < 8
+
+
+def _cheapest(rests: list[_Rest], steps: Mapping[str, int]) -> tuple[float, _Rest]:
+    """Which reading goes best after a word whose step costs are given."""
+    best = rests[0]
+    least = best[0] + steps[best[1]]
+    for rest in rests:
+        if (cost := rest[0] + steps[rest[1]]) < least:
+            least, best = cost, rest
+    return least, best
+
+
+def _unwound(run: str, rest: _Rest, cut_costs: list[int]) -> Reading:
+    words, start, strain = [], 0, 0
+    _, _, end, word, following = rest
+    while following is not None:
+        words.append(word or Word(run[start:end], "", "label", "pinyin"))
+        strain += cut_costs[start]
+        start = end
+        _, _, end, word, following = following
+    return Reading(words, strain)
+
+
+def read(run: str, kind: str, before: str = "start") -> Reading:
+    """The words of a run of Chinese. Its labels are not yet spelled. `before` is the role of what precedes it."""
+    setting = setting_of(kind)
+    steps, surcharges = step_costs(setting), SURCHARGES[setting]
+    cut_costs, localities = _evidence(run)
+    words = _words_at(run, kind, localities)
+    length = len(run)
+    rests: list[list[_Rest]] = [[(0, "end", length, None, None)]] * (length + 1)  # from each position on
+    after_label = [_cheapest(rests[length], steps["label"])] * (length + 1)
+    for start in reversed(range(length)):
+        cost, following = after_label[start + 1]
+        label: _Rest = cost + label_cost(run[start]), "label", start + 1, None, following
+        if start + 2 <= length:
+            cost, following = after_label[start + 2]
+            if (cost := cost + label_cost(run[start : start + 2])) < label[0]:
+                label = cost, "label", start + 2, None, following
+        here = [label]
+        if start + 3 <= length:
+            cost, following = _cheapest(rests[start + 3], steps["long"])
+            is_swallowing = start and any(map(_is_term, words[start] + words[start + 1]))
+            cost += label_cost(run[start : start + 3]) + (SWALLOWING if is_swallowing else 0)
+            here.append((cost, "long", start + 3, None, following))
+        for word in words[start]:
+            end = start + len(word.chinese)
+            cost, following = _cheapest(rests[end], steps[word.role])
+            cost += word.cost + (LONG_WORD if end - start > 2 else 0)
+            if word.source == "dictionary" and word.role == "word":
+                cost += surcharges[start == 0]
+            here.append((cost, word.role, end, word, following))
+        if cut_cost := cut_costs[start]:
+            here = [(rest[0] + cut_cost, *rest[1:]) for rest in here]
+        rests[start], after_label[start] = here, _cheapest(here, steps["label"])
+    return _unwound(run, _cheapest(rests[0], steps[before])[1], cut_costs)
