@@ -12,6 +12,7 @@ from synthetic_query_generation.config import FromPlansConfig
 from synthetic_query_generation.sampler import Sampler
 from synthetic_query_generation.seeds import Unusable, given_seed, planned_seeds, require_flawless
 from synthetic_query_generation.tasks import Proved, Task, Workshop
+from tripforge.planner.schedule import DayCache
 from tripforge.plans import Plan
 
 _ATTEMPTS_FOR_LEAD = 4
@@ -24,9 +25,10 @@ def contest_attempts(shop: Workshop, task: Task, rng: Random, rejections: Counte
     # Left to itself the solver finds most of these easy. What stops it is a budget that leaves no room.
     is_tight = task.wish.level in ("medium", "hard")
     wish = task.wish._replace(lead="total_budget") if task.wish.level == "hard" else task.wish
-    for attempt, plan in enumerate(_seed_plans(shop, task, rng)):
+    known_days = DayCache()
+    for attempt, plan in enumerate(_seed_plans(shop, task, rng, known_days)):
         context = shop.context(plan, rng, min(_TIGHT_MARGIN, shop.config.budget_margin) if is_tight else None)
-        selection, basics = shop.selection(context), shop.basics(context.trip)
+        selection, basics = shop.selection(context, known_days), shop.basics(context.trip)
         if task.source_uid and (failing := [basic.key for basic in basics if not selection.holds(basic)]):
             raise Unusable("selected_constraints_failed_validation", f"the plan fails {', '.join(failing)}")
         sampler = Sampler(shop.config, wish, context, selection, shop.kinds, shop.ready_made(context))
@@ -44,10 +46,10 @@ def contest_attempts(shop: Workshop, task: Task, rng: Random, rejections: Counte
         )
 
 
-def _seed_plans(shop: Workshop, task: Task, rng: Random) -> Iterator[Plan]:
+def _seed_plans(shop: Workshop, task: Task, rng: Random, known_days: DayCache) -> Iterator[Plan]:
     config = shop.config
     if not isinstance(config, FromPlansConfig):
-        return planned_seeds(shop.planner, task.trips, rng, frugal=task.wish.level == "hard")
+        return planned_seeds(shop.planner, task.trips, rng, frugal=task.wish.level == "hard", known_days=known_days)
     if task.problem:
         raise Unusable("malformed_plan", task.problem)
     plan = msgspec.json.decode(zlib.decompress(task.packed_plan))

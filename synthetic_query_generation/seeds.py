@@ -8,7 +8,7 @@ from tripforge.cities import LANGUAGE_NAMES
 from tripforge.evaluator import Evaluator
 from tripforge.planner import ImpossibleTrip, Planner
 from tripforge.planner.draft import draft_of
-from tripforge.planner.schedule import realise
+from tripforge.planner.schedule import DayCache, realise
 from tripforge.planner.taste import random_taste
 from tripforge.plans import Plan, trip_of
 from tripforge.sandbox import Sandbox
@@ -24,7 +24,9 @@ class Unusable(Exception):
     """A task that cannot give a record. Its arguments are a reason code and the details."""
 
 
-def planned_seeds(planner: Planner, trips: Sequence[Trip], rng: Random, *, frugal: bool = False) -> Iterator[Plan]:
+def planned_seeds(
+    planner: Planner, trips: Sequence[Trip], rng: Random, *, frugal: bool = False, known_days: DayCache | None = None
+) -> Iterator[Plan]:
     """Fresh plans for each trip in turn. Many give no record, so only one that does goes to `require_flawless`."""
     for trip in trips:
         for _ in range(_PLANS_PER_TRIP):
@@ -36,7 +38,7 @@ def planned_seeds(planner: Planner, trips: Sequence[Trip], rng: Random, *, fruga
                 break
             if cars_needed(trip.people + 2) > cars_needed(trip.people) and rng.random() < _SPARE_CAR_CHANCE:
                 draft = draft.replaced(cars=cars_needed(trip.people) + 1)
-            yield planner.plan_of(draft)
+            yield planner.plan_of(draft, known_days)
 
 
 def require_flawless(plan: Plan, evaluator: Evaluator) -> None:

@@ -1,8 +1,8 @@
 """A growing set of requirements for one seed plan, in which every one has its counter-plan at all times."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from itertools import filterfalse, islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, filterfalse, tee
 
 from catalogs.catalog import Catalog
 from catalogs.constraints import BUILTIN_KINDS, Constraint, Context
@@ -32,18 +32,22 @@ class Selection:
     ) -> None:
         self.proved: dict[Constraint, Plan] = {}  # each requirement with its counter-plan
         self.rejections: Counter[str] = Counter()
-        # Plans to try where the search finds no counter-plan.
-        self.spare_plans: Callable[[], Iterable[Plan]] = tuple
+        # Plans to try where the search finds no counter-plan. Each is made when it is first needed.
+        self.spare_plans: Iterable[Plan] = ()
         self.blind = blind_planner.plans(context.trip)
         self.trip, self.seed_plan = context.trip, context.plan
         self._catalog, self._sandbox = catalog, blind_planner.sandbox
         self._basics = [constraint.program for constraint in basics]
         self._blind_planner, self._people, self._search = blind_planner, context.trip.people, search
+        self._on_seed_plan: dict[str, bool] = {}
         self._seed_places = {stop.name for stops in context.facts.stops.values() for stop in stops}
 
-    def holds(self, constraint: Constraint, plan: Plan | None = None) -> bool:
-        """Whether a plan, by default the seed plan, meets a constraint."""
-        return compile_program(constraint.program).holds(plan or self.seed_plan, self._sandbox)
+    def holds(self, constraint: Constraint) -> bool:
+        """Whether the seed plan meets a constraint."""
+        program = constraint.program
+        if program not in self._on_seed_plan:
+            self._on_seed_plan[program] = compile_program(program).holds(self.seed_plan, self._sandbox)
+        return self._on_seed_plan[program]
 
     def offer(self, candidate: Constraint, *, must_bite: bool) -> bool:
         """Take the candidate if it and all the others can still be proved to matter; else count the reason."""
@@ -58,14 +62,10 @@ class Selection:
         return bool(self._search.loopholes)
 
     def is_met_by_a_usual_plan(self) -> bool:
-        passing = self.blind.usual
-        for constraint in self.proved:
-            passing = self._meeting(constraint, passing)
-        return bool(passing)
+        return any(self._verdicts(self.proved, self.blind.usual))
 
     def stops_default_plan(self) -> bool:
-        default = self.blind.default
-        return not default or not all(self._meeting(constraint, default) for constraint in self.proved)
+        return not any(self._verdicts(self.proved, self.blind.default))
 
     def has_dead_branch(self) -> bool:
         """Whether an OR offers a choice that the other requirements rule out. The seed plan vouches for its own."""
@@ -100,19 +100,25 @@ class Selection:
         )
         return any(item and _keys(item) != _keys(candidate) for item in recognised)
 
-    def _meeting(self, candidate: Constraint, plans: Sequence[BlindPlan]) -> list[BlindPlan]:
-        return self._blind_planner.meeting(candidate.program, plans, self._people)
+    def _verdicts(self, constraints: Iterable[Constraint], plans: Sequence[BlindPlan]) -> Iterator[bool]:
+        return self._blind_planner.verdicts([constraint.program for constraint in constraints], plans, self._people)
 
     def _bites(self, candidate: Constraint) -> bool:
-        if not self._meeting(candidate, self.blind.default):
+        default, usual = self.blind.default, self.blind.usual
+        verdicts = self._verdicts([candidate], [*default, *usual])
+        if not next(verdicts, False):
             return True
-        usual = self.blind.usual
-        failing = self._blind_planner.failing(candidate.program, usual, self._people)
         needed = len(usual) - int(_MOST_USUAL_PASSES * len(usual))
-        return len(list(islice(failing, needed))) == needed
+        tally = Counter[bool]()
+        for passes in verdicts:
+            tally[passes] += 1
+            if tally[False] == needed or tally[True] > len(usual) - needed:
+                break
+        return tally[False] == needed
 
     def _spare_counter_plan(self, constraint: Constraint, others: Sequence[str]) -> Plan | None:
-        for plan in self.spare_plans():
+        self.spare_plans, spares = tee(self.spare_plans)
+        for plan in spares:
             if compile_program(constraint.program).status(plan, self._sandbox) != "fails":
                 continue
             meets_others = all(compile_program(other).holds(plan, self._sandbox) for other in (*others, *self._basics))
@@ -123,8 +129,9 @@ class Selection:
     def _prove(self, candidate: Constraint) -> str | None:
         programs = [constraint.program for constraint in (candidate, *self.proved)]
         found = {}
-        stale = (constraint for constraint, plan in self.proved.items() if not self.holds(candidate, plan))
-        for constraint in (candidate, *stale):
+        holds = compile_program(candidate.program).holds
+        stale = (constraint for constraint, plan in self.proved.items() if not holds(plan, self._sandbox))
+        for constraint in chain(stale, [candidate]):
             others = list(programs)
             others.remove(constraint.program)
             plan = self._search.find(constraint.program, others, steady=self._basics)

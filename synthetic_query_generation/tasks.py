@@ -14,6 +14,7 @@ from synthetic_query_generation.wishes import Wish, is_enabled
 from tripforge.evaluator import Evaluator
 from tripforge.planner import Planner
 from tripforge.planner.counter import CounterSearch
+from tripforge.planner.schedule import DayCache
 from tripforge.plans import Plan, trip_of
 from tripforge.queries import Query
 from tripforge.solver.levels import Level, Rater
@@ -72,10 +73,12 @@ class Workshop:
     def basics(self, trip: Trip) -> list[Constraint]:
         return [basic for basic in basic_constraints(trip) if self.config.keeps_basic_key(basic.key)]
 
-    def selection(self, context: ConstraintContext) -> Selection:
-        """An empty one, for the context's plan."""
+    def selection(self, context: ConstraintContext, known_days: DayCache) -> Selection:
+        """An empty one, for the context's plan, whose days are among the `known_days` if it is our own."""
         is_ours = not isinstance(self.config, FromPlansConfig)
-        search = CounterSearch(self.planner, self.evaluator, context.plan, context.rng, realistic=is_ours)
+        search = CounterSearch(
+            self.planner, self.evaluator, context.plan, context.rng, realistic=is_ours, known_days=known_days
+        )
         return Selection(self.catalog, context, self.basics(context.trip), self.blind, search)
 
     def ready_made(self, context: ConstraintContext) -> list[Constraint]:

@@ -148,12 +148,18 @@ class Kind:
 
     def filled(self, literals: Mapping[str, str], terms: tuple[str, ...], city: str) -> str:
         """The program with these literals for its parameters, these `written_terms`, and the city if it is named."""
-        template, originals = self._lifted
-        written = {
-            f"_term{index}": original if term == value_of(original) else string_literal(term)
-            for index, (term, original) in enumerate(zip(terms, originals, strict=True))
-        }
-        return Template(template).substitute(literals, **written, _city=string_literal(city) if city else _PLANS_CITY)
+        values = {**literals, "_city": string_literal(city) if city else _PLANS_CITY}
+        for index, (term, original) in enumerate(zip(terms, self._lifted[1], strict=True)):
+            values[f"_term{index}"] = original if term == value_of(original) else string_literal(term)
+        pieces = list(self._pieces)
+        pieces[1::2] = [values[name] for name in pieces[1::2]]
+        return "".join(pieces)
+
+    @cached_property
+    def _pieces(self) -> tuple[str, ...]:
+        """The program's fixed text, with the name of a value between each two pieces."""
+        template = Template(self._lifted[0])
+        return tuple(template.substitute({name: f"\0{name}\0" for name in template.get_identifiers()}).split("\0"))
 
     @cached_property
     def _lifted(self) -> tuple[str, tuple[str, ...]]:
@@ -168,7 +174,7 @@ class Kind:
         patterns = {name: param.pattern for name, param in self.params.items()}
         patterns |= {f"_term{index}": STRING_LITERAL for index in range(len(self.written_terms))}
         patterns["_city"] = f"{re.escape(_PLANS_CITY)}|{STRING_LITERAL}"
-        pieces = Template(self._lifted[0]).substitute({name: f"\0{name}\0" for name in patterns}).split("\0")
+        pieces = list(self._pieces)
         names = pieces[1::2]
         pieces[0::2] = map(re.escape, pieces[0::2])
         pieces[1::2] = (

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from random import Random
 
 from catalogs.constraints import Constraint
@@ -20,7 +19,6 @@ from synthetic_query_generation.travellers.stories import draw_party, draw_story
 from synthetic_query_generation.travellers.wanting import Want, Wanting
 from synthetic_query_generation.wishes import Wish
 from tripforge.planner import Draft, ImpossibleTrip
-from tripforge.planner.schedule import DayCache
 from tripforge.travel_rules import rooms_needed
 from tripforge.trip import Trip
 
@@ -78,16 +76,14 @@ class Travellers:
     def _attempt(self, scene: Scene, wish: Wish, rejections: Counter[str], *, may_fill: bool) -> Proved | str:
         shop, config, held_out = self._shop, self._config, HeldOut(self._config, wish.split)
         wants = self._wanting.wants(scene, wish, held_out)
-        try:
-            draft = _suitable_draft(scene)
-        except ImpossibleTrip:
+        if not (draft := _suitable_draft(scene, last_resort=may_fill)):
             return "no_plan_suits_the_party"
-        context = shop.context(shop.planner.plan_of(draft), scene.rng)
+        context = shop.context(shop.planner.plan_of(draft, scene.known_days), scene.rng)
         is_costly = scene.purse == "tight" and len(context.facts.journeys.get("taxi", ())) > _MOST_TAXIS
         if is_costly or shop.evaluator.flaws(scene.trip, context.plan):
             return "no_plan_suits_the_party"
-        selection, basics = shop.selection(context), shop.basics(scene.trip)
-        selection.spare_plans = partial(shoestring.cheaper_variants, scene, draft, DayCache())
+        selection, basics = shop.selection(context, scene.known_days), shop.basics(scene.trip)
+        selection.spare_plans = shoestring.cheaper_variants(scene, draft)
         candidates = self._candidates(context, selection, [*self._ready_made(context, wish), *wants], held_out)
         if reason := self._shortfall(candidates, wish, held_out, may_fill=may_fill):
             return reason
@@ -154,11 +150,18 @@ class Travellers:
         return "nothing_held_out" if held_out.lacks(keys) else None
 
 
-def _suitable_draft(scene: Scene) -> Draft:
+def _suitable_draft(scene: Scene, *, last_resort: bool) -> Draft | None:
+    """A plan that gives up the party's leanings is seldom cheap enough for a tight purse."""
     is_tight = scene.purse == "tight"
     if is_tight:
         shoestring.book_the_cheapest(scene)
-    draft = scene.planner.draft(scene.trip, scene.rng, scene.taste)
+    make = scene.planner.draft_to_taste if is_tight and not last_resort else scene.planner.draft
+    try:
+        draft = make(scene.trip, scene.rng, scene.taste)
+    except ImpossibleTrip:
+        return None
+    if draft is None:
+        return None
     if is_tight or scene.sort in _SHARE_BEDS:
         draft = _two_to_a_room(draft)
     return shoestring.with_cheaper_meals(scene, draft) if is_tight else draft

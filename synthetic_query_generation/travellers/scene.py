@@ -1,6 +1,7 @@
 """A party about to travel, whose taste each of its desires narrows before the trip is planned."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import Any, Literal
 
@@ -8,9 +9,11 @@ from catalogs.catalog import Catalog
 from catalogs.conventions import Sense
 from catalogs.parties import PARTIES, Sort
 from tripforge.planner import Planner
+from tripforge.planner.schedule import DayCache
 from tripforge.planner.services import Services
 from tripforge.planner.taste import Taste, random_taste
-from tripforge.sandbox import City
+from tripforge.sandbox import City, PlaceKind
+from tripforge.travel_rules import LONGEST_WALK_KM
 from tripforge.trip import Trip
 
 # How much room the budget leaves: what people usually allow, little, or none over a plan near the least cost.
@@ -30,6 +33,11 @@ _LEANINGS: dict[Sort, dict[str, tuple[Any, ...]]] = {
 }
 
 
+@lru_cache(maxsize=64)
+def _labels_in(city: City, kind: PlaceKind) -> frozenset[str]:
+    return frozenset(place.label for place in city.rows(kind))
+
+
 @dataclass
 class Scene:
     planner: Planner
@@ -46,7 +54,19 @@ class Scene:
             self.prefer(frugal=True, modes=("walk", "metro"), thrift=4, visits=min(self.taste.visits, 3))
         elif self.purse == "close":
             self.prefer(thrift=self.taste.thrift + 2)
+        self.known_days = DayCache()  # shared by the plan and all its variants
         self.services: Services = self.planner.timetable.choices(self.trip)
+        if self.purse == "tight":
+            self.services = self._on_the_metro(self.services)
+
+    def _on_the_metro(self, services: Services) -> Services:
+        """A party that takes no taxis uses stations and airports that it can get to without, if there are any."""
+        outbounds, inbounds = services
+        km = self.planner.atlas(self.trip.target_city).km_from_metro
+        return (
+            [row for row in outbounds if km(row.destination) <= LONGEST_WALK_KM] or outbounds,
+            [row for row in inbounds if km(row.origin) <= LONGEST_WALK_KM] or inbounds,
+        )
 
     @property
     def sort(self) -> Sort:
@@ -63,7 +83,7 @@ class Scene:
         """What a convention means here; nothing if the city has no such place."""
         meaning = self.catalog.conventions[convention]
         labels = meaning.labels(sense, self.city.name, self.city.lang)
-        return labels if any(place.label in labels for place in self.city.rows(meaning.kind)) else ()
+        return labels if not _labels_in(self.city, meaning.kind).isdisjoint(labels) else ()
 
     def draw(self, weights: dict[str, float]) -> str | None:
         return self.rng.choices(list(weights), list(weights.values()))[0] if any(weights.values()) else None

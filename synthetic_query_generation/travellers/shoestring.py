@@ -7,10 +7,10 @@ from synthetic_query_generation.travellers.scene import Scene
 from tripforge.planner import Draft
 from tripforge.planner.draft import Slot, Stop
 from tripforge.planner.edits import Editor
-from tripforge.planner.schedule import DayCache, realise
+from tripforge.planner.schedule import realise
 from tripforge.plans import MEALS, Plan
+from tripforge.requirements.model import Scope
 from tripforge.sandbox import Hotel, Place
-from tripforge.sandbox.routing import RoutingError
 
 _HOTEL_RADIUS_KM = 25
 _DETOUR_KM = 7  # to a cheaper meal
@@ -30,17 +30,11 @@ def cheap_hotels(scene: Scene, beds: int | None) -> Iterator[Hotel]:
             yield hotel
 
 
-def _is_on_the_metro(scene: Scene, hotel: Hotel) -> bool:
-    try:
-        return scene.city.router.nearest_station(hotel.name)[0] <= _METRO_WALK_KM
-    except RoutingError:  # the city has none
-        return True
-
-
 def book_the_cheapest(scene: Scene) -> None:
     """Settle the services and the hotel that the party's desires have left open."""
     taste, (outbounds, inbounds) = scene.taste, scene.services
-    hotel = next((hotel for hotel in cheap_hotels(scene, taste.beds) if _is_on_the_metro(scene, hotel)), None)
+    km_from_metro = scene.planner.atlas(scene.city.name).km_from_metro
+    hotel = next((one for one in cheap_hotels(scene, taste.beds) if km_from_metro(one.name) <= _METRO_WALK_KM), None)
     scene.prefer(hotel=taste.hotel or (hotel and hotel.name))
     if scene.trip.days > 1:  # on a day trip the two must leave time between them
         scene.prefer(
@@ -51,7 +45,7 @@ def book_the_cheapest(scene: Scene) -> None:
 
 def with_cheaper_meals(scene: Scene, draft: Draft) -> Draft:
     """Each meal is moved to the cheapest place in reach that fits the day. One of a desired sort stays."""
-    editor, known_days = Editor(scene.planner, scene.trip, scene.rng), DayCache()
+    editor = Editor(scene.planner, scene.trip, scene.rng)
     desired = set(scene.taste.liked)
     for slot, stop in list(draft.stops()):
         current = editor.place_of(stop) if stop.type in MEALS else None
@@ -62,7 +56,7 @@ def with_cheaper_meals(scene: Scene, draft: Draft) -> Draft:
             continue
         for place in islice(_cheaper_meals(scene, editor, draft, slot, current), _TRIES):
             edited = _by_metro(editor, editor.put_place(draft, slot, place))
-            if realise(edited, editor.city, known_days):
+            if realise(edited, editor.city, scene.known_days):
                 draft = edited
                 break
     return draft
@@ -81,26 +75,26 @@ def _cheaper_meals(scene: Scene, editor: Editor, draft: Draft, slot: Slot, curre
 
 def _by_metro(editor: Editor, draft: Draft) -> Draft:
     """With the metro for every walk that an edit has made too long."""
-    for slot, stop in list(draft.stops()):
-        if stop.mode == "walk" and editor.atlas.km(draft.place_before(slot), stop.place) > _WALK_KM:
+    for slot in editor.slots(draft, Scope(mode="walk")):
+        if editor.atlas.km(draft.place_before(slot), draft.stop_at(slot).place) > _WALK_KM:
             draft = editor.set_mode(draft, slot, "metro")
     return editor.set_mode(draft, None, "metro") if draft.last_mode == "walk" else draft
 
 
-def cheaper_variants(scene: Scene, draft: Draft, known_days: DayCache) -> Iterator[Plan]:
+def cheaper_variants(scene: Scene, draft: Draft) -> Iterator[Plan]:
     """Counter-plans that a close budget still allows: without lunches, and in cheap hotels of the other room type."""
     stays = [stop for _, stop in draft.stops() if stop.type == "accommodation"]
     if not stays:
         return
     editor = Editor(scene.planner, scene.trip, scene.rng)
-    if thinned := realise(_by_metro(editor, _without_lunches(draft)), editor.city, known_days):
+    if thinned := realise(_by_metro(editor, _without_lunches(draft)), editor.city, scene.known_days):
         yield thinned
     own = editor.city.hotels[stays[0].place]
     others = islice((hotel for hotel in cheap_hotels(scene, None) if hotel.beds != own.beds), _TRIES)
     for hotel in others:
         moved = _by_metro(editor, editor.put_hotel(draft, range(len(draft.days)), hotel.name))
         for variant in (moved, _by_metro(editor, _without_lunches(moved))):
-            if plan := realise(variant, editor.city, known_days):
+            if plan := realise(variant, editor.city, scene.known_days):
                 yield plan
 
 

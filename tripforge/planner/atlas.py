@@ -9,7 +9,7 @@ from statistics import median
 from tripforge.planner.customs import custom_of
 from tripforge.sandbox import Attraction, City, Hotel, Place, PlaceKind, Restaurant
 from tripforge.sandbox.layout import PLACE_TABLES
-from tripforge.sandbox.routing import on_sphere
+from tripforge.sandbox.routing import RoutingError, on_sphere
 
 Point = tuple[float, float, float]
 
@@ -57,6 +57,7 @@ class Atlas:
         self.by_distance = lru_cache(maxsize=_RANKINGS_KEPT)(self._find_by_distance)
         self._nameable_points = cache(lambda kind: [self.points[place.name] for place in self.by_price(kind)])
         self.open_late = cache(self._find_open_late)
+        self.km_from_metro = cache(self._find_metro_km)
         self.custom = cache(custom_of)
 
     @cached_property
@@ -83,6 +84,13 @@ class Atlas:
 
     def km_from_centre(self, name: str) -> float:
         return dist(self.points[name], self.centre)
+
+    def _find_metro_km(self, name: str) -> float:
+        """How far a place is from the metro; 0 in a city that has none, so that no place is ruled out for that."""
+        try:
+            return self.city.router.nearest_station(name)[0]
+        except RoutingError:
+            return 0
 
     def _find_near(self, kind: PlaceKind, name: str) -> list[Place]:
         """The usable places closest to a place, nearest first. Places in one grid square share the list."""

@@ -8,11 +8,13 @@ from tripforge.dsl import compile_program
 from tripforge.evaluator import Evaluator
 from tripforge.planner.breaking import Breaker
 from tripforge.planner.draft import Draft, draft_of
+from tripforge.planner.gaps import places_needed
 from tripforge.planner.planner import Planner
 from tripforge.planner.schedule import DayCache, Scheduler, realise
 from tripforge.planner.services import ImpossibleTrip
 from tripforge.plans import Plan, trip_of
 from tripforge.requirements import read_program
+from tripforge.requirements.model import AllOf
 
 _STEPS_BEFORE_RESTART = 20
 _STEPS_PER_PATIENCE = 6
@@ -22,17 +24,25 @@ class CounterSearch:
     """Searches by small edits of one valid plan, so that each counter-plan is a near miss.
 
     A counter-plan uses no loophole that the plan itself does not use; a `realistic` plan is taken to use none.
+    `known_days` are those that the plan was realised with, if it was.
     """
 
     def __init__(
-        self, planner: Planner, evaluator: Evaluator, plan: Plan, rng: Random, *, realistic: bool = False
+        self,
+        planner: Planner,
+        evaluator: Evaluator,
+        plan: Plan,
+        rng: Random,
+        *,
+        realistic: bool = False,
+        known_days: DayCache | None = None,
     ) -> None:
         self._evaluator = evaluator
         self._sandbox = planner.sandbox
         self._plan, self._trip = plan, trip_of(plan)
         self.loopholes = set() if realistic else {reason.code for reason in evaluator.realism(self._trip, plan)}
         self._breaker = Breaker(planner, self._trip, rng)
-        self._known_days: DayCache = {}
+        self._known_days = {} if known_days is None else known_days
 
     @cached_property
     def _start(self) -> tuple[Draft, Plan]:
@@ -52,6 +62,7 @@ class CounterSearch:
         """
         requirement, program = read_program(target), compile_program(target)
         kept = [compile_program(other) for other in others]
+        needed = places_needed(AllOf(tuple(map(read_program, others))))
         current, fruitless = self._start, 0
         tried: set[Draft] = set()
         for attempt in range(1, _STEPS_PER_PATIENCE * patience + 1):
@@ -63,7 +74,7 @@ class CounterSearch:
                 edited = None
             if attempt % _STEPS_BEFORE_RESTART == 0:
                 current, tried = self._start, set()
-            if not edited or edited in tried:
+            if not edited or edited in tried or not needed <= edited.places:
                 continue
             tried.add(edited)
             if not (fitted := self._fitted(edited)):

@@ -109,11 +109,10 @@ class Editor:
         rows = self.services(draft, outbound=outbound)
         current = draft.outbound if outbound else draft.inbound
 
+        arrives, departs = to_minutes(current.arrives), to_minutes(current.departs)
+
         def disruption(row: Service) -> float:
-            if outbound:
-                lost = to_minutes(row.arrives) - to_minutes(current.arrives)
-            else:
-                lost = to_minutes(current.departs) - to_minutes(row.departs)
+            lost = to_minutes(row.arrives) - arrives if outbound else departs - to_minutes(row.departs)
             return lost if lost > 0 else -lost / 4
 
         row = self.pick(sorted((row for row in rows if row is not current and accept(row)), key=disruption)[:4])

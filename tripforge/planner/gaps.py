@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import log1p
-from typing import assert_never
+from typing import Any, assert_never
 
 from msgspec import Struct
 
 from tripforge.dsl.functions import innercity_transport_type
 from tripforge.planner.draft import Slot, place_kind
 from tripforge.plans import INTERCITY, Activity, Plan
-from tripforge.requirements import MEASURES, measured
+from tripforge.requirements import MEASURES, conjuncts, measured
 from tripforge.requirements.model import (
     COMPARE,
     AllOf,
@@ -35,7 +35,7 @@ from tripforge.sandbox import City
 STAYS = Scope(frozenset({"accommodation"}))
 
 
-class ActivityRow(Struct, frozen=True, gc=False):
+class ActivityRow(Struct, frozen=True, eq=False, gc=False):
     """One activity of a plan."""
 
     slot: Slot  # its stop in the draft; a service lies just outside its day's stops
@@ -43,6 +43,13 @@ class ActivityRow(Struct, frozen=True, gc=False):
     name: str
     mode: str  # of the journey to it; "empty" if there is none
     activity: Activity
+    _figures: dict[str, Any] = {}
+
+    def figure(self, measure: str) -> Any:
+        """Its value of a measure. A search asks for the same few again and again."""
+        if measure not in self._figures:
+            self._figures[measure] = measured(measure, self.activity)
+        return self._figures[measure]
 
     @property
     def day(self) -> int:
@@ -76,7 +83,7 @@ def within(rows: Sequence[ActivityRow], scope: Scope) -> Sequence[ActivityRow]:
 
 
 def meets(row: ActivityRow, condition: Condition) -> bool:
-    return condition.accepts(measured(condition.field, row.activity))
+    return condition.accepts(row.figure(condition.field))
 
 
 def label_of(city: City, activity_type: str, name: str) -> str:
@@ -89,7 +96,7 @@ def label_of(city: City, activity_type: str, name: str) -> str:
 def feature_of(city: City, row: ActivityRow, members: Members) -> str:
     if members.feature == "label":
         return label_of(city, row.type, row.name)
-    return row.name if members.feature == "name" else str(measured(members.feature, row.activity))
+    return row.name if members.feature == "name" else str(row.figure(members.feature))
 
 
 def featured(rows: Sequence[ActivityRow], members: Members) -> Sequence[ActivityRow]:
@@ -111,7 +118,7 @@ def total_of(rows: Sequence[ActivityRow], total: Total) -> float:
         return len({row.name for row in rows})
     if total.measure == "count":
         return len(rows)
-    return float(sum([measured(total.measure, row.activity) for row in rows]))
+    return float(sum([row.figure(total.measure) for row in rows]))
 
 
 def shortfall(distance: float, size: float) -> float:
@@ -191,3 +198,17 @@ def _order_gap(rows: Sequence[ActivityRow], order: Order) -> float:
         return missing + 0.5 if missing else 0
     one, other = {"any": (0, -1), "first": (0, 0), "last": (-1, -1), "all": (-1, 0)}[order.visits]
     return 0 if first[one] < second[other] else 0.5
+
+
+def places_needed(requirement: Requirement) -> set[str]:
+    """Places that every plan which meets the requirement has. A draft that lacks one need not be realised."""
+    names: set[str | None] = set()
+    for part in conjuncts(requirement):
+        match part:
+            case Members("name", "all" | "exactly", values, scope) if not scope.daily:
+                names.update(values)
+            case Some(scope) if not scope.daily:
+                names.add(scope.name)
+            case Order(first, second, both_required=True):
+                names.update((first.name, second.name))
+    return set(filter(None, names))

@@ -58,6 +58,12 @@ class Itinerary:
         self._day = 1
         self._visits = 0  # today
         self._has_seen_famous = False
+        self._borrowed: Draft | None = None
+
+    def borrow(self, other: Draft) -> None:
+        """Take the hotel and the full days of a draft that is as long and goes to the same city."""
+        self._borrowed = other
+        self._chooser.used.update(stop.place for stops in other.days[1:-1] for stop in stops)
 
     def draft(self, pick_inbound: Callable[[], Service], alternatives: Sequence[Service]) -> Draft | None:
         """None if no sound trip came of it. One of the `alternatives` is taken if it saves a wait for the return."""
@@ -66,9 +72,9 @@ class Itinerary:
             if not (hotel := self._tonights_hotel(inbound)):
                 return None
             self._base = hotel
-            if not (self._spend_day(hotel, _BEDTIME) and party.check_in()):
+            if not (stops := self._borrowed_day(hotel) or self._day_before_night(hotel)):
                 return None
-            days.append(tuple(party.stops))
+            days.append(stops)
             self._day += 1
         # The last day is the likeliest to fail, and is tried again rather than all the days before it.
         morning = party.here, party.now, set(self._chooser.used), self._has_seen_famous
@@ -81,6 +87,17 @@ class Itinerary:
             if not self._calls_for_another_hotel(other := pick_inbound()) and self._base == days[0][-1].place:
                 inbound = other
         return None
+
+    def _borrowed_day(self, hotel: str) -> tuple[Stop, ...]:
+        """Nothing unless it is a full day that begins and ends where this party's does."""
+        if not (self._borrowed and self._is_full_day):
+            return ()
+        eve, stops = self._borrowed.days[self._day - 2], self._borrowed.days[self._day - 1]
+        return stops if self._party.here == eve[-1].place == stops[-1].place == hotel else ()
+
+    def _day_before_night(self, hotel: str) -> tuple[Stop, ...]:
+        fits = self._spend_day(hotel, _BEDTIME) and self._party.check_in()
+        return tuple(self._party.stops) if fits else ()
 
     def _with_last_day(
         self, days: Sequence[tuple[Stop, ...]], inbound: Service, alternatives: Sequence[Service]
@@ -99,7 +116,7 @@ class Itinerary:
 
     def _tonights_hotel(self, inbound: Service) -> str | None:
         if self._day == 1:
-            return self._chooser.hotel()
+            return self._borrowed.days[0][-1].place if self._borrowed else self._chooser.hotel()
         if self._day == self._trip.days - 1 and self._calls_for_another_hotel(inbound):
             return self._chooser.hotel(near=inbound.origin)
         return self._base

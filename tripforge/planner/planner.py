@@ -25,7 +25,6 @@ from tripforge.sandbox import Sandbox, Service
 _ATTEMPTS = 300
 _ATTEMPTS_TO_TASTE = 6
 _FUSSY_ATTEMPTS = 16
-_LEAST_ROAM = 4
 _MORNING = 9 * 60  # arriving before this gains nothing
 _EVENING = 20 * 60  # nor does leaving after this
 
@@ -64,23 +63,44 @@ class Planner:
         assert plan is not None, "the itinerary and the schedule disagree"
         return plan
 
-    def draft(self, trip: Trip, rng: Random, taste: Taste | None = None) -> Draft:
-        """With no `taste`, one is drawn. Raises ImpossibleTrip with the reason if there is no draft."""
-        services = self.timetable.choices(trip)
-        if taste:
-            services = _to_taste(services, taste, trip)
-        for attempt in range(_ATTEMPTS):
-            chosen = taste or random_taste(rng)
-            if attempt and not chosen.roam:  # the obvious choices would only fail again
-                chosen = chosen._replace(roam=_LEAST_ROAM)
-            if attempt >= _ATTEMPTS_TO_TASTE:
-                chosen = chosen.loosened()
+    def draft(self, trip: Trip, rng: Random, taste: Taste | None = None, like: Draft | None = None) -> Draft:
+        """With no `taste`, one is drawn. Raises ImpossibleTrip with the reason if there is no draft.
+
+        `like` is a draft of as many days, two at least, in the same city. It lends its hotel and its full days.
+        """
+        if draft := self.draft_to_taste(trip, rng, taste, like):
+            return draft
+        services = self._services(trip, taste)
+        for attempt in range(_ATTEMPTS_TO_TASTE, _ATTEMPTS):
+            chosen = (taste or random_taste(rng)).roaming().loosened()
             if draft := self.attempt(trip, rng, chosen, services, fussy=attempt < _FUSSY_ATTEMPTS):
                 return draft
         need = "time for a visit" if trip.days == 1 else "enough open attractions, restaurants and hotels"
         raise ImpossibleTrip(f"{_ATTEMPTS} attempts found no {trip.days}-day trip to {trip.target_city} with {need}")
 
-    def attempt(self, trip: Trip, rng: Random, taste: Taste, services: Services, *, fussy: bool = True) -> Draft | None:
+    def draft_to_taste(self, trip: Trip, rng: Random, taste: Taste | None, like: Draft | None = None) -> Draft | None:
+        """As `draft`, but None if the party would have to give up any of its leanings."""
+        services = self._services(trip, taste)
+        for attempt in range(_ATTEMPTS_TO_TASTE):
+            chosen = taste or random_taste(rng)
+            if draft := self.attempt(trip, rng, chosen.roaming() if attempt else chosen, services, like=like):
+                return draft
+        return None
+
+    def _services(self, trip: Trip, taste: Taste | None) -> Services:
+        services = self.timetable.choices(trip)
+        return _to_taste(services, taste, trip) if taste else services
+
+    def attempt(
+        self,
+        trip: Trip,
+        rng: Random,
+        taste: Taste,
+        services: Services,
+        *,
+        fussy: bool = True,
+        like: Draft | None = None,
+    ) -> Draft | None:
         """One try at a draft that goes by some of these services."""
         outbounds, inbounds = services
         outbound = _pick(outbounds, taste, rng, outbound=True)
@@ -89,6 +109,8 @@ class Planner:
         if not inbounds:
             return None
         itinerary = Itinerary(self.atlas(trip.target_city), trip, outbound, taste, rng, fussy=fussy)
+        if like:
+            itinerary.borrow(like)
         return itinerary.draft(partial(_pick, inbounds, taste, rng, outbound=False), inbounds)
 
 

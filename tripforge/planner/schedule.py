@@ -153,7 +153,7 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
     A search passes one `known_days` for all edits of a draft. Their plans then share what did not change.
     """
     trip, here, last = draft.trip, draft.outbound.destination, len(draft.days) - 1
-    setting = trip.people, draft.cars, draft.lenient, draft.tickets
+    setting = trip.people, draft.lenient, *_cars_and_tickets(draft)
     itinerary = []
     for day, stops in enumerate(draft.days):
         known = {} if known_days is None else known_days
@@ -174,12 +174,17 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
     }
 
 
+def _cars_and_tickets(draft: Draft) -> tuple[int, int]:
+    people = draft.trip.people
+    cars = cars_needed(people) if draft.cars is None else draft.cars
+    return cars, people if draft.tickets is None else draft.tickets
+
+
 def _day(
     city: City, draft: Draft, day: int, here: str, now: int | None, known_stops: dict[object, tuple[Activity, int]]
 ) -> list[Activity] | None:
     scheduler, people = Scheduler(city, lenient=draft.lenient), draft.trip.people
-    cars = cars_needed(people) if draft.cars is None else draft.cars
-    tickets = people if draft.tickets is None else draft.tickets
+    cars, tickets = _cars_and_tickets(draft)
     activities = [_service(draft.outbound, tickets, [])] if day == 0 else []
     for stop in draft.days[day]:
         key = stop, here, now

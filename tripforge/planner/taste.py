@@ -8,6 +8,8 @@ from tripforge.plans import INTERCITY
 from tripforge.requirements.measures import measured_on_service
 from tripforge.sandbox import Service
 
+_LEAST_ROAM = 4
+
 
 class Taste(NamedTuple):
     """The fields up to `frugal` are leanings. Those after it are rules, which every plan keeps, as it does `visits`."""
@@ -39,6 +41,10 @@ class Taste(NamedTuple):
         if service.mode == "train" and self.train_types:
             return "train" in self.services and measured_on_service("train_type", service) in self.train_types
         return service.mode in self.services
+
+    def roaming(self) -> "Taste":
+        """For another attempt, at which the obvious choices would only fail again."""
+        return self if self.roam else self._replace(roam=_LEAST_ROAM)
 
     def loosened(self) -> "Taste":
         """The same rules, with leanings that stand in the way of no trip."""

@@ -9,7 +9,6 @@ from tripforge.planner.atlas import Atlas
 from tripforge.planner.draft import Draft, place_kind
 from tripforge.planner.gaps import ActivityRow
 from tripforge.planner.services import same_day
-from tripforge.requirements import measured
 from tripforge.travel_rules import LAST_DAY_KM, LONG_IDLE_MINUTES, MAIN_MEALS, MEAL_WINDOWS
 
 Trouble = Literal[
@@ -48,7 +47,7 @@ def _idle_spells(rows: Sequence[ActivityRow]) -> Iterator[Discomfort]:
         if row.type == "accommodation":
             free_until = max(free_until, _DAY_ENDS)
         if free_until - free_from >= LONG_IDLE_MINUTES:
-            idle = free_until - free_from - measured("journey_minutes", row.activity)
+            idle = free_until - free_from - row.figure("journey_minutes")
             if idle >= LONG_IDLE_MINUTES - 10:
                 yield Discomfort("idle", row, idle)
 

@@ -98,7 +98,7 @@ def whole_range(conditions: Iterable[Condition | Total], least: float = -inf) ->
 
 
 def _day_by_day(leaf: Leaf, days: int) -> list[Leaf]:
-    if isinstance(leaf, Total | Members | Some | Every):
+    if isinstance(leaf, Total | Members | Some | Every) and leaf.scope.daily:
         return [replace(leaf, scope=scope) for scope in leaf.scope.day_by_day(days)]
     return [leaf]
 

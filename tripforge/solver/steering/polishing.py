@@ -8,7 +8,7 @@ from tripforge.planner.gaps import STAYS, ActivityRow
 from tripforge.planner.schedule import arrival_day
 from tripforge.planner.services import CIVIL_HOUR, same_day
 from tripforge.plans import INTERCITY, MEALS
-from tripforge.requirements import ACTIVITY_TYPES, measured
+from tripforge.requirements import ACTIVITY_TYPES
 from tripforge.requirements.model import Scope
 from tripforge.solver.comfort import Discomfort
 from tripforge.solver.steering.fitting import is_night
@@ -37,7 +37,7 @@ class Polisher(Steerer):
             return self.fill(sketch, *rng.choice(lacks))
         if lacks and chance < 0.85:
             return self.more_time(draft, CIVIL_HOUR)
-        weights = [measured("journey_minutes", row.activity) ** 2 for row in sketch.rows]
+        weights = [row.figure("journey_minutes") ** 2 for row in sketch.rows]
         return self.shorten_journey(sketch, rng.choices(sketch.rows, weights)[0]) if any(weights) else None
 
     def ease(self, sketch: Sketch, discomfort: Discomfort) -> Draft | None:

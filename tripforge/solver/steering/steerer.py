@@ -18,7 +18,7 @@ from tripforge.planner.gaps import (
 )
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import INTERCITY, JOURNEY_MODES
-from tripforge.requirements import MEASURES, measured
+from tripforge.requirements import MEASURES
 from tripforge.requirements.measures import measured_on_service
 from tripforge.requirements.model import (
     Constant,
@@ -130,13 +130,13 @@ class Steerer(Reviser):
         """Work on one activity, the likelier the more that it adds to the total."""
         measure = "count" if total.measure == "distinct_names" else total.measure
         least = 50 if "no_counts" in self.leeway else 0  # what costs nothing can then cost less
-        weights = [max(measured(measure, row.activity), least) ** 0.7 for row in rows]
+        weights = [max(row.figure(measure), least) ** 0.7 for row in rows]
         if not any(weights):
             return None
         row = self.rng.choices(rows, weights)[0]
-        share = measured(measure, row.activity)
+        share = row.figure(measure)
         if measure == "total_cost":
-            on_journey = self.rng.random() * max(share, least) < measured("journey_cost", row.activity)
+            on_journey = self.rng.random() * max(share, least) < row.figure("journey_cost")
             measure = "journey_cost" if on_journey else "cost"
         may_skimp = bool(self.leeway - {"thin_days", "lenient"})
         if MEASURES[measure].unit == "money" and may_skimp and self.rng.random() < 0.4:

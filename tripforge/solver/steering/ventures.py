@@ -10,7 +10,6 @@ from tripforge.planner.draft import Draft, Slot, place_kind
 from tripforge.planner.gaps import ActivityRow
 from tripforge.planner.schedule import arrival_day
 from tripforge.plans import MEALS
-from tripforge.requirements import measured
 from tripforge.sandbox import Place, PlaceKind
 from tripforge.solver.steering.fitting import is_night
 from tripforge.solver.steering.placing import Sketch
@@ -90,7 +89,7 @@ class Ventures:
         return self._editor.drop(sketch.draft, row.slot) if row else None
 
     def _shorten_journey(self, sketch: Sketch) -> Draft | None:
-        weights = [measured("journey_minutes", row.activity) ** 2 + 1 for row in sketch.rows]
+        weights = [row.figure("journey_minutes") ** 2 + 1 for row in sketch.rows]
         return self._editor.shorten_journey(sketch, self._rng.choices(sketch.rows, weights)[0])
 
     def _one_mode(self, sketch: Sketch) -> Draft | None:
