@@ -21,8 +21,6 @@ from tripforge.planner.gaps import places_needed
 from tripforge.planner.schedule import DayCache
 from tripforge.planner.taste import DEFAULT_TASTE, Taste, random_taste
 from tripforge.plans import Plan
-from tripforge.requirements import read_program
-from tripforge.requirements.model import AllOf
 from tripforge.sandbox import Sandbox
 from tripforge.trip import Trip
 
@@ -125,21 +123,23 @@ class BlindPlanner:
 
     def verdicts(self, programs: Sequence[str], plans: Sequence[BlindPlan], people: int) -> Iterator[bool]:
         """For each plan in turn, whether it meets all the programs when this party follows it."""
-        needed = places_needed(AllOf(tuple(map(read_program, programs))))
         tests = [_Test(compile_program(source), people if _READS_PARTY.search(source) else 1) for source in programs]
         tests.sort(key=lambda test: test.people)  # the plan for one person is there already, as a rule
         for plan in plans:
-            if not needed <= plan.places:
-                yield False
-                continue
             failed = next((test for test in tests if not test.passes(plan, self.sandbox)), None)
             if failed:
                 tests.sort(key=lambda test: test is not failed)  # the next plan is likely to fail it too
             yield not failed
 
+    def meeting(self, programs: Sequence[str], plans: Sequence[BlindPlan], people: int) -> Iterator[BlindPlan]:
+        """Those that meet all the programs. Most lack a place that one of them names, and need not be realised."""
+        needed = places_needed(programs)
+        hopeful = [plan for plan in plans if needed <= plan.places]
+        return compress(hopeful, self.verdicts(programs, hopeful, people))
+
     def difficulty(self, trip: Trip, programs: Sequence[str], level: str) -> Difficulty:
         """The solver's level, with the blind pass rate beside it."""
         plans = self.plans(trip).held_out
-        passing = compress(plans, self.verdicts(programs, plans, trip.people))
+        passing = self.meeting(programs, plans, trip.people)
         passes = sum(not self.evaluator.commonsense(trip, plan.for_party(trip.people)) for plan in passing)
         return replace_fields(difficulty_of(len(plans), passes), level=level, rated_by="solver")

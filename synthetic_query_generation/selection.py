@@ -1,7 +1,7 @@
 """A growing set of requirements for one seed plan, in which every one has its counter-plan at all times."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, filterfalse, tee
 
 from catalogs.catalog import Catalog
@@ -62,10 +62,10 @@ class Selection:
         return bool(self._search.loopholes)
 
     def is_met_by_a_usual_plan(self) -> bool:
-        return any(self._verdicts(self.proved, self.blind.usual))
+        return self._is_met_by_any(self.blind.usual)
 
     def stops_default_plan(self) -> bool:
-        return not any(self._verdicts(self.proved, self.blind.default))
+        return not self._is_met_by_any(self.blind.default)
 
     def has_dead_branch(self) -> bool:
         """Whether an OR offers a choice that the other requirements rule out. The seed plan vouches for its own."""
@@ -100,12 +100,13 @@ class Selection:
         )
         return any(item and _keys(item) != _keys(candidate) for item in recognised)
 
-    def _verdicts(self, constraints: Iterable[Constraint], plans: Sequence[BlindPlan]) -> Iterator[bool]:
-        return self._blind_planner.verdicts([constraint.program for constraint in constraints], plans, self._people)
+    def _is_met_by_any(self, plans: Sequence[BlindPlan]) -> bool:
+        programs = [constraint.program for constraint in self.proved]
+        return any(self._blind_planner.meeting(programs, plans, self._people))
 
     def _bites(self, candidate: Constraint) -> bool:
         default, usual = self.blind.default, self.blind.usual
-        verdicts = self._verdicts([candidate], [*default, *usual])
+        verdicts = self._blind_planner.verdicts([candidate.program], [*default, *usual], self._people)
         if not next(verdicts, False):
             return True
         needed = len(usual) - int(_MOST_USUAL_PASSES * len(usual))

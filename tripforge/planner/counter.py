@@ -14,7 +14,6 @@ from tripforge.planner.schedule import DayCache, Scheduler, realise
 from tripforge.planner.services import ImpossibleTrip
 from tripforge.plans import Plan, trip_of
 from tripforge.requirements import read_program
-from tripforge.requirements.model import AllOf
 
 _STEPS_BEFORE_RESTART = 20
 _STEPS_PER_PATIENCE = 6
@@ -62,7 +61,7 @@ class CounterSearch:
         """
         requirement, program = read_program(target), compile_program(target)
         kept = [compile_program(other) for other in others]
-        needed = places_needed(AllOf(tuple(map(read_program, others))))
+        needed = places_needed(others)
         current, fruitless = self._start, 0
         tried: set[Draft] = set()
         for attempt in range(1, _STEPS_PER_PATIENCE * patience + 1):

@@ -1,6 +1,6 @@
 """How far a plan is from meeting a requirement. This only guides a search: the program has the last word."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from math import log1p
 from typing import Any, assert_never
@@ -10,7 +10,7 @@ from msgspec import Struct
 from tripforge.dsl.functions import innercity_transport_type
 from tripforge.planner.draft import Slot, place_kind
 from tripforge.plans import INTERCITY, Activity, Plan
-from tripforge.requirements import MEASURES, conjuncts, measured
+from tripforge.requirements import MEASURES, conjuncts, measured, read_program
 from tripforge.requirements.model import (
     COMPARE,
     AllOf,
@@ -200,10 +200,10 @@ def _order_gap(rows: Sequence[ActivityRow], order: Order) -> float:
     return 0 if first[one] < second[other] else 0.5
 
 
-def places_needed(requirement: Requirement) -> set[str]:
-    """Places that every plan which meets the requirement has. A draft that lacks one need not be realised."""
+def places_needed(programs: Iterable[str]) -> set[str]:
+    """Places that every plan which meets the programs has. A draft that lacks one need not be realised."""
     names: set[str | None] = set()
-    for part in conjuncts(requirement):
+    for part in conjuncts(AllOf(tuple(map(read_program, programs)))):
         match part:
             case Members("name", "all" | "exactly", values, scope) if not scope.daily:
                 names.update(values)

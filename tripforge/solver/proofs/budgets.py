@@ -4,13 +4,14 @@ The benchmark takes any count of tickets, rooms and cars, negative ones too, so 
 itself fixes the counts. Each cost may be 0.1 off, and an attraction's price need only have the right whole yuan.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from math import inf, trunc
 
 from tripforge.evaluator.inspection import TOLERANCE
 from tripforge.plans import INTERCITY, MEALS
 from tripforge.requirements.model import HotelEveryNight, Scope
-from tripforge.sandbox import Place, Service
+from tripforge.sandbox import City, Place, PlaceKind, Service
 from tripforge.solver.proofs.premises import Premises
 from tripforge.solver.wishes import STOP_TYPES, Demand, whole_range
 
@@ -97,14 +98,15 @@ def _least(premises: Premises, demand: Demand, types: list[str], cost: Callable[
     return 0 if least == inf else least
 
 
-def _priced(places: Iterable[Place]) -> bool:
-    return all(place.price >= 0 for place in places)
+@lru_cache(maxsize=64)
+def _is_priced(city: City, kind: PlaceKind) -> bool:
+    return all(place.price >= 0 for place in city.places(kind).values())
 
 
 def _attractions(premises: Premises, scope: Scope) -> float:
     fewest, most = whole_range(premises.wishes.conditions("tickets", "attraction"))
     places = premises.city.attractions.values()
-    if fewest < 1 or most == inf or not _priced(places):
+    if fewest < 1 or most == inf or not _is_priced(premises.city, "attraction"):
         return -inf
     # A free attraction may be written as costing -0.99, and each can be visited once.
     free = sum(place.price < 1 for place in premises.wishes.permitted("attraction", places))
@@ -118,7 +120,7 @@ def _attractions(premises: Premises, scope: Scope) -> float:
 
 
 def _meals(premises: Premises, scope: Scope, meals: list[str]) -> float:
-    if not _priced(premises.city.restaurants.values()):
+    if not _is_priced(premises.city, "restaurant"):
         return -inf
 
     def cost(place: Place) -> float:

@@ -54,6 +54,7 @@ class Placer(Editor):
         self.names = list(dict.fromkeys(name for demand in wishes.demands for name in demand.names or ()))
         self.labels = {label for demand in wishes.demands for label in demand.labels or ()}
         self.may_hurry = False  # cut a wanted visit shorter than the sandbox recommends
+        self._time_rules: dict[str, list[Condition]] = {}  # by type of stop
         self._limited = {total.measure for total in wishes.totals if total.op in ("<=", "<")}
         self._budgets = [
             total for total in wishes.totals if total.measure in ("cost", "total_cost") and total.op in ("<=", "<")
@@ -236,8 +237,9 @@ class Placer(Editor):
         return self.find_anywhere(draft, Stop(kind, "", 30, "walk"), near, suits)
 
     def _window(self, draft: Draft, kind: str, place: Place, demand: Demand | None) -> Window | None:
-        conditions: list[Condition] = [rule for field in _TIME_FIELDS for rule in self.wishes.conditions(field, kind)]
-        conditions += demand.conditions if demand else ()
+        if kind not in self._time_rules:
+            self._time_rules[kind] = [rule for field in _TIME_FIELDS for rule in self.wishes.conditions(field, kind)]
+        conditions = [*self._time_rules[kind], *(demand.conditions if demand else ())]
         shortest = 1 if draft.lenient else _shortest_stop(kind, place)
         return window_of(kind, place, conditions, shortest=shortest, any_hour_breakfast=draft.lenient)
 
