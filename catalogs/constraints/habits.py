@@ -2,7 +2,8 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from catalogs.constraints.facts import PlanFacts
 from catalogs.labels import english_labels, legacy_labels
@@ -46,21 +47,28 @@ class Habits:
     def labels(self, kind: PlaceKind) -> dict[str, float]:
         """The city's labels that a query can use, each weighted by how likely a planner is to meet it."""
         if kind not in self._labels:
-            places = self.city.places(kind)
-            rows = Counter(place.label for place in places.values())
-            weights = {label: count / len(places) for label, count in rows.items()}
+            places, weights = self.city.places(kind), dict(_label_shares(self.city, kind))
             for facts, weight in zip(self.plans, self._weights, strict=True):
                 for label in {places[stop.name].label for stop in facts.stops[kind] if stop.name in places}:
-                    weights[label] += weight
-            # Two Chinese labels that are one in English would make the two languages ask for different things.
-            english = english_labels(kind)
-            spellings = Counter(english.get(label, label) for label in rows)
-            legacy = legacy_labels(kind) if self.city.lang == "en" else {}
-            self._labels[kind] = {
-                label: weight
-                for label, weight in weights.items()
-                if label.strip().lower() not in _CATCH_ALL_LABELS
-                and spellings[english.get(label, label)] == 1
-                and label not in legacy
-            }
+                    if label in weights:
+                        weights[label] += weight
+            self._labels[kind] = weights
         return self._labels[kind]
+
+
+@lru_cache(maxsize=64)
+def _label_shares(city: City, kind: PlaceKind) -> Mapping[str, float]:
+    """The labels that a query can use, each with its share of the table."""
+    places = city.places(kind)
+    rows = Counter(place.label for place in places.values())
+    # Two Chinese labels that are one in English would make the two languages ask for different things.
+    english = english_labels(kind)
+    spellings = Counter(english.get(label, label) for label in rows)
+    legacy = legacy_labels(kind) if city.lang == "en" else {}
+    return {
+        label: count / len(places)
+        for label, count in rows.items()
+        if label.strip().lower() not in _CATCH_ALL_LABELS
+        and spellings[english.get(label, label)] == 1
+        and label not in legacy
+    }

@@ -1,6 +1,6 @@
 """What every query asks for. These follow from the trip and are never sampled."""
 
-from functools import partial
+from functools import lru_cache, partial
 
 from catalogs.constraints.kind import Constraint, Kind
 from catalogs.constraints.params import AT, COUNT
@@ -74,7 +74,7 @@ PARTY_CAPACITY = _basic(
             ),
         ]
     ),
-    draw=lambda context: _capacity(context.trip),
+    draw=lambda context: _capacity(context.trip.people),
     meaning="除最后一天外每晚都住酒店，每两人至少一间房；每次打车每四人至少一辆车。",
     zh=(
         "如需过夜，每晚都要住酒店且至少订{rooms}间房，打车时每次至少叫{cars}辆车。",
@@ -93,11 +93,18 @@ PARTY_CAPACITY = _basic(
 KINDS = (TRIP_DAYS, PEOPLE_NUMBER, TICKETS, PARTY_CAPACITY)
 
 
-def _capacity(trip: Trip) -> dict[str, int]:
-    return {"rooms": rooms_needed(trip.people), "cars": cars_needed(trip.people)}
+def _capacity(people: int) -> dict[str, int]:
+    return {"rooms": rooms_needed(people), "cars": cars_needed(people)}
 
 
 def basic_constraints(trip: Trip, party_capacity: bool = True) -> list[Constraint]:
     """Days, party size and tickets; then, unless switched off, enough rooms and cars."""
-    basics = [TRIP_DAYS.of(days=trip.days), PEOPLE_NUMBER.of(people=trip.people), TICKETS.of(tickets=trip.people)]
-    return [*basics, PARTY_CAPACITY.of(**_capacity(trip))] if party_capacity else basics
+    *always, capacity = _basics(trip.days, trip.people)
+    return [*always, capacity] if party_capacity else always
+
+
+@lru_cache(maxsize=256, typed=True)
+def _basics(days: int, people: int) -> tuple[Constraint, ...]:
+    """A constraint works out its program once, so trips of one size share these."""
+    capacity = PARTY_CAPACITY.of(**_capacity(people))
+    return TRIP_DAYS.of(days=days), PEOPLE_NUMBER.of(people=people), TICKETS.of(tickets=people), capacity
