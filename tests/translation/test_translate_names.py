@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zlib
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -13,7 +14,7 @@ from rapidfuzz.fuzz import token_sort_ratio
 from translation.glossary import GlossaryEntry, Term
 from translation.glossary.entries import KINDS, name_key
 from translation.glossary.naming import entry_by_rule, settle
-from translation.names import english_by_rule, has_chinese, romanise, tidy_name
+from translation.names import english_by_rule, has_chinese, lexicon, romanise, tidy_name
 from tripforge.cities import BENCHMARK_CITIES
 
 
@@ -148,6 +149,47 @@ def test_a_generic_latin_word_does_not_stand_for_the_name(generic):
 )
 def test_words_are_cut_and_translated_by_their_use(name, kind, english):
     assert english_by_rule(name, kind).english == english
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "english"),
+    [
+        ("郝一锅羊蝎子", "restaurant", "Haoyiguo Lamb Spine"),
+        ("杜记驴肉馆", "restaurant", "Du's Donkey Meat Restaurant"),
+        ("鹭鸣轩新概念湘菜", "restaurant", "Lumingxuan New Concept Hunan Cuisine"),
+        ("鹭鸣·川湘菜", "restaurant", "Luming Sichuan-Hunan Cuisine"),
+        ("鹭鸣烤鸭·北京菜", "restaurant", "Luming Roast Duck · Beijing Cuisine"),
+        ("鹭鸣汉堡披萨", "restaurant", "Luming Burger & Pizza"),
+        ("鹭鸣自助火锅", "restaurant", "Luming Hot Pot Buffet"),
+        ("鹭鸣火锅·且听风吟", "restaurant", "Luming Hot Pot"),
+        ("HERON·赫伦炸鸡", "restaurant", "HERON Fried Chicken"),
+        ("鹭鸣·老厦门小吃", "restaurant", "Luming Old Xiamen Snacks"),
+        ("鹭鸣火锅·滨河路店", "restaurant", "Luming Hot Pot (Binhe Road Branch)"),
+        ("青岛鹭鸣酒店中餐厅", "restaurant", "Qingdao Luming Hotel · Chinese Restaurant"),
+        ("成都林远舟故居", "attraction", "Former Residence of Lin Yuanzhou in Chengdu"),
+        ("林远舟同志纪念馆", "attraction", "Lin Yuanzhou Memorial Hall"),
+        ("望山景区鹭鸣湖", "attraction", "Wangshan Scenic Area - Luming Lake"),
+        ("夜游长江", "attraction", "Yangtze River Night Tour"),
+        ("森林之眼", "attraction", "Eye of the Forest"),
+        ("桐乡鹭鸣坝景区", "attraction", "Tongxiang Lumingba Scenic Area"),
+        ("鹭鸣教堂", "attraction", "Luming Church"),
+        ("第21座花园", "attraction", "21st Block Garden"),
+        ("蒜香烤鸭脖", "dish", "Garlic Roast Duck Neck"),
+    ],
+)
+def test_a_name_is_read_by_the_roles_of_its_words(name, kind, english):
+    assert english_by_rule(name, kind).english == english
+
+
+def test_names_that_differ_only_in_a_slogan_keep_it():
+    terms = [Term("beijing", "restaurant", name) for name in ("鹭鸣火锅", "鹭鸣火锅·风吟")]
+    assert [entry.en for entry in settled(terms)] == ["Luming Hot Pot", "Luming Hot Pot · Fengyin"]
+
+
+def test_no_word_is_listed_twice_in_a_group():
+    with Path(lexicon.__file__).with_name("lexicon.csv").open(encoding="utf-8") as stream:
+        listed = [(row["group"], row["zh"]) for row in csv.DictReader(stream)]
+    assert len(set(listed)) == len(listed) and all(" " not in word for _, word in listed)
 
 
 def test_a_name_that_needed_guesses_is_flagged():

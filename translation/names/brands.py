@@ -51,7 +51,8 @@ def generic_terms(words: Sequence[Word]) -> list[Word]:
     return areas + rest if rest else []
 
 
-def _is_said(word: Word, brand: Word) -> bool:
+def is_said(word: Word, brand: Word) -> bool:
+    """Whether a Latin name says already what sort of place it is."""
     if word.english in ("Restaurant", "Bar", "Cafe", "Steakhouse", "Bistro", "Lounge", "Tavern", "Kitchen"):
         return bool(_SAYS_EATERY.search(brand.english))
     return letters(word.english.rpartition(" ")[2]).removesuffix("s") in letters(brand.english)
@@ -82,7 +83,7 @@ def _with_generic_terms(brand: Word, words: Sequence[Word]) -> list[Word]:
     rest = [word for word in words[len(city) :] if word is not brand]
     tags = [word for word in rest if word.role == "latin" and len(letters(word.english)) > 1]
     terms = generic_terms([word for word in rest if word.role != "latin"])
-    if terms and _is_said(terms[-1], brand):
+    if terms and is_said(terms[-1], brand):
         terms = []
     return [*city, brand, *(word for word in terms if letters(word.english) not in letters(brand.english)), *tags]
 
@@ -91,6 +92,7 @@ def without_chinese_brand(words: Sequence[Word], kind: str) -> Sequence[Word]:
     brand = _latin_brand(words, kind)
     if brand is None or len(words) == 1 or any("Hotel" in word.english for word in words):
         return words
-    if kind != "restaurant" and any(word.role in HEADS for word in words):
+    is_translation = brand is words[-1] and not any(word.role in HEADS for word in words)
+    if kind != "restaurant" and not is_translation:
         return _without_label_beside(brand, words)
     return _with_generic_terms(brand, words)

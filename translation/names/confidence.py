@@ -5,19 +5,23 @@ from math import prod
 
 from translation.names.dictionary import PLAIN_NOUN, meaning
 from translation.names.labels import FOREIGN
+from translation.names.lexicon import CITY_NAMES
 from translation.names.parsing import Reading
 from translation.names.words import HEADS, Setting, Word
 
 DOUBTS = {
-    "a word": 0.008,
+    "a word": 0.005,
     "an established name from the dictionary": 0.03,
     "a plain noun from the dictionary": 0.06,
     "another word from the dictionary": 0.13,
     "one character translated": 0.07,
     "one character translated after a long label": 0.13,
     "one character left as a label": 0.06,
+    "a label after a street or hill": 0.04,
     "a label of three characters after a word": 0.04,
-    "a label of four characters": 0.09,
+    "five characters of pinyin, which may be divided wrongly": 0.09,
+    "a label that holds a city": 0.1,
+    "a label of four characters": 0.08,
     "a longer label": 0.2,
     "a label amid the description": 0.2,
     "a label that is a word with a meaning": 0.05,
@@ -26,9 +30,9 @@ DOUBTS = {
     "a phrase that ends on a describing word": 0.08,
     "a shop that opens with a describing word": 0.04,
     "a sight that does not say what it is": 0.15,
-    "a character left out": 0.02,
+    "a character left out": 0.01,
 }
-_IN_A_BRANCH = 0.55  # of each doubt, since a branch's locality is seldom more than a label
+_IN_A_BRANCH = 0.5  # of each doubt, since a branch's locality is seldom more than a label
 _LABEL_MAY_FOLLOW = frozenset(["city", "area", "division", "brand", "latin", "title", "landform"])
 _SURE_CHARACTERS = frozenset("路街湖山寺市省站区岛桥菜馆园店")
 
@@ -39,10 +43,14 @@ def _label_doubts(word: Word, before: Word | None) -> Iterator[str]:
         yield "a label of four characters" if len(before.chinese + label) == 4 else "a longer label"
     elif before is not None and before.role not in _LABEL_MAY_FOLLOW and not before.english.endswith("Hotel"):
         yield "a label amid the description"
+    elif before is not None and before.role == "landform":
+        yield "a label after a street or hill"
     elif before is not None and before.role != "city" and len(label) == 3:
         yield "a label of three characters after a word"
     if len(label) == 1:
         yield "one character left as a label"
+    elif label[:2] in CITY_NAMES or label[1:] in CITY_NAMES:
+        yield "a label that holds a city"
     elif len(FOREIGN.findall(label)) > 1:
         yield "a label that spells a foreign sound"
     elif (found := meaning(label)) and found.role != "area":
@@ -51,6 +59,8 @@ def _label_doubts(word: Word, before: Word | None) -> Iterator[str]:
 
 def _word_doubts(word: Word, before: Word | None) -> Iterator[str]:
     yield "a word"
+    if before is not None and word.source == before.source == "pinyin" and len(before.chinese + word.chinese) == 5:
+        yield "five characters of pinyin, which may be divided wrongly"
     if word.role == "label":
         yield from _label_doubts(word, before)
     elif word.source == "dictionary" and word.role in ("area", "brand"):

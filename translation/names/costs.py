@@ -8,14 +8,16 @@ from translation.names.spelling import SURNAMES
 from translation.names.words import Role, Setting
 
 LONG_WORD = -2  # a word of three characters or more seldom turns up by chance
-SWALLOWING = 6  # for a label, other than the first, that holds one of our terms
+SWALLOWING = 6  # for a label that holds one of our terms
 # What an ordinary word of the dictionary costs more: within a name, and where it opens one.
 SURCHARGES: Mapping[Setting, tuple[int, int]] = {"sight": (0, 1), "shop": (7, 14), "stop": (3, 11)}
 
-_CLOSES_LABEL = frozenset(
-    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩"
+_PLACE_ENDS = (
+    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭"
 )
-_OPENS_LABEL = SURNAMES | frozenset("老小大阿新")
+# What a label of three characters costs more for its last character, and for its first.
+_ENDS = dict.fromkeys(_PLACE_ENDS, -0.6) | dict.fromkeys("一两九十百千万小老新古与和及", 2.0)
+_OPENINGS = dict.fromkeys("村庄里巷镇园记岛寺坊轩阁苑院店庙", 2.0) | dict.fromkeys([*SURNAMES, *"老小大阿新"], -0.3)
 _NEVER = 99
 _LABEL = "label long"  # `long` is a label of three characters; a longer one is two labels
 _ALL = " ".join([*get_args(Role), "long"])
@@ -44,6 +46,7 @@ _STEPS: _Steps = (
     ("long", _LABEL, 5),
     ("long", "landform ending", 4),
     ("brand", _CLOSING, 8),
+    ("brand", "landform", 4),
     ("area", "landform", 1),
     ("city division", _CLOSING, 15),
     ("city", "landform", 7),
@@ -51,7 +54,7 @@ _STEPS: _Steps = (
     ("title", _CLOSING, 12),
     ("head", _LABEL, 2),
     ("ending suffix", _LABEL, 6),
-    ("ending", f"{_PLAIN} prefix area", 2),
+    ("ending", f"{_PLAIN} prefix area", 5),
     (_CLOSING, _CLOSING, 7),
     ("latin", f"{_CLOSING} link", 4),
 )
@@ -67,6 +70,7 @@ _STEPS_IN: Mapping[Setting, _Steps] = {
         ("word food fare", _LABEL, 8),
         ("word area", "suffix", 9),
         ("food", "word", 3),
+        ("city", "ending suffix", 5),
         ("landform", "end", 9),
     ),
     "stop": (
@@ -96,4 +100,4 @@ def label_cost(label: str) -> float:
     particle = 16 if "的" in label else 0
     if len(label) < 3:
         return particle + (16 if len(label) == 2 else 18)
-    return particle + 20 - 0.6 * (label[2] in _CLOSES_LABEL) - 0.3 * (label[0] in _OPENS_LABEL)
+    return particle + 20 + _ENDS.get(label[2], 0) + _OPENINGS.get(label[0], 0)

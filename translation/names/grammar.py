@@ -12,7 +12,17 @@ _PLURAL = re.compile("[^s'u]s$")
 _NAMES = frozenset(["label", "brand", "area", "city", "latin"])
 _OUTINGS = frozenset(["Night Tour", "Tour", "Walk", "Leisure Tour"])
 # A name goes on after one of these only to name a place within it.
-_GROUNDS = ("Hotel", "Scenic Area", "Park", "Resort", "Museum", "Ancient Town", "Zoo", "Tourist Area", "University")
+_GROUNDS = (
+    "Scenic Area",
+    "Park",
+    "Resort",
+    "Museum",
+    "Ancient Town",
+    "Night Tour",
+    "Zoo",
+    "Tourist Area",
+    "University",
+)
 _VAGUE = frozenset(["Restaurant", "Shop", "Store", "House", "Hall", "Area", "Park", "Cuisine", "Eatery", "Base"])
 _EATERIES = ("Restaurant", "Bistro", "Steakhouse", "Cafe", "Kitchen", "House", "Izakaya", "Canteen", "Eatery", "Bar")
 _CATCH_ALLS = ("Cuisine", "Hot Pot", "Food", "Dishes")
@@ -30,9 +40,8 @@ def _owned(word: Word, owner: Word) -> Word:
 
 def _swaps(before: Word, word: Word, is_last: bool) -> bool:
     """侯师傅 is Master Hou, 未来之城 the City of the Future, and 夜游长江 the Yangtze River Night Tour."""
-    if (
-        word.role == "title" and before.role in ("label", "brand") and "'" not in before.english[-2:]
-    ) or word.english.endswith((" of the", " to")):
+    has_title = word.role == "title" and before.role in ("label", "brand") and not before.english.endswith("'s")
+    if has_title or word.english.endswith((" of the", " to")):
         return True
     if before.english == "Buffet" and word.role in EDIBLE:
         return True
@@ -48,22 +57,25 @@ def _fronted(head: Word, owner: list[Word]) -> list[Word]:
     return [head, _small("of" if owner[-1].role in ("brand", "label") else "of the"), *owner]
 
 
+def _placed(ordered: list[Word], word: Word, is_last: bool) -> None:
+    """Put a word among those before it."""
+    before, second_last = ordered[-1], ordered[-2] if len(ordered) > 1 else _small("")
+    if _swaps(before, word, is_last):
+        ordered.insert(-1, _owned(word, before))
+    elif word.role == "head" and second_last.chinese == "驻":  # 驻重庆办事处 is an Office in Chongqing
+        ordered.insert(-2, word)
+    elif word.chinese == "的" and second_last.role == "title":  # 赵小姐的 is Miss Zhao's
+        ordered[-1] = replace(before, english=f"{before.english}'s")
+    elif word.english:
+        ordered.append(word)
+
+
 def in_english_order(words: Sequence[Word]) -> list[Word]:
+    if len(words) > 1 and words[-1].chinese in group("fronted"):  # 鲁迅故居 is the Former Residence of Lu Xun
+        return _fronted(words[-1], in_english_order(words[:-1]))
     ordered = list(words[:1])
     for number, word in enumerate(words[1:], 2):
-        if _swaps(ordered[-1], word, number == len(words)):
-            ordered.insert(-1, _owned(word, ordered[-1]))
-        elif (
-            word.chinese == "的"
-            and ordered[-1].role in ("label", "brand")
-            and len(ordered) > 1
-            and ordered[-2].role == "title"
-        ):
-            ordered[-1] = replace(ordered[-1], english=f"{ordered[-1].english}'s")
-        elif word.english:
-            ordered.append(word)
-    if len(ordered) > 1 and ordered[-1].chinese in group("fronted"):  # 鲁迅故居 is the Former Residence of Lu Xun
-        return _fronted(ordered[-1], ordered[:-1])
+        _placed(ordered, word, is_last=number == len(words))
     return ordered
 
 
@@ -128,7 +140,7 @@ def _opens_inner_place(before: Word, rest: Sequence[Word]) -> bool:
         return True
     if before.role != "head" or rest[0].role in (*HEADS, "link", "brand"):
         return False
-    if before.english.endswith(_GROUNDS):
+    if before.english.endswith((*_GROUNDS, "Hotel")):
         return len(rest) > 1 or rest[0].role == "label"
     return before.english.endswith(("Restaurant", "Bistro", "Cafe", "Izakaya")) and rest[-1].role in EDIBLE
 
@@ -139,7 +151,7 @@ def agreed(words: Sequence[Word], divides: bool = False) -> list[Word]:
     for number, word in enumerate(words[1:], 1):
         before = settled[-1]
         if divides and number > 1 and _opens_inner_place(before, words[number:]):
-            settled += [_small("-" if before.english.endswith(_GROUNDS[1:]) else "·"), word]
+            settled += [_small("-" if before.english.endswith(_GROUNDS) else "·"), word]
         elif english := _continuing(before, word):
             word = word if english == word.english else replace(word, english=english)
             if (qualifier := _qualifying(before, word)) != before.english:

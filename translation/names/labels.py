@@ -19,7 +19,7 @@ _HOMES = ("Former Residence", "Ancestral Home", "Hometown", "Memorial Hall at th
 _ABOUT_SOMETHING = ("Museum", "Memorial Hall", "Exhibition Hall", "Experience Hall", "Theme", "Exhibition")
 _DESCRIBED = frozenset("园馆厅城展站线廊")  # the word before one of these says what it holds
 _LIKENED = frozenset("湖岛谷湾滩港壁台宫塔墓陵殿村镇池府院")  # Swan Lake, but Fenghuang Mountain
-_ABSORBED = frozenset("山湖江河岛门溪峰泉湾桥路街")  # after one character: Taihu Lake, but Yu Garden
+_ABSORBED = frozenset("山湖江河岛门溪峰泉湾桥路街陵峡")  # after one character: Taihu Lake, but Yu Garden
 
 
 def _spelled(chinese: str, english: str = "") -> Word:
@@ -30,13 +30,9 @@ def _only_labels(word: Word, following: Word) -> bool:
     """Whether a word means nothing where it stands: 人民路 is Renmin Road. A food street is still about food."""
     if following.role not in _PLACES or len(word.chinese) != 2 or word.source == "pinyin":
         return False
-    if (
-        word.role in ("city", "landform", "brand")
-        or word.chinese in group("describing")
-        or _NUMBERED.search(word.chinese)
-    ):
+    if word.role in ("city", "landform") or word.chinese in group("describing") or _NUMBERED.search(word.chinese):
         return False
-    if following.chinese in _DESCRIBED:
+    if following.chinese in _DESCRIBED or (word.role == "brand" and following.chinese in "庙祠墓陵"):
         return False
     if following.chinese in _LIKENED:
         return word.source == "dictionary" and word.cost > PLAIN_NOUN

@@ -65,8 +65,11 @@ def _words_at(run: str, kind: str, localities: Mapping[int, Word]) -> list[list[
     return found
 
 
-def _is_term(word: Word) -> bool:
-    return len(word.chinese) == 2 and word.source == "lexicon" and word.role != "landform" and word.cost < 8
+def _is_term(word: Word, start: int) -> bool:
+    """Whether a label that starts there should not hold the word. A brand may hold any word but its city."""
+    if len(word.chinese) != 2 or word.source != "lexicon":
+        return False
+    return word.role == "city" or (start > 0 and word.role != "landform" and word.cost < 8)
 
 
 def _cheapest(rests: list[_Rest], steps: Mapping[str, int]) -> tuple[float, _Rest]:
@@ -109,7 +112,7 @@ def read(run: str, kind: str, before: str = "start") -> Reading:
         here = [label]
         if start + 3 <= length:
             cost, following = _cheapest(rests[start + 3], steps["long"])
-            is_swallowing = start and any(map(_is_term, words[start] + words[start + 1]))
+            is_swallowing = any(_is_term(word, start) for word in words[start] + words[start + 1])
             cost += label_cost(run[start : start + 3]) + (SWALLOWING if is_swallowing else 0)
             here.append((cost, "long", start + 3, None, following))
         for word in words[start]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from translation.names.brands import generic_terms, is_latin_brand, letters
+from translation.names.brands import generic_terms, is_latin_brand, is_said, letters
 from translation.names.words import EDIBLE, HEADS, Word
 
 _NAMING = frozenset(["label", "brand", "latin"])
@@ -54,6 +54,8 @@ def _tail(name: Sequence[Word], words: Sequence[Word]) -> Sequence[Word]:
         words = generic_terms(words)
         if is_complete and not any(word.role in EDIBLE for word in words):
             return []
+    if is_latin and words and is_said(words[-1], name[0]):
+        return []
     return [] if all(letters(word.english) in said for word in words) else words
 
 
