@@ -53,7 +53,7 @@ def generic_terms(words: Sequence[Word]) -> list[Word]:
 
 def is_said(word: Word, brand: Word) -> bool:
     """Whether a Latin name says already what sort of place it is."""
-    if word.english in ("Restaurant", "Bar", "Cafe", "Steakhouse", "Bistro", "Lounge", "Tavern", "Kitchen"):
+    if word.english in ("Restaurant", "Bar", "Cafe", "Steakhouse", "Bistro", "Lounge", "Tavern", "Kitchen", "Coffee"):
         return bool(_SAYS_EATERY.search(brand.english))
     return letters(word.english.rpartition(" ")[2]).removesuffix("s") in letters(brand.english)
 
@@ -89,6 +89,11 @@ def _with_generic_terms(brand: Word, words: Sequence[Word]) -> list[Word]:
 
 
 def without_chinese_brand(words: Sequence[Word], kind: str) -> Sequence[Word]:
+    latin = [word for word in words if word.role == "latin"]
+    if not latin:
+        return words
+    if all(letters(word.english) in letters(latin[-1].english) for word in words):  # 弋酒廊Yi Lounge
+        return latin[-1:]
     brand = _latin_brand(words, kind)
     if brand is None or len(words) == 1 or any("Hotel" in word.english for word in words):
         return words

@@ -72,7 +72,7 @@ def _ordinary_cost(word: str, english: str, senses: int) -> int:
 
 def _role_by_last_character(word: str) -> Role:
     """A Chinese compound is a kind of what its last character is."""
-    if word[-1] in group("food_character") and word[-1] not in "包面粉杂":
+    if word[-1] in group("food_character") and word[-1] not in "包面粉杂锅":
         return "food"
     return "head" if word[-1] in "馆院园场厂店厅所站室宫湖坝桥塔陵墓狱衙校" else "word"
 

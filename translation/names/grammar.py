@@ -23,8 +23,9 @@ _GROUNDS = (
     "Tourist Area",
     "University",
 )
-_VAGUE = frozenset(["Restaurant", "Shop", "Store", "House", "Hall", "Area", "Park", "Cuisine", "Eatery", "Base"])
+_VAGUE = frozenset(["Restaurant", "Shop", "Store", "House", "Hall", "Area", "Cuisine", "Eatery", "Base"])
 _EATERIES = ("Restaurant", "Bistro", "Steakhouse", "Cafe", "Kitchen", "House", "Izakaya", "Canteen", "Eatery", "Bar")
+_OF_A_CHAIN = {"饭店": "Hotel", "广场": "Plaza"}
 _CATCH_ALLS = ("Cuisine", "Hot Pot", "Food", "Dishes")
 _IRREGULAR = {"Pastries": "Pastry", "Delicacies": "Delicacy", "Dishes": "Dishes", "Fries": "Fries", "Greens": "Greens"}
 
@@ -114,24 +115,29 @@ def _qualifying(word: Word, following: Word) -> str:
     return _singular(word.english) if word.role in EDIBLE else word.english
 
 
+def _sense_after(before: Word, word: Word) -> str:
+    """A chain's 饭店 is a hotel and its 广场 a mall, and a 塔 that is not called by a label is no pagoda."""
+    is_chain = before.role == "brand" and before.chinese in group("brand")
+    if is_chain and word.chinese in _OF_A_CHAIN:
+        return _OF_A_CHAIN[word.chinese]
+    return "Tower" if word.chinese == "塔" and before.role in ("word", "city", "latin") else word.english
+
+
 def _continuing(before: Word, word: Word) -> str:
     """A word's English after another; empty if the other has said it already."""
     if word.role == "latin":
         return "" if word.english.casefold() == before.english.casefold() else word.english
     if word.role == "label" or before.role == "label" or word.chinese == before.chinese:
         return word.english
-    if word.chinese == "饭店" and before.role == "brand" and before.chinese in group("brand"):
-        return "" if before.english.endswith("Hotel") else "Hotel"
-    if word.chinese == "塔" and before.role in ("word", "city", "latin"):
-        return "Tower"
-    if f" {before.english}".endswith(f" {word.english}"):
+    english = _sense_after(before, word)
+    if f" {before.english}".endswith(f" {english}"):
         return ""
-    if word.english == "Cuisine" and before.role in ("fare", "head"):
+    if english == "Cuisine" and before.role in ("fare", "head"):
         return ""
-    if word.english in _VAGUE and word.english != "Park" and before.english.endswith(_EATERIES):
+    if english in _VAGUE and before.english.endswith(_EATERIES):
         return ""
-    first, _, rest = word.english.partition(" ")  # 明 and 十三陵 are the Ming Tombs, with one Ming
-    return rest if rest and first == before.english.rpartition(" ")[2] else word.english
+    first, _, rest = english.partition(" ")  # 明 and 十三陵 are the Ming Tombs, with one Ming
+    return rest if rest and first == before.english.rpartition(" ")[2] else english
 
 
 def _opens_inner_place(before: Word, rest: Sequence[Word]) -> bool:

@@ -44,18 +44,27 @@ def without_strays(words: Sequence[Word]) -> Sequence[Word]:
     return kept
 
 
+def _is_unsure(word: Word) -> bool:
+    return word.role == "label" or (word.source == "dictionary" and word.role == "word")
+
+
+def _without_slogan(words: Sequence[Word]) -> Sequence[Word]:
+    """After a whole name, what cannot all be translated is a slogan, unless it names a room or a food."""
+    if not any(map(_is_unsure, words)) or words[-1].role == "head":
+        return words
+    terms = generic_terms(words)
+    return terms if any(word.role in EDIBLE for word in terms) else []
+
+
 def _tail(name: Sequence[Word], words: Sequence[Word]) -> Sequence[Word]:
     """What a part adds to a name: neither a slogan, nor the Chinese of its Latin brand, nor a repetition."""
-    said = letters("".join(word.english for word in name))
-    is_latin = len(name) == 1 and is_latin_brand(name[0], "restaurant")
-    is_complete = _is_named(name) and _says_what_it_is(name)
-    is_outlet = is_complete and bool(words) and words[-1].role == "head"
-    if (is_latin or is_complete) and not is_outlet and any(word.role == "label" for word in words):
-        words = generic_terms(words)
-        if is_complete and not any(word.role in EDIBLE for word in words):
+    if len(name) == 1 and is_latin_brand(name[0], "restaurant"):
+        words = generic_terms(words) if any(map(_is_unsure, words)) else words
+        if words and is_said(words[-1], name[0]):
             return []
-    if is_latin and words and is_said(words[-1], name[0]):
-        return []
+    elif _is_named(name) and _says_what_it_is(name):
+        words = _without_slogan(words)
+    said = letters("".join(word.english for word in name))
     return [] if all(letters(word.english) in said for word in words) else words
 
 

@@ -36,6 +36,7 @@ _USES: Mapping[Setting, tuple[_Use, ...]] = {
         *_IN_NAMES,
         ("landform", "landform", 7),
         ("shop_ending", "ending", 4),
+        ("shop_suffix", "suffix", 5),
         ("title", "title", -2),
         ("menu", "word", 7),
         ("food_character", "food", 8),
