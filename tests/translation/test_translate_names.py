@@ -65,6 +65,11 @@ def test_a_word_has_its_own_reading_and_a_rare_character_has_one():
     assert romanise("银行 音乐 会计 蘩 嚞") == "Yinhang Yinyue Kuaiji Fan Zhe"
 
 
+@pytest.mark.parametrize("kind", ["dish", "restaurant"])
+def test_a_very_long_name_is_spelled(kind):
+    assert english_by_rule("鹭鸣" * 1200, kind).english.lower().count("ming") == 1200
+
+
 def test_a_given_english_name_is_tidied():
     assert tidy_name("Elm\xa0 Inn\u200b (Old Town )") == "Elm Inn (Old Town)"
     assert tidy_name("Elm Internatio免费停车nal Inn") == "Elm International Inn"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from anyascii import anyascii
@@ -84,13 +85,14 @@ def _spell(word: str) -> str:
     return (first + "".join([f"'{syllable}" if syllable[0] in "aeo" else syllable for syllable in rest])).capitalize()
 
 
-def _words(run: str) -> list[str]:
+def _words(run: str) -> Iterator[str]:
     """Words of two or three characters, and villages and lanes of four."""
-    if len(run) <= 3 or (len(run) == 4 and run[-1] in "村庄巷桥" and run[1] not in _WORD_ENDS):
-        return [run]
-    three = len(run) > 4 and run[2] in _WORD_ENDS and not headwords(run[2:4])
-    length = 3 if three else 2
-    return [run[:length], *_words(run[length:])]
+    while len(run) > 4 or (len(run) == 4 and (run[-1] not in "村庄巷桥" or run[1] in _WORD_ENDS)):
+        is_three = len(run) > 4 and run[2] in _WORD_ENDS and not headwords(run[2:4])
+        length = 3 if is_three else 2
+        yield run[:length]
+        run = run[length:]
+    yield run
 
 
 @lru_cache(maxsize=2**14)
