@@ -1,7 +1,8 @@
 """A growing set of requirements for one seed plan, in which every one has its counter-plan at all times."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from itertools import chain, filterfalse, tee
 
 from catalogs.catalog import Catalog
@@ -34,6 +35,7 @@ class Selection:
         self.rejections: Counter[str] = Counter()
         # Plans to try where the search finds no counter-plan. Each is made when it is first needed.
         self.spare_plans: Iterable[Plan] = ()
+        self.spares_first: Collection[str] = ()  # keys for which that is so likely that they are tried first
         self.blind = blind_planner.plans(context.trip)
         self.trip, self.seed_plan = context.trip, context.plan
         self._catalog, self._sandbox = catalog, blind_planner.sandbox
@@ -117,6 +119,12 @@ class Selection:
                 break
         return tally[False] == needed
 
+    def _counter_plan(self, constraint: Constraint, others: Sequence[str]) -> Plan | None:
+        search = partial(self._search.find, constraint.program, others, steady=self._basics)
+        if constraint.key in self.spares_first:
+            return self._spare_counter_plan(constraint, others) or search()
+        return search() or self._spare_counter_plan(constraint, others)
+
     def _spare_counter_plan(self, constraint: Constraint, others: Sequence[str]) -> Plan | None:
         self.spare_plans, spares = tee(self.spare_plans)
         for plan in spares:
@@ -135,8 +143,7 @@ class Selection:
         for constraint in chain(stale, [candidate]):
             others = list(programs)
             others.remove(constraint.program)
-            plan = self._search.find(constraint.program, others, steady=self._basics)
-            if not (plan := plan or self._spare_counter_plan(constraint, others)):
+            if not (plan := self._counter_plan(constraint, others)):
                 return "no_counter_plan" if constraint is candidate else "makes_another_redundant"
             found[constraint] = plan
         self.proved |= found

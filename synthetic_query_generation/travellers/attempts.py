@@ -84,6 +84,8 @@ class Travellers:
             return "no_plan_suits_the_party"
         selection, basics = shop.selection(context, scene.known_days), shop.basics(scene.trip)
         selection.spare_plans = shoestring.cheaper_variants(scene, draft)
+        if scene.purse == "tight":  # no hotel nearby is as cheap as the plan's
+            selection.spares_first = ("room_type",)
         candidates = self._candidates(context, selection, [*self._ready_made(context, wish), *wants], held_out)
         if reason := self._shortfall(candidates, wish, held_out, may_fill=may_fill):
             return reason

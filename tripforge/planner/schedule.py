@@ -153,7 +153,7 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
     A search passes one `known_days` for all edits of a draft. Their plans then share what did not change.
     """
     trip, here, last = draft.trip, draft.outbound.destination, len(draft.days) - 1
-    setting = trip.people, draft.lenient, *_cars_and_tickets(draft)
+    setting = city, trip.people, draft.lenient, *_cars_and_tickets(draft)
     itinerary = []
     for day, stops in enumerate(draft.days):
         known = {} if known_days is None else known_days

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from audit.dataset.shortcuts.rules import Rule, RuleBook
 from audit.dataset.shortcuts.shapes import Masker, Piece
@@ -74,7 +74,8 @@ class Tables:
         self._sentences = _Index(self._book, most_examples=16, caution=0.4)
         self._clauses = _Index(self._book, most_examples=16, caution=0.4)
         self._keywords = _Index(self._book, most_examples=40, caution=1)  # among so many, some fit by chance
-        for query in published:
+        for whole in published:
+            query = replace(whole, record={})  # the other fields are never read, and take most of the memory
             for sentence in self._masker.masked(query.text, query.trip).sentences():
                 for part in sentence.split(_ALTERNATIVE):
                     self._learn(part, query)
