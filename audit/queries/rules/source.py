@@ -42,7 +42,9 @@ def _outline(part: object, spelling: _Spelling) -> object:
     elif isinstance(part, Members):
         values = part.values
         if part.feature == "label" and (kind := place_kind(part.scope)):
-            labels = (english_labels(kind).get(label, label) for label in map(spelling.in_english, values))
+            labels = [english_labels(kind).get(label, label) for label in map(spelling.in_english, values)]
+            if part.relation in ("any", "none", "only"):  # here two labels with one English name mean just that one
+                labels = list(dict.fromkeys(labels))
             values = tuple(label_key(label) or "label" for label in labels)
         elif part.feature == "name" and place_kind(part.scope):
             values = tuple(map(spelling.name, set(values)))

@@ -190,3 +190,13 @@ def test_places_are_paired_however_the_sandboxes_write_their_numbers(demo_zh, de
     for name, is_changed in ((right, False), (other, True)):
         findings = audit_query(query("", wanted(name), *BASICS), source, english, source_sandbox=demo_zh)
         assert ("structure_changed" in codes(findings)) == is_changed
+
+
+@pytest.mark.parametrize(("test", "is_changed"), [("({}&seen)", False), ("not({}&seen)", False), ("({}<=seen)", True)])
+def test_two_labels_with_one_english_name_may_merge_unless_both_are_wanted(test, is_changed):
+    chinese, english = (
+        old_set(test.format(labels), feature="attraction_type(activity, target_city(plan))")
+        for labels in ('{"美术馆/艺术馆", "美术馆/纪念馆"}', '{"Art museum"}')
+    )
+    findings = on_programs(english, source=query("", chinese, *BASICS, lang="zh"))
+    assert ("structure_changed" in codes(findings)) == is_changed
