@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from trials.tools import SandboxTools, tool_schemas
+from trials.tools.lookups import Lookups
 from trials.tools.splits import Splits
 from tripforge.writing import json_bytes, write_json, write_jsonl, write_text
 
@@ -148,6 +149,15 @@ def test_nearby_agrees_with_the_router_and_null_is_the_default(tools, demo_en):
     within = sorted((km, name) for name in city.hotels if (km := city.router.distance(point, name)) <= 5)[:10]
     rows = tools.call("accommodations_nearby", CITY | {"point": point, "topk": None, "dist": None})["data"]["rows"]
     assert within and [(pytest.approx(row["distance"]), row["name"]) for row in rows] == within
+
+
+@given(st.integers(0, 9), st.integers(1, 60), st.floats(0.1, 60))
+def test_nearby_misses_no_place_at_any_count_and_distance(demo_en, number, topk, dist):
+    city = demo_en.city("Beijing")
+    point = list(city.attractions)[number]
+    distances = sorted(city.router.distance(point, name) for name in city.restaurants)
+    rows = Lookups(demo_en).nearby("restaurant", "Beijing", point, topk, dist).rows
+    assert [row["distance"] for row in rows] == pytest.approx([km for km in distances if km <= dist][:topk])
 
 
 def test_the_small_look_ups(tools, demo_en):

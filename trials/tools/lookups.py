@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress, repeat
 from typing import Any
 
 from trials.toolbox import ToolError
@@ -15,7 +16,7 @@ from tripforge.errors import did_you_mean
 from tripforge.nearest import nearest_names
 from tripforge.sandbox import City, PlaceKind, Sandbox, Service
 from tripforge.sandbox.layout import PLACE_TABLES
-from tripforge.sandbox.routing import RoutingError
+from tripforge.sandbox.routing import RoutingError, on_sphere, with_margin
 from tripforge.sandbox.rows import MISSING_CELLS, ServiceMode
 
 Row = dict[str, Any]
@@ -24,7 +25,6 @@ _NUMBERS = dict.fromkeys(("id", "numbed"), "int") | dict.fromkeys(
     ("lat", "lon", "price", "recommendmintime", "recommendmaxtime"), "float"
 )
 _TIMETABLE = ("TrainType", "From", "To", "BeginTime", "EndTime", "Duration", "Cost")
-_LEAST_KM_A_DEGREE = 110.5  # of latitude
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +59,7 @@ class Lookups:
         self.sandbox = sandbox
         self._tables: dict[tuple[PlaceKind, str], Table] = {}
         self._timetables: dict[tuple[str, str, ServiceMode], Table] = {}
+        self._placed: dict[tuple[PlaceKind, str], tuple[list[Row], list[tuple[float, float, float]]]] = {}
         of_each_table: dict[str, Callable[..., Any]] = {
             "keys": self.keys,
             "select": self.select,
@@ -105,8 +106,10 @@ class Lookups:
 
     def nearby(self, kind: PlaceKind, city: str, point: str, topk: int, dist: float) -> Table:
         table, (lat, lon) = self._table(kind, city), self.position(city, point)
-        placed = (row for row in table.rows if row["lat"] is not None and row["lon"] is not None)
-        rows = [row for row in placed if abs(row["lat"] - lat) * _LEAST_KM_A_DEGREE <= dist]
+        placed, spots = self._rows_with_positions(kind, city)
+        chords = list(map(math.dist, repeat(on_sphere((lat, lon))), spots))
+        reach = with_margin(min([dist, *sorted(chords)[topk - 1 : topk]]))
+        rows = list(compress(placed, map(reach.__ge__, chords)))  # only these need the true distance, which is slow
         ends = [row["lon"] for row in rows], [row["lat"] for row in rows]
         metres = self._geod.inv([lon] * len(rows), [lat] * len(rows), *ends)[2] if rows else []
         nearest = sorted((length / 1000, number) for number, length in enumerate(metres) if length / 1000 <= dist)
@@ -154,6 +157,13 @@ class Lookups:
             known = f"This sandbox is in {LANGUAGE_NAMES[self.sandbox.lang]} and has {', '.join(cities)}."
             raise ToolError(f"There is no city {name!r}.{did_you_mean(name, cities)} {known}", "NotFound")
         return cities[name]
+
+    def _rows_with_positions(self, kind: PlaceKind, city: str) -> tuple[list[Row], list[tuple[float, float, float]]]:
+        if (kind, city) not in self._placed:
+            rows = [row for row in self._table(kind, city).rows if None not in (row["lat"], row["lon"])]
+            rows = [row for row in rows if abs(row["lat"]) <= 90]
+            self._placed[kind, city] = rows, [on_sphere((row["lat"], row["lon"])) for row in rows]
+        return self._placed[kind, city]
 
     def _table(self, kind: PlaceKind, city: str) -> Table:
         if (kind, city) not in self._tables:

@@ -71,6 +71,11 @@ def on_sphere(position: Position) -> tuple[float, float, float]:
     return ring * math.cos(longitude), ring * math.sin(longitude), 6371 * math.sin(latitude)
 
 
+def with_margin(km: float) -> float:
+    """How far off a point of `on_sphere` may seem, if on the ground it is no further than one that seems `km` off."""
+    return km * _SPHERE_ERROR + _SLACK_KM
+
+
 class Router:
     def __init__(self, positions: Mapping[str, Position], stations: Sequence[tuple[str, Position]]) -> None:
         from pyproj import Geod
@@ -126,10 +131,10 @@ class Router:
         point = on_sphere(position)
         middle = bisect_left(self._heights, point[2])
         neighbours = self._points[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS]
-        bound = min(map(math.dist, repeat(point), neighbours)) * _SPHERE_ERROR + _SLACK_KM
+        bound = with_margin(min(map(math.dist, repeat(point), neighbours)))
         band = slice(bisect_left(self._heights, point[2] - bound), bisect_right(self._heights, point[2] + bound))
         chords = list(map(math.dist, repeat(point), self._points[band]))
-        reach = min(chords) * _SPHERE_ERROR + _SLACK_KM
+        reach = with_margin(min(chords))
         near = compress(self._numbers[band], map(reach.__ge__, chords))
         return min([(self._km(position, self._stations[number][1]), number) for number in near])
 
