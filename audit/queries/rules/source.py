@@ -48,7 +48,8 @@ def _outline(part: object, spelling: _Spelling) -> object:
             values = tuple(label_key(label) or "label" for label in labels)
         elif part.feature == "name" and place_kind(part.scope):
             values = tuple(map(spelling.name, set(values)))
-        part = replace(part, values=tuple(sorted(values)))
+        relation = "all" if part.relation == "any" and len(values) == 1 else part.relation
+        part = replace(part, relation=relation, values=tuple(sorted(values)))
     if is_dataclass(part):
         return type(part), *(_outline(getattr(part, field.name), spelling) for field in fields(part))
     return tuple(_outline(item, spelling) for item in part) if isinstance(part, tuple) else part
