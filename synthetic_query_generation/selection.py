@@ -30,6 +30,7 @@ class Selection:
         basics: Sequence[Constraint],
         blind_planner: BlindPlanner,
         search: CounterSearch,
+        patience: int,
     ) -> None:
         self.proved: dict[Constraint, Plan] = {}  # each requirement with its counter-plan
         self.rejections: Counter[str] = Counter()
@@ -41,6 +42,7 @@ class Selection:
         self._catalog, self._sandbox = catalog, blind_planner.sandbox
         self._basics = [constraint.program for constraint in basics]
         self._blind_planner, self._people, self._search = blind_planner, context.trip.people, search
+        self._patience = patience
         self._on_seed_plan: dict[str, bool] = {}
         self._seed_places = {stop.name for stops in context.facts.stops.values() for stop in stops}
 
@@ -120,7 +122,7 @@ class Selection:
         return tally[False] == needed
 
     def _counter_plan(self, constraint: Constraint, others: Sequence[str]) -> Plan | None:
-        search = partial(self._search.find, constraint.program, others, steady=self._basics)
+        search = partial(self._search.find, constraint.program, others, self._patience, self._basics)
         if constraint.key in self.spares_first:
             return self._spare_counter_plan(constraint, others) or search()
         return search() or self._spare_counter_plan(constraint, others)

@@ -22,6 +22,8 @@ from tripforge.trip import Trip
 
 # How many blind plans a contest requirement must bite against, and how many show a traveller's kinds what is usual.
 _USUAL_PLANS, _USUAL_PLANS_FOR_HABITS = 10, 3
+# Fruitless edits in a row after which a candidate is dropped. A contest has many others to offer, and a traveller none.
+_CONTEST_PATIENCE, _TRAVELLERS_PATIENCE = 6, 10
 
 
 class Task(NamedTuple):
@@ -79,7 +81,8 @@ class Workshop:
         search = CounterSearch(
             self.planner, self.evaluator, context.plan, context.rng, realistic=is_ours, known_days=known_days
         )
-        return Selection(self.catalog, context, self.basics(context.trip), self.blind, search)
+        patience = _CONTEST_PATIENCE if self.config.is_contest else _TRAVELLERS_PATIENCE
+        return Selection(self.catalog, context, self.basics(context.trip), self.blind, search, patience)
 
     def ready_made(self, context: ConstraintContext) -> list[Constraint]:
         offers = from_factories(self.catalog, context)

@@ -16,7 +16,7 @@ from tripforge.plans import Plan, trip_of
 from tripforge.requirements import read_program
 
 _STEPS_BEFORE_RESTART = 20
-_STEPS_PER_PATIENCE = 6
+_STEPS_PER_PATIENCE = 5
 
 
 class CounterSearch:
@@ -54,7 +54,7 @@ class CounterSearch:
             return draft, realised if realised == self._plan else self._plan
         return draft.replaced(lenient=True), self._plan
 
-    def find(self, target: str, others: Sequence[str], patience: int = 6, steady: Sequence[str] = ()) -> Plan | None:
+    def find(self, target: str, others: Sequence[str], patience: int = 10, steady: Sequence[str] = ()) -> Plan | None:
         """A plan that breaks `target` and meets `others`; None after `patience` edits in a row that lead nowhere.
 
         It meets `steady` too: programs that edits seldom break, and that are therefore run only on the last step.
