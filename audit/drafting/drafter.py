@@ -15,7 +15,13 @@ from audit.drafting.annotation import (
 )
 from audit.drafting.basics import basics_for
 from audit.drafting.merging import DraftedWish, at_odds, merged
-from audit.drafting.misreadings import is_permission, may_mean_otherwise, only_tolerated
+from audit.drafting.misreadings import (
+    is_after_midnight,
+    is_permission,
+    is_tolerated,
+    may_mean_otherwise,
+    only_tolerated,
+)
 from audit.drafting.vocabulary import Vocabulary, vocabulary_of
 from audit.text import Choice, Reading, Wish, read_text
 from audit.text.reader.gazetteer import gazetteer_of
@@ -153,9 +159,9 @@ def _drafted(item: Wish | Choice, draft: Draft, city: City | None, vocabulary: V
     if isinstance(item, Wish) and is_permission(item):
         return
     quote, is_whole = Quote.of(draft.text, item.span), isinstance(item, Wish) or all(item.branches)
-    is_clear = is_whole and not any(map(may_mean_otherwise, wishes))
+    is_clear = is_whole and not any(may_mean_otherwise(wish, draft.text) for wish in wishes)
     constraints = vocabulary.constraints_for(_by_convention(item)) if is_clear else None
-    if constraints is None or not all(_names_real_places(constraint, city) for constraint in constraints):
+    if constraints is None or not all(_makes_sense(constraint, city) for constraint in constraints):
         draft.gaps.append(Gap(kind="unclear", quote=quote))
         return
     provisos = [*item.provisos, *(span for wish in wishes for span in wish.provisos)]
@@ -178,14 +184,15 @@ def _by_convention(item: Wish | Choice) -> Requirement:
     match item.requirement:
         case Total(measure, "==") as total if MEASURES[measure].unit == "money":
             return replace(total, op="<=")
-        case Members("mode") if isinstance(item, Wish) and item.is_plain and item.stretches:
+        case Members("mode") if isinstance(item, Wish) and item.stretches and (item.is_plain or is_tolerated(item)):
             return item.stretches[0]
     return item.requirement
 
 
-def _names_real_places(constraint: Constraint, city: City | None) -> bool:
-    """False if words ran together, so that a park was taken for a hotel."""
-    return city is None or all(name in city.places(kind) for kind, name in constraint.places)
+def _makes_sense(constraint: Constraint, city: City | None) -> bool:
+    """False if words ran together, so that a park was taken for a hotel, or if a time is not of its day."""
+    names_real_places = city is None or all(name in city.places(kind) for kind, name in constraint.places)
+    return names_real_places and not is_after_midnight(constraint)
 
 
 def _understood_but_unwritten(

@@ -1,26 +1,50 @@
 """Wishes that the reader finds, but whose words may not ask for them. They get no program."""
 
-from itertools import pairwise
+import re
+from itertools import pairwise, takewhile
 
 from audit.drafting.merging import DraftedWish
 from audit.text import Reading, Wish
+from audit.text.reader.tokens import Token
+from catalogs.constraints import Constraint
+from catalogs.constraints.params import Clock
 from tripforge.requirements import conjuncts
-from tripforge.requirements.model import Intercity, Members, Requirement, Total
+from tripforge.requirements.model import Every, Intercity, Members, Requirement, Total
 
 # A known word of these sorts that the reader could not place turns a wish into another, as "near" and "not" do.
 _MEANING_CHANGERS = ("neg", "near", "best", "if", "unless", "past")
-_TOLERATING = ("也", "没", "无")  # how the Chinese words of allowance begin that choose nothing, as 也行 and 无妨
+_END_OF_NIGHT = "05:00"
+_POINT_OR_SEPARATOR = re.compile(r"\d{1,3}\.\d00")  # "2.000 yuan"
 
 
-def may_mean_otherwise(wish: Wish) -> bool:
+def may_mean_otherwise(wish: Wish, text: str) -> bool:
     unread = [token for token in wish.tokens for start, end in wish.unread if start <= token.start < end]
-    tags = frozenset().union(*(token.tags for token in wish.tokens))
-    relation = wish.requirement.relation if isinstance(wish.requirement, Members) else None
-    is_supposed = relation == "none" and "if" in tags  # "the kids will riot if we skip it"
-    is_waived = "needless" in tags and _names_something_wanted(wish.requirement)  # "there is no need to fly"
-    negates_other = relation == "none" and any(one.has("neg") and two in unread for one, two in pairwise(wish.tokens))
-    is_changed = any(token.has(*_MEANING_CHANGERS) for token in unread)
-    return any((is_supposed, is_waived, negates_other, is_changed))
+    if any(token.has(*_MEANING_CHANGERS) for token in unread):
+        return True
+    if any(_is_doubtful_figure(token, text) for token in wish.tokens):
+        return True
+    if isinstance(wish.requirement, Members) and wish.requirement.relation == "none":
+        is_supposed = _says(wish, "if")  # "the kids will riot if we skip it"
+        is_for_a_time = any(token.has("clock") for token in unread)  # "no hot pot after 8pm"
+        negates_other = any(one.has("neg") and two in unread for one, two in pairwise(wish.tokens))
+        return is_supposed or is_for_a_time or negates_other
+    if not _asks_for_something(wish.requirement):
+        return False
+    is_waived = _says(wish, "needless")  # "there is no need to fly"
+    return is_waived or _complains(wish) or _bans_what_it_asks_for(wish)
+
+
+def _says(wish: Wish, *tags: str) -> bool:
+    return any(token.has(*tags) for token in wish.tokens)
+
+
+def _is_doubtful_figure(token: Token, text: str) -> bool:
+    """A sum that is not in yuan, as the sandbox's prices are, or that can be read in two ways; or a day 0."""
+    if token.has("day"):
+        return token.figure == 0
+    if token.has("number") and token.unit in ("money", None):
+        return bool(_POINT_OR_SEPARATOR.fullmatch(text, *token.span))
+    return token.has("number") and token.unit == "foreign_money"
 
 
 def _is_for_a_service(requirement: Requirement) -> bool:
@@ -29,27 +53,79 @@ def _is_for_a_service(requirement: Requirement) -> bool:
     return any(condition.field == "type" and condition.op == "==" for condition in conditions)
 
 
-def _names_something_wanted(requirement: Requirement) -> bool:
-    """Whether it asks for a place, a type or a way to travel, as a ban or a limit does not."""
-    return _is_for_a_service(requirement) or (isinstance(requirement, Members) and requirement.relation != "none")
+def _is_for_a_bed(requirement: Requirement) -> bool:
+    return isinstance(requirement, Every) and (requirement.condition.field, requirement.condition.op) == (
+        "room_type",
+        "==",
+    )
+
+
+def _modes_of(requirement: Requirement) -> tuple[str, ...]:
+    """The ways of getting around that it names."""
+    return requirement.values if isinstance(requirement, Members) and requirement.feature == "mode" else ()
+
+
+def _asks_for_something(requirement: Requirement) -> bool:
+    """Whether it asks for a place, a type, a bed or a way to travel, as a ban or a limit does not."""
+    is_for_members = any(isinstance(part, Members) and part.relation != "none" for part in conjuncts(requirement))
+    return is_for_members or _is_for_a_service(requirement) or _is_for_a_bed(requirement)
+
+
+def _complains(wish: Wish) -> bool:
+    """As "flights are too expensive" and 火锅太辣了 do, but not "a twin room that is not too expensive"."""
+    has_excess = any(
+        one.has("too") and (two.has("vague", "unknown") or two.convention) for one, two in pairwise(wish.tokens)
+    )
+    return (has_excess or _says(wish, "complaint")) and not _says(wish, "neg")
+
+
+def _bans_what_it_asks_for(wish: Wish) -> bool:
+    """As "no flights before 8am" does. In 不早于8点的飞机, only the bound is negated."""
+    if not (_is_for_a_service(wish.requirement) or _is_for_a_bed(wish.requirement)):
+        return False
+    named = next((position for position, token in enumerate(wish.tokens) if token.has("service", "bed")), 0)
+    governing = takewhile(lambda token: not _ends_negation(token), reversed(wish.tokens[:named]))
+    return sum(token.has("neg") for token in governing) == 1
+
+
+def _ends_negation(token: Token) -> bool:
+    is_leading_bound = token.has("under", "over", "before", "after") and not token.has("trailing")
+    return is_leading_bound or token.has("pause")
+
+
+def is_after_midnight(constraint: Constraint) -> bool:
+    """Whether it has a time in the small hours. "Home by 1am" is of the next day, which a program cannot say."""
+    times = (constraint.params[name] for name, param in constraint.kind.params.items() if isinstance(param, Clock))
+    return any(time < _END_OF_NIGHT for time in times)
 
 
 def only_tolerated(wishes: list[DraftedWish], reading: Reading) -> list[DraftedWish]:
-    spans = {wish.span for wish in reading.simple_wishes if _only_tolerates(wish, reading.text)}
+    """Those of the merged wishes that no words ask for. In "by metro, but taxis are OK", some do."""
+    spans = {wish.span for wish in reading.simple_wishes if is_tolerated(wish)}
     return [wish for wish in wishes if all(quote.span in spans for quote in wish.quotes)]
 
 
-def _only_tolerates(wish: Wish, text: str) -> bool:
-    """The words "flying is fine" and 超过5000也没关系 ask for nothing, but 坐高铁就行 makes a choice."""
-    is_floor = isinstance(wish.requirement, Total) and wish.requirement.op in (">", ">=")
-    if not is_floor and not _is_for_a_service(wish.requirement):
+def is_tolerated(wish: Wish) -> bool:
+    """The words "flying is fine", 可以打车 and 超过5000也没关系 ask for nothing, but 坐高铁就行 makes a choice."""
+    requirement = wish.requirement
+    if isinstance(requirement, Total):
+        return requirement.op in (">", ">=") and _says(wish, "tolerates")
+    if not _asks_for_something(requirement) or _says(wish, "only"):
         return False
-    allowances = (text[token.start : token.end] for token in wish.tokens if token.has("allow"))
-    return any(words.isascii() or words.startswith(_TOLERATING) for words in allowances)
+    modes = _modes_of(requirement)
+    if _says(wish, "tolerates"):
+        is_choice = len(modes) > 1 or _is_for_a_bed(requirement)  # "metro or taxi is fine"
+        return not (is_choice and _says(wish, "suffices"))
+    is_proposal = len(modes) > 1 or _says(wish, "outbound", "return", "both_ways")  # "we could fly both ways"
+    is_way_to_travel = bool(modes) or _is_for_a_service(requirement)
+    return is_way_to_travel and not is_proposal and _is_hedged_by_may(wish)
 
 
 def is_permission(wish: Wish) -> bool:
     """可以吃辣 says what the party can bear, though 可以吃火锅 is a suggestion."""
-    hedge = [token for token in wish.tokens if wish.hedge and token.span == wish.hedge.span]
-    is_spicy = any(token.convention == "spicy_food" for token in wish.tokens)
-    return is_spicy and any(token.has("may") for token in hedge)
+    return any(token.convention == "spicy_food" for token in wish.tokens) and _is_hedged_by_may(wish)
+
+
+def _is_hedged_by_may(wish: Wish) -> bool:
+    hedge = wish.hedge.span if wish.hedge else None
+    return any(token.span == hedge and token.has("may") for token in wish.tokens)

@@ -10,6 +10,7 @@ _STARTERS = frozenset(
 _MULTIPLIERS = "十百千万"
 _NIGHT_WORDS = ("night", "晚", "夜", "凌晨")
 _HALF_DAY = 12 * 60
+_END_OF_NIGHT = 4 * 60
 _LONGEST_NUMBER = 12  # words
 
 
@@ -201,20 +202,22 @@ class _Folder:
         tags = ["clock"]
         if half and minutes == _HALF_DAY and self.is_at_night(half):
             minutes += _HALF_DAY  # as a limit, midnight is the end of the day
+        elif half and minutes % _HALF_DAY < _END_OF_NIGHT and self.is_at_night(half):  # 晚上1点
+            minutes %= _HALF_DAY
         elif half and half.has("pm"):
             is_late_morning = self.words(half) == "中午" and minutes >= 10 * 60
             minutes += _HALF_DAY * (minutes < _HALF_DAY and not is_late_morning)
             tags.append("afternoon")
         elif half:
             minutes %= _HALF_DAY
-        elif minutes < _HALF_DAY and not (
+        elif 60 <= minutes < _HALF_DAY and not (
             self.text[start : start + 2].isdecimal() and ":" in plain(self.text[start : self.end])
         ):
             tags.append("loose")
         return Token(frozenset(tags), start, self.end, float(minutes))
 
     def is_at_night(self, half: Token) -> bool:
-        """Whether twelve o'clock is midnight with this word for the half of the day: "12 am", 晚上12点."""
+        """Whether this word for the half of the day puts twelve and the hours after it at night: "12 am", 晚上1点."""
         words = self.words(half)
         return (half.has("am") and words.isascii()) or any(word in words for word in _NIGHT_WORDS)
 

@@ -177,3 +177,39 @@ def test_a_service_that_will_do_is_chosen(drafted):
 )
 def test_twelve_at_night_is_the_end_of_the_day(drafted, words, time):
     assert [wish.constraint.params["time"] for wish in drafted(words).wishes] == [time]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *("Taxis are OK.", "We can take taxis.", "We are open to flying.", "Hot pot is acceptable."),
+        *("打车也可以", "可以坐飞机", "能接受坐飞机", "大床房也行", "博物馆也可以"),
+        *("Flights are too expensive.", "打车太贵", "火锅太辣了", "远帆古塔太远"),
+        *("No flights before 8am.", "We don't want a train that leaves after 9pm.", "不要8点前的飞机"),
+        "No hot pot after 8pm.",
+        *("Budget $2000.", "Budget 900000 won.", "预算20万韩元", "酒店每晚80英镑", "Budget 2.000 yuan."),
+        *("We spent 9000 yuan.", "去年花了9000元", "去年坐的飞机"),
+        *("Get home by 1am.", "Get home by 12:30am.", "返程晚上1点前到", "返程0点前到", "第0天去远帆古塔"),
+    ],
+)
+def test_words_that_may_not_ask_for_what_they_name_are_listed_with_no_program(drafted, words):
+    draft = drafted(words)
+    assert (draft.wishes, "unclear" in [gap.kind for gap in draft.gaps]) == ([], True)
+
+
+@pytest.mark.parametrize(
+    ("words", "expected"),
+    [
+        ("Metro, but taxis are OK.", [("inner_transport_modes_subset", ("metro", "taxi"))]),
+        ("Metro or taxi is fine.", [("inner_transport_modes_subset", ("metro", "taxi"))]),
+        ("A twin room is fine.", [("room_type", 2)]),
+        ("We could fly both ways.", [("wish_fly_both_ways",)]),
+        ("A twin room, not too expensive.", [("room_type", 2)]),
+        ("不早于8点的高铁", [("wish_leave_late", "08:00"), ("wish_rail_outbound",)]),
+        ("No twin rooms over 500 yuan.", [("wish_room_price", 500)]),
+        ("去年花了9000元，这次预算5000", [("total_budget", 5000)]),
+        ("傍晚4点半前返程", [("request_leg_time", "return", "departs", "by", "16:30")]),
+    ],
+)
+def test_what_such_words_do_ask_for_is_kept(drafted, words, expected):
+    assert [(wish.constraint.key, *wish.constraint.values) for wish in drafted(words).wishes] == expected
