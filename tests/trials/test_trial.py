@@ -423,3 +423,13 @@ def test_queries_without_programs_get_no_pass_rate(trial):
     card = read_trial_results(Path("out/runs/card.json"))[summary["name"]]
     assert card == {"scored": 2, "without_programs": 1, **known, "data": summary["fingerprint"][:12]}
     assert "only format and commonsense are scored" in read_text(Path("out/runs/report.html"))
+
+
+@pytest.mark.parametrize("agent", ["act", "llm-nesy", "command"])
+def test_no_agent_is_shown_personal_data(trial, agent):
+    records = [record("a", nature_language="Call 13812345678 or li@example.com, and keep it cheap.")]
+    with ModelServer(lambda _: Say("No plan.")) as server:
+        flags = ["--command", python("pass")] if agent == "command" else [*server.flags, "--call-limit", "1"]
+        summary = trial(agent, *flags, records=records).json
+    shown = json.dumps([trajectory(summary), *(request.body for request in server.requests)])
+    assert ("keep it cheap" in shown, "13812345678" in shown, "example.com" in shown) == (True, False, False)

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from audit.drafting.personal_data import without_personal_data
 from trials.profiles import split_of
 from trials.toolbox import ToolError
 from tripforge.cities import Lang
@@ -16,10 +17,10 @@ _CHECKOUT = Path("chinatravel")
 
 
 def public_record(query: Query) -> Record:
-    """All that an agent may see of a query. Naming what is shown keeps any new field hidden."""
-    shown = {"uid": query.uid, **query.trip.as_fields(), "nature_language": query.text}
+    """All that an agent may see of a query, less personal data. Naming what is shown keeps any new field hidden."""
+    shown = {"uid": query.uid, **query.trip.as_fields(), "nature_language": without_personal_data(query.text)}
     if preference := preference_in_words(query):
-        shown["preference"] = preference
+        shown["preference"] = without_personal_data(preference)
     return for_model(shown)
 
 
