@@ -26,6 +26,8 @@ from tripforge.reading import iter_jsonl
 from tripforge.sandbox import Sandbox
 
 _QUERIES_PER_PLAN = 8
+_TRIES_A_ROUTE = 20  # without a plan, after which the sandbox is taken to have none
+_REMEDY = "Give another --sandbox, or --queries."
 
 
 def _constraints(context: Context, kinds: list[Kind]) -> list[Constraint]:
@@ -52,12 +54,19 @@ def _query(uid: str, context: Context, kinds: list[Kind]) -> Query:
 def _contexts(sandbox: Sandbox, rng: Random) -> Iterator[Context]:
     planner = Planner(sandbox)
     routes = list(permutations(sandbox.cities, 2))
+    if not routes:
+        raise InputError(f"A trip needs two cities, and the sandbox has fewer. {_REMEDY}")
+    failures = 0
     while True:
         trip = Trip(*rng.choice(routes), days=rng.randint(2, 5), people=rng.randint(1, 6))
         try:
             plan, *usual = (planner.plan(trip, rng) for _ in range(4))
-        except ImpossibleTrip:
+        except ImpossibleTrip as impossible:
+            failures += 1
+            if failures > _TRIES_A_ROUTE * len(routes):
+                raise InputError(f"No trip can be planned in the sandbox, as {impossible}. {_REMEDY}") from impossible
             continue
+        failures = 0
         yield from [Context(plan, trip, Habits(sandbox.city(trip.target_city), None, usual), rng)] * _QUERIES_PER_PLAN
 
 

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -11,6 +12,8 @@ from catalogs.plugins import load_catalog
 from tests.support.model_server import ModelServer
 from tests.support.queries import program, query
 from tripforge.reading import iter_jsonl, read_json
+from tripforge.sandbox import locate_databases
+from tripforge.sandbox.layout import FLIGHTS_FILE
 from tripforge.writing import write_jsonl
 
 FOOD = program("restaurant_budget", limit=1500)
@@ -96,3 +99,24 @@ def test_an_empty_labels_file_is_refused(cli, tmp_path):
     (tmp_path / "labels.jsonl").touch()
     outcome = cli("audit", "calibrate", "--queries", tmp_path / "clean.jsonl", "--labels", tmp_path / "labels.jsonl")
     assert (outcome.code, "holds no labels" in outcome.err) == (2, True)
+
+
+def keep_one_city(database):
+    for file in database.rglob("*"):
+        if file.is_dir() and file.name in ("shanghai", "suzhou", "chengdu"):
+            shutil.rmtree(file)
+
+
+def remove_the_services(database):
+    (database / FLIGHTS_FILE).write_text("")
+    for file in database.rglob("from_*.json"):
+        file.write_text("[]")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"), [(keep_one_city, "needs two cities"), (remove_the_services, "no train or flight runs")]
+)
+def test_a_sandbox_with_no_trip_is_refused(cli, tmp_path, spoil, cause):
+    spoil(shutil.copytree(locate_databases("demo")["zh"], tmp_path / "database"))
+    outcome = cli("audit", "calibrate", "--sandbox", tmp_path / "database", "--output-dir", tmp_path / "out")
+    assert (outcome.code, cause in outcome.err) == (2, True)
