@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Sequence
 
+from trials.runner import STOPPED
 from trials.toolbox import Toolbox
 from tripforge.llm import CutOff, Message, Model, NotCalled, Outage, Reply, Tool
 from tripforge.llm.errors import Refused
@@ -51,7 +52,7 @@ class Conversation:
         """The model's next message, which joins the conversation."""
         started = time.monotonic()
         if self._stop.is_set():
-            raise NotCalled("The run was stopped.")
+            raise NotCalled(STOPPED)
         if self.usage["calls"] >= self._call_limit:
             raise LimitReached("call_limit")
         if started >= self._deadline:

@@ -12,6 +12,8 @@ from tripforge.workers import threaded_map
 
 Id = TypeVar("Id")
 
+STOPPED = "The run was stopped."
+
 
 def run_tasks(
     ids: Sequence[Id], job: Callable[[Id], object], *, workers: int, stop: threading.Event | None = None
@@ -25,7 +27,7 @@ def run_tasks(
 
     def attempt(task: Id) -> str | None:
         if stopped.is_set():
-            return "The run was stopped."
+            return STOPPED
         try:
             job(task)
         except (Outage, NotCalled) as error:

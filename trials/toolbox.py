@@ -39,8 +39,10 @@ def strict_form(tool: Tool) -> Tool:
     for name, schema in tool.parameters["properties"].items():
         properties[name] = strict = {key: value for key, value in schema.items() if key != "default"}
         if name not in tool.parameters.get("required", ()):
-            strict["type"] = [*([schema["type"]] if isinstance(schema["type"], str) else schema["type"]), "null"]
-            strict |= {"enum": [*schema["enum"], None]} if "enum" in schema else {}
+            types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
+            strict["type"] = [*types, "null"]
+            if "enum" in schema:
+                strict["enum"] = [*schema["enum"], None]
     return define(tool.name, tool.description, **properties)
 
 

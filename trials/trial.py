@@ -136,10 +136,11 @@ def _attempt_all(
             agent = ModelAgent(settings, sandbox, model, stop)
         else:
             agent = OutsideAgent(settings, sandbox, stack.enter_context(sandbox_copy(sandbox)), stop)
+        most_workers = model.workers if model else workers or default_workers()
         return run_tasks(
             list(by_uid),
             lambda uid: save(attempt(agent, Task.of(by_uid[uid], settings, conventions))),
-            workers=min(workers or model.workers, model.workers) if model else workers or default_workers(),
+            workers=min(workers or most_workers, most_workers),
             stop=stop,
         )
 

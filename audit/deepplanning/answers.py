@@ -102,15 +102,12 @@ def _wanted(name: str, question: _Question, params: Params, task: Task) -> objec
     value = params.get(f"{name}_cn", params.get(name)) if task.lang == "zh" else params.get(name)
     if task.lang == "zh" or name not in _FILTERS or name == "attraction_name":
         return value
-    label = LABELS.get(str(params.get(f"{name}_cn", value)))
-    own = [
-        row[_FILTERS[name]] for option in question.options for row in option.rows if question.stored[0] in option.names
-    ]
-    listed = (row[_FILTERS[name]] for option in question.options for row in option.rows)
     if value is not None and not han_pattern().search(str(value)):
         return value
-    if label and any(_holds(cell, label.english) for cell in listed):
+    label, column = LABELS.get(str(params.get(f"{name}_cn", value))), _FILTERS[name]
+    if label and any(_holds(row[column], label.english) for option in question.options for row in option.rows):
         return label.english
+    own = [row[column] for option in question.options if question.stored[0] in option.names for row in option.rows]
     return own[0].rpartition(";")[2] if own and (value or name != "cuisine_type") else None
 
 

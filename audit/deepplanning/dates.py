@@ -23,7 +23,10 @@ _DATES = (
     re.compile(rf"\b{_DAY} (?:of )?(?P<month>{_MONTH}){_YEAR}"),
     re.compile(r"(?<=the )(?P<day>\d{1,2})(?:st|nd|rd|th)\b(?! (?:day|floor|night|of))"),
 )
-_WEEKDAY = re.compile(rf"(?:是|,? is |,? is a )(?:(?:周|星期)([{CHINESE_WEEKDAYS}天])|({'|'.join(WEEKDAYS)}))", re.I)
+_WEEKDAY = re.compile(
+    rf"(?:是|,? is |,? is a )(?:(?:周|星期)(?P<zh>[{CHINESE_WEEKDAYS}天])|(?P<en>{'|'.join(WEEKDAYS)}))", re.I
+)
+_MOST_NIGHTS_ABOARD = 2
 
 
 def dates_in(text: str) -> list[re.Match[str]]:
@@ -48,9 +51,10 @@ def _is_day(written: re.Match[str], day: date) -> bool:
 def _rewritten(written: re.Match[str], day: date) -> str:
     """The right date, in the form of the wrong one."""
     text, offset = written[0], written.start()
+    digits = 2 if re.search("[-/]", text) else 1
     for part in sorted(_parts(written), key=written.start, reverse=True):
         old, value = written[part], getattr(day, part)
-        new = f"{value:0{2 if re.search('[-/]', written[0]) else 1}d}" if old.isdecimal() else f"{day:%B}"
+        new = str(value).zfill(digits) if old.isdecimal() else f"{day:%B}"
         text = text[: written.start(part) - offset] + new + text[written.end(part) - offset :]
     ending = "th" if day.day in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
     return re.sub(r"(?<=\d)(?:st|nd|rd|th)", ending, text)
@@ -59,26 +63,48 @@ def _rewritten(written: re.Match[str], day: date) -> str:
 def _text_dates(task: Task, field: str, text: str) -> Iterator[Finding]:
     """The first date is the departure and the next the return, unless it is one that names the departure's weekday."""
     meta, dates = task.meta, dates_in(text)
-    returns = any(_is_day(written, meta.return_date) for written in dates[1:])
-    for index, written in enumerate(dates):
+    states_return = any(_is_day(written, meta.return_date) for written in dates[1:])
+    for position, written in enumerate(dates):
         weekday = _WEEKDAY.match(text, written.end())
-        expected = meta.depart_date if index == 0 or weekday else meta.return_date
-        during = index and returns and not weekday
-        if not any(
-            _is_day(written, day) for day in (map(meta.date_of, range(1, meta.days + 1)) if during else [expected])
-        ):
+        is_departure = position == 0 or weekday is not None
+        expected = meta.depart_date if is_departure else meta.return_date
+        may_be_any_day = states_return and not is_departure
+        allowed = map(meta.date_of, range(1, meta.days + 1)) if may_be_any_day else [expected]
+        if not any(_is_day(written, day) for day in allowed):
             message = f"The text says {written[0]}, but the trip runs from {meta.depart_date} to {meta.return_date}."
-            yield DATE_MISMATCH.at(
-                task.id, field, message, span=written.span(), suggestion=_rewritten(written, expected)
-            )
+            right = _rewritten(written, expected)
+            yield DATE_MISMATCH.at(task.id, field, message, span=written.span(), suggestion=right)
         if weekday:
-            index = expected.weekday()
-            right = CHINESE_WEEKDAYS[index] if weekday[1] else WEEKDAYS[index].capitalize()
-            if (said := weekday[1] or weekday[2]).replace("天", "日").lower() != right.lower():
-                message = f"The text's weekday is {said}, but {expected} is a {WEEKDAYS[index].capitalize()}."
-                yield DATE_MISMATCH.at(
-                    task.id, field, message, span=weekday.span(1 if weekday[1] else 2), suggestion=right
-                )
+            yield from _text_weekday(task, field, weekday, expected)
+
+
+def _text_weekday(task: Task, field: str, written: re.Match[str], day: date) -> Iterator[Finding]:
+    english = WEEKDAYS[day.weekday()].capitalize()
+    lang, right = ("zh", CHINESE_WEEKDAYS[day.weekday()]) if written["zh"] else ("en", english)
+    if written[lang].replace("天", "日").lower() != right.lower():
+        message = f"The text's weekday is {written[lang]}, but {day} is a {english}."
+        yield DATE_MISMATCH.at(task.id, field, message, span=written.span(lang), suggestion=right)
+
+
+def _mended_days(leaves: str, arrives: str, day: date) -> dict[str, date]:
+    """The right date of each end of a journey whose stored date does not fit its `day`."""
+    if leaves in ("", str(day)):
+        possible_arrivals = [str(day + timedelta(nights)) for nights in range(_MOST_NIGHTS_ABOARD + 1)]
+        return {"arr": day} if arrives and arrives not in possible_arrivals else {}
+    if not arrives:
+        return {"dep": day}
+    is_overnight = arrives > leaves
+    return {"dep": day, "arr": day + timedelta(1) if is_overnight else day}
+
+
+def _stored_dates(task: Task, key: str, way: str, day: date) -> Iterator[Finding]:
+    params = task.meta.hard_constraints[key]
+    stamps = {end: str(params.get(f"{way}_{end}_time") or "") for end in ("dep", "arr")}
+    for end, right in _mended_days(stamps["dep"][:10], stamps["arr"][:10], day).items():
+        if not stamps[end].startswith(str(right)):
+            message = f"The stored time is {stamps[end]}, but this journey is on {day}."
+            field = constraint_field(key, f"{way}_{end}_time")
+            yield DATE_MISMATCH.at(task.id, field, message, span=(0, 10), suggestion=str(right))
 
 
 def check_dates(task: Task) -> Iterator[Finding]:
@@ -90,17 +116,9 @@ def check_dates(task: Task) -> Iterator[Finding]:
             yield DATE_MISMATCH.at(task.id, meta_field(name), message, suggestion=str(right))
     for field in TEXT_FIELDS:
         yield from _text_dates(task, field, task.record.get(field, ""))
-    for key, params in meta.hard_constraints.items():
+    for key in meta.hard_constraints:
         for way, (_, _, day) in zip(DIRECTIONS, meta.journeys, strict=True):
-            leaves, arrives = (str(params.get(f"{way}_{end}_time") or "")[:10] for end in ("dep", "arr"))
-            wrong = {"dep": day} if leaves not in ("", str(day)) else {}
-            if arrives and (wrong or arrives not in (str(day + timedelta(later)) for later in range(3))):
-                wrong["arr"] = day + timedelta(bool(wrong) and arrives > leaves)
-            for end, right_day in wrong.items():
-                if not (stamp := str(params[name := f"{way}_{end}_time"])).startswith(str(right_day)):
-                    message = f"The stored time is {stamp}, but this journey is on {day}."
-                    stored = constraint_field(key, name)
-                    yield DATE_MISMATCH.at(task.id, stored, message, span=(0, 10), suggestion=str(right_day))
+            yield from _stored_dates(task, key, way, day)
 
 
 def confirms_dates(task: Task) -> bool:

@@ -49,7 +49,10 @@ def _figures(text: str) -> list[_Figure]:
     for token in tokenize(text):
         if token.tags & {"number", "clock"} and isinstance(token.value, float):
             unit = next((unit for unit, word in _UNITS_AFTER.items() if word.match(text, token.end)), token.unit)
-            unit = "clock" if "clock" in token.tags else "amount" if token.value >= 100 or unit == "money" else unit
+            if "clock" in token.tags:
+                unit = "clock"
+            elif token.value >= 100 or unit == "money":
+                unit = "amount"
             part_of_trip = unit == "days" and (token.value == 1 or _ORDINAL.search(text[: token.start][-6:]))
             weak = "weak" in token.tags or bool(part_of_trip)
             if unit in ("people", "rooms", "days", *_STATED_PARAMETERS):

@@ -27,10 +27,9 @@ def _differs(english: object, chinese: object) -> bool:
     if isinstance(english, list) and isinstance(chinese, list):
         return len(english) != len(chinese) or any(map(_differs, english, chinese))
     if isinstance(chinese, str) and han_pattern().search(chinese):
-        return chinese in LABELS and str(english).casefold() not in (
-            LABELS[chinese].english.casefold(),
-            chinese.casefold(),
-        )
+        if chinese not in LABELS:
+            return False
+        return str(english).casefold() not in (LABELS[chinese].english.casefold(), chinese.casefold())
     return cell_value(str(english)) != cell_value(str(chinese))
 
 

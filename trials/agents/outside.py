@@ -20,6 +20,7 @@ import msgspec
 
 from trials.agents.task import NoPlan, Task
 from trials.conversation import LimitReached
+from trials.runner import STOPPED
 from trials.settings import TrialSettings
 from tripforge.errors import InputError
 from tripforge.llm import NotCalled, Outage
@@ -157,7 +158,7 @@ class OutsideAgent:
             with suppress(subprocess.TimeoutExpired):
                 return process.wait(0.1)
             if self._stop.is_set():
-                raise NotCalled("The run was stopped.")
+                raise NotCalled(STOPPED)
             if time.monotonic() >= deadline:
                 raise LimitReached("time_limit")
             if sum(log.stat().st_size for log in logs) > _MAX_OUTPUT_BYTES:

@@ -61,6 +61,11 @@ def _figure(cell: str | float) -> float | None:
     return int(value) if value is not None and value.is_integer() else value
 
 
+def _written_point(text: str) -> str:
+    latitude, _, longitude = text.partition(",")
+    return point(latitude, longitude)
+
+
 class Lookups:
     """One method a tool, with the benchmark's names for the tool and its arguments."""
 
@@ -141,19 +146,16 @@ class Lookups:
         return json_text({"place_name": place_name, "latitude": row["latitude"], "longitude": row["longitude"]})
 
     def query_road_route_info(self, origin: str, destination: str) -> str:
-        start, end = (point(*text.partition(",")[::2]) for text in (origin, destination))
+        start, end = _written_point(origin), _written_point(destination)
         if (ride := self._tables.ride(start, end)) is None:
             return self._nothing(origin, destination)
         figures = dict(zip(("distance_in_meters", "duration_in_minutes", "cost"), map(_figure, ride), strict=True))
         return json_text({"origin": start, "destination": end, **figures})
 
     def recommend_restaurants(self, latitude: str, longitude: str) -> str:
-        rows = self._near.get(point(latitude, longitude))
-        return (
-            json_text([_renamed(row, _RESTAURANT, "tags") for row in rows])
-            if rows
-            else self._nothing(latitude, longitude)
-        )
+        if not (rows := self._near.get(point(latitude, longitude))):
+            return self._nothing(latitude, longitude)
+        return json_text([_renamed(row, _RESTAURANT, "tags") for row in rows])
 
     def query_restaurant_details(self, restaurant_name: str) -> str:
         if (row := self._first("restaurant", restaurant_name)) is None:

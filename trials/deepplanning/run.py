@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from trials.conversation import Conversation, LimitReached
 from trials.report import RunSummary, write_comparison
-from trials.runner import run_tasks
+from trials.runner import STOPPED, run_tasks
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.deepplanning.database import Database, language_folder, open_database
 from tripforge.deepplanning.reports import plan_blocks
@@ -55,6 +55,14 @@ class _Run(NamedTuple):
         return digest(task.query, tree_fingerprint(self.tables(task).folder))
 
 
+class _Turn(NamedTuple):
+    """One task of one run. In this order the runs take turns, so that all the models work at once."""
+
+    position: int  # among the run's due tasks
+    run: int
+    task_id: str
+
+
 def _due(run: _Run, options: RunOptions) -> list[Task]:
     if options.rerun_ids is not None:
         return select_tasks(run.tasks, options.rerun_ids)
@@ -81,7 +89,8 @@ def _answer(run: _Run, task: Task, model: Model, options: RunOptions, stop: thre
         report = "\n\n".join(reply[start:end].strip() for start, end in plan_blocks(reply)).strip()
         status = "answered" if report else "no_plan_block"
     except (LimitReached, BadReply) as failure:
-        status, error = failure.status if isinstance(failure, LimitReached) else "bad_reply", str(failure)
+        status = failure.status if isinstance(failure, LimitReached) else "bad_reply"
+        error = str(failure)
     trajectory = {
         "id": f"id_{task.id}",
         "query": task.query,
@@ -107,23 +116,25 @@ def _infer(runs: Sequence[_Run], models: Mapping[str, Model], options: RunOption
         for task in tasks.values():
             run.tables(task)  # a missing folder or an edited file ends the run before any call is paid for
             run.results.require_free(task.id)
-    # The runs take turns, so that all the models work at once.
-    turns = sorted((turn, index, key) for index, tasks in enumerate(due) for turn, key in enumerate(tasks))
+    turns = sorted(
+        _Turn(position, number, task_id) for number, tasks in enumerate(due) for position, task_id in enumerate(tasks)
+    )
     stop, answered = threading.Event(), set()
 
-    def job(turn: tuple[int, int, str]) -> None:
-        _, index, key = turn
-        _answer(runs[index], due[index][key], models[runs[index].name], options, stop)
+    def job(turn: _Turn) -> None:
+        run = runs[turn.run]
+        _answer(run, due[turn.run][turn.task_id], models[run.name], options, stop)
         answered.add(turn)
 
-    reasons: Mapping[tuple[int, int, str], str] = {}
+    reasons: Mapping[_Turn, str] = {}
     try:
         reasons = run_tasks(turns, job, workers=options.workers * len(models), stop=stop)
     finally:
-        for index, run in enumerate(runs):
-            earlier = {key: why for key, why in run.results.unfinished().items() if key not in due[index]}
-            left = (turn for turn in turns if turn[1] == index and turn not in answered)
-            run.results.set_unfinished(earlier | {turn[2]: reasons.get(turn, "The run was stopped.") for turn in left})
+        for number, run in enumerate(runs):
+            earlier = {key: why for key, why in run.results.unfinished().items() if key not in due[number]}
+            left = (turn for turn in turns if turn.run == number and turn not in answered)
+            now = {turn.task_id: reasons.get(turn, STOPPED) for turn in left}
+            run.results.set_unfinished(earlier | now)
 
 
 class _Split(NamedTuple):

@@ -1,5 +1,7 @@
 """DeepPlanning's nine tools, for one task."""
 
+from collections.abc import Sequence
+
 from trials.toolbox import Toolbox, define
 from tripforge.cities import Lang
 from tripforge.deepplanning.database import Database
@@ -48,14 +50,26 @@ _HINTS = {
 }
 
 
+def _in_lang(texts: Sequence[str], lang: Lang) -> str:
+    chinese, english = texts
+    return chinese if lang == "zh" else english
+
+
+def _argument_schemas(arguments: str, lang: Lang) -> dict[str, dict[str, str]]:
+    schemas = {}
+    for argument in arguments.split():
+        name = argument.removesuffix("?")
+        schemas[name] = {"type": "string"}
+        if name in _HINTS:
+            schemas[name]["description"] = _in_lang(_HINTS[name], lang)
+        if argument.endswith("?"):
+            schemas[name]["default"] = ""
+    return schemas
+
+
 def task_tools(tables: Database, lang: Lang) -> Toolbox:
-    lookups, side = Lookups(tables, lang), int(lang == "en")
-    tools = []
-    for tool, (arguments, *descriptions) in _TOOLS.items():
-        schemas = {}
-        for argument in arguments.split():
-            name = argument.removesuffix("?")
-            hint = {"description": _HINTS[name][side]} if name in _HINTS else {}
-            schemas[name] = {"type": "string", **hint, **({"default": ""} if name != argument else {})}
-        tools.append((define(tool, descriptions[side], **schemas), getattr(lookups, tool)))
-    return Toolbox(tools)
+    lookups = Lookups(tables, lang)
+    return Toolbox(
+        (define(name, _in_lang(descriptions, lang), **_argument_schemas(arguments, lang)), getattr(lookups, name))
+        for name, (arguments, *descriptions) in _TOOLS.items()
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from math import ceil
 from typing import Any
 
 import msgspec
@@ -36,10 +37,11 @@ class Cursor(msgspec.Struct):
 
 
 def _page(table: Table, page: int) -> Result:
-    pages = -(-len(table.rows) // PAGE_ROWS)
+    pages = ceil(len(table.rows) / PAGE_ROWS)
     rows = [dict(row) for row in table.rows[(page - 1) * PAGE_ROWS : page * PAGE_ROWS]]
     lines = [" | ".join(map(str, cells)) for cells in (table.columns, *(row.values() for row in rows))]
-    text = "\n".join([*lines, f"Page/Total: {page}/{pages}"]) if rows else "No more data." if page > 1 else "No data."
+    if_empty = "No more data." if page > 1 else "No data."
+    text = "\n".join([*lines, f"Page/Total: {page}/{pages}"]) if rows else if_empty
     counts = {"row_count": len(table.rows), "returned_rows": len(rows), "page": page, "page_count": pages}
     data = {"type": "dataframe", "columns": list(table.columns), "rows": rows, **counts, "has_more": page < pages}
     return {"text": text, "data": data}
@@ -123,7 +125,8 @@ class SandboxTools(Toolbox):
         parsed, count = parse_command(command), self.cursor.count
         if isinstance(parsed, Recall):
             missing = f"There is no Results[{parsed.position}]. This client has had {count} results."
-            return self._recall(parsed.position + count * (parsed.position < 0), parsed.next_page, missing)
+            number = count + parsed.position if parsed.position < 0 else parsed.position
+            return self._recall(number, int(parsed.next_page), missing)
         if parsed.test:
             return self._look_up(WORLD_COMMAND, command=command)
         if parsed.name.startswith("china_travel_"):

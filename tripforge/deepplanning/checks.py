@@ -10,7 +10,7 @@ from tripforge.clock import DAY, to_clock
 
 from .database import PRICE_COLUMNS, Cells, Database, number
 from .hours import WEEKDAYS, Slot, closed_on, is_always_open, opening_hours, read_slot, transfer_window
-from .plans import INTERCITY, RIDE, TOTAL, Activity, Day, Plan, city_name
+from .plans import INTERCITY, MAX_ACTIVITIES, RIDE, TOTAL, Activity, Day, Plan, city_name
 from .tasks import Meta
 
 Faults = Iterator[str]
@@ -79,7 +79,9 @@ def validated_accommodation(submission: Submission) -> Faults:
             yield from _listed_at_price(
                 submission, "hotel", f"Day {day.position}, {day.hotel}", day.hotel, day.nightly_price
             )
-        for stop in [] if is_last else day.of_kind("hotel"):
+        if is_last:
+            break
+        for stop in day.of_kind("hotel"):
             if stop.name and not submission.tables.find("hotel", stop.name):
                 yield f"{stop}: no hotel has this name"
 
@@ -119,7 +121,8 @@ def traceable_accommodation(submission: Submission) -> Faults:
             yield f"Day {day.position} names no accommodation"
         elif not day.of_kind("hotel"):
             yield f"Day {day.position} has no hotel line"
-    if (last.hotel if last.stay else last.accommodation or "") not in ("", "-"):
+    named = last.hotel if last.stay else last.accommodation
+    if named and named != "-":
         yield "The last day names an accommodation"
 
 
@@ -135,19 +138,39 @@ class _Needs(NamedTuple):
     visits: int
 
 
+def _at_least(meals: int) -> range:
+    return range(meals, MAX_ACTIVITIES + 1)
+
+
+def _at_most(meals: int) -> range:
+    return range(meals + 1)
+
+
+def _meals_on_arriving(hour: float) -> range:
+    if hour < 10:
+        return _at_least(2)
+    return _at_least(1) if hour < 15 else _at_most(1)
+
+
+def _meals_on_leaving(hour: float) -> range:
+    if hour < 9:
+        return _at_most(0)
+    return _at_most(1) if hour < 15 else _at_least(1)
+
+
 def _needs(day: Day, meta: Meta) -> Iterator[_Needs]:
     """What a day must hold, going by when its first flight or train reaches or leaves the destination."""
-    any_number = 10**6
-    if not (journey := day.journey):
-        yield _Needs(f"Day {day.position}, a whole day,", range(2, any_number), 2)
+    if not day.journey:
+        yield _Needs(f"Day {day.position}, a whole day,", _at_least(2), 2)
     elif (legs := day.of_kind(INTERCITY)) and (slot := read_slot(legs[0].time, DAY)):
+        origin, destination = day.journey
         away, leaves, arrives = city_name(meta.dest[0]), slot.start / 60, slot.end / 60
-        if journey[1] == away:
-            meals = range(2) if arrives >= 15 else range(2 if arrives < 10 else 1, any_number)
-            yield _Needs(f"Day {day.position}, arriving at {to_clock(slot.end)},", meals, int(arrives < 12))
-        if journey[0] == away:
-            meals = range(1, any_number) if leaves >= 15 else range(1 if leaves < 9 else 2)
-            yield _Needs(f"Day {day.position}, leaving at {to_clock(slot.start)},", meals, int(leaves > 16))
+        if destination == away:
+            occasion = f"Day {day.position}, arriving at {to_clock(slot.end)},"
+            yield _Needs(occasion, _meals_on_arriving(arrives), int(arrives < 12))
+        if origin == away:
+            occasion = f"Day {day.position}, leaving at {to_clock(slot.start)},"
+            yield _Needs(occasion, _meals_on_leaving(leaves), int(leaves > 16))
 
 
 def _whole_slots(activities: list[Activity]) -> list[Slot]:
@@ -177,13 +200,19 @@ def essential_attraction_coverage(submission: Submission) -> Faults:
                 yield f"{occasion} needs {wanted} and has {len(visits)} ({minutes} minutes)"
 
 
-def _timed(activities: list[Activity]) -> list[tuple[Slot, Activity]]:
-    return [(activity.slot, activity) for activity in activities if activity.slot]
+class _Timed(NamedTuple):
+    slot: Slot
+    activity: Activity
+
+
+def _timed(activities: list[Activity]) -> list[_Timed]:
+    return [_Timed(activity.slot, activity) for activity in activities if activity.slot]
 
 
 def no_time_overlaps(submission: Submission) -> Faults:
     for day in submission.plan.days:
-        for (earlier, before), (later, after) in pairwise(sorted(_timed(day.activities), key=lambda pair: pair[0][0])):
+        by_start = sorted(_timed(day.activities), key=lambda timed: timed.slot.start)
+        for (earlier, before), (later, after) in pairwise(by_start):
             if later.start < earlier.end:
                 yield f"{after}: starts before {before.time} ends"
 

@@ -56,7 +56,8 @@ class Converted:
             lines.append(f"  {count:>5}  {code} in {some(self.with_problem(code))}")
         for key in self.incomplete[:10]:
             line, _, message = next(problem for problem in self.problems[key] if problem.code in SERIOUS)
-            lines.append(f"Report {key}{f', line {line}' if line else ''}: {message}")
+            where = f"Report {key}, line {line}" if line else f"Report {key}"
+            lines.append(f"{where}: {message}")
         return "\n".join(lines)
 
 

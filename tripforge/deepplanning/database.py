@@ -52,7 +52,8 @@ TABLES = {
 PRICE_COLUMNS = {"attraction": "ticket_price", "hotel": "price", "restaurant": "price_per_person"}
 MATRIX_FILE = "transportation/distance_matrix.csv"
 _MATRIX_COLUMNS = ("origin", "destination", "distance_meters", "duration_minutes", "cost")
-_STAMP = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](\d\d?):(\d\d)(?::(\d\d))?)?")
+_STAMP = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?:[ T](?P<hour>\d\d?):(\d\d)(?::(\d\d))?)?")
+_DATE_FORM, _MOMENT_FORM = "YYYY-MM-DD", "YYYY-MM-DD HH:MM:SS"
 _STAMP_COLUMNS = frozenset(["dep_date", "dep_datetime", "arr_datetime"])
 _HOUR_COLUMNS = frozenset(["opening_time", "closing_time"])
 _NUMBER_COLUMNS = frozenset([*PRICE_COLUMNS.values(), "min_visit_hours", "max_visit_hours", "latitude", "longitude"])
@@ -88,18 +89,26 @@ def point(latitude: str, longitude: str) -> str:
     return ",".join(text if (value := number(text)) is None else f"{value:.6f}" for text in (latitude, longitude))
 
 
+def _in_form(cell: str, form: str) -> str | None:
+    """A date, or a date with its time, as the form has it; None if the cell is not one."""
+    stamp = _STAMP.fullmatch(cell)
+    if stamp is None or (form == _MOMENT_FORM and not stamp["hour"]):
+        return None
+    year, month, day, hour, minute, second = map(int, stamp.groups("0"))
+    try:
+        return f"{date(year, month, day)} {hour:02}:{minute:02}:{second:02}"[: len(form)]
+    except ValueError:
+        return None
+
+
 def _restored(row: Row, path: Path) -> Cells:
     """A row's cells, with dates and times back in the form that a spreadsheet took them out of."""
     cells = {column: cell.strip() for column, cell in row.cells.items()}
     for column in sorted(_STAMP_COLUMNS.intersection(cells)):
-        form, stamp = "YYYY-MM-DD" if column == "dep_date" else "YYYY-MM-DD HH:MM:SS", _STAMP.fullmatch(cells[column])
-        parts = stamp.groups("0") if stamp and (stamp[4] or column == "dep_date") else "000000"
-        written = "{:04}-{:02}-{:02} {:02}:{:02}:{:02}".format(*map(int, parts))
-        try:
-            date.fromisoformat(written[:10])
-        except ValueError:
-            raise InputError(f"{path}, line {row.line}: {column} is {cells[column]!r}. Write it as {form}.") from None
-        cells[column] = written[: len(form)]
+        form = _DATE_FORM if column == "dep_date" else _MOMENT_FORM
+        if (written := _in_form(cells[column], form)) is None:
+            raise InputError(f"{path}, line {row.line}: {column} is {cells[column]!r}. Write it as {form}.")
+        cells[column] = written
     for column in _HOUR_COLUMNS.intersection(cells):
         if cells[column].count(":") == 2:
             cells[column] = cells[column].removesuffix(":00")
@@ -148,10 +157,8 @@ class Database:
         """The journeys between two cities, each as its legs in order; on one date, or on any."""
         routes = defaultdict(list)
         for leg in self.cells(mode):
-            if (leg["origin_city"], leg["destination_city"]) == (origin, destination) and day in (
-                None,
-                leg["dep_date"],
-            ):
+            joins_them = (leg["origin_city"], leg["destination_city"]) == (origin, destination)
+            if joins_them and day in (None, leg["dep_date"]):
                 routes[leg["route_index"] or leg[f"{mode}_no"], leg["dep_date"]].append(leg)
         return [sorted(routes[key], key=lambda leg: leg["segment_index"]) for key in sorted(routes)]
 

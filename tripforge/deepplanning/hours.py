@@ -30,7 +30,10 @@ def read_slot(text: str, midnight: int = DAY - 1) -> Slot | None:
         if clock is None or int(clock[2]) > 59 or (minutes := 60 * int(clock[1]) + int(clock[2])) > DAY:
             return None
         times.append(midnight if minutes == DAY else minutes)
-    return Slot(times[0], times[1] + DAY * (times[1] < times[0])) if len(times) == 2 else None
+    if len(times) != 2:
+        return None
+    start, end = times
+    return Slot(start, end + DAY if end < start else end)
 
 
 def opening_hours(row: Cells) -> Slot | None:

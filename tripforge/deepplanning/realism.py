@@ -46,9 +46,8 @@ def connections(submission: Submission) -> Faults:
     for index, day in enumerate(submission.plan.days):
         if len(legs := day.of_kind(INTERCITY)) < 2:
             continue
-        if not set.intersection(
-            *({row["route_index"] for row in submission.tables.legs(leg.text("number"))} for leg in legs)
-        ):
+        routes = [{row["route_index"] for row in submission.tables.legs(leg.text("number"))} for leg in legs]
+        if not set.intersection(*routes):
             yield f"Day {day.position}: its flights and trains are not one route, yet only the first fare is counted"
         if index == 0:
             arrival = replace(day, activities=[line for line in day.activities if line not in legs[:-1]])

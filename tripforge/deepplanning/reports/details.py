@@ -110,16 +110,19 @@ def _amount_of_one(price: re.Match[str], unit: re.Pattern[str]) -> float:
     return amount_of(price["amount"] or "0")
 
 
+def _may_be_the_price(found: re.Match[str]) -> bool:
+    """A bare number is none after a bracket or a colon, as a factor, or as a range. Nothing inside brackets is."""
+    text, is_bare = found.string, not (found["sign"] or found["unit"])
+    is_part_of_name = is_bare and found[0][0] in "(（:：" and found["amount"]
+    is_factor = is_bare and not found["per"] and _FACTOR.match(text, found.end())
+    is_bare_range = found["range"] and not found["per"] and not _CURRENCY.search(found[0])
+    is_in_brackets = _depth(text[: found.start()]) > 0 or _depth(found[0]) != 0
+    return not (is_part_of_name or is_factor or is_bare_range or is_in_brackets)
+
+
 def take_price(text: str, key: str, complain: Complain, unit: re.Pattern[str] = _PERSON) -> tuple[str, Details]:
     """Split off the price of one unit. A bare number counts only as the last field of its kind, never in brackets."""
-    prices = [
-        found
-        for found in _PRICE.finditer(text)
-        if found["sign"] or found["unit"] or not (found[0][0] in "(（:：" and found["amount"])
-        if found["sign"] or found["unit"] or found["per"] or not _FACTOR.match(text, found.end())
-        if not found["range"] or found["per"] or _CURRENCY.search(found[0])
-        if _depth(text[: found.start()]) <= 0 and _depth(found[0]) == 0
-    ]
+    prices = list(filter(_may_be_the_price, _PRICE.finditer(text)))
     if not prices:
         complain("missing_value", f"No price is given in {text!r}")
         return text.strip(_PADDING), {}
@@ -137,17 +140,18 @@ def _ends(text: str, names: Set[str], complain: Complain) -> Details:
     """Split `A - B` where the known names say, since a name may hold a dash itself."""
     if (lead := _BEFORE_START.match(text)) and not any(map(text.startswith, names)):
         text = text[lead.end() :]
-    ranked = []
+    splits = []
     for dash in _DASH.finditer(text):
         start, end = text[: dash.start()].strip(), text[dash.end() :].strip()
         if start and end:
             evidence = (start in names) + (end in names), _depth(start) == 0, dash[0][0] == " ", dash[0] != " to "
-            ranked.append((evidence, start, end))
-    ranked.sort(reverse=True)
-    if not ranked or (len(ranked) > 1 and ranked[0][0] == ranked[1][0]):
-        complain("ambiguous_ends" if ranked else "missing_value", f"{text!r} does not show one start and one end")
+            splits.append((evidence, {"from": start, "to": end}))
+    strongest = max((evidence for evidence, _ in splits), default=None)
+    best = [ends for evidence, ends in splits if evidence == strongest]
+    if len(best) != 1:
+        complain("ambiguous_ends" if best else "missing_value", f"{text!r} does not show one start and one end")
         return {}
-    return {"from": ranked[0][1], "to": ranked[0][2]}
+    return best[0]
 
 
 def ride(text: str, names: Set[str], complain: Complain) -> Details:
@@ -194,13 +198,15 @@ def _labelled(text: str, key: str, names: Set[str], complain: Complain) -> Detai
     word = _LABELS[key].match(text)
     joined = [(word[1], text[word.end() :])] if word else []
     turned = ((name, label) for label, name in reversed(splits))
-    for label, name in (*splits, *joined, text.partition(" at ")[::2], *turned):
+    before_at, _, after_at = text.partition(" at ")
+    for label, name in (*splits, *joined, (before_at, after_at), *turned):
         if name and name in names:
             return {key: label, "name": name}
     if word and joined[0][1] and (word[2] == " at " or (word[2].strip() and not splits)):
         splits = joined
     if splits:
-        return {key: splits[0][0], "name": splits[0][1]}
+        label, name = splits[0]
+        return {key: label, "name": name}
     if not text or (word and word.end() == len(text)) or (key == "activity" and _AT_THE_HOTEL.search(text)):
         complain("missing_value", f"No place is named in {text!r}")
         return {key: text}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Set
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise, zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 from tripforge.deepplanning.plans import INTERCITY, KINDS, RIDE
 from tripforge.replies import answer_spans
@@ -178,15 +178,24 @@ def _headers(day: _Day, pointer: str, conversion: Conversion) -> dict[str, Any]:
     return converted
 
 
-def _timelines(days: list[_Day], plan_days: list[dict[str, Any]]) -> Iterator[tuple[str, Line, str, dict[str, Any]]]:
-    """Give each day its activities, still without details, and yield each with its pointer, line and third column."""
+class _Unread(NamedTuple):
+    """An activity that still lacks its details."""
+
+    pointer: str
+    line: Line
+    third_column: str
+    activity: dict[str, Any]
+
+
+def _timelines(days: list[_Day], plan_days: list[dict[str, Any]]) -> Iterator[_Unread]:
+    """Give each day its activities, and yield each."""
     for index, (day, converted) in enumerate(zip(days, plan_days, strict=True)):
         converted["activities"] = []
         for position, (line, timed) in enumerate(day.timeline):
             kind = re.sub("[ -]", "_", timed[5].strip(" []*").lower().replace("\\", ""))
             activity = {"time_slot": "{:02}:{:02}-{:02}:{:02}".format(*map(int, timed.groups()[:4])), "type": kind}
             converted["activities"].append(activity)
-            yield f"/daily_plans/{index}/activities/{position}", line, timed[6].strip(" |｜"), activity
+            yield _Unread(f"/daily_plans/{index}/activities/{position}", line, timed[6].strip(" |｜"), activity)
 
 
 def _report_glued(mentions: list[tuple[Line, str]], known: Set[str], conversion: Conversion) -> None:
@@ -205,7 +214,8 @@ def _read_days(days: list[_Day], names: Set[str], conversion: Conversion) -> lis
     stops: list[tuple[Line, str]] = []
     ends: list[tuple[Line, str]] = []
     # Stops come first, because their names tell where to split the `A - B` of a ride.
-    for pointer, line, text, activity in sorted(_timelines(days, plan_days), key=lambda it: it[3]["type"] in _MOVES):
+    stops_first = sorted(_timelines(days, plan_days), key=lambda unread: unread.activity["type"] in _MOVES)
+    for pointer, line, text, activity in stops_first:
         kind, complain = activity["type"], partial(conversion.report, line)
         if kind not in KINDS:
             complain("unread_line", f"The type {kind!r} is none of {', '.join(KINDS)}")
