@@ -7,7 +7,6 @@ from pathlib import Path
 from sandbox_export.integrity import require_sound
 from sandbox_export.manifest import read_release_manifest
 from tripforge.dataset.exporting import PublicRow
-from tripforge.errors import InputError
 from tripforge.queries import check_uid, released_split
 from tripforge.reading import iter_jsonl
 from tripforge.writing import json_bytes
@@ -28,8 +27,6 @@ def benchmark_files(release: Path) -> Iterator[tuple[str, bytes]]:
     """The `benchmark/` folder that a query release has, or would have if it were small."""
     require_sound(release, release)
     manifest = read_release_manifest(release)
-    if manifest.kind != "queries":
-        raise InputError(f"{release} is a {manifest.kind} release. Give a release of queries, or a dataset.")
     splits: dict[str, dict[str, None]] = defaultdict(dict)
     for file in map(release.joinpath, manifest.jsonl_files):
         split = released_split(file)

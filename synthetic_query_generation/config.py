@@ -198,7 +198,7 @@ class SamplingConfig(RunConfig):
         "Make only part I of N, as 1/4; join the parts with --merge.", None, changes_records=False
     )
     merge: tuple[Path, ...] = setting(
-        "A shard's output folder, whose records this run takes over.", (), changes_records=False
+        "The output folder of a --shard run, whose records this run takes over.", (), changes_records=False
     )
     scheduler: str | None = setting("The address of a Dask scheduler to run on.", None, changes_records=False)
 

@@ -99,8 +99,8 @@ def summary_text(manifest: Manifest) -> str:
     part = f" (shard {manifest.shard})" if manifest.shard else ""
     lines = [f"Records: {manifest.num_records_generated:,} of {manifest.num_records_requested:,}{part}"]
     tallies = {
-        "Splits": manifest.splits,
-        "Difficulty": manifest.difficulty,
+        "Splits": _in_order(manifest.splits or {}, manifest.settings.get("splits", ())),
+        "Difficulty": _in_order(manifest.difficulty, ("easy", "medium", "hard")),
         "Attempts without a record": manifest.skipped_reasons,
     }
     lines += [f"{title}: {_listed(counts)}" for title, counts in tallies.items() if counts]
@@ -114,6 +114,10 @@ def summary_text(manifest: Manifest) -> str:
         more = "give more plans or --variants-per-plan, " if manifest.plans_dir else ""
         lines.append(f"To get more, {more}loosen the filters and quotas, or lower --min-constraints.")
     return "\n".join(lines)
+
+
+def _in_order(counts: Mapping[str, int], names: Iterable[str]) -> dict[str, int]:
+    return {name: counts[name] for name in (*names, *counts) if name in counts}
 
 
 def _listed(counts: Mapping[str, int]) -> str:

@@ -14,6 +14,7 @@ from synthetic_query_generation.manifest import dataset_manifest
 from synthetic_query_generation.records import RecordMaker
 from synthetic_query_generation.slots import JOB, Outcome, Slot, Slots, earlier_dataset, private_splits_in
 from synthetic_query_generation.tasks import Task
+from tripforge.batching import batched
 from tripforge.cities import Lang
 from tripforge.console import progress
 from tripforge.dataset import MANIFEST_FILE, UIDS_FILE, Layout, Manifest
@@ -22,12 +23,13 @@ from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.outputs import finished_elsewhere, output_folder
 from tripforge.planner import Planner
-from tripforge.workers import parallel_map
+from tripforge.workers import default_workers, parallel_map
 
 # A record is made in the same way by every tripforge with this number. Raise it with any change to the bytes.
 GENERATOR_REVISION = 3
 _HOPELESS = 60  # slots in a row without a record, after which our own planner is asked no more
-_SMALLEST_BATCH, _LARGEST_BATCH = 32, 128  # tasks that a worker gets at a time
+_SMALLEST_BATCH, _LARGEST_BATCH = 32, 256  # tasks that a worker gets at a time
+_BATCHES_A_WORKER = 4  # at the least, so that the workers end together
 _SORTED_AT_ONCE = 20_000  # tasks, which bounds the memory that they take
 _QUOTA_SLACK = 0.05  # a quota is missed if it lacks more than this share of all the records
 _PROBE = 2  # slots tried at a time until the first record shows that the settings can be met
@@ -60,16 +62,16 @@ def generate(config: SamplingConfig, folder: Path, planner: Planner, catalog: Ca
         sharded = not flat and wants_shards(config.layout, config.num_records, Layout(folder))
         slots = Slots(output, flat=flat, sharded=sharded, seed_plans=config.keeps_seed_plans)
         _refuse_other_extent(config, slots)
-        shards = {shard: finished_elsewhere(shard, JOB, settings) for shard in _shards(config, sandbox.lang)}
+        parts = {part: finished_elsewhere(part, JOB, settings) for part in _merged_parts(config, sandbox.lang)}
         private = private_splits(config, folder, sandbox.lang)
         slots.keep_private(private)
-        for shard, is_whole in shards.items():
-            slots.adopt(shard, is_whole, config.num_records)
+        for part, is_whole in parts.items():
+            slots.adopt(part, is_whole, config.num_records)
         # An exclusion starts fresh streams, so that the same seed does not give the excluded seed plans again.
         # So does a plugin or a phrasebook, or a private test made with one would repeat the public split.
         key = digest(config.stream_key, excluded, *catalog.plugin_digests)
         run = _Run(config, slots, RecordMaker(config, planner, catalog), source, key)
-        filled = run.shard() if config.shard else run.whole(excluded)
+        filled = run.part() if config.shard else run.whole(excluded)
         slots.put_in_order()
         manifest = dataset_manifest(config, settings, catalog, Layout(folder, flat), filled)
         manifest.missed_quotas = run.missed_quotas(filled) + _empty_splits(config, filled)
@@ -80,14 +82,14 @@ def generate(config: SamplingConfig, folder: Path, planner: Planner, catalog: Ca
 
 
 def private_splits(config: SamplingConfig, folder: Path, lang: Lang) -> list[str]:
-    """Those that this run names, that an earlier run in the folder named, or that a merged shard has."""
+    """Those that this run names, that an earlier run in the folder named, or that a merged part has."""
     named = config.private_splits if isinstance(config, SplitConfig) else frozenset()
-    return sorted(named.union(*map(private_splits_in, [folder, *_shards(config, lang)])))
+    return sorted(named.union(*map(private_splits_in, [folder, *_merged_parts(config, lang)])))
 
 
-def _shards(config: SamplingConfig, lang: Lang) -> list[Path]:
+def _merged_parts(config: SamplingConfig, lang: Lang) -> list[Path]:
     """The datasets to merge. `build` keeps its own in a folder named for the language."""
-    return [shard / lang if (shard / lang).is_dir() else shard for shard in config.merge]
+    return [part / lang if (part / lang).is_dir() else part for part in config.merge]
 
 
 def _refuse_other_extent(config: SamplingConfig, slots: Slots) -> None:
@@ -116,15 +118,24 @@ def _dealt(config: SamplingConfig, task: Task) -> list[str]:
     return values
 
 
-def _batches(tasks: list[Task]) -> Iterator[list[Task]]:
-    """Tasks on one route share blind plans, so they stay together as far as the size of a batch allows."""
+def _batches(tasks: list[Task], workers: int | None) -> Iterator[list[Task]]:
+    """Tasks on one route share blind plans, and those to one city its tables, so they stay together as far as they can.
+
+    A cluster's number of `workers` is not known, and it gets small batches.
+    """
+    enough = max(len(tasks) // (_BATCHES_A_WORKER * workers) if workers else 0, _SMALLEST_BATCH)
 
     def route(task: Task) -> tuple[str, str]:
         return task.trips[0].target_city, task.trips[0].start_city
 
+    def ends_before(task: Task, batch: list[Task]) -> bool:
+        if len(batch) < _SMALLEST_BATCH or route(task) == route(batch[-1]):
+            return len(batch) == _LARGEST_BATCH
+        return len(batch) >= min(enough, _LARGEST_BATCH) or route(task)[0] != route(batch[-1])[0]
+
     batch: list[Task] = []
     for task in sorted(tasks, key=lambda task: (route(task), task.trips[0])):
-        if len(batch) == _LARGEST_BATCH or (len(batch) >= _SMALLEST_BATCH and route(task) != route(batch[-1])):
+        if ends_before(task, batch):
             yield batch
             batch = []
         batch.append(task)
@@ -151,8 +162,8 @@ class _Run:
     def __init__(self, config: SamplingConfig, slots: Slots, maker: RecordMaker, source: Source, key: str) -> None:
         self._config, self._slots, self._maker, self._source, self._key = config, slots, maker, source, key
 
-    def shard(self) -> list[Slot]:
-        """This shard's share of the first N slots. The merge finds the duplicates and makes up for them."""
+    def part(self) -> list[Slot]:
+        """This part's share of the first N slots. The merge finds the duplicates and makes up for them."""
         part, parts = self._config.shard_part
         numbers = range(part, min(self._config.num_records, self._source.slots or self._config.num_records), parts)
         self._fill(numbers)
@@ -203,11 +214,13 @@ class _Run:
         """Work on the slots that are not yet filled."""
         config = self._config
         numbers = [number for number in numbers if number not in self._slots.filled]
-        windows = (numbers[start : start + _SORTED_AT_ONCE] for start in range(0, len(numbers), _SORTED_AT_ONCE))
-        tasks = ([self._source.task(number, self._key) for number in window] for window in windows)
+        tasks = (
+            [self._source.task(number, self._key) for number in window] for window in batched(numbers, _SORTED_AT_ONCE)
+        )
+        workers = None if config.scheduler else config.workers or default_workers()
         batches = parallel_map(
             partial(_make_all, self._maker),
-            chain.from_iterable(map(_batches, tasks)),
+            (batch for window in tasks for batch in _batches(window, workers)),
             workers=config.workers,
             chunk_size=1,
             scheduler=config.scheduler,

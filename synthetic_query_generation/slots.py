@@ -17,7 +17,7 @@ from tripforge.writing import json_bytes, whole_lines
 
 JOB = "generate"
 # Written before any record, so that a split is private even in a run that is killed before it has one.
-_PRIVATE_FILE = ".private_splits.json"
+PRIVATE_FILE = ".private_splits.json"
 
 
 class Slot(msgspec.Struct, omit_defaults=True):
@@ -63,7 +63,7 @@ def earlier_dataset(folder: Path) -> Earlier | None:
 
 def private_splits_in(folder: Path) -> set[str]:
     """The splits that any run in this dataset folder, finished or not, has made private."""
-    note = folder / _PRIVATE_FILE
+    note = folder / PRIVATE_FILE
     marked = {slot.split for slot in read_journal(folder / JOURNAL_FILE, Slot) if slot.private}
     try:
         return marked | typed(read_json(note), set[str], note) if note.is_file() else marked
@@ -90,7 +90,7 @@ class Slots:
         """Mark the records of these splits, those that are there and those to come."""
         self._private_splits = splits
         if splits:
-            self.folder.write_json(_PRIVATE_FILE, sorted(splits))
+            self.folder.write_json(PRIVATE_FILE, sorted(splits))
         for slot in list(self.filled.values()):
             if slot.uid and slot.split in splits and not slot.private:
                 self.add(self._stored(slot, self._held))
@@ -103,10 +103,10 @@ class Slots:
             outcome = outcome._replace(record=json_bytes(record))
         self._journal.add(slot, {name: getattr(outcome, part) for part, name in self._names(slot).items()})
 
-    def adopt(self, shard: Path, is_whole: Callable[[str], bool], count: int) -> None:
+    def adopt(self, part: Path, is_whole: Callable[[str], bool], count: int) -> None:
         """Take over the first `count` slots of another folder, as far as it has them whole."""
-        held = HeldFiles(shard, is_whole)
-        for slot in {slot.number: slot for slot in read_journal(shard / JOURNAL_FILE, Slot)}.values():
+        held = HeldFiles(part, is_whole)
+        for slot in {slot.number: slot for slot in read_journal(part / JOURNAL_FILE, Slot)}.values():
             if slot.number < count and slot.number not in self.filled and all(map(held.has, self._files(slot))):
                 self.add(self._stored(slot, held))
 

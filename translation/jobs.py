@@ -18,20 +18,19 @@ from translation.text.checking import TextChecker
 from tripforge.console import progress
 from tripforge.dataset import StoredFile
 from tripforge.dataset.layout import COUNTER_PLANS_FOLDER, GOAL_FOLDERS, PLANS_FOLDER, SEED_PLANS_FOLDER, record_name
+from tripforge.dataset.shards import gzipped_file
 from tripforge.hashing import digest
 from tripforge.llm import Model
 from tripforge.queries import Query, common_lang, read_query_file
 from tripforge.reading import parse_json, read_text
 from tripforge.sandbox import Sandbox
 from tripforge.workers import default_workers, parallel_map
-from tripforge.writing import gzip_bytes, json_bytes, json_line
+from tripforge.writing import json_bytes, json_line
 
 if TYPE_CHECKING:
     from tripforge.evaluator import Evaluator
 
 VERDICT_CHANGED = Code("verdict_changed", "error", "A plan gets another verdict in English than in Chinese.")
-
-_GZIP_LEVEL = 3  # nearly as small as the default, in half the time
 
 
 class Task(NamedTuple):
@@ -171,7 +170,7 @@ class RecordJob:
 def _plan_files(uid: str, plans: Mapping[str, str]) -> dict[str, bytes]:
     names = plan_names(uid)
     files = {names[folder]: text.encode() for folder, text in plans.items()}
-    return {name: gzip_bytes(data, _GZIP_LEVEL) if name.endswith(".gz") else data for name, data in files.items()}
+    return {name: gzipped_file(data) if name.endswith(".gz") else data for name, data in files.items()}
 
 
 def _wants_model(outcome: Outcome) -> bool:

@@ -22,7 +22,7 @@ from tripforge.reading import read_json, typed
 from tripforge.writing import json_bytes
 
 _ENDINGS = {PLANS_FOLDER: ".json", **PLAN_ENDINGS}
-_JOURNAL = ".translation.jsonl"
+TRANSLATION_JOURNAL = ".translation.jsonl"
 
 Method = Literal["rule", "memory", "model"]
 
@@ -77,7 +77,9 @@ class RecordFolder:
     def __init__(self, files: OutputFolder, *, sharded: bool) -> None:
         self.files = files
         self._held = DatasetFiles(files, sharded=sharded)
-        self._journal = Journal(self._held, Outcome, key=attrgetter("uid"), files=attrgetter("files"), name=_JOURNAL)
+        self._journal = Journal(
+            self._held, Outcome, key=attrgetter("uid"), files=attrgetter("files"), name=TRANSLATION_JOURNAL
+        )
 
     def earlier(self, uid: str) -> Outcome | None:
         """What an earlier run made of a record, if its files are still whole."""
@@ -97,9 +99,9 @@ class RecordFolder:
 
 def _listed_in_journal(folder: Path) -> Earlier | None:
     """Version 0.1.0 kept the journal and no checksums."""
-    if not (folder / _JOURNAL).is_file():
+    if not (folder / TRANSLATION_JOURNAL).is_file():
         return None
-    names = [name for outcome in read_journal(folder / _JOURNAL, Outcome) for name in outcome.files]
+    names = [name for outcome in read_journal(folder / TRANSLATION_JOURNAL, Outcome) for name in outcome.files]
     return Earlier(dict.fromkeys([*names, MANIFEST_FILE, UIDS_FILE, FINDINGS_FILE], ""))
 
 

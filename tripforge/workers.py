@@ -13,6 +13,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from tripforge.batching import batched
 from tripforge.errors import InputError, TripforgeError
 from tripforge.extras import from_extra
 from tripforge.garbage import collect_seldom
@@ -52,7 +53,7 @@ def parallel_map(
         return
     import cloudpickle  # unlike pickle, it carries a user's own functions to the workers
 
-    chunks = iter(lambda: list(islice(remaining, chunk_size)), [])
+    chunks = batched(remaining, chunk_size)
     pickled_job = cloudpickle.dumps(job)
     if scheduler:
         yield from _on_cluster(scheduler, pickled_job, map(cloudpickle.dumps, chunks))

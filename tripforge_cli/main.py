@@ -1,5 +1,6 @@
 """The command tree. Each command lives in its own package and is imported only when it runs."""
 
+import os
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
@@ -67,7 +68,7 @@ COMMANDS = {
     "repair": Mount("Fix faulty queries by rule, then by model.", "translation.repair.command:repair"),
     "review": Mount("Decide findings by hand.", _REVIEW),
     "release": Mount("Make, verify, compare and publish releases.", _RELEASE),
-    "export": Mount("Copy a dataset into upstream's layout, or into shards.", "tripforge_cli.export:export"),
+    "export": Mount("Copy a dataset into upstream's layout, or into shards.", "tripforge_cli.export_command:export"),
     "fetch": Mount("Get the official sandbox and queries from a hub.", "sandbox_export.hubs.commands:fetch"),
     "trial": Mount("Try a split on an agent.", "trials.command:trial"),
     "tools": Mount("The sandbox tools, for agents.", _TOOLS),
@@ -94,4 +95,6 @@ def command_tree() -> LazyGroup:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    # Arrow's own allocator takes 30 MB more to write a release, and cannot reuse what earlier stages have freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     run(command_tree(), arguments, "tripforge")

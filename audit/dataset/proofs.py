@@ -33,7 +33,11 @@ def check_proofs(query: Query, seed_plan: Any, counter_plans: Any, evaluator: Ev
 
 
 def check_seed_plan(query: Query, plan: Any, evaluator: Evaluator) -> Iterator[Finding]:
-    if fault := _plan_fault(plan, query.trip, evaluator):
+    fault = _form_fault(plan, query.trip, evaluator)
+    flaws = [] if fault else evaluator.flaws(query.trip, plan)  # one inspection settles nearly every plan
+    if flaws:
+        fault = _commonsense_fault(plan, query.trip, evaluator)
+    if fault:
         yield SEED_INVALID.at(query.uid, SEED_PLAN, f"The seed plan {fault}")
         return
     for index, source in enumerate(query.programs):
@@ -41,8 +45,8 @@ def check_seed_plan(query: Query, plan: Any, evaluator: Evaluator) -> Iterator[F
             verb = "is false" if outcome.status == "fails" else "cannot be evaluated"
             message = f"The program {verb} on the seed plan: {outcome.reason}"
             yield SEED_FAILS.at(query.uid, PROGRAMS.item(index), message)
-    if reasons := evaluator.realism(query.trip, plan):
-        yield SEED_UNREALISTIC.at(query.uid, SEED_PLAN, f"The seed plan is unrealistic: {_first_of(reasons)}")
+    if flaws:
+        yield SEED_UNREALISTIC.at(query.uid, SEED_PLAN, f"The seed plan is unrealistic: {_first_of(flaws)}")
 
 
 def check_counter_plans(
@@ -57,7 +61,9 @@ def check_counter_plans(
     for index, plan in enumerate(plans):
         field, program = COUNTER_PLANS.item(index), PROGRAMS.item(index)
         if plan is not None:
-            fault = _plan_fault(plan, query.trip, evaluator, sound_seed)
+            fault = _form_fault(plan, query.trip, evaluator) or _commonsense_fault(
+                plan, query.trip, evaluator, sound_seed
+            )
             if fault := fault or _verdict_fault(plan, programs, index, evaluator):
                 yield COUNTER_WRONG.at(query.uid, field, f"The counter-plan of {program} {fault}")
         elif not _is_basic(query.programs[index]):
@@ -69,11 +75,15 @@ def _is_basic(program: str) -> bool:
     return constraint is not None and constraint.kind.family == "basic"
 
 
-def _plan_fault(plan: Any, trip: Trip, evaluator: Evaluator, like: Plan | None = None) -> str | None:
+def _form_fault(plan: Any, trip: Trip, evaluator: Evaluator) -> str | None:
     if reasons := evaluator.schema(plan):
         return f"fails the schema: {_first_of(reasons)}"
     if (planned := trip_of(plan)) != trip:
         return f"is for {_in_words(planned)}, but the record is for {_in_words(trip)}."
+    return None
+
+
+def _commonsense_fault(plan: Plan, trip: Trip, evaluator: Evaluator, like: Plan | None = None) -> str | None:
     if reasons := evaluator.commonsense(trip, plan, like=like):
         return f"fails commonsense: {_first_of(reasons)}"
     return None

@@ -164,6 +164,7 @@ def test_no_export_of_a_dataset_holds_anything_private(world, run, hubs, tmp_pat
     for table in ("full.csv", "full.jsonl"):
         assert export_phase2(Phase2Export(dataset, out / table, out / "report.json", RECORDS)).status == "passed"
     printed.append(run("release", "publish", out / "release", *(f"--to={hub.name}:me/trips" for hub in hubs)))
+    printed.append(run("export", out / "release", "--output-dir", out / "exported"))
     printed.append(run("fetch", "queries", "--repo", "me/trips", "--output-dir", out / "fetched"))
 
     texts = texts_under(out) | {"printed": repr(printed)}
@@ -173,6 +174,19 @@ def test_no_export_of_a_dataset_holds_anything_private(world, run, hubs, tmp_pat
     assert not any('"itinerary":' in text for text in texts.values())
     assert not leaks(texts_under(bundle), [MARKER, SEED])  # it holds the programs and plans, and nothing else
     run("release", "verify", out / "release", "--bundle", bundle, "--workers", 1)
+
+
+@pytest.mark.parametrize("make", [as_built, as_the_first_version_built_it, translated])
+def test_a_private_dataset_is_copied_only_on_request_and_without_strays(world, run, cli, tmp_path, make):
+    make(world, run, dataset := tmp_path / "dataset")
+    for name in (".env", "notes.txt", "audit/notes.txt"):
+        write_text(dataset / name, MARKER)
+    export = "export", dataset, "--layout", "shards", "--output-dir", tmp_path / "out"
+    refused = cli(*export)
+    assert refused.code == 2 and "--with-private" in refused.err and not (tmp_path / "out").exists()
+    run(*export, "--with-private")
+    assert not leaks(texts_under(tmp_path / "out"), [MARKER])
+    assert any(query.record.get("private") for query in read_queries(tmp_path / "out/data/shard-00000.jsonl.gz"))
 
 
 def test_no_release_of_tables_holds_a_stray_file_or_field(world, run, tmp_path):

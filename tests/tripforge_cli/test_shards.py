@@ -9,12 +9,17 @@ import sys
 import pytest
 
 import tripforge
+from audit.dataset import inspect_dataset, report_chunks, views
+from audit.dataset.record import RecordAudit
 from synthetic_query_generation.records import RecordMaker
 from tests.support.model_server import ModelServer
 from tests.support.trees import tree
+from translation.jobs import RecordJob
 from tripforge.dataset import Layout, layout, shards
 from tripforge.outputs import OutputFolder
 from tripforge.queries import read_queries
+from tripforge.solver import Solver
+from tripforge.workers import require_shared
 
 RECORDS = 12
 SETTINGS = {
@@ -75,7 +80,7 @@ def test_other_tools_read_shards_as_gzipped_jsonl(built):
 
 @pytest.mark.parametrize(("source", "target"), [("shards", "files"), ("files", "shards")])
 def test_an_export_is_what_the_other_layout_builds(built, tmp_path, source, target):
-    tripforge.export(built[source], tmp_path / "out", layout=target)
+    tripforge.export(built[source], tmp_path / "out", layout=target, with_private=True)
     for lang in ("zh", "en"):
         assert tree(tmp_path / "out" / lang) == tree(built[target] / lang)
 
@@ -90,7 +95,7 @@ def test_an_export_keeps_a_stale_audit_stale_and_a_hand_edit_the_users(built, cl
     edited = shutil.copytree(built["files"] / "zh", tmp_path / "edited")
     file = min((edited / "data").iterdir())
     file.write_text(json.dumps(json.loads(file.read_bytes()) | {"tag": "mine"}))
-    tripforge.export(edited, tmp_path / "out/zh", layout="shards")
+    tripforge.export(edited, tmp_path / "out/zh", layout="shards", with_private=True)
     assert read_queries(tmp_path / "out/zh")[0].record["tag"] == "mine"
     assert "stale" in cli("release", "queries", tmp_path / "out/zh", "--output-dir", tmp_path / "release").err
     with pytest.raises(tripforge.InputError, match="output of `export`"):
@@ -138,10 +143,13 @@ def test_every_command_gives_the_same_on_both_layouts(built, cli, tmp_path, monk
             done = cli(*words, "--json", *([] if words[0] == "review" else ["--workers", 1]))
         assert done.code in (0, 1) and not done.err.startswith("Error"), done.err
         out = tmp_path / name / "out"
+        files = tree(out)
         if Layout.of(out).is_sharded:
-            out = tmp_path / tripforge.export(out, tmp_path / "as files").output_dir
+            tripforge.export(out, tmp_path / "as files", with_private=True)
+            files = {path: content for path, content in files.items() if "/shard" not in path}
+            files |= tree(tmp_path / "as files")
         # A report's ledger has a digest of the paths that it is about.
-        files = {path: content for path, content in tree(out).items() if ".tripforge" not in path}
+        files = {path: content for path, content in files.items() if ".tripforge" not in path}
         results.append((without_storage(json.loads(done.out.replace(str(tmp_path / name), ""))), files))
     assert results[0] == results[1]
 
@@ -223,6 +231,8 @@ def test_a_stopped_run_goes_on_after_a_torn_line(built, tmp_path, monkeypatch):
     monkeypatch.setattr(RecordMaker, "__call__", make_or_stop)
     with pytest.raises(KeyboardInterrupt):
         build(tmp_path)
+    with pytest.raises(tripforge.InputError, match="has not finished"):
+        read_queries(tmp_path / "zh")
     [pending] = (tmp_path / "zh/seed_plans").glob(".tripforge-pending*")
     pending.write_bytes(pending.read_bytes()[:-9])
     build(tmp_path, "auto")
@@ -264,6 +274,33 @@ def test_a_line_added_to_a_shard_fails_the_audit_and_stops_the_build(copy):
     assert finding.field == "data/shard-00002.jsonl.gz"
     with pytest.raises(tripforge.InputError, match="has been edited"):
         build(copy)
+
+
+def test_a_record_that_is_also_put_beside_its_shard_is_refused(built, copy):
+    file = shutil.copy(min((built["files"] / "zh/data").iterdir()), copy / "zh/data")
+    with pytest.raises(tripforge.InputError, match=f"{file} is in a shard too"):
+        tripforge.export(copy, copy.with_name("out"), with_private=True)
+
+
+def test_the_page_of_shards_counts_every_record_and_lists_a_sample(built, monkeypatch):
+    monkeypatch.setattr(views, "_MOST_LISTED_OF_SHARDS", 3)
+    audit = inspect_dataset(built["shards"] / "zh", "demo", for_report=True, workers=1)
+    assert (len(audit.gallery.shelf), audit.gallery.counts["total"]["records"]) == (3, RECORDS)
+    assert b"a sample of 3." in b"".join(report_chunks([audit]))
+
+
+def test_a_cluster_does_all_the_work_and_gives_the_same_bytes(built, tmp_path, monkeypatch):
+    distributed = pytest.importorskip("distributed")
+    addresses = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **addresses) as cluster:
+        for job in (RecordMaker, RecordJob, RecordAudit):
+            monkeypatch.setattr(job, "__call__", lambda *_: pytest.fail("The parent did a worker's job."))
+        monkeypatch.setattr(Solver, "solve", lambda *_, **__: pytest.fail("The parent tried the shortcuts."))
+        monkeypatch.chdir(tmp_path)  # which the workers are not in
+        build("split", scheduler=cluster.scheduler_address)
+        with pytest.raises(tripforge.InputError, match="cannot see"):
+            require_shared(cluster.scheduler_address, tmp_path / "elsewhere")
+    assert tree(tmp_path / "split") == tree(built["shards"])
 
 
 def test_a_later_format_of_shards_is_refused_by_name(copy):

@@ -9,11 +9,11 @@ import msgspec
 
 from audit.findings import PROGRAMS, errors_in
 from translation.outputs import plans_of
-from translation.plans import renamed_in_plans
 from translation.repair.metadata import earlier_positions
 from tripforge.dataset.layout import Layout, counter_plans_name, seed_plan_name
+from tripforge.dataset.shards import gzipped_file
 from tripforge.queries import Query
-from tripforge.writing import gzip_bytes, json_bytes
+from tripforge.writing import json_bytes
 
 if TYPE_CHECKING:
     from tripforge.solver import Solver
@@ -31,11 +31,13 @@ def plan_files(split: Layout, uid: str, new_names: Mapping[str, str]) -> PlanFil
     files = plans_of(split, uid)
     if not new_names:
         return files
+    from translation.plans import renamed_in_plans  # it loads the glossary
+
     for name, content in files.items():
         with suppress(OSError, EOFError, ValueError):  # a broken file is for the audit to report
             text = _unpacked(name, content).decode()
             if (renamed := renamed_in_plans(text, new_names)) != text:
-                files[name] = gzip_bytes(renamed.encode()) if name.endswith(".gz") else renamed.encode()
+                files[name] = gzipped_file(renamed.encode()) if name.endswith(".gz") else renamed.encode()
     return files
 
 
@@ -71,7 +73,7 @@ def proved_again(given: Query, query: Query, files: PlanFiles, solver: "Solver",
     ]
     problems = _find_counter_plans(query, seed_plan, plans, solver)
     if plans != stored:
-        files[counters_name] = gzip_bytes(msgspec.json.encode(plans))
+        files[counters_name] = gzipped_file(msgspec.json.encode(plans))
     return Proofs(files, " ".join(problems))
 
 

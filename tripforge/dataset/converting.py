@@ -12,14 +12,12 @@ from tripforge.reading import read_text
 from tripforge.writing import write_bytes
 
 
-def _uids_in(folder: UidFolder, order: Sequence[str]) -> list[str]:
-    """In this order, and then those that it lacks."""
-    found = set()
-    for name in folder.names():
-        if not name.endswith(folder.ending):
-            raise InputError(f"{folder.path / name} belongs to no record. Move it away.")
-        found.add(check_uid(name.removesuffix(folder.ending), folder.path / name))
-    return [uid for uid in order if uid in found] + sorted(found.difference(order))
+def _uids_in(folder: UidFolder, uids: Sequence[str]) -> list[str]:
+    """Those that the folder has a file for. It may have no other."""
+    names = set(folder.names())
+    if strays := names.difference(uid + folder.ending for uid in uids):
+        raise InputError(f"{folder.path / min(strays)} belongs to no listed record. Move it away.")
+    return [check_uid(uid, folder.path) for uid in uids if uid + folder.ending in names]
 
 
 def _converted(name: str, folder: UidFolder, order: Sequence[str], *, sharded: bool) -> Iterator[tuple[str, bytes]]:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from tripforge.cities import LANGS
 from tripforge.dataset.shards import INDEX_FILE, PLAN_LISTS, PLANS, RECORDS, ShardEntry, Shards, StoredFile, has_shards
+from tripforge.errors import InputError
 from tripforge.hashing import visible_names
 
 LayoutChoice = Literal["auto", "files", "shards"]
@@ -67,7 +68,16 @@ class UidFolder:
 
     @cached_property
     def shards(self) -> Shards | None:
-        return Shards(self.path) if has_shards(self.path) else None
+        if not has_shards(self.path):
+            return None
+        shards = Shards(self.path)
+        for name in visible_names(self.path):
+            if name.endswith(self.ending) and name.removesuffix(self.ending) in shards:
+                raise InputError(
+                    f"{self.path / name} is in a shard too. Move it away, or repeat an unfinished run. To edit a "
+                    "record, first get the dataset as files with `tripforge export`."
+                )
+        return shards
 
     def file(self, uid: str) -> StoredFile:
         """For a uid that the folder lacks, the path of a file that does not exist."""
@@ -142,7 +152,8 @@ def wants_shards(choice: LayoutChoice, records: int, earlier: Layout) -> bool:
         return choice == "shards"
     if earlier.is_sharded:
         return True
-    return records > MOST_RECORDS_AS_FILES >= len(visible_names(earlier.records_folder))
+    is_large_as_files = len(visible_names(earlier.records_folder)) > MOST_RECORDS_AS_FILES
+    return records > MOST_RECORDS_AS_FILES and not is_large_as_files
 
 
 def dataset_folders(folder: Path) -> list[Path]:

@@ -7,15 +7,17 @@ index one record is read by unpacking its block alone.
 import gzip
 import io
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from itertools import accumulate, count, islice
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from tripforge.batching import batched
 from tripforge.errors import InputError
+from tripforge.hashing import OWN_PREFIX
 from tripforge.reading import MAX_FILE_BYTES, read_json, refuse_newer, typed
 from tripforge.writing import gzip_bytes
 
@@ -24,11 +26,12 @@ Member = TypeVar("Member")
 FORMAT_VERSION = 1
 INDEX_FILE = "shards.index.json.gz"
 SHARD_FILES = "shard-*.jsonl.gz"
+# Lines wait here, a block each and in any order, until the run ends and puts them into shards.
+PENDING_FILE = f"{OWN_PREFIX}-pending.jsonl.gz"
 RECORDS_A_SHARD = 1000
 REMEDY = "Repeat the command that made the dataset, or get a fresh copy."
 
 _GZIP = 16 + zlib.MAX_WBITS
-_FILE_GZIP_LEVEL = 3  # that of a `<uid>.json.gz` as the generator and the translator write it
 _SCAN_BYTES = 2**14
 
 
@@ -97,8 +100,10 @@ class ShardEntry(msgspec.Struct, frozen=True, gc=False):
     def compact_json(self) -> bytes:
         try:
             return self.part.content(self.stem, _lines_of(self.block())[self.position].rstrip())
-        except (OSError, ValueError, IndexError, zlib.error) as error:
-            raise InputError(f"Cannot read {self}: {getattr(error, 'strerror', None) or error}. {REMEDY}") from error
+        except OSError as error:
+            raise InputError(f"Cannot read {self.shard}: {error.strerror}. {REMEDY}") from error
+        except (ValueError, IndexError, zlib.error) as error:
+            raise InputError(f"{self.shard} is damaged, or was packed again by another tool. {REMEDY}") from error
 
     def text_bytes(self) -> bytes:
         """The text that the file would have."""
@@ -107,7 +112,7 @@ class ShardEntry(msgspec.Struct, frozen=True, gc=False):
         return msgspec.json.format(self.compact_json(), indent=2) + b"\n"
 
     def read_bytes(self) -> bytes:
-        return gzip_bytes(self.text_bytes(), _FILE_GZIP_LEVEL) if self.name.endswith(".gz") else self.text_bytes()
+        return gzipped_file(self.text_bytes()) if self.name.endswith(".gz") else self.text_bytes()
 
 
 StoredFile = Path | ShardEntry
@@ -135,6 +140,11 @@ def shard_name(number: int) -> str:
     return SHARD_FILES.replace("*", f"{number:05}")
 
 
+def gzipped_file(content: bytes) -> bytes:
+    """A `<uid>.json.gz`. This level is nearly as small as the default, in half the time."""
+    return gzip_bytes(content, level=3)
+
+
 def unpacked(part: Part, file_bytes: bytes) -> bytes:
     return gzip.decompress(file_bytes) if part.ending.endswith(".gz") else file_bytes
 
@@ -145,12 +155,8 @@ def block_of(lines: Iterable[bytes], level: int = 6) -> bytes:
 
 def in_shards(records: Iterable[Member]) -> Iterator[tuple[str, list[Member]]]:
     """The name and the records of each shard."""
-    remaining = iter(records)
-    return zip(map(shard_name, count()), iter(lambda: list(islice(remaining, RECORDS_A_SHARD)), []), strict=False)
-
-
-def in_blocks(part: Part, records: Sequence[Member]) -> list[Sequence[Member]]:
-    return [records[start : start + part.lines_a_block] for start in range(0, len(records), part.lines_a_block)]
+    for number, members in enumerate(batched(records, RECORDS_A_SHARD)):
+        yield shard_name(number), members
 
 
 def listing_of(uids: list[str], blocks: Iterable[bytes]) -> Listing:
@@ -186,6 +192,8 @@ class Shards(Mapping[str, ShardEntry]):
     """The entries of a folder of shards, by uid."""
 
     def __init__(self, folder: Path) -> None:
+        if (folder / PENDING_FILE).exists():
+            raise InputError(f"The run that writes {folder} has not finished. Wait for it, or repeat its command.")
         index = _read_index(folder / INDEX_FILE)
         self._part = _PARTS_BY_KEY[index.key]._replace(lines_a_block=index.lines_a_block)
         self._block_ends = [listing.block_ends for listing in index.shards]

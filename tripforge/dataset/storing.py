@@ -7,16 +7,13 @@ from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 
+from tripforge.batching import batched
 from tripforge.dataset import shards
 from tripforge.dataset.layout import PARTS
-from tripforge.dataset.shards import INDEX_FILE, SHARD_FILES, Listing, Part, ShardEntry, StoredFile
+from tripforge.dataset.shards import INDEX_FILE, PENDING_FILE, SHARD_FILES, Listing, Part, ShardEntry, StoredFile
 from tripforge.errors import InputError
-from tripforge.hashing import OWN_PREFIX
 from tripforge.outputs import OutputFolder
 from tripforge.reading import read_text
-
-# Lines wait here, a block each and in any order, until the run ends and puts them into shards.
-_PENDING_FILE = f"{OWN_PREFIX}-pending.jsonl.gz"
 
 
 def _split(name: str) -> tuple[str, str]:
@@ -41,7 +38,7 @@ class HeldFiles:
                     self._entries[folder] |= {entry.stem: entry for entry in found}
                     ends = [end for end, _ in groupby(found, attrgetter("end"))]
                     self._listings[name] = Listing([entry.stem for entry in found], ends)
-            if (pending := path / folder / _PENDING_FILE).is_file():
+            if (pending := path / folder / PENDING_FILE).is_file():
                 for entry in shards.scan(pending, part):
                     self._entries[folder][entry.stem] = entry
                     self._pending_ends[folder] = entry.end
@@ -106,7 +103,7 @@ class DatasetFiles(HeldFiles):
         if folder not in self._pending:
             if not shards.has_shards(self.path / folder):  # so that a killed run leaves a folder that is known as ours
                 self._folder.write(f"{folder}/{INDEX_FILE}", shards.index_bytes(PARTS[folder], []))
-            self._pending[folder] = self.path / folder / _PENDING_FILE
+            self._pending[folder] = self.path / folder / PENDING_FILE
             with self._pending[folder].open("ab") as stream:
                 stream.truncate(self._pending_ends.get(folder, 0))  # a kill can tear the last block
         return self._pending[folder]
@@ -120,12 +117,12 @@ class DatasetFiles(HeldFiles):
         for members in changing.values():
             for uid in members:
                 file = self.file(f"{folder}/{uid}{part.ending}")
-                if isinstance(file, Path) or file.shard.name != _PENDING_FILE:
+                if isinstance(file, Path) or file.shard.name != PENDING_FILE:
                     self._append(folder, uid, read_text(file).encode(), file)
         if changing:
             self._folder.remove(index)
         for name, members in changing.items():
-            blocks = [_block(part, [entries[uid] for uid in block]) for block in shards.in_blocks(part, members)]
+            blocks = [_block(part, [entries[uid] for uid in block]) for block in batched(members, part.lines_a_block)]
             self._folder.write(name, b"".join(blocks))
             self._listings[name] = shards.listing_of(members, blocks)
         self._folder.write(index, shards.index_bytes(part, (self._listings[name] for name in planned)))
@@ -155,7 +152,7 @@ def _block(part: Part, pending: Sequence[ShardEntry]) -> bytes:
 def _remove_pending(root: Path) -> None:
     for folder in PARTS:
         with suppress(FileNotFoundError, NotADirectoryError):
-            (root / folder / _PENDING_FILE).unlink()
+            (root / folder / PENDING_FILE).unlink()
 
 
 def shard_files(folder: str, contents: Iterable[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
@@ -163,7 +160,7 @@ def shard_files(folder: str, contents: Iterable[tuple[str, bytes]]) -> Iterator[
     part, listings = PARTS[folder], []
     lines = ((uid, _line(part, uid, content, f"{folder}/{uid}{part.ending}")) for uid, content in contents)
     for name, members in shards.in_shards(lines):
-        blocks = [shards.block_of(line for _, line in block) for block in shards.in_blocks(part, members)]
+        blocks = [shards.block_of(line for _, line in block) for block in batched(members, part.lines_a_block)]
         listings.append(shards.listing_of([uid for uid, _ in members], blocks))
         yield f"{folder}/{name}", b"".join(blocks)
     if listings:

@@ -39,9 +39,6 @@ class OutputFolder:
         """Whether an earlier write of this file is still there and whole."""
         return name in self._ledger.files and self._ledger.state(name) in (State.INTACT, State.INHERITED, State.EDITED)
 
-    def is_edited(self, name: str) -> bool:
-        return self._ledger.state(name) is State.EDITED
-
     def require_free(self, *names: str) -> None:
         """Refuse now, before any long work, what writing these files would refuse."""
         for name in names:
