@@ -13,6 +13,7 @@ from tripforge.requirements.model import Every, Intercity, Members, Requirement,
 
 # A known word of these sorts that the reader could not place turns a wish into another, as "near" and "not" do.
 _MEANING_CHANGERS = ("neg", "near", "best", "if", "unless", "past")
+_LEGS = ("going", "outbound", "return", "both_ways")
 _END_OF_NIGHT = "05:00"
 _POINT_OR_SEPARATOR = re.compile(r"\d{1,3}\.\d00")  # "2.000 yuan"
 
@@ -114,9 +115,10 @@ def is_tolerated(wish: Wish) -> bool:
         return False
     modes = _modes_of(requirement)
     if _says(wish, "tolerates"):
-        is_choice = len(modes) > 1 or _is_for_a_bed(requirement)  # "metro or taxi is fine"
+        # "Metro or taxi is fine", "a twin room is fine", "OK we want hot pot"
+        is_choice = len(modes) > 1 or _is_for_a_bed(requirement) or _says(wish, "wish")
         return not (is_choice and _says(wish, "suffices"))
-    is_proposal = len(modes) > 1 or _says(wish, "outbound", "return", "both_ways")  # "we could fly both ways"
+    is_proposal = len(modes) > 1 or _says(wish, *_LEGS)  # "we could fly both ways"
     is_way_to_travel = bool(modes) or _is_for_a_service(requirement)
     return is_way_to_travel and not is_proposal and _is_hedged_by_may(wish)
 

@@ -204,6 +204,8 @@ def test_words_that_may_not_ask_for_what_they_name_are_listed_with_no_program(dr
         ("Metro or taxi is fine.", [("inner_transport_modes_subset", ("metro", "taxi"))]),
         ("A twin room is fine.", [("room_type", 2)]),
         ("We could fly both ways.", [("wish_fly_both_ways",)]),
+        ("可以坐高铁去", [("wish_rail_outbound",)]),
+        ("Ok we want hot pot.", [("required_restaurant_types", ("Hot pot",))]),
         ("A twin room, not too expensive.", [("room_type", 2)]),
         ("不早于8点的高铁", [("wish_leave_late", "08:00"), ("wish_rail_outbound",)]),
         ("No twin rooms over 500 yuan.", [("wish_room_price", 500)]),
