@@ -66,17 +66,15 @@ def check_timetables(task: Task, tables: Database) -> Iterator[Finding]:
         for row in tables.rows(mode):
             leg = row.cells
             cities = leg["origin_city"], leg["destination_city"]
-            leaves = leg["dep_datetime"][:10] if leg["segment_index"] in ("", "1") else leg["dep_date"]
+            is_first_leg = leg["segment_index"] in ("", "1")
+            leaves = leg["dep_datetime"][:10] if is_first_leg else leg["dep_date"]
             if wrong := [day for day in (leg["dep_date"], leaves) if day != dates.get(cities)]:
-                if cities in dates and leg["segment_index"] not in ("", "1") and wrong[0] > dates[cities]:
+                if cities in dates and not is_first_leg and wrong[0] > dates[cities]:
                     continue  # a connection may run on past midnight
                 strays[*cities, wrong[0]].append(row)
         for (origin, destination, day), rows in strays.items():
-            found, expected = (
-                f"{len(rows)} rows go from {origin} to {destination} on {day}",
-                dates.get((origin, destination)),
-            )
-            if expected:
+            found = f"{len(rows)} rows go from {origin} to {destination} on {day}"
+            if expected := dates.get((origin, destination)):
                 yield OTHER_DATE.at(task.id, row_field(mode, rows[0]), f"{found}, but the task travels on {expected}.")
             else:
                 message = f"{found}, but the task is from {task.meta.org} to {task.meta.dest[0]}."

@@ -150,9 +150,9 @@ def _cities(task: Task) -> Iterator[Finding]:
                 yield CITY.at(task.id, field, f"The text does not name {city}.")
         journey = _JOURNEY.search(_plain(text, {}))
         if journey and _unaccented(origin) not in _unaccented(text[: journey.start()]):  # else it is the way back
-            for index in (index for index in range(1, 5) if journey[index]):
-                said, city = journey[index], origin if index % 2 else destination
-                if not _unaccented(city).startswith(_unaccented(said)[: len(_unaccented(city))]):
+            ends = (origin, destination) * 2  # the pattern has an English and a Chinese form
+            for said, city in zip(journey.groups(), ends, strict=True):
+                if said and not _unaccented(city).startswith(_unaccented(said)[: len(_unaccented(city))]):
                     message = f"The text goes {journey[0]}, but the trip is from {origin} to {destination}."
                     yield CITY.at(task.id, field, message, span=journey.span())
 
