@@ -29,7 +29,8 @@ def is_latin_brand(word: Word, kind: str) -> bool:
     if word.role != "latin" or kind not in _BRAND_LETTERS or _NOT_A_BRAND.search(latin):
         return False
     own = [part for part in re.findall(r"[^\W\d]+", latin) if part.casefold() not in _LATIN_TAGS]
-    return sum(map(len, own)) >= _BRAND_LETTERS[kind] + latin.islower()
+    is_possessive = bool(own) and latin.endswith("'s")
+    return is_possessive or sum(map(len, own)) >= _BRAND_LETTERS[kind] + latin.islower()
 
 
 def _is_slight(word: Word) -> bool:

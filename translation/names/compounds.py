@@ -59,9 +59,10 @@ def _monuments() -> Iterator[Word]:
 
 
 def _villages() -> Iterator[Word]:
-    """The 三村 of a housing estate."""
+    """The 三村 or 三巷 of a neighbourhood."""
     for number, english in _ORDINALS.items():
         yield Word(f"{number}村", f"{english} Village", "head", "lexicon", 7)
+        yield from (Word(number + lane, f"{english} Lane", "landform", "lexicon", 4) for lane in "巷条")
 
 
 def _cuisines() -> Iterator[Word]:

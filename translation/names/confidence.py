@@ -27,6 +27,9 @@ DOUBTS = {
     "a label that is a word with a meaning": 0.05,
     "a label that spells a foreign sound": 0.12,
     "a cut inside one of the segmenter's words": 0.11,
+    "a near tie between two cuts": 0.08,
+    "a label of three characters": 0.01,
+    "a name that is one ordinary word": 0.1,
     "a phrase that ends on a describing word": 0.08,
     "a shop that opens with a describing word": 0.04,
     "a sight that does not say what it is": 0.15,
@@ -47,6 +50,8 @@ def _label_doubts(word: Word, before: Word | None) -> Iterator[str]:
         yield "a label after a street or hill"
     elif before is not None and before.role != "city" and len(label) == 3:
         yield "a label of three characters after a word"
+    if len(label) == 3:
+        yield "a label of three characters"
     if len(label) == 1:
         yield "one character left as a label"
     elif label[:2] in CITY_NAMES or label[1:] in CITY_NAMES:
@@ -79,6 +84,7 @@ def _phrase_doubts(reading: Reading) -> Iterator[str]:
     for before, word in zip([None, *words], words, strict=False):
         yield from _word_doubts(word, before)
     yield from ["a cut inside one of the segmenter's words"] * round(reading.strain / 5)
+    yield from ["a near tie between two cuts"] * reading.close_calls
     if len(words) > 1 and words[-1].role in ("word", "prefix"):
         yield "a phrase that ends on a describing word"
 
@@ -92,6 +98,8 @@ def doubts(main: Sequence[Reading], kept: Sequence[Word], setting: Setting) -> l
         found.append("a sight that does not say what it is")
     if setting == "shop" and kept and kept[0].role in ("word", "food", "head", "prefix"):
         found.append("a shop that opens with a describing word")
+    if len(kept) == 1 and kept[0].role in ("word", "head"):
+        found.append("a name that is one ordinary word")
     return found + ["a character left out"] * left_out
 
 

@@ -13,11 +13,11 @@ SWALLOWING = 6  # for a label that holds one of our terms
 SURCHARGES: Mapping[Setting, tuple[int, int]] = {"sight": (0, 1), "shop": (7, 14), "stop": (3, 11)}
 
 _PLACE_ENDS = (
-    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭"
+    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿"
 )
 # What a label of three characters costs more for its last character, and for its first.
 _ENDS = dict.fromkeys(_PLACE_ENDS, -0.6) | dict.fromkeys("一两九十百千万小老新古与和及", 2.0)
-_OPENINGS = dict.fromkeys("村庄里巷镇园记岛寺坊轩阁苑院店庙", 2.0) | dict.fromkeys([*SURNAMES, *"老小大阿新"], -0.3)
+_OPENINGS = dict.fromkeys("村庄里乡巷镇园记岛寺坊轩阁苑院店庙", 2.0) | dict.fromkeys([*SURNAMES, *"老小大阿新"], -0.3)
 _NEVER = 99
 _LABEL = "label long"  # `long` is a label of three characters; a longer one is two labels
 _ALL = " ".join([*get_args(Role), "long"])
@@ -68,7 +68,7 @@ _STEPS_IN: Mapping[Setting, _Steps] = {
         ("label", "label ending", 3),
         ("long", "ending", 3),
         ("word food fare", _LABEL, 8),
-        ("word area", "suffix", 9),
+        ("word area", "suffix", 12),
         ("food", "word", 3),
         ("city", "ending suffix", 5),
         ("landform", "end", 9),
@@ -100,4 +100,6 @@ def label_cost(label: str) -> float:
     particle = 16 if "的" in label else 0
     if len(label) < 3:
         return particle + (16 if len(label) == 2 else 18)
+    if label[1] in "记氏":  # these close a founder's name
+        particle += 8
     return particle + 20 + _ENDS.get(label[2], 0) + _OPENINGS.get(label[0], 0)

@@ -11,7 +11,7 @@ from translation.names.words import Role, Word
 
 # What a word costs, by how likely its English is what a name means by it.
 ESTABLISHED, _AREA, PLAIN_NOUN, NOUN, OTHER, UNLIKELY = 9, 10, 11, 13, 17, 20
-_LOCALITY = 14
+LIVING_THING, _LOCALITY = 8, 14
 
 _SMALL_WORDS = frozenset(["of", "and", "the", "for", "in", "on", "with", "to", "by", "de"])
 _LANDFORMS = "山河江湖岛路桥门市里台亭海街"  # many places share such a name, and the dictionary has one of them
@@ -29,6 +29,8 @@ _DIVISION = re.compile(r"\b(?:[Dd]istrict|[Cc]ounty|[Cc]ity|[Tt]own(?:ship)?|[Pp
 _LIFETIME = re.compile(r"^[^,(]+\((?:c\. )?\d+ ?(?:BC)?-")
 _PARAPHRASE = re.compile(r" (the|with|to|for|by|in) |(less|where)$")  # no way to describe a place
 _SAYING_TAGS = frozenset(["i", "l", "ns", "v", "d", "z"])
+_LIVING = "花树草薇莲菊兰桂荷樱梅枫杉榕橘橙桃莓鸟鹰鹭鹤雀鸥鸮鹿猫狗熊狐猴象鲸豚鲨龟蝶蜂狮驼鼠"  # the last character of a species
+_THING_TAGS = frozenset(["n", "nz", "nr", "nrt", ""])
 _NOUN_TAGS = frozenset(["n", "nz", "nt", "vn", "an", "l", "s"])
 _DESCRIBING_TAGS = frozenset(["a", "b", "v", "f", "t", "j", "ns", "nr", "nrt", "i", ""])
 
@@ -59,6 +61,8 @@ def _first_term(senses: Sequence[str]) -> str:
 
 def _ordinary_cost(word: str, english: str, senses: int) -> int:
     tag = part_of_speech(word)
+    if word[-1] in _LIVING and tag in _THING_TAGS and english.count(" ") < 2:
+        return LIVING_THING
     if len(word) > 2:
         return PLAIN_NOUN if senses == 1 else NOUN
     if english.count(" ") > 1 or tag not in _NOUN_TAGS | _DESCRIBING_TAGS:

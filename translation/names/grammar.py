@@ -26,6 +26,7 @@ _GROUNDS = (
 _VAGUE = frozenset(["Restaurant", "Shop", "Store", "House", "Hall", "Area", "Cuisine", "Eatery", "Base"])
 _EATERIES = ("Restaurant", "Bistro", "Steakhouse", "Cafe", "Kitchen", "House", "Izakaya", "Canteen", "Eatery", "Bar")
 _OF_A_CHAIN = {"饭店": "Hotel", "广场": "Plaza"}
+_COOKED = ("Fried", "Grilled", "Braised", "Steamed", "Boiled", "Marinated", "Baked")
 _CATCH_ALLS = ("Cuisine", "Hot Pot", "Food", "Dishes")
 _IRREGULAR = {"Pastries": "Pastry", "Delicacies": "Delicacy", "Dishes": "Dishes", "Fries": "Fries", "Greens": "Greens"}
 
@@ -67,8 +68,18 @@ def _placed(ordered: list[Word], word: Word, is_last: bool) -> None:
         ordered.insert(-2, word)
     elif word.chinese == "的" and second_last.role == "title":  # 赵小姐的 is Miss Zhao's
         ordered[-1] = replace(before, english=f"{before.english}'s")
+    elif word.chinese == "之" and before.role == "head":  # it opens a subtitle
+        ordered.append(_small("-"))
     elif word.english:
         ordered.append(word)
+
+
+def _as_noun(word: Word) -> Word:
+    """A way of cooking that closes a name is what is served."""
+    if word.role == "latin" or not word.english.endswith(_COOKED):
+        return word
+    english = word.english.replace("Stir-Fried", "Stir-Fry").replace("-Grilled", " Grill")
+    return replace(word, english=english if english != word.english else f"{english} Dishes")
 
 
 def in_english_order(words: Sequence[Word]) -> list[Word]:
@@ -77,7 +88,7 @@ def in_english_order(words: Sequence[Word]) -> list[Word]:
     ordered = list(words[:1])
     for number, word in enumerate(words[1:], 2):
         _placed(ordered, word, is_last=number == len(words))
-    return ordered
+    return [*ordered[:-1], *map(_as_noun, ordered[-1:])]
 
 
 def _singular(english: str) -> str:
@@ -120,6 +131,8 @@ def _sense_after(before: Word, word: Word) -> str:
     is_chain = before.role == "brand" and before.chinese in group("brand")
     if is_chain and word.chinese in _OF_A_CHAIN:
         return _OF_A_CHAIN[word.chinese]
+    if word.chinese == "会馆" and before.role in ("area", "city"):
+        return "Guild Hall"
     return "Tower" if word.chinese == "塔" and before.role in ("word", "city", "latin") else word.english
 
 

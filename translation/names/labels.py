@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from translation.names.dictionary import PLAIN_NOUN, meaning
 from translation.names.lexicon import group, head_of
 from translation.names.spelling import SURNAMES, pinyin
@@ -40,7 +42,8 @@ def _only_labels(word: Word, following: Word) -> bool:
 
 
 def _is_person(label: str, following: Word) -> bool:
-    is_honoured = following.english in _HOMES or (label[0] in SURNAMES and following.english.startswith(_MEMORIALS))
+    has_surname = label[0] in SURNAMES and (len(label) == 3 or meaning(label) is None)
+    is_honoured = following.english in _HOMES or (has_surname and following.english.startswith(_MEMORIALS))
     return is_honoured and len(label) > 1 and label[-1] not in "氏家山湖园村"
 
 
@@ -59,6 +62,8 @@ def _label_before(label: str, following: Word) -> list[Word]:
         return [subject]
     if following.role == "title" and len(label) == 3 and label[-1] in SURNAMES:  # 嘉州叶婆婆
         return [_spelled(label[:2]), _spelled(label[2])]
+    if len(label) == 3 and label[0] == "古" and following.chinese in ("寺", "庙", "禅寺"):
+        return [Word("古", "Ancient", "prefix", "character"), _spelled(label[1:])]
     if len(label) == 1 and following.chinese in _ABSORBED:
         return [_spelled(label, pinyin(label + following.chinese))]
     return [_spelled(label)]
@@ -76,11 +81,16 @@ def _is_foreign(chinese: str) -> bool:
     return len(chinese) < 7 and 3 * len(FOREIGN.findall(chinese)) >= 2 * len(chinese)
 
 
-def with_landform(words: Sequence[Word]) -> Sequence[Word]:
-    """A sight that is only a locality such as 盘山 says what it is: Panshan Mountain."""
-    if len(words) != 1 or words[0].source != "pinyin" or (last := words[0].chinese[-1]) not in _ABSORBED:
+def made_specific(words: Sequence[Word]) -> Sequence[Word]:
+    """A sight of one short word needs both its name and its sort: 盘山 is Panshan Mountain, and 栈桥 Zhanqiao Pier."""
+    if len(words) != 1:
         return words
-    return [words[0], Word("", head_of(last), "landform", "character")]
+    word = words[0]
+    if word.source == "pinyin" and word.chinese[-1] in _ABSORBED:
+        return [word, Word("", head_of(word.chinese[-1]), "landform", "character")]
+    if word.role == "head" and len(word.chinese) == 2 and " " not in word.english:
+        return [_spelled(word.chinese), replace(word, chinese="")]
+    return words
 
 
 def spelled(words: Sequence[Word]) -> list[Word]:

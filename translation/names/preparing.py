@@ -30,6 +30,7 @@ _REWRITTEN = (  # each with a character that it needs, which is quicker to look 
     (".", re.compile(f"(?<=[{HAN}])[.](?=[{HAN}A-Za-z])"), "·"),
     ("-", re.compile(f"(?<=[{HAN})]) ?-+ ?| ?-+ ?(?=[{HAN}])"), " - "),
     (" ", re.compile(f"(?<=[{HAN}]{{2}}) (?=[{HAN}]{{2}})"), "·"),
+    ("–", re.compile("–"), " - "),
     ("—", re.compile("—+"), " - "),
     ("店", re.compile(r"\)店$"), "店)"),
     ("店", re.compile("^([^(]+?)([^(·]{2}[街路]店)$"), r"\1(\2)"),
@@ -44,6 +45,8 @@ _DIGIT = re.compile(r"\d")
 _HOTEL_WITH_RESTAURANT = re.compile(
     rf"^((?:{'|'.join(CITY_NAMES)})[^(·]*(?=饭店 ?[·-])|.*(?=饭店[^(]*(?:[厅吧廊]|自助餐)))饭店"
 )
+# A short name that ends on 酒店, with no city before it and no dining room after it, is a restaurant's.
+_RESTAURANT_CALLED_HOTEL = re.compile(rf"^(?!{'|'.join(CITY_NAMES)})([{HAN}]{{2,7}}?大?)酒店(?=$|\([^()]*\)$)")
 _COUNTED = re.compile(
     "([一二三四五六七八九十]{1,3})(号|期|楼(?=$|店)|次(?=全国)|(?<=[^(]{2}[一二三四五六])店(?=[)])|(?<=[二三四五六七八九]十[一二三四五六七八九])(?![条一二三四五六七八九])|(?<=[二三四五六七八九]十)(?=[余多]?年)|(?<=十[一二三四五六七八九])(?=年))"
 )
@@ -77,6 +80,8 @@ def prepared(text: str, kind: str, literal: bool) -> str:
         text = re.sub("(?<![东西南北车铁])站$", "火车站", text)
     if kind == "restaurant" and "饭店" in text and "大饭店" not in text:
         text = _HOTEL_WITH_RESTAURANT.sub(r"\1酒店", text)
+    if kind == "restaurant" and "酒店" in text:
+        text = _RESTAURANT_CALLED_HOTEL.sub(r"\1酒楼", text)
     for sign, pattern, replacement in _REWRITTEN:
         text = pattern.sub(replacement, text) if sign in text else text
     if text.endswith("店") and (branch := _UNBRACKETED_BRANCH.search(text)) and is_branch(branch[1]):

@@ -10,7 +10,7 @@ from translation.names.cedict import simplified
 from translation.names.confidence import confidence
 from translation.names.dishes import dish_words
 from translation.names.grammar import agreed, in_english_order
-from translation.names.labels import spelled, with_landform
+from translation.names.labels import spelled, made_specific
 from translation.names.parsing import Reading, read
 from translation.names.preparing import is_branch, prepared
 from translation.names.signs import Part, edited, without_strays
@@ -37,15 +37,16 @@ def _phrase(text: str, kind: str) -> Reading:
     """The words of one part of a name, between punctuation."""
     has_branch = kind == "branch" and is_branch(text)
     words: list[Word] = []
-    strain = 0
+    strain = close_calls = 0
     for number, run in enumerate(_RUNS.split(text[:-1] if has_branch else text)):
         if number % 2:
             reading = read(simplified(run), kind, "latin" if words else "start")
             words += spelled(reading.words)
             strain += reading.strain
+            close_calls += reading.close_calls
         elif run.strip():
             words.append(Word("", run.strip(), "latin", "latin"))
-    return Reading([*words, _BRANCH] if has_branch else words, strain)
+    return Reading([*words, _BRANCH] if has_branch else words, strain, close_calls)
 
 
 def _parts(text: str, kind: str, readings: list[Reading]) -> list[Part]:
@@ -62,7 +63,7 @@ def _shortened(parts: list[Part], kind: str) -> list[Part]:
     parts = [Part(mark, without_chinese_brand(words, kind)) for mark, words in parts]
     if setting_of(kind) == "shop":
         return edited([Part(mark, without_strays(words)) for mark, words in parts])
-    return [Part(mark, with_landform(words)) for mark, words in parts] if setting_of(kind) == "sight" else parts
+    return [Part(mark, made_specific(words)) for mark, words in parts] if kind in ("attraction", "poi") else parts
 
 
 def _written(parts: Iterable[Part], divides: bool) -> str:
