@@ -9,31 +9,31 @@ from translation.names.lexicon import CITY_NAMES
 from translation.names.parsing import Reading
 from translation.names.words import HEADS, Setting, Word
 
+# The shares were fitted to 1,776 model-graded names, of which 80 were wrong.
 DOUBTS = {
-    "a word": 0.005,
-    "an established name from the dictionary": 0.03,
-    "a plain noun from the dictionary": 0.06,
-    "another word from the dictionary": 0.13,
-    "one character translated": 0.07,
-    "one character translated after a long label": 0.13,
-    "one character left as a label": 0.06,
-    "a label after a street or hill": 0.04,
-    "a label of three characters after a word": 0.04,
-    "five characters of pinyin, which may be divided wrongly": 0.09,
-    "a label that holds a city": 0.1,
-    "a label of four characters": 0.08,
-    "a longer label": 0.2,
-    "a label amid the description": 0.2,
-    "a label that is a word with a meaning": 0.05,
-    "a label that spells a foreign sound": 0.12,
-    "a cut inside one of the segmenter's words": 0.11,
-    "a near tie between two cuts": 0.08,
-    "a label of three characters": 0.01,
-    "a name that is one ordinary word": 0.1,
-    "a phrase that ends on a describing word": 0.08,
-    "a shop that opens with a describing word": 0.04,
-    "a sight that does not say what it is": 0.15,
-    "a character left out": 0.01,
+    "a word": 0.024,
+    "an established name from the dictionary": 0.029,
+    "a plain noun from the dictionary": 0.006,
+    "another word from the dictionary": 0.062,
+    "one character translated": 0.023,
+    "one character translated after a long label": 0.11,
+    "one character left as a label": 0.035,
+    "a label after a street or hill": 0.005,
+    "a label of three characters after a word": 0.018,
+    "five characters of pinyin, which may be divided wrongly": 0.005,
+    "a label that holds a city": 0.047,
+    "a label of four characters": 0.024,
+    "a longer label": 0.075,
+    "a label amid the description": 0.081,
+    "a label that is a word with a meaning": 0.005,
+    "a label that spells a foreign sound": 0.031,
+    "a cut inside one of the segmenter's words": 0.047,
+    "a label of three characters": 0.026,
+    "a name that is one ordinary word": 0.05,
+    "a phrase that ends on a describing word": 0.031,
+    "a shop that opens with a describing word": 0.005,
+    "a sight that does not say what it is": 0.061,
+    "a character left out": 0.007,
 }
 _IN_A_BRANCH = 0.5  # of each doubt, since a branch's locality is seldom more than a label
 _LABEL_MAY_FOLLOW = frozenset(["city", "area", "division", "brand", "latin", "title", "landform"])
@@ -84,7 +84,6 @@ def _phrase_doubts(reading: Reading) -> Iterator[str]:
     for before, word in zip([None, *words], words, strict=False):
         yield from _word_doubts(word, before)
     yield from ["a cut inside one of the segmenter's words"] * round(reading.strain / 5)
-    yield from ["a near tie between two cuts"] * reading.close_calls
     if len(words) > 1 and words[-1].role in ("word", "prefix"):
         yield "a phrase that ends on a describing word"
 

@@ -4,19 +4,22 @@ from collections.abc import Mapping
 from functools import cache
 from typing import get_args
 
+from translation.names.dictionary import LIVING_THING, PLAIN_NOUN
 from translation.names.spelling import SURNAMES
-from translation.names.words import Role, Setting
+from translation.names.words import Role, Setting, Word
 
-LONG_WORD = -2  # a word of three characters or more seldom turns up by chance
+_LONG_WORD = -2  # a word of three characters or more seldom turns up by chance
 SWALLOWING = 6  # for a label that holds one of our terms
-# What an ordinary word of the dictionary costs more: within a name, and where it opens one.
-SURCHARGES: Mapping[Setting, tuple[int, int]] = {"sight": (0, 1), "shop": (7, 14), "stop": (3, 11)}
+# What an ordinary word of the dictionary costs more within a name if it is a plain noun, if it is not, and where it
+# opens the name. A shop or a stop is named by the sound of such a word more often than by its sense.
+_SURCHARGES: Mapping[Setting, tuple[int, int, int]] = {"sight": (0, 0, 1), "shop": (7, 14, 14), "stop": (7, 14, 11)}
 
 _PLACE_ENDS = (
-    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿"
+    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居"
+    "楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿"
 )
 # What a label of three characters costs more for its last character, and for its first.
-_ENDS = dict.fromkeys(_PLACE_ENDS, -0.6) | dict.fromkeys("一两九十百千万小老新古与和及", 2.0)
+_ENDS = dict.fromkeys(_PLACE_ENDS, -0.6) | dict.fromkeys("一二两三四五六七八九十百千万小老新古与和及面粉", 2.0)
 _OPENINGS = dict.fromkeys("村庄里乡巷镇园记岛寺坊轩阁苑院店庙", 2.0) | dict.fromkeys([*SURNAMES, *"老小大阿新"], -0.3)
 _NEVER = 99
 _LABEL = "label long"  # `long` is a label of three characters; a longer one is two labels
@@ -103,3 +106,13 @@ def label_cost(label: str) -> float:
     if label[1] in "记氏":  # these close a founder's name
         particle += 8
     return particle + 20 + _ENDS.get(label[2], 0) + _OPENINGS.get(label[0], 0)
+
+
+def word_cost(word: Word, setting: Setting, is_first: bool) -> int:
+    cost = word.cost + (_LONG_WORD if len(word.chinese) > 2 else 0)
+    if word.source != "dictionary" or word.role != "word" or word.cost == LIVING_THING:
+        return cost
+    plain, other, first = _SURCHARGES[setting]
+    if is_first:
+        return cost + first
+    return cost + (plain if word.cost <= PLAIN_NOUN else other)

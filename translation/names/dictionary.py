@@ -27,10 +27,11 @@ _OPENING = re.compile(r"([\w']+)( [A-Z]\w+)?")
 _GOES_ON = re.compile(r" (?!in |near |at |or |on |by )[a-z]")  # as `Tang dynasty poem` does
 _DIVISION = re.compile(r"\b(?:[Dd]istrict|[Cc]ounty|[Cc]ity|[Tt]own(?:ship)?|[Pp]refecture|[Pp]rovince|[Rr]egion)\b")
 _LIFETIME = re.compile(r"^[^,(]+\((?:c\. )?\d+ ?(?:BC)?-")
-_PARAPHRASE = re.compile(r" (the|with|to|for|by|in) |(less|where)$")  # no way to describe a place
+_PARAPHRASE = re.compile(r" (the|with|to|for|by|in) |(less|where| to)$|^Extremely")  # no way to describe a place
 _SAYING_TAGS = frozenset(["i", "l", "ns", "v", "d", "z"])
-_LIVING = "花树草薇莲菊兰桂荷樱梅枫杉榕橘橙桃莓鸟鹰鹭鹤雀鸥鸮鹿猫狗熊狐猴象鲸豚鲨龟蝶蜂狮驼鼠"  # the last character of a species
-_THING_TAGS = frozenset(["n", "nz", "nr", "nrt", ""])
+# The last character of a species.
+_LIVING = "花树草薇莲菊兰桂荷樱梅枫杉榕橘橙桃莓鸟鹰鹭鹤雀鸥鸮鹿猫狗熊狐猴象鲸豚鲨龟蝶蜂狮驼鼠"
+_THING_TAGS = frozenset(["n", "nz", "nr", ""])
 _NOUN_TAGS = frozenset(["n", "nz", "nt", "vn", "an", "l", "s"])
 _DESCRIBING_TAGS = frozenset(["a", "b", "v", "f", "t", "j", "ns", "nr", "nrt", "i", ""])
 

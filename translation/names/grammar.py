@@ -145,7 +145,7 @@ def _continuing(before: Word, word: Word) -> str:
     english = _sense_after(before, word)
     if f" {before.english}".endswith(f" {english}"):
         return ""
-    if english == "Cuisine" and before.role in ("fare", "head"):
+    if english == "Cuisine" and (before.role == "fare" or before.english.endswith((*_EATERIES, "Buffet"))):
         return ""
     if english in _VAGUE and before.english.endswith(_EATERIES):
         return ""

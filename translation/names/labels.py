@@ -72,6 +72,8 @@ def _label_before(label: str, following: Word) -> list[Word]:
 def _label(label: str, following: Word | None) -> list[Word]:
     if family := _family(label, following):
         return [Word(label, family, "brand", "lexicon")]
+    if label[1:2] == "记" and len(label) == 3:  # the founder's name ends there
+        return [*_label(label[:2], None), *_label(label[2], following)]
     if label[0] == "老" and (area := meaning(label[1:])) and area.role == "area":  # 老厦门
         return [Word(label, f"Old {area.english}", "area", "lexicon")]
     return _label_before(label, following) if following else [_spelled(label)]

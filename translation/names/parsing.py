@@ -10,13 +10,12 @@ from functools import cache
 from typing import NamedTuple
 
 from translation.names.cedict import pages, words_opening
-from translation.names.costs import LONG_WORD, SURCHARGES, SWALLOWING, label_cost, step_costs
-from translation.names.dictionary import LIVING_THING, locality, meaning, segments
+from translation.names.costs import SWALLOWING, label_cost, step_costs, word_cost
+from translation.names.dictionary import locality, meaning, segments
 from translation.names.spelling import pinyin
 from translation.names.vocabulary import vocabulary
-from translation.names.words import Setting, Word, setting_of
+from translation.names.words import Word, setting_of
 
-_CLOSE = 2.5
 _STREET = re.compile("(?<=..)[东西南北中]?[一二三四五]?[路街]")
 
 # A reading of the rest of a run: its cost, its first word's role, where that word ends, the word, and what follows.
@@ -26,7 +25,6 @@ _Rest = tuple[float, str, int, Word | None, "_Rest | None"]
 class Reading(NamedTuple):
     words: list[Word]
     strain: int  # what its cuts paid for falling inside the segmenter's words
-    close_calls: int  # how often another cut would have cost about as much
 
 
 def _evidence(run: str) -> tuple[list[int], dict[int, Word]]:
@@ -86,29 +84,21 @@ def _cheapest(rests: list[_Rest], steps: Mapping[str, int]) -> tuple[float, _Res
     return least, best
 
 
-def _is_close_call(rests: list[_Rest], steps: Mapping[str, int], chosen: _Rest) -> bool:
-    """Whether a word of another length would have done nearly as well."""
-    limit = chosen[0] + steps[chosen[1]] + _CLOSE
-    return any(cost + steps[role] < limit for cost, role, end, _, _ in rests if end != chosen[2])
-
-
-def _unwound(run: str, rests: list[list[_Rest]], cut_costs: list[int], setting: Setting, before: str) -> Reading:
-    steps = step_costs(setting)
-    words, start, strain, close_calls = [], 0, 0, 0
-    rest = _cheapest(rests[0], steps[before])[1]
-    while rest[4] is not None:
-        _, role, end, word, _ = rest
+def _unwound(run: str, rest: _Rest, cut_costs: list[int]) -> Reading:
+    words, start, strain = [], 0, 0
+    _, _, end, word, following = rest
+    while following is not None:
         words.append(word or Word(run[start:end], "", "label", "pinyin"))
         strain += cut_costs[start]
-        close_calls += _is_close_call(rests[start], steps[before], rest)
-        start, before, rest = end, role, rest[4]
-    return Reading(words, strain, close_calls)
+        start = end
+        _, _, end, word, following = following
+    return Reading(words, strain)
 
 
 def read(run: str, kind: str, before: str = "start") -> Reading:
     """The words of a run of Chinese. Its labels are not yet spelled. `before` is the role of what precedes it."""
     setting = setting_of(kind)
-    steps, surcharges = step_costs(setting), SURCHARGES[setting]
+    steps = step_costs(setting)
     cut_costs, localities = _evidence(run)
     words = _words_at(run, kind, localities)
     length = len(run)
@@ -130,11 +120,9 @@ def read(run: str, kind: str, before: str = "start") -> Reading:
         for word in words[start]:
             end = start + len(word.chinese)
             cost, following = _cheapest(rests[end], steps[word.role])
-            cost += word.cost + (LONG_WORD if end - start > 2 else 0)
-            if word.source == "dictionary" and word.role == "word" and word.cost > LIVING_THING:
-                cost += surcharges[start == 0]
+            cost += word_cost(word, setting, is_first=not start)
             here.append((cost, word.role, end, word, following))
         if cut_cost := cut_costs[start]:
             here = [(rest[0] + cut_cost, *rest[1:]) for rest in here]
         rests[start], after_label[start] = here, _cheapest(here, steps["label"])
-    return _unwound(run, rests, cut_costs, setting, before)
+    return _unwound(run, _cheapest(rests[0], steps[before])[1], cut_costs)

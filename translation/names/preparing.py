@@ -17,6 +17,7 @@ _NUMBERED: tuple[tuple[re.Pattern[str], str | Callable[[re.Match[str]], str]], .
     (re.compile(r"(\d+)路"), r" Route \1 "),
     (re.compile(r"(\d+)米"), r" \1-Meter "),
     (re.compile(r"(\d+)道(?![路口])"), r" \1-Course "),
+    (re.compile(r"(\d+)天(?![地街台])"), r" \1-Day "),
     (re.compile(r"(\d+)度"), r" \1° "),
     (re.compile(r"(\d+)期"), r" Phase \1 "),
     (re.compile(r"(\d0)年代"), r"\1s "),
@@ -48,7 +49,7 @@ _HOTEL_WITH_RESTAURANT = re.compile(
 # A short name that ends on 酒店, with no city before it and no dining room after it, is a restaurant's.
 _RESTAURANT_CALLED_HOTEL = re.compile(rf"^(?!{'|'.join(CITY_NAMES)})([{HAN}]{{2,7}}?大?)酒店(?=$|\([^()]*\)$)")
 _COUNTED = re.compile(
-    "([一二三四五六七八九十]{1,3})(号|期|楼(?=$|店)|次(?=全国)|(?<=[^(]{2}[一二三四五六])店(?=[)])|(?<=[二三四五六七八九]十[一二三四五六七八九])(?![条一二三四五六七八九])|(?<=[二三四五六七八九]十)(?=[余多]?年)|(?<=十[一二三四五六七八九])(?=年))"
+    "([一二三四五六七八九十]{1,3})(号|期|楼(?=$|店)|次(?=全国)|(?<=[^(]{2}[一二三四五六])店(?=[)])|(?<=[二三四五六七八九]十[一二三四五六七八九])(?![条梯一二三四五六七八九])|(?<=[二三四五六七八九]十)(?=[余多]?年)|(?<=十[一二三四五六七八九])(?=年))"
 )
 
 

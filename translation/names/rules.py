@@ -10,7 +10,7 @@ from translation.names.cedict import simplified
 from translation.names.confidence import confidence
 from translation.names.dishes import dish_words
 from translation.names.grammar import agreed, in_english_order
-from translation.names.labels import spelled, made_specific
+from translation.names.labels import made_specific, spelled
 from translation.names.parsing import Reading, read
 from translation.names.preparing import is_branch, prepared
 from translation.names.signs import Part, edited, without_strays
@@ -37,16 +37,15 @@ def _phrase(text: str, kind: str) -> Reading:
     """The words of one part of a name, between punctuation."""
     has_branch = kind == "branch" and is_branch(text)
     words: list[Word] = []
-    strain = close_calls = 0
+    strain = 0
     for number, run in enumerate(_RUNS.split(text[:-1] if has_branch else text)):
         if number % 2:
             reading = read(simplified(run), kind, "latin" if words else "start")
             words += spelled(reading.words)
             strain += reading.strain
-            close_calls += reading.close_calls
         elif run.strip():
             words.append(Word("", run.strip(), "latin", "latin"))
-    return Reading([*words, _BRANCH] if has_branch else words, strain, close_calls)
+    return Reading([*words, _BRANCH] if has_branch else words, strain)
 
 
 def _parts(text: str, kind: str, readings: list[Reading]) -> list[Part]:
