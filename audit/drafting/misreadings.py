@@ -55,10 +55,8 @@ def _is_for_a_service(requirement: Requirement) -> bool:
 
 
 def _is_for_a_bed(requirement: Requirement) -> bool:
-    return isinstance(requirement, Every) and (requirement.condition.field, requirement.condition.op) == (
-        "room_type",
-        "==",
-    )
+    condition = requirement.condition if isinstance(requirement, Every) else None
+    return condition is not None and condition.field == "room_type" and condition.op == "=="
 
 
 def _modes_of(requirement: Requirement) -> tuple[str, ...]:
