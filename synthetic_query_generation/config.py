@@ -12,6 +12,7 @@ from tripforge.dataset.layout import MOST_RECORDS_AS_FILES, LayoutChoice
 from tripforge.errors import InputError
 from tripforge.hashing import digest
 from tripforge.queries import check_uid
+from tripforge.setting_checks import Yielding, check_range, flag_of, order_bounds
 from tripforge.settings import CHANGES_NOTHING, setting, settle_types
 
 Shares = dict[str, float]
@@ -31,46 +32,12 @@ _CONTEST_COUNTS = ("min_logic_constraints", "min_tricky_constraints", "max_or_ca
 _CONTEST_SETTINGS = ("style", "profile", *_CONTEST_COUNTS)
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-class _Yielding(int):
-    """The default of a lower or upper bound. It gives way if the other bound is set beyond it."""
-
-
 class _Unnamed(str):
     """The default of a setting that selects the contest preset when it is named."""
 
 
-def _check_range(config: object, name: str, least: float, most: float) -> None:
-    if not least <= (value := getattr(config, name)) <= most:
-        raise InputError(f"{_flag(name)} is {value}. It must be from {least} to {most}.")
-
-
-def _order_bounds(config: object, least: int, most: int, *pairs: tuple[str, str]) -> None:
-    """Make the first setting of each pair no more than the second, moving only one that was left at its default."""
-    names = dict.fromkeys(name for pair in pairs for name in pair)
-    for name in names:
-        _check_range(config, name, least, most)
-    for lower, upper in pairs:
-        low, high = getattr(config, lower), getattr(config, upper)
-        if low <= high:
-            continue
-        if isinstance(low, _Yielding):
-            object.__setattr__(config, lower, int(high))
-        elif isinstance(high, _Yielding):
-            object.__setattr__(config, upper, low)
-        else:
-            raise InputError(
-                f"{_flag(lower)} is {low}, which is more than {_flag(upper)}, {high}. Change one of the two."
-            )
-    for name in names:
-        object.__setattr__(config, name, int(getattr(config, name)))
-
-
 def _check_shares(name: str, shares: Mapping[str, float], *, total: Literal["one", "at most one", "any"]) -> None:
-    flag, whole = _flag(name), sum(shares.values())
+    flag, whole = flag_of(name), sum(shares.values())
     if not all(0 <= share <= 1 for share in shares.values()):
         raise InputError(f"{flag} has a share outside 0 to 1. Write 0.25 for a quarter.")
     if shares and total != "any" and (whole > 1 + SHARE_ROUNDING or (total == "one" and whole < 1 - SHARE_ROUNDING)):
@@ -91,8 +58,8 @@ class RunConfig:
 
     def __post_init__(self) -> None:
         settle_types(self)
-        _check_range(self, "num_records", 1, _MAX_RECORDS)
-        _check_range(self, "seed", 0, 2**63 - 1)
+        check_range(self, "num_records", 1, _MAX_RECORDS)
+        check_range(self, "seed", 0, 2**63 - 1)
 
     def record_settings(self) -> dict[str, Any]:
         """The settings that change the records, as JSON values."""
@@ -112,17 +79,17 @@ class RunConfig:
 
 @dataclass(frozen=True, kw_only=True)
 class TripsConfig(RunConfig):
-    min_days: int = setting("The shortest trip.", _Yielding(2))
-    max_days: int = setting(f"The longest trip, up to {MAX_DAYS}.", _Yielding(5))
+    min_days: int = setting("The shortest trip.", Yielding(2))
+    max_days: int = setting(f"The longest trip, up to {MAX_DAYS}.", Yielding(5))
     min_people: int = setting("The smallest party.", 1)
-    max_people: int = setting(f"The largest party, up to {MAX_PEOPLE}.", _Yielding(5))
+    max_people: int = setting(f"The largest party, up to {MAX_PEOPLE}.", Yielding(5))
     city_quota: Shares = setting("Shares of destinations, as beijing=0.3,上海=0.2. Other cities share the rest.", {})
     days_quota: Shares = setting("Shares of trip lengths, as 2=0.5,3=0.25. Other lengths share the rest.", {})
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _order_bounds(self, 1, MAX_DAYS, ("min_days", "max_days"))
-        _order_bounds(self, 1, MAX_PEOPLE, ("min_people", "max_people"))
+        order_bounds(self, 1, MAX_DAYS, ("min_days", "max_days"))
+        order_bounds(self, 1, MAX_PEOPLE, ("min_people", "max_people"))
         for name in ("city_quota", "days_quota"):
             _check_shares(name, getattr(self, name), total="at most one")
         for days in self.days_quota:
@@ -159,9 +126,9 @@ class SamplingConfig(RunConfig):
         "Which of upstream's sets of keys to use. It selects the contest preset.", _Unnamed("full")
     )
     min_constraints: int = setting(
-        "The fewest requirements in a query, basic ones aside. The default is the contest preset's.", _Yielding(4)
+        "The fewest requirements in a query, basic ones aside. The default is the contest preset's.", Yielding(4)
     )
-    max_constraints: int = setting("The most.", _Yielding(7))
+    max_constraints: int = setting("The most.", Yielding(7))
     difficulty: Shares = setting("easy, medium, hard or a mix, as easy=0.2,hard=0.8. Default: as it comes.", {})
     splits: Shares = setting("Named shares of the records, as train=0.9,test=0.1. Default: one split, `full`.", {})
     key_quota: Shares = setting("Shares of the records that have a key, as room_type=0.3,total_budget=0.5.", {})
@@ -171,7 +138,7 @@ class SamplingConfig(RunConfig):
     )
     priority_constraint_keys: frozenset[str] = setting("Keys of which each query must have some.", frozenset())
     min_priority_constraints: int = setting("How many of those.", 0)
-    min_logic_constraints: int = setting("How many bans and ORs to aim for in a contest query.", _Yielding(2))
+    min_logic_constraints: int = setting("How many bans and ORs to aim for in a contest query.", Yielding(2))
     min_tricky_constraints: int = setting("How many requirements with a tricky tag to aim for in one.", 2)
     budget_margin: float = setting("The largest relative slack on a limit, before rounding.", 0.03)
     include_basic_constraints: bool = setting("Check days, party and tickets.", True, off="--no-basic-constraints")
@@ -205,7 +172,7 @@ class SamplingConfig(RunConfig):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_uid(f"{self.uid_prefix}_{'0' * UID_DIGITS}", "--uid-prefix")
-        _order_bounds(
+        order_bounds(
             self,
             0,
             _MAX_CONSTRAINTS,
@@ -213,12 +180,12 @@ class SamplingConfig(RunConfig):
             ("min_constraints", "max_constraints"),
             ("min_logic_constraints", "max_constraints"),
         )
-        _check_range(self, "min_tricky_constraints", 0, _MAX_CONSTRAINTS)
-        _check_range(self, "max_or_candidates_per_plan", 0, 1000)
-        _check_range(self, "budget_margin", 0, 1)
-        _check_range(self, "blind_plans", 10, _MAX_BLIND_PLANS)
+        check_range(self, "min_tricky_constraints", 0, _MAX_CONSTRAINTS)
+        check_range(self, "max_or_candidates_per_plan", 0, 1000)
+        check_range(self, "budget_margin", 0, 1)
+        check_range(self, "blind_plans", 10, _MAX_BLIND_PLANS)
         if self.workers is not None:
-            _check_range(self, "workers", 1, 1024)
+            check_range(self, "workers", 1, 1024)
         if self.min_priority_constraints > len(self.priority_constraint_keys):
             raise InputError("--min-priority-constraints needs at least that many --priority-constraint-keys.")
         for name in ("difficulty", "splits", "key_quota", "family_quota"):
@@ -295,9 +262,9 @@ class FromPlansConfig(SamplingConfig):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _check_range(self, "variants_per_plan", 1, 10_000)
-        _check_range(self, "max_seed_plans", 0, _MAX_RECORDS)
-        _check_range(self, "max_manifest_errors", 0, _MAX_RECORDS)
+        check_range(self, "variants_per_plan", 1, 10_000)
+        check_range(self, "max_seed_plans", 0, _MAX_RECORDS)
+        check_range(self, "max_manifest_errors", 0, _MAX_RECORDS)
         if self.flat_output and self.layout == "shards":
             raise InputError("--flat-output writes a file for each record. Drop it, or --layout shards.")
 
@@ -347,10 +314,12 @@ class SplitConfig(SamplingConfig, TripsConfig):
         if self.preset not in _WISHES:
             return
         if named:
-            raise InputError(f"{_flag(named[0])} belongs to --preset contest, not {self.preset}. Drop one of the two.")
+            raise InputError(
+                f"{flag_of(named[0])} belongs to --preset contest, not {self.preset}. Drop one of the two."
+            )
         for name, default in zip(("min_constraints", "max_constraints"), _WISHES[self.preset], strict=True):
-            if isinstance(getattr(self, name), _Yielding):
-                object.__setattr__(self, name, _Yielding(default))
+            if isinstance(getattr(self, name), Yielding):
+                object.__setattr__(self, name, Yielding(default))
 
     @property
     def is_contest(self) -> bool:

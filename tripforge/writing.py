@@ -91,9 +91,7 @@ def replacing(path: Path, approve: Callable[[Path], None] | None = None) -> Iter
     """A stream to a hidden file, which `approve` sees when it is complete and which then takes the place of `path`."""
     partial = path.with_name(f"{OWN_PREFIX}-{os.getpid()}-{threading.get_ident():x}{_partial_ending(path)}")
     try:
-        if not path.parent.is_dir():
-            path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as stream:
+        with _created(partial) as stream:
             yield stream
         if approve:
             approve(partial)
@@ -104,6 +102,14 @@ def replacing(path: Path, approve: Callable[[Path], None] | None = None) -> Iter
         if isinstance(error, OSError) and error.filename in (None, str(partial)):
             error.filename, error.filename2 = str(path), None
         raise
+
+
+def _created(path: Path) -> BinaryIO:
+    try:
+        return path.open("wb")
+    except (FileNotFoundError, NotADirectoryError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open("wb")
 
 
 def write_bytes(path: Path, data: bytes) -> None:

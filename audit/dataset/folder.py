@@ -106,7 +106,8 @@ class Dataset:
         if self.manifest_fault:
             yield self.manifest_fault
         uids = {file.stem for file in files}
-        for folder in (*PLAN_ENDINGS, *([] if self.layout.flat else [RECORDS_FOLDER])):
+        folders = list(PLAN_ENDINGS) if self.layout.flat else [*PLAN_ENDINGS, RECORDS_FOLDER]
+        for folder in folders:
             yield from self._altered_shards(folder)
             ending = PLAN_ENDINGS.get(folder)
             expected = {file.stem + ending if ending else file.name for file in files}

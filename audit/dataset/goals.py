@@ -76,7 +76,7 @@ def _check_scale(
 def _plan_fault(query: Query, plan: Any, stored: float, evaluator: Evaluator) -> str | None:
     verdict = evaluator.judge(query, plan)
     if not verdict.strict or not verdict.preference_py:
-        return f"is not strictly valid: {[*verdict.reasons, *verdict.realism][0]}"
+        return f"is not strictly valid: {(verdict.reasons or verdict.realism)[0]}"
     if (score := verdict.preference_py.true_score) is None:
         return "has no score on the goal."
     return None if isclose(score, stored) else f"scores {score!r}, but the record says {stored!r}."

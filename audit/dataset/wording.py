@@ -13,6 +13,7 @@ from msgspec import UNSET
 from audit.findings import PROGRAMS, SENTENCES, TEXT, Code, Finding, errors_in
 from audit.settling.stamps import stamp_of
 from audit.text import UNVERIFIED, Span, Verdict, verify_text
+from audit.text.reader.tokens import overlap
 from catalogs.catalog import Catalog
 from catalogs.constraints import Constraint
 from tripforge.cities import Lang
@@ -103,7 +104,7 @@ def _check_entry(
     if entry in sentences:
         return
     heading_end = query.text.find(query.record[SENTENCES.name][0])  # the heading may state the days and the party
-    is_elsewhere = stated_at is not None and stated_at[0] >= heading_end and not _overlap(stated_at, span)
+    is_elsewhere = stated_at is not None and stated_at[0] >= heading_end and not overlap(stated_at, span)
     if is_elsewhere or (stated_at is None and not constraint and _has_none_of_its_names(entry, query.programs[index])):
         yield ENTRY_NOT_IN_TEXT.at(query.uid, field, f"{entry!r} does not state {PROGRAMS.item(index)}.")
     for sentence in sentences:
@@ -112,7 +113,7 @@ def _check_entry(
             yield UNBACKED_TEXT.at(query.uid, field, f"No program stands for {extra!r}.")
             return
     doubts = (finding.span for finding in verdict.findings if finding.code == UNVERIFIED.name)
-    if constraint and any(doubt and _overlap(doubt, span) for doubt in doubts):
+    if constraint and any(doubt and overlap(doubt, span) for doubt in doubts):
         yield UNBACKED_TEXT.at(query.uid, field, f"{entry!r} is not the generator's wording of its program.")
 
 
@@ -120,10 +121,6 @@ def _has_none_of_its_names(entry: str, program: str) -> bool:
     """Upstream's sentences may be vague, but each quotes its program's names and labels."""
     names = [term.text for term in terms(program) if term.role != "city"]
     return bool(names) and not any(name in entry for name in names)
-
-
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
 
 
 def _after_entries(items: str, entries: list[str]) -> str:

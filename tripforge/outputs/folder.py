@@ -85,10 +85,11 @@ class OutputFolder:
         self.remove(*(name for name, versions in self._ledger.files.items() if name not in kept and versions[0].sha256))
 
     def _make_way(self, written: Written) -> None:
-        path = self.path / written.name
-        changes_nothing = path.is_file() and file_sha256(path) == written.sha256
-        if not changes_nothing:
-            self._clear(written.name)
+        if os.path.lexists(f"{self.path}/{written.name}"):  # seldom so, and a Path would cost more than the test
+            path = self.path / written.name
+            changes_nothing = path.is_file() and file_sha256(path) == written.sha256
+            if not changes_nothing:
+                self._clear(written.name)
         self._ledger.note(written)
 
     def _clear(self, name: str) -> None:
