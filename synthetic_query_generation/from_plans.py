@@ -3,6 +3,7 @@
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 import msgspec
@@ -15,6 +16,7 @@ from synthetic_query_generation.tasks import Task
 from synthetic_query_generation.wishes import Wishes
 from tripforge.cities import Lang
 from tripforge.dataset import Layout, Manifest
+from tripforge.dataset.layout import UidFolder
 from tripforge.errors import InputError
 from tripforge.hashing import digest, keyed_random
 from tripforge.outputs import check_output_file, output_file
@@ -39,6 +41,8 @@ def _entries(config: FromPlansConfig) -> Iterator[PlanEntry]:
     folder = config.plans_dir
     if not folder.is_dir() or config.plan_glob == "*.json":
         return iter_plans(folder)
+    if shards := UidFolder(folder).shards:
+        return (read_plan_file(shards[uid]) for uid in sorted(shards) if fnmatchcase(f"{uid}.json", config.plan_glob))
     try:
         files = sorted(path for path in folder.glob(config.plan_glob) if path.is_file())
     except (ValueError, NotImplementedError) as error:

@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -114,7 +115,9 @@ COMMANDS = [
     "generate polish --sandbox demo --queries split/zh --output-dir out MODEL",
     "generate plans --sandbox demo --queries split/zh --output-dir out",
     "generate from-plans --sandbox demo --plans split/zh/seed_plans --num-records 2 --output-dir out",
+    "generate from-plans --sandbox demo --plans split/zh/seed_plans --plan-glob t* --num-records 1 --output-dir out",
     "repair --sandbox demo --queries split/en --source split/zh --output-dir out",
+    "review export --sandbox demo --queries split/en --source split/zh --status all --output out/sheet.csv",
     "review apply --sandbox demo --queries split/zh --decisions decisions.jsonl --output-dir out",
     "annotate --sandbox demo --queries split/zh --output-dir out",
     "release training split/zh --sandbox demo --output-dir out",
@@ -168,12 +171,22 @@ def test_releases_of_both_layouts_hold_the_same_queries(built, cli, tmp_path):
     assert changes["changes"] == []
 
 
-def test_upstreams_scripts_read_shards(built, tmp_path):
+@pytest.mark.parametrize(
+    "script",
+    [
+        "-m synthetic_query_generation.export_release --dataset-dir split/zh --expected-records 12 --output-dir out",
+        "{scripts}/export_phase2_hf.py --dataset-dir split/zh --expected-records 12 --output out/a.csv --report report",
+        "{scripts}/audit_phase1_translations.py --source-dir split/zh/data --translated-dir split/en/data "
+        "--rules-only --output-dir out",
+    ],
+    ids=["export_release", "export_phase2_hf", "audit_phase1_translations"],
+)
+def test_upstreams_scripts_give_the_same_on_both_layouts(built, tmp_path, script):
+    words = [word.format(scripts=Path(__file__).parents[2] / "scripts") for word in script.split()]
     for name, split in built.items():
-        options = "--dataset-dir", split / "zh", "--output-dir", tmp_path / name, "--expected-records", str(RECORDS)
-        script = sys.executable, "-m", "synthetic_query_generation.export_release"
-        subprocess.run([*script, *options], check=True, capture_output=True)
-    assert tree(tmp_path / "files") == tree(tmp_path / "shards")
+        shutil.copytree(split.parent, tmp_path / name)
+        subprocess.run([sys.executable, *words], cwd=tmp_path / name, check=True, capture_output=True)
+    assert tree(tmp_path / "files/out") == tree(tmp_path / "shards/out") != {}
 
 
 def test_a_dataset_goes_into_shards_as_it_grows_past_the_limit(built, tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 """Writing a dataset's records and plans in either layout. Callers use the names of upstream's, as `data/<uid>.json`."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -19,7 +20,7 @@ from tripforge.reading import read_text
 def _split(name: str) -> tuple[str, str]:
     """The folder and the uid."""
     folder, _, file = name.rpartition("/")
-    return folder, file.partition(".")[0]
+    return folder, sys.intern(file.partition(".")[0])  # every folder has the same uids
 
 
 class HeldFiles:
