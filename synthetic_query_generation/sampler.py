@@ -81,10 +81,10 @@ class Sampler:
         """Add requirements until `count` are of a wanted kind, or there are `limit` in all."""
         chosen = self._selection.proved
         missing = count - sum(wanted(constraint.kind) for constraint in chosen)
-        for kind in self._kinds:
+        for kind in filter(wanted, self._kinds):
             if missing <= 0 or len(chosen) >= (limit or self._config.max_constraints):
                 break
-            if wanted(kind) and (kind.key, self._must_bite) not in self._tried and kind.key not in self._keys_used():
+            if (kind.key, self._must_bite) not in self._tried and kind.key not in self._keys_used():
                 self._tried.add((kind.key, self._must_bite))
                 offers = self._candidates(kind, draws)
                 missing -= any(self._selection.offer(offer, must_bite=self._must_bite) for offer in offers)

@@ -105,11 +105,9 @@ def featured(rows: Sequence[ActivityRow], members: Members) -> Sequence[Activity
 
 
 def offenders(rows: Sequence[ActivityRow], every: Every) -> list[ActivityRow]:
-    return [
-        row
-        for row in within(rows, every.scope)
-        if not meets(row, every.condition) and all(meets(row, condition) for condition in every.when)
-    ]
+    field, accepts = every.condition.field, every.condition.accepts
+    refused = [row for row in within(rows, every.scope) if not accepts(row.figure(field))]
+    return [row for row in refused if all(meets(row, condition) for condition in every.when)]
 
 
 def total_of(rows: Sequence[ActivityRow], total: Total) -> float:
@@ -183,7 +181,7 @@ def _members_gap(city: City, rows: Sequence[ActivityRow], members: Members) -> f
     missing = len(members.lacking(present))
     if members.relation == "any":
         missing = min(missing, 1)
-    return missing + sum(map(members.forbids, present))
+    return missing if members.relation in ("all", "any") else missing + sum(map(members.forbids, present))
 
 
 def is_near(city: City, hotel: str, near: HotelNear) -> bool:

@@ -154,10 +154,10 @@ def realise(draft: Draft, city: City, known_days: DayCache | None = None) -> Pla
     """
     trip, here, last = draft.trip, draft.outbound.destination, len(draft.days) - 1
     setting = city, trip.people, draft.lenient, *_cars_and_tickets(draft)
-    itinerary = []
+    arrival, itinerary = arrival_day(draft), []
     for day, stops in enumerate(draft.days):
         known = {} if known_days is None else known_days
-        now = day_start(draft, day)
+        now = day_start(draft, day) if day <= arrival else None
         services = day == 0 and draft.outbound, day == last and (draft.inbound, draft.last_mode)
         key = setting, here, now, stops, services
         if (activities := known.get(key, False)) is False:

@@ -13,7 +13,7 @@ from tripforge.plans import INTERCITY, MEALS
 from tripforge.requirements.model import HotelEveryNight, Scope
 from tripforge.sandbox import City, Place, PlaceKind, Service
 from tripforge.solver.proofs.premises import Premises
-from tripforge.solver.wishes import STOP_TYPES, Demand, whole_range
+from tripforge.solver.wishes import STOP_TYPES, Demand, stop_types, whole_range
 
 
 def overspending(premises: Premises) -> Iterator[str]:
@@ -88,6 +88,8 @@ def _demanded(premises: Premises, scope: Scope, types: list[str], cost: Callable
 
 def _least(premises: Premises, demand: Demand, types: list[str], cost: Callable[[Place], float]) -> float:
     """What the cheapest stop that meets a demand costs, and never less than 0; 0 if there is none."""
+    if set(types).isdisjoint(stop_types(demand.scope)):
+        return 0
     least = inf
     for kind, place in premises.listed(demand):
         paid = max(cost(place), 0) if kind in types else 0
