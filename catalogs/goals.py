@@ -6,12 +6,13 @@ from ast import literal_eval
 from dataclasses import dataclass
 from functools import cached_property
 
+from catalogs.constraints.params import AT
+from catalogs.constraints.programs import JOURNEY
 from tripforge.cities import Lang
 
 _PLACE = "{place}"
 _STRING = r"""("(?:[^"\\\n]|\\["'\\])*"|'(?:[^'\\\n]|\\["'\\])*')"""
-_IS_MEAL = "activity_type(activity) in ['breakfast', 'lunch', 'dinner']"
-_JOURNEY = "activity_transports(activity)"
+_IS_MEAL = AT["restaurant"]
 
 
 @dataclass(frozen=True)
@@ -68,14 +69,14 @@ _OFFICIAL = (
     ),
     GoalKind(
         "shortest_journeys",
-        _mean("minimize mean_journey_minutes", f"{_JOURNEY}!=[]", f"innercity_transport_time({_JOURNEY})"),
+        _mean("minimize mean_journey_minutes", f"{JOURNEY}!=[]", f"innercity_transport_time({JOURNEY})"),
         "希望每段市内交通的平均用时尽可能短。",
         "Keep the average time of a journey within the city as short as possible.",
         least_gap=3,
     ),
     GoalKind(
         "nearest_restaurants",
-        _mean("minimize mean_minutes_to_meals", _IS_MEAL, f"innercity_transport_time({_JOURNEY})"),
+        _mean("minimize mean_minutes_to_meals", _IS_MEAL, f"innercity_transport_time({JOURNEY})"),
         "希望每顿饭前往用餐地点的平均交通时间尽可能短。",
         "Keep the average travel time to each meal as short as possible.",
         least_gap=2,
@@ -83,7 +84,7 @@ _OFFICIAL = (
     GoalKind(
         "most_on_food",
         "maximize food_share\nfood=0\ntotal=0\nfor activity in allactivities(plan):\n"
-        f"  total+=activity_cost(activity)+innercity_transport_cost({_JOURNEY})\n"
+        f"  total+=activity_cost(activity)+innercity_transport_cost({JOURNEY})\n"
         f"  if {_IS_MEAL}: food+=activity_cost(activity)\nfood_share=food/total if total>0 else -1",
         "希望餐饮花费占整趟旅行总花费（含往返交通）的比例尽可能高。",
         "Spend as large a share as possible of the trip's whole cost, fares included, on food.",

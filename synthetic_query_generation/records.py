@@ -18,11 +18,12 @@ from synthetic_query_generation.travellers.attempts import Travellers
 from synthetic_query_generation.wishes import OR_KEY, is_logic
 from tripforge.dataset import DatasetRecord, GenerationProfile
 from tripforge.dataset.layout import seed_plan_name
+from tripforge.dataset.shards import gzipped_file
 from tripforge.hashing import digest, keyed_random
 from tripforge.planner import Planner
 from tripforge.plans import plan_digest
 from tripforge.queries import Query
-from tripforge.writing import gzip_bytes, json_bytes
+from tripforge.writing import json_bytes
 
 
 class RecordMaker:
@@ -104,7 +105,7 @@ class RecordMaker:
         if ranking := proved.ranking:
             record = msgspec.structs.replace(record, **ranking.fields(self._shop.sandbox.lang))
             slot.has_goal, goal_plans = True, [json_bytes(ranking.typical_plan), json_bytes(ranking.best_plan)]
-        return Outcome(slot, json_bytes(record), json_bytes(plan), gzip_bytes(counter_plans, level=3), *goal_plans)
+        return Outcome(slot, json_bytes(record), json_bytes(plan), gzipped_file(counter_plans), *goal_plans)
 
     def _profile(self, slot: Slot, proved: Proved) -> GenerationProfile:
         selection, constraints, manner = proved.selection, proved.constraints, proved.manner

@@ -130,12 +130,15 @@ class Kind:
 
     def template(self, lang: Lang) -> str:
         """The first phrasing with `{name}` for each value, for manifests and catalog pages."""
-        return "".join(
-            words + (form.split("|")[-1] if "|" in form else form if name in self.asides else name and f"{{{name}}}")
-            for words, name, form in (
-                (words, name or "", form or "") for words, name, form, _ in Formatter().parse(getattr(self, lang)[0])
-            )
-        )
+        fields = Formatter().parse(getattr(self, lang)[0])
+        return "".join(words + self._shown_field(name, form or "") for words, name, form, _ in fields)
+
+    def _shown_field(self, name: str | None, form: str) -> str:
+        if "|" in form:
+            return form.split("|")[-1]
+        if name in self.asides:
+            return form
+        return f"{{{name}}}" if name else ""
 
     @cached_property
     def opening(self) -> str:
@@ -200,7 +203,7 @@ class _Spoken:
         if "|" not in form:
             return self.param.say(self.value, self.lang, form)
         choices, size = form.split("|"), self.param.size(self.value)
-        return choices[0 if size == 1 else 1 if size == 2 else -1]
+        return choices[size - 1] if size in (1, 2) else choices[-1]
 
 
 @dataclass(slots=True)

@@ -100,7 +100,8 @@ class Choice(Param):
         return isinstance(value, str) and value in self.words
 
     def say(self, value: str, lang: Lang, form: str) -> str:
-        return self.words[value][lang == "en"]
+        chinese, english = self.words[value]
+        return english if lang == "en" else chinese
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def never(*tests: str) -> str:
 
 def total(variable: str, amount: str, bound: str, *, where: str = "", on_day: bool = False) -> str:
     """Add up `amount` and compare it: `bound` is such as `<=$limit`."""
-    step = (where and f"if {where}: ") + f"{variable}+={amount}"
+    addition = f"{variable}+={amount}"
+    step = f"if {where}: {addition}" if where else addition
     return f"{variable}=0\n{each_activity(step, on_day=on_day)}\nresult=({variable}{bound})"
 
 

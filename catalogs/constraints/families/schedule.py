@@ -1,5 +1,6 @@
 """The time given to sightseeing, and the hours of departure."""
 
+import math
 from functools import partial
 
 from catalogs.constraints.context import Context
@@ -32,7 +33,7 @@ def _deadline(context: Context) -> Values | None:
 def _earliest(context: Context) -> Values | None:
     actual = context.facts.services[-1]["start_time"]
     minutes = to_minutes(actual) - context.rng.choice(_LEEWAY)
-    earliest = to_clock(minutes + -minutes % 15)
+    earliest = to_clock(math.ceil(minutes / 15) * 15)
     bites = 0 < minutes < DAY and any(other.services[-1]["start_time"] < earliest for other in context.habits.plans)
     return {"earliest": earliest, "actual_start_time": actual} if bites else None
 
