@@ -203,7 +203,7 @@ class _Spoken:
         if "|" not in form:
             return self.param.say(self.value, self.lang, form)
         choices, size = form.split("|"), self.param.size(self.value)
-        return choices[size - 1] if size in (1, 2) else choices[-1]
+        return choices[int(size) - 1] if size in (1, 2) else choices[-1]
 
 
 @dataclass(slots=True)
