@@ -1,5 +1,6 @@
 """The main job: generate, translate, audit, report and release a split."""
 
+import gc
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
@@ -18,6 +19,7 @@ from tripforge.cities import LANGS, Lang
 from tripforge.dataset import Manifest
 from tripforge.errors import InputError
 from tripforge.outputs import Earlier, OutputFolder, output_folder
+from tripforge.planner.atlas import shared_atlas
 from tripforge.sandbox import Sandbox, locate_databases, open_sandbox
 from tripforge.settings import taking_settings
 from tripforge.workers import require_shared
@@ -135,8 +137,11 @@ def _build(config: BuildConfig, source: Sandbox, folder: OutputFolder) -> BuildR
         is_ready = _translate(config, english, result)
     if is_ready and config.reword:
         is_ready = _reword(config, sandboxes, result)
+    del english  # with the glossary, which is large
     if is_ready:
-        _audit_and_release(config, sandboxes, folder, result)
+        is_ready = _audit(config, sandboxes, folder, result)
+    if is_ready:
+        _release(config, [sandbox.lang for sandbox in sandboxes], result)
     if not result.release and (out / _RELEASE).exists():
         names = (out / f"earlier-release-{number}" for number in count(1))
         result.earlier_release = (out / _RELEASE).rename(next(name for name in names if not name.exists()))
@@ -189,14 +194,13 @@ def _english_sandbox(config: BuildConfig) -> "EnglishSandbox":
     return english_sandbox(config.sandbox, config.output_dir / _SANDBOX, config.glossary)
 
 
-def _audit_and_release(
-    config: BuildConfig, sandboxes: list[Sandbox], folder: OutputFolder, result: BuildResult
-) -> None:
-    out = config.output_dir
+def _audit(config: BuildConfig, sandboxes: list[Sandbox], folder: OutputFolder, result: BuildResult) -> bool:
+    """Audit each language, and write the report on them all."""
     audits: list[DatasetAudit] = []
     for sandbox in sandboxes:
+        gc.collect()  # the tools of the stage before hold themselves in cycles, and the collector seldom runs
         audit = audit_dataset(
-            out / sandbox.lang,
+            config.output_dir / sandbox.lang,
             sandbox,
             expected_records=config.num_records,
             workers=config.workers,
@@ -206,19 +210,23 @@ def _audit_and_release(
         )
         audits.append(audit)
         result.audits[sandbox.lang] = audit.overview
-    result.report = out / _REPORT
+        shared_atlas.cache_clear()  # nothing more is planned in this language
+    result.report = config.output_dir / _REPORT
     with folder.open(_REPORT) as stream:
         stream.writelines(report_chunks(audits))
-    if all(audit.passed for audit in audits):
-        options = QueryReleaseOptions(
-            ship_sandbox=result.derived_sandbox,
-            bundle_dir=config.bundle_dir,
-            creator=config.creator,
-            url=config.url,
-            date_published=config.date_published,
-            plugin=config.plugin,
-            replace=True,
-        )
-        released = [out / sandbox.lang for sandbox in sandboxes if config.lang in (sandbox.lang, "both")]
-        release_queries(released, out / _RELEASE, options)
-        result.release = out / _RELEASE
+    return all(audit.passed for audit in audits)
+
+
+def _release(config: BuildConfig, langs: list[Lang], result: BuildResult) -> None:
+    out = config.output_dir
+    options = QueryReleaseOptions(
+        ship_sandbox=result.derived_sandbox,
+        bundle_dir=config.bundle_dir,
+        creator=config.creator,
+        url=config.url,
+        date_published=config.date_published,
+        plugin=config.plugin,
+        replace=True,
+    )
+    release_queries([out / lang for lang in langs if config.lang in (lang, "both")], out / _RELEASE, options)
+    result.release = out / _RELEASE
