@@ -157,6 +157,17 @@ def test_every_command_gives_the_same_on_both_layouts(built, cli, tmp_path, monk
     assert results[0] == results[1]
 
 
+def test_a_record_in_a_shard_is_mended(built, tmp_path):
+    broken = shutil.copytree(built["files"] / "en", tmp_path / "broken")
+    file = min((broken / "data").iterdir())
+    record = json.loads(file.read_bytes())
+    file.write_text(json.dumps(record | {"hard_logic_py": ["result=(day_count(plan)==", *record["hard_logic_py"][1:]]}))
+    tripforge.export(broken, tmp_path / "packed", layout="shards", with_private=True)
+    tripforge.repair(tmp_path / "packed", tmp_path / "out", source=built["shards"] / "zh", sandbox="demo", workers=1)
+    assert Layout(tmp_path / "out").is_sharded
+    assert list(read_queries(tmp_path / "out")[0].programs) == record["hard_logic_py"]
+
+
 def test_releases_of_both_layouts_hold_the_same_queries(built, cli, tmp_path):
     tripforge.release_queries(built["shards"], tmp_path / "again")
     assert tree(tmp_path / "again") == tree(built["shards"] / "release")
