@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from translation.names.words import EDIBLE, HEADS, Word
 
 _NOT_A_BRAND = re.compile(
@@ -15,6 +17,7 @@ _LATIN_TAGS = frozenset(
     | {"cafe", "café", "coffee", "tea", "bakery", "bistro", "brunch", "grill", "kitchen", "lounge", "omakase", "pizza"}
     | {"pub", "restaurant", "steakhouse", "sushi", "gallery", "museum", "studio", "town", "house", "villa", "wine"}
     | {"cocktail", "dining", "steak", "buffet", "shop", "city", "plaza", "show", "and", "imax", "outlets", "grille"}
+    | {"book", "camping", "hotpot", "izakaya", "ultra", "yakitori"}
 )
 # What a Latin name says already if it holds one of these words.
 _SAYS_EATERY = re.compile(r"(?i)restaurant|bistro|caf[eé]|kitchen|grill|bar\b|lounge|steak|trattoria|pub\b|brasserie")
@@ -86,6 +89,8 @@ def _with_generic_terms(brand: Word, words: Sequence[Word]) -> list[Word]:
     terms = generic_terms([word for word in rest if word.role != "latin"])
     if terms and is_said(terms[-1], brand):
         terms = []
+    if brand.english.islower() and brand.english.endswith("'s"):  # he's is He's
+        brand = replace(brand, english=brand.english.capitalize())
     return [*city, brand, *(word for word in terms if letters(word.english) not in letters(brand.english)), *tags]
 
 
@@ -98,7 +103,7 @@ def without_chinese_brand(words: Sequence[Word], kind: str) -> Sequence[Word]:
     brand = _latin_brand(words, kind)
     if brand is None or len(words) == 1 or any("Hotel" in word.english for word in words):
         return words
-    is_translation = brand is words[-1] and not any(word.role in HEADS for word in words)
+    is_translation = brand is words[-1] and not any(word.role in (*HEADS, "area") for word in words)
     if kind != "restaurant" and not is_translation:
         return _without_label_beside(brand, words)
     return _with_generic_terms(brand, words)

@@ -24,6 +24,15 @@ _SIDED = {
 }
 _SORTS = {"古": "Ancient", "石": "Stone", "铁": "Iron", "木": "Wooden", "汉": "Han Dynasty", "唐": "Tang Dynasty"}
 _BUILT = {"桥": "Bridge", "塔": "Pagoda", "墓": "Tomb", "窑": "Kiln", "井": "Well", "屋": "House", "堡": "Castle"}
+_NUMBERED = {
+    "段": "Section {}",
+    "区": "Zone {}",
+    "小区": "No. {} Community",
+    "公园": "No. {} Park",
+    "厂": "No. {} Factory",
+    "高炉": "No. {} Blast Furnace",
+    "村": "No. {} Village",
+}
 _ANIMALS = "鸡鸭鹅鱼虾蟹牛羊猪兔蛙鳝鳗鸽驴"
 
 
@@ -31,7 +40,7 @@ def _streets() -> Iterator[Word]:
     """东路, 三街 and 南二路."""
     sides = {"": "", **_SIDES, "中": "Middle"}
     ordinals = {"": "", **_ORDINALS}
-    for side, number, street in product(sides, ordinals, ("路", "街", "大街", "大道")):
+    for side, number, street in product(sides, ordinals, ("路", "街", "大街", "大道", "马路")):
         if side or number:
             english = f"{sides[side]} {ordinals[number]} {group('street')[street]}"
             yield Word(side + number + street, " ".join(english.split()), "landform", "lexicon", 1)
@@ -52,16 +61,21 @@ def _parts_of_places() -> Iterator[Word]:
             yield Word(f"{side}{number}环", f"{compass} {english} Ring".strip(), "word", "lexicon", 7)
 
 
+def _numbered() -> Iterator[Word]:
+    """五区 and 三村."""
+    for (value, number), (part, pattern) in product(enumerate(_ORDINALS, 1), _NUMBERED.items()):
+        yield Word(number + part, pattern.format(value), "head", "lexicon", 9)
+
+
 def _monuments() -> Iterator[Word]:
     """石桥 and 汉墓."""
     for (sort, english), (built, noun) in product(_SORTS.items(), _BUILT.items()):
         yield Word(sort + built, f"{english} {noun}", "head", "lexicon", 10)
 
 
-def _villages() -> Iterator[Word]:
-    """The 三村 or 三巷 of a neighbourhood."""
+def _lanes() -> Iterator[Word]:
+    """The 三巷 of a neighbourhood."""
     for number, english in _ORDINALS.items():
-        yield Word(f"{number}村", f"{english} Village", "head", "lexicon", 7)
         yield from (Word(number + lane, f"{english} Lane", "landform", "lexicon", 4) for lane in "巷条")
 
 
@@ -100,4 +114,6 @@ def compounds(setting: Setting) -> Iterator[Word]:
     if setting != "dish":
         yield from _streets()
         yield from _parts_of_places()
-        yield from {"sight": _monuments, "shop": _dishes, "stop": _villages}[setting]()
+        yield from {"sight": _monuments, "shop": _dishes, "stop": _lanes}[setting]()
+    if setting in ("sight", "stop"):
+        yield from _numbered()

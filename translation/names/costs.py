@@ -10,20 +10,27 @@ from translation.names.words import Role, Setting, Word
 
 _LONG_WORD = -2  # a word of three characters or more seldom turns up by chance
 SWALLOWING = 6  # for a label that holds one of our terms
+STEALING = 6  # for a label that opens with the character which closes the name before it
 # What an ordinary word of the dictionary costs more within a name if it is a plain noun, if it is not, and where it
 # opens the name. A shop or a stop is named by the sound of such a word more often than by its sense.
 _SURCHARGES: Mapping[Setting, tuple[int, int, int]] = {"sight": (0, 0, 1), "shop": (7, 14, 14), "stop": (7, 14, 11)}
 
-_PLACE_ENDS = (
+PLACE_ENDS = frozenset(
     "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居"
-    "楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿"
+    "楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿寨弄坞浜沟厂屋馆岘垭陇渡角"
 )
+_PARTICLES = frozenset("的与")
+_NEVER_ALONE = frozenset("里口国间涌子儿头仔")  # these close a label, and are none by themselves
+_LEADING = "一二两三四五六七八九十百千万小老新古大阿和及面粉"  # these more often open the next word
+_DESCRIBING = "区县烤炒炖蒸川湘粤"  # a division, a way of cooking or a cuisine, which is better translated
 # What a label of three characters costs more for its last character, and for its first.
-_ENDS = dict.fromkeys(_PLACE_ENDS, -0.6) | dict.fromkeys("一二两三四五六七八九十百千万小老新古与和及面粉", 2.0)
-_OPENINGS = dict.fromkeys("村庄里乡巷镇园记岛寺坊轩阁苑院店庙", 2.0) | dict.fromkeys([*SURNAMES, *"老小大阿新"], -0.3)
+_ENDS = dict.fromkeys(PLACE_ENDS, -0.6) | dict.fromkeys(_LEADING, 2.0) | dict.fromkeys(_DESCRIBING, 5.0)
+_OPENINGS = dict.fromkeys([*SURNAMES, *"老小大阿新"], -0.3)
 _NEVER = 99
-_LABEL = "label long"  # `long` is a label of three characters; a longer one is two labels
-_ALL = " ".join([*get_args(Role), "long"])
+# A label of three characters is `long`, or `loose` if its last may belong to what follows. A longer one is two labels.
+_LONG = "long loose"
+_LABEL = f"label {_LONG}"
+_ALL = " ".join([*get_args(Role), _LONG])
 _PLAIN = "word food fare head"
 _CLOSING = "landform ending suffix"
 
@@ -37,7 +44,8 @@ _STEPS: _Steps = (
     ("start", f"{_CLOSING} link", 30),
     ("prefix", f"end {_ALL}", _NEVER),
     ("prefix", f"{_PLAIN} city", 0),
-    ("prefix", "area brand", 10),
+    ("prefix", "brand", 10),
+    ("prefix", "area", 9),
     ("link", f"end link {_CLOSING}", _NEVER),
     ("link", _LABEL, 6),
     (_LABEL, "brand", 3),
@@ -45,9 +53,11 @@ _STEPS: _Steps = (
     ("brand", "title", 0),
     (_LABEL, "suffix", 18),
     ("label", "label", 2),
-    ("label", "long", 5),
-    ("long", _LABEL, 5),
+    ("label", _LONG, 5),
+    (_LONG, "label", 5),
+    (_LONG, _LONG, 9),
     ("long", "landform ending", 4),
+    ("loose", "landform ending", 15),
     ("brand", _CLOSING, 8),
     ("brand", "landform", 4),
     ("area", "landform", 1),
@@ -70,6 +80,7 @@ _STEPS_IN: Mapping[Setting, _Steps] = {
         (_LABEL, "food", 1),
         ("label", "label ending", 3),
         ("long", "ending", 3),
+        ("loose", "ending", 17),
         ("word food fare", _LABEL, 8),
         ("word area", "suffix", 12),
         ("food", "word", 3),
@@ -81,6 +92,7 @@ _STEPS_IN: Mapping[Setting, _Steps] = {
         (f"start {_LABEL}", "prefix", 7),
         (_LABEL, "brand", -1),
         ("long", "landform ending", 1),
+        ("loose", "landform ending", 12),
         ("area", "suffix", 6),
         ("ending", f"{_PLAIN} prefix area {_LABEL}", 12),
     ),
@@ -98,14 +110,18 @@ def step_costs(setting: Setting) -> Mapping[str, Mapping[str, int]]:
     return costs
 
 
-def label_cost(label: str) -> float:
+def label_cost(label: str, is_word: bool = False) -> float:
     """Most labels have two characters. The fractions decide between two ways to divide five."""
-    particle = 16 if "的" in label else 0
-    if len(label) < 3:
-        return particle + (16 if len(label) == 2 else 18)
+    cost = 0 if _PARTICLES.isdisjoint(label) else 24
+    if len(label) == 1:
+        return cost + (24 if label in _NEVER_ALONE else 18)
+    if len(label) == 2:
+        return cost + (15.5 if is_word else 16)
     if label[1] in "记氏":  # these close a founder's name
-        particle += 8
-    return particle + 20 + _ENDS.get(label[2], 0) + _OPENINGS.get(label[0], 0)
+        cost += 8
+    if label[1] in (label[0], label[2]):  # a pet name
+        cost -= 1
+    return cost + 20 + _ENDS.get(label[2], 0) + _OPENINGS.get(label[0], 0)
 
 
 def word_cost(word: Word, setting: Setting, is_first: bool) -> int:

@@ -11,7 +11,7 @@ from translation.names.words import Role, Word
 
 # What a word costs, by how likely its English is what a name means by it.
 ESTABLISHED, _AREA, PLAIN_NOUN, NOUN, OTHER, UNLIKELY = 9, 10, 11, 13, 17, 20
-LIVING_THING, _LOCALITY = 8, 14
+LIVING_THING, _DISH, _LOCALITY = 8, 8, 14
 
 _SMALL_WORDS = frozenset(["of", "and", "the", "for", "in", "on", "with", "to", "by", "de"])
 _LANDFORMS = "山河江湖岛路桥门市里台亭海街"  # many places share such a name, and the dictionary has one of them
@@ -28,6 +28,10 @@ _GOES_ON = re.compile(r" (?!in |near |at |or |on |by )[a-z]")  # as `Tang dynast
 _DIVISION = re.compile(r"\b(?:[Dd]istrict|[Cc]ounty|[Cc]ity|[Tt]own(?:ship)?|[Pp]refecture|[Pp]rovince|[Rr]egion)\b")
 _LIFETIME = re.compile(r"^[^,(]+\((?:c\. )?\d+ ?(?:BC)?-")
 _PARAPHRASE = re.compile(r" (the|with|to|for|by|in) |(less|where| to)$|^Extremely")  # no way to describe a place
+_EDIBLE = re.compile(
+    r"(?i)\b(meat|beef|pork|mutton|chicken|duck|fish|shrimp|crab|egg|noodle|dumpling|bun|cake|bread|pastry|soup|rice"
+    r"|congee|porridge|tea|wine|dish|vegetable|mushroom|sausage)(s|es)?$"
+)
 _SAYING_TAGS = frozenset(["i", "l", "ns", "v", "d", "z"])
 # The last character of a species.
 _LIVING = "花树草薇莲菊兰桂荷樱梅枫杉榕橘橙桃莓鸟鹰鹭鹤雀鸥鸮鹿猫狗熊狐猴象鲸豚鲨龟蝶蜂狮驼鼠"
@@ -75,6 +79,12 @@ def _ordinary_cost(word: str, english: str, senses: int) -> int:
     return NOUN if senses == 1 and tag in ("v", "b", "nrt") else OTHER
 
 
+def _is_dish(word: str, english: str) -> bool:
+    """Whether the Chinese and the English both name a food."""
+    has_food = "菜" in word or not group("food_character").keys().isdisjoint(word)
+    return has_food and bool(_EDIBLE.search(english))
+
+
 def _role_by_last_character(word: str) -> Role:
     """A Chinese compound is a kind of what its last character is."""
     if word[-1] in group("food_character") and word[-1] not in "包面粉杂锅":
@@ -87,6 +97,8 @@ def _ordinary(word: str, senses: Sequence[str]) -> Word | None:
     is_saying = len(word) > 2 and " " in english and part_of_speech(word) in _SAYING_TAGS
     if not english or is_saying or _PARAPHRASE.search(english):
         return None
+    if _is_dish(word, english):
+        return Word(word, english, "food", "dictionary", _DISH)
     role = _role_by_last_character(word)
     is_sort_of_place = role == "head" and english.count(" ") < len(word)
     cost = PLAIN_NOUN if is_sort_of_place else _ordinary_cost(word, english, len(senses))
@@ -146,6 +158,11 @@ def segments(run: str) -> list[tuple[str, str]]:
     import rjieba
 
     return list(rjieba.tag(run, False))
+
+
+def is_word(chinese: str) -> bool:
+    """Whether the segmenter knows it, which knows three times as many words as the dictionary."""
+    return len(segments(chinese)) == 1
 
 
 def locality(word: str, tag: str) -> Word | None:

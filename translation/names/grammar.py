@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from translation.names.dictionary import is_word
 from translation.names.lexicon import group
+from translation.names.spelling import SURNAMES
 from translation.names.words import EDIBLE, HEADS, Word
 
 _PLURAL = re.compile("[^s'u]s$")
@@ -26,8 +28,20 @@ _GROUNDS = (
 _VAGUE = frozenset(["Restaurant", "Shop", "Store", "House", "Hall", "Area", "Cuisine", "Eatery", "Base"])
 _EATERIES = ("Restaurant", "Bistro", "Steakhouse", "Cafe", "Kitchen", "House", "Izakaya", "Canteen", "Eatery", "Bar")
 _OF_A_CHAIN = {"饭店": "Hotel", "广场": "Plaza"}
+_SENSES_AFTER = {  # the roles after which a word has another sense
+    "会馆": (("area", "city"), "Guild Hall"),
+    "塔": (("word", "city", "latin"), "Tower"),
+    "乐园": (("city",), "Amusement Park"),
+    "世家": (("food", "fare"), "House"),
+}
 _COOKED = ("Fried", "Grilled", "Braised", "Steamed", "Boiled", "Marinated", "Baked")
 _CATCH_ALLS = ("Cuisine", "Hot Pot", "Food", "Dishes")
+_COMPLETED = {  # words that cannot close a name by themselves
+    "Time-Honored": "Time-Honored Brand",
+    "Sizzling": "Sizzling Clay Pot",
+    "Specialty": "Specialty Restaurant",
+}
+_COURTESIES = ("Mr.", "Miss", "Madam", "Dr.")
 _IRREGULAR = {"Pastries": "Pastry", "Delicacies": "Delicacy", "Dishes": "Dishes", "Fries": "Fries", "Greens": "Greens"}
 
 
@@ -40,10 +54,18 @@ def _owned(word: Word, owner: Word) -> Word:
     return replace(word, english=word.english.removesuffix(" the")) if owner.role in _NAMES else word
 
 
+def _is_title_of(name: Word, word: Word) -> bool:
+    """In 天府掌柜, Tianfu is not what the boss is called."""
+    if word.role != "title" or name.role not in ("label", "brand") or name.english.endswith("'s"):
+        return False
+    is_thing = len(name.chinese) > 2 or (len(name.chinese) == 2 and is_word(name.chinese))
+    is_person = name.role == "brand" or not SURNAMES.isdisjoint(name.chinese[:2])
+    return is_person or not is_thing or word.english in _COURTESIES
+
+
 def _swaps(before: Word, word: Word, is_last: bool) -> bool:
     """侯师傅 is Master Hou, 未来之城 the City of the Future, and 夜游长江 the Yangtze River Night Tour."""
-    has_title = word.role == "title" and before.role in ("label", "brand") and not before.english.endswith("'s")
-    if has_title or word.english.endswith((" of the", " to")):
+    if _is_title_of(before, word) or word.english.endswith((" of the", " to")):
         return True
     if before.english == "Buffet" and word.role in EDIBLE:
         return True
@@ -56,7 +78,8 @@ def _fronted(head: Word, owner: list[Word]) -> list[Word]:
     people = [word for word in owner if word.role == "brand"]
     if len(people) == 1 and places and len(owner) == len(places) + 1:
         return [head, _small("of"), *people, _small("in"), *places]
-    return [head, _small("of" if owner[-1].role in ("brand", "label") else "of the"), *owner]
+    is_name = owner[-1].role in ("brand", "label") or all(word.source == "pinyin" for word in owner)
+    return [head, _small("of" if is_name else "of the"), *owner]
 
 
 def _placed(ordered: list[Word], word: Word, is_last: bool) -> None:
@@ -76,6 +99,8 @@ def _placed(ordered: list[Word], word: Word, is_last: bool) -> None:
 
 def _as_noun(word: Word) -> Word:
     """A way of cooking that closes a name is what is served."""
+    if word.english in _COMPLETED:
+        return replace(word, english=_COMPLETED[word.english])
     if word.role == "latin" or not word.english.endswith(_COOKED):
         return word
     english = word.english.replace("Stir-Fried", "Stir-Fry").replace("-Grilled", " Grill")
@@ -119,6 +144,8 @@ def _qualifying(word: Word, following: Word) -> str:
         return opening
     if following.english.endswith(f" {word.english}"):
         return ""
+    if word.english == "Coffee" and following.role == "head" and following.english.endswith(" Restaurant"):
+        return "Cafe"
     if noun == "Fish" and following.english.endswith(" Fish"):
         return opening
     if _are_alike(word, following):
@@ -127,30 +154,36 @@ def _qualifying(word: Word, following: Word) -> str:
 
 
 def _sense_after(before: Word, word: Word) -> str:
-    """A chain's 饭店 is a hotel and its 广场 a mall, and a 塔 that is not called by a label is no pagoda."""
+    """A chain's 饭店 is a hotel and its 广场 a mall, and a river's 画廊 is no gallery."""
     is_chain = before.role == "brand" and before.chinese in group("brand")
     if is_chain and word.chinese in _OF_A_CHAIN:
         return _OF_A_CHAIN[word.chinese]
-    if word.chinese == "会馆" and before.role in ("area", "city"):
-        return "Guild Hall"
-    return "Tower" if word.chinese == "塔" and before.role in ("word", "city", "latin") else word.english
+    if word.chinese == "画廊" and before.english.endswith(("River", "jiang", "Landscape")):
+        return "Scenic Corridor"
+    roles, english = _SENSES_AFTER.get(word.chinese, ((), ""))
+    return english if before.role in roles else word.english
 
 
 def _continuing(before: Word, word: Word) -> str:
     """A word's English after another; empty if the other has said it already."""
     if word.role == "latin":
         return "" if word.english.casefold() == before.english.casefold() else word.english
-    if word.role == "label" or before.role == "label" or word.chinese == before.chinese:
+    if word.role == "label" or (word.chinese == before.chinese and word.role != "head"):
         return word.english
     english = _sense_after(before, word)
-    if f" {before.english}".endswith(f" {english}"):
+    if before.role == "label":
+        return english
+    said = before.english.casefold()
+    if f" {said}".endswith(f" {english.casefold()}") or (before.role == "latin" and said.endswith(english.casefold())):
         return ""
     if english == "Cuisine" and (before.role == "fare" or before.english.endswith((*_EATERIES, "Buffet"))):
         return ""
     if english in _VAGUE and before.english.endswith(_EATERIES):
         return ""
     first, _, rest = english.partition(" ")  # 明 and 十三陵 are the Ming Tombs, with one Ming
-    return rest if rest and first == before.english.rpartition(" ")[2] else english
+    last = said.rpartition(" ")[2]
+    is_repeated = first.casefold() in (last, last.removesuffix("s"), last.removeprefix("sea"))
+    return rest if rest and is_repeated else english
 
 
 def _opens_inner_place(before: Word, rest: Sequence[Word]) -> bool:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from translation.names.dictionary import PLAIN_NOUN, meaning
 from translation.names.lexicon import group, head_of
 from translation.names.spelling import SURNAMES, pinyin
-from translation.names.words import Word
+from translation.names.words import EDIBLE, Word
 
 # Characters that mostly spell foreign sounds. Such a name has a Latin form that pinyin does not recover.
 FOREIGN = re.compile(
@@ -16,7 +16,7 @@ FOREIGN = re.compile(
 )
 _PLACES = ("landform", "ending")
 _NUMBERED = re.compile("^第|环$")
-_MEMORIALS = ("Memorial", "Art Museum", "Tomb", "Photography", "Art Center")
+_MEMORIALS = ("Memorial", "Art Museum", "Tomb", "Photography", "Art Center", "Mansion", "Residence")
 _HOMES = ("Former Residence", "Ancestral Home", "Hometown", "Memorial Hall at the Former Residence")
 _ABOUT_SOMETHING = ("Museum", "Memorial Hall", "Exhibition Hall", "Experience Hall", "Theme", "Exhibition")
 _DESCRIBED = frozenset("园馆厅城展站线廊")  # the word before one of these says what it holds
@@ -50,7 +50,11 @@ def _is_person(label: str, following: Word) -> bool:
 def _family(label: str, following: Word | None) -> str:
     """王记 is Wang's, and 王家 the Wang Family, except in a place such as 王家湾."""
     is_place = following is not None and following.role in _PLACES and following.chinese not in "祠馆菜宴"
-    if label[0] not in SURNAMES or label[1:] not in ("记", "氏", "家") or is_place:
+    has_surname = label[0] in SURNAMES or label[1:] == "氏"
+    is_cook = following is not None and following.role in EDIBLE and len(following.chinese) > 1
+    if has_surname and len(label) == 1 and is_cook:  # 张烤鸭
+        return f"{pinyin(label)}'s"
+    if not has_surname or label[1:] not in ("记", "氏", "家") or is_place:
         return ""
     return pinyin(label[0]) + ("'s" if label[1] == "记" else " Family")
 
@@ -74,6 +78,8 @@ def _label(label: str, following: Word | None) -> list[Word]:
         return [Word(label, family, "brand", "lexicon")]
     if label[1:2] == "记" and len(label) == 3:  # the founder's name ends there
         return [*_label(label[:2], None), *_label(label[2], following)]
+    if label[0] == "老" and len(label) == 3 and (family := _family(label[1:], following)):  # 老杨家
+        return [Word(label, f"Old {family}", "brand", "lexicon")]
     if label[0] == "老" and (area := meaning(label[1:])) and area.role == "area":  # 老厦门
         return [Word(label, f"Old {area.english}", "area", "lexicon")]
     return _label_before(label, following) if following else [_spelled(label)]

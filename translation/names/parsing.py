@@ -10,8 +10,8 @@ from functools import cache
 from typing import NamedTuple
 
 from translation.names.cedict import pages, words_opening
-from translation.names.costs import SWALLOWING, label_cost, step_costs, word_cost
-from translation.names.dictionary import locality, meaning, segments
+from translation.names.costs import PLACE_ENDS, STEALING, SWALLOWING, label_cost, step_costs, word_cost
+from translation.names.dictionary import is_word, locality, meaning, segments
 from translation.names.spelling import pinyin
 from translation.names.vocabulary import vocabulary
 from translation.names.words import Word, setting_of
@@ -27,11 +27,23 @@ class Reading(NamedTuple):
     strain: int  # what its cuts paid for falling inside the segmenter's words
 
 
-def _evidence(run: str) -> tuple[list[int], dict[int, Word]]:
-    """What it costs to cut before each character, and the localities that the segmenter finds, by their position."""
+class _Evidence(NamedTuple):
+    """What the segmenter says of a run, by position."""
+
+    cut_costs: list[int]  # of a cut before each character
+    localities: dict[int, Word]
+    pairs: set[int]  # where its words of two characters start
+    tails: set[int]  # where its longer words have their last character
+
+
+def _evidence(run: str) -> _Evidence:
     costs: list[int] = []
-    localities = {}
+    localities, pairs, tails = {}, set(), set()
     for word, tag in segments(run):
+        if len(word) == 2:
+            pairs.add(len(costs))
+        elif len(word) > 2:
+            tails.add(len(costs) + len(word) - 1)
         if place := locality(word, tag):
             localities[len(costs)] = place
         # A long word parts easily, unless that strands its first character.
@@ -39,7 +51,7 @@ def _evidence(run: str) -> tuple[list[int], dict[int, Word]]:
     if "路" in run or "街" in run:
         for street in _STREET.finditer(run):  # 科华北路 holds no 华北
             costs[street.start()] = min(costs[street.start()], 1)
-    return [*costs, 0], localities
+    return _Evidence([*costs, 0], localities, pairs, tails)
 
 
 @cache
@@ -66,12 +78,34 @@ def _words_at(run: str, kind: str, localities: Mapping[int, Word]) -> list[list[
     return found
 
 
-def _is_term(word: Word, start: int) -> bool:
-    """Whether a label that starts there should not hold the word. A brand may hold any word but a city or a nation."""
+def _is_term(word: Word, start: int, closes: bool) -> bool:
+    """Whether a label that starts there should not hold the word, or close on it. An opening brand may hold most."""
     if len(word.chinese) != 2 or word.source != "lexicon":
         return False
-    is_nation = word.role == "area" and word.english.endswith(("an", "ese")) and word.english != pinyin(word.chinese)
-    return word.role == "city" or is_nation or (start > 0 and word.role != "landform" and word.cost < 8)
+    is_people = word.english.endswith(("an", "ese")) and word.english != pinyin(word.chinese)
+    is_nation = word.role == "area" and (is_people or word.chinese[1] == "国")
+    if word.role == "city" or is_nation:
+        return True
+    if start == 0:
+        return closes and word.cost < 7 and word.role in ("food", "fare", "word", "title")
+    return word.role != "landform" and word.cost < 8
+
+
+def _is_swallowing(words: list[list[Word]], start: int) -> bool:
+    """Whether a label of three characters would hide one of our terms."""
+    for offset in (0, 1):
+        for word in words[start + offset]:
+            if _is_term(word, start, closes=bool(offset)):
+                return True
+    return False
+
+
+def _is_loose(run: str, start: int, pairs: set[int], words: list[list[Word]]) -> bool:
+    """Whether the third character of a label may well belong to what follows. A street's label may end on any."""
+    third = start + 2
+    if run[third] in PLACE_ENDS or run[third + 1 : third + 2] in ("路", "街"):
+        return False
+    return start in pairs or any(word.role == "prefix" for word in words[third])
 
 
 def _cheapest(rests: list[_Rest], steps: Mapping[str, int]) -> tuple[float, _Rest]:
@@ -99,7 +133,7 @@ def read(run: str, kind: str, before: str = "start") -> Reading:
     """The words of a run of Chinese. Its labels are not yet spelled. `before` is the role of what precedes it."""
     setting = setting_of(kind)
     steps = step_costs(setting)
-    cut_costs, localities = _evidence(run)
+    cut_costs, localities, pairs, tails = _evidence(run)
     words = _words_at(run, kind, localities)
     length = len(run)
     rests: list[list[_Rest]] = [[(0, "end", length, None, None)]] * (length + 1)  # from each position on
@@ -107,16 +141,19 @@ def read(run: str, kind: str, before: str = "start") -> Reading:
     for start in reversed(range(length)):
         cost, following = after_label[start + 1]
         label: _Rest = cost + label_cost(run[start]), "label", start + 1, None, following
+        pair = run[start : start + 2]
+        is_stealing = start in tails or (start > 0 and run[start] in PLACE_ENDS and not is_word(pair))
+        theft = STEALING if is_stealing else 0
         if start + 2 <= length:
             cost, following = after_label[start + 2]
-            if (cost := cost + label_cost(run[start : start + 2])) < label[0]:
+            if (cost := cost + label_cost(pair, start in pairs) + theft) < label[0]:
                 label = cost, "label", start + 2, None, following
         here = [label]
         if start + 3 <= length:
-            cost, following = _cheapest(rests[start + 3], steps["long"])
-            is_swallowing = any(_is_term(word, start) for word in words[start] + words[start + 1])
-            cost += label_cost(run[start : start + 3]) + (SWALLOWING if is_swallowing else 0)
-            here.append((cost, "long", start + 3, None, following))
+            role = "loose" if _is_loose(run, start, pairs, words) else "long"
+            cost, following = _cheapest(rests[start + 3], steps[role])
+            cost += label_cost(run[start : start + 3]) + theft + (SWALLOWING if _is_swallowing(words, start) else 0)
+            here.append((cost, role, start + 3, None, following))
         for word in words[start]:
             end = start + len(word.chinese)
             cost, following = _cheapest(rests[end], steps[word.role])

@@ -24,7 +24,7 @@ _PUNCTUATION = str.maketrans(
 )
 SURNAMES = frozenset(
     "王李张刘陈杨黄赵吴周徐孙朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖董袁潘蒋蔡余杜叶程魏吕丁沈姚卢崔谭陆汪范廖詹梅齐邹钱秦"
-    "聂贺茅章柳俞冼邱鲁苏夏傅顾马薛侯孟戴贾邵熊尹龚洪严赖阮乔高金万白方关康毛史黎石武常牛温蓝卫文伍"
+    "聂贺茅章柳俞冼邱鲁苏夏傅顾马薛侯孟戴贾邵熊尹龚洪严赖阮乔高金万白方关康毛史黎石武常牛温蓝卫文伍雷缪涂"
 )
 _SYLLABLE = re.compile("[a-z]+")
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}
@@ -69,15 +69,27 @@ def _syllable(character: str) -> str:
     return sound if sound.isalpha() else "x"
 
 
-def _syllables(word: str) -> list[str]:
-    """A word of the dictionary may have a reading of its own, as 重庆 does."""
+def _own_reading(word: str) -> list[str]:
+    """A word of the dictionary may have a reading of its own, as 重庆 does. Empty for any other."""
     if word in group("reading"):
         return group("reading")[word].split()
     for entry in headwords(word)[:1]:
         syllables = _SYLLABLE.findall(entry.reading.lower().replace("u:", "u"))
         if len(syllables) == len(word):
             return ["er" if syllable == "r" else syllable for syllable in syllables]
-    return [_syllable(character) for character in word]
+    return []
+
+
+def _syllables(word: str) -> list[str]:
+    """A word keeps its reading within a label, as 队长 does in 大队长."""
+    if reading := _own_reading(word):
+        return reading
+    syllables = [_syllable(character) for character in word]
+    if len(word) == 3:
+        for start in (1, 0):
+            if reading := _own_reading(word[start : start + 2]):
+                syllables[start : start + 2] = reading
+    return syllables
 
 
 def _spell(word: str) -> str:

@@ -56,7 +56,7 @@ _USES: Mapping[Setting, tuple[_Use, ...]] = {
 _UNLIKELY = 12
 # In the name of a shop these are part of a label, unless they follow an English word.
 _SELDOM_ALONE = frozenset(
-    "牛羊猪肉蛋肝肠肚骨翅爪脖蹄腿杂饼包丸锅酒奶笋菌菇藕鲍螺饺港台广藏津豫晋沪鲁苏楚徽醉腊酱土冷凉糟灌"
+    "牛羊猪肉蛋肝肠肚骨翅爪脖蹄腿杂饼包丸锅酒奶笋菌菇藕鲍螺饺港台潮广藏津豫晋沪鲁苏楚徽醉腊酱土冷凉糟灌"
 )
 
 
