@@ -15,6 +15,7 @@ from translation.glossary import GlossaryEntry, Term
 from translation.glossary.entries import KINDS, name_key
 from translation.glossary.naming import entry_by_rule, settle
 from translation.names import english_by_rule, has_chinese, lexicon, romanise, tidy_name
+from translation.names.dictionary import meaning
 from tripforge.cities import BENCHMARK_CITIES
 
 
@@ -186,6 +187,45 @@ def test_a_name_is_read_by_the_roles_of_its_words(name, kind, english):
     assert english_by_rule(name, kind).english == english
 
 
+@pytest.mark.parametrize(
+    ("name", "kind", "english"),
+    [
+        ("开封城望鹭门遗址", "attraction", "Kaifeng City Wanglumen Site"),
+        ("中国锁博物馆", "attraction", "China Suo Museum"),
+        ("桐乡鹭园", "attraction", "Tongxiang Lu Garden"),
+        ("鹭鸣川小馆", "restaurant", "Luming Sichuan Bistro"),
+        ("鹭鸣与彩虹", "restaurant", "Luming and Rainbow"),
+        ("杜烤鸭", "restaurant", "Du's Roast Duck"),
+        ("鹭鸣咸菜", "restaurant", "Luming Salted Vegetables"),
+        ("鹭鸣火锅(幸福里店)", "restaurant", "Luming Hot Pot (Xingfuli Branch)"),
+        ("鹭鸣火锅(金牛区店)", "restaurant", "Luming Hot Pot (Jinniu District Branch)"),
+    ],
+)
+def test_a_label_leaves_its_neighbours_whole(name, kind, english):
+    assert english_by_rule(name, kind).english == english
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "english"),
+    [
+        ("鹭鸣七公园", "attraction", "Luming No. 7 Park"),
+        ("鹭鸣火锅(万达B区店)", "restaurant", "Luming Hot Pot (Wanda Zone B Branch)"),
+        ("鹭鸣火锅(五一九路店)", "restaurant", "Luming Hot Pot (519 Road Branch)"),
+        ("九一八纪念馆", "attraction", "September 18th Memorial Hall"),
+        ("鹭鸣号游船", "attraction", "Luming Cruise"),
+        ("基督教鹭鸣堂", "attraction", "Christian Luming Church"),
+        ("圣鹭堂", "restaurant", "Shenglutang"),
+        ("鹭鸣艺术展·成都站", "attraction", "Luming Art Exhibition (Chengdu)"),
+        ("鹭鸣大饭店", "restaurant", "Luming Restaurant"),
+        ("鹭鸣酒店酒店", "accommodation", "Luming Hotel"),
+        ("鹭鸣海鲜大排档", "restaurant", "Luming Seafood Stall"),
+        ("鹭鸣外事博物馆", "attraction", "Luming Foreign Affairs Museum"),
+    ],
+)
+def test_a_word_takes_its_sense_from_its_place_and_is_said_once(name, kind, english):
+    assert english_by_rule(name, kind).english == english
+
+
 def test_names_that_differ_only_in_a_slogan_keep_it():
     terms = [Term("beijing", "restaurant", name) for name in ("鹭鸣火锅", "鹭鸣火锅·风吟")]
     assert [entry.en for entry in settled(terms)] == ["Luming Hot Pot", "Luming Hot Pot · Fengyin"]
@@ -195,6 +235,19 @@ def test_no_word_is_listed_twice_in_a_group():
     with Path(lexicon.__file__).with_name("lexicon.csv").open(encoding="utf-8") as stream:
         listed = [(row["group"], row["zh"]) for row in csv.DictReader(stream)]
     assert len(set(listed)) == len(listed) and all(" " not in word for _, word in listed)
+
+
+def test_no_row_merely_repeats_the_dictionary():
+    """A word of two characters needs its row to outweigh a label. A longer one needs it only to outweigh its parts."""
+    roles = ("area", "brand", "head", "word", "food")
+    listed = {chinese for name in (*roles, "fare", "menu") for chinese in lexicon.group(name)}
+    repeated = [
+        chinese
+        for role in roles
+        for chinese, english in lexicon.group(role).items()
+        if len(chinese) > 2 and (found := meaning(chinese)) and (found.english, found.role) == (english, role)
+    ]
+    assert [chinese for chinese in repeated if listed.isdisjoint([chinese[:2], chinese[-2:]])] == []
 
 
 def test_a_name_that_needed_guesses_is_flagged():

@@ -5,7 +5,7 @@ from functools import cache
 from typing import get_args
 
 from translation.names.dictionary import LIVING_THING, PLAIN_NOUN
-from translation.names.spelling import SURNAMES
+from translation.names.spelling import PLACE_ENDS, SURNAMES
 from translation.names.words import Role, Setting, Word
 
 _LONG_WORD = -2  # a word of three characters or more seldom turns up by chance
@@ -15,11 +15,8 @@ STEALING = 6  # for a label that opens with the character which closes the name 
 # opens the name. A shop or a stop is named by the sound of such a word more often than by its sense.
 _SURCHARGES: Mapping[Setting, tuple[int, int, int]] = {"sight": (0, 0, 1), "shop": (7, 14, 14), "stop": (7, 14, 11)}
 
-PLACE_ENDS = frozenset(
-    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居"
-    "楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿寨弄坞浜沟厂屋馆岘垭陇渡角"
-)
 _PARTICLES = frozenset("的与")
+_PARTICLE = 24  # for a label that holds one
 _NEVER_ALONE = frozenset("里口国间涌子儿头仔")  # these close a label, and are none by themselves
 _LEADING = "一二两三四五六七八九十百千万小老新古大阿和及面粉"  # these more often open the next word
 _DESCRIBING = "区县烤炒炖蒸川湘粤"  # a division, a way of cooking or a cuisine, which is better translated
@@ -55,7 +52,8 @@ _STEPS: _Steps = (
     ("label", "label", 2),
     ("label", _LONG, 5),
     (_LONG, "label", 5),
-    (_LONG, _LONG, 9),
+    ("long", _LONG, 6),
+    ("loose", _LONG, 9),
     ("long", "landform ending", 4),
     ("loose", "landform ending", 15),
     ("brand", _CLOSING, 8),
@@ -110,18 +108,24 @@ def step_costs(setting: Setting) -> Mapping[str, Mapping[str, int]]:
     return costs
 
 
-def label_cost(label: str, is_word: bool = False) -> float:
-    """Most labels have two characters. The fractions decide between two ways to divide five."""
-    cost = 0 if _PARTICLES.isdisjoint(label) else 24
-    if len(label) == 1:
-        return cost + (24 if label in _NEVER_ALONE else 18)
-    if len(label) == 2:
-        return cost + (15.5 if is_word else 16)
-    if label[1] in "记氏":  # these close a founder's name
+@cache
+def character_cost(label: str) -> int:
+    """Of a label of one character."""
+    return (24 if label in _NEVER_ALONE else 18) + (_PARTICLE if label in _PARTICLES else 0)
+
+
+def pair_cost(label: str, is_word: bool) -> float:
+    """Most labels have two characters. The fractions, here and below, decide between two ways to divide five."""
+    return (15.5 if is_word else 16) + (0 if _PARTICLES.isdisjoint(label) else _PARTICLE)
+
+
+def triple_cost(label: str) -> float:
+    first, middle, last = label
+    cost = 20 + _OPENINGS.get(first, 0) + _ENDS.get(last, 0) + (0 if _PARTICLES.isdisjoint(label) else _PARTICLE)
+    if middle in "记氏":  # these close a founder's name
         cost += 8
-    if label[1] in (label[0], label[2]):  # a pet name
-        cost -= 1
-    return cost + 20 + _ENDS.get(label[2], 0) + _OPENINGS.get(label[0], 0)
+    is_pet_name = middle in (first, last)
+    return cost - 1 if is_pet_name else cost
 
 
 def word_cost(word: Word, setting: Setting, is_first: bool) -> int:

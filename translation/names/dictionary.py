@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from types import ModuleType
+from typing import cast
 
 from translation.names.cedict import headwords, pages
 from translation.names.lexicon import group, head_of
@@ -152,19 +154,24 @@ def meaning(word: str) -> Word | None:
     return _ordinary(word, senses)
 
 
-def segments(run: str) -> list[tuple[str, str]]:
-    """The segmenter's words, each with its part of speech."""
+@cache
+def _segmenter() -> ModuleType:
     pages()  # first, so that reading the dictionary and the segmenter's tables need not fit in memory at once
     import rjieba
 
-    return list(rjieba.tag(run, False))
+    return cast("ModuleType", rjieba)
+
+
+def segments(run: str) -> list[tuple[str, str]]:
+    """The segmenter's words, each with its part of speech."""
+    return list(_segmenter().tag(run, False))
 
 
 def is_word(chinese: str) -> bool:
-    """Whether the segmenter knows it, which knows three times as many words as the dictionary."""
-    return len(segments(chinese)) == 1
+    """Whether the segmenter, which knows more words than the dictionary, takes it for one."""
+    return len(_segmenter().cut(chinese, False)) == 1
 
 
-def locality(word: str, tag: str) -> Word | None:
+def locality(word: str) -> Word:
     """A word that only the segmenter knows to be a place."""
-    return Word(word, pinyin(word), "area", "pinyin", _LOCALITY) if tag == "ns" and len(word) == 2 else None
+    return Word(word, pinyin(word), "area", "pinyin", _LOCALITY)

@@ -49,6 +49,9 @@ def _small(english: str) -> Word:
     return Word("", english, "link", "lexicon")
 
 
+_NOTHING = _small("")
+
+
 def _owned(word: Word, owner: Word) -> Word:
     """Eye of the Cloud, but Eye of Shanghai."""
     return replace(word, english=word.english.removesuffix(" the")) if owner.role in _NAMES else word
@@ -84,7 +87,7 @@ def _fronted(head: Word, owner: list[Word]) -> list[Word]:
 
 def _placed(ordered: list[Word], word: Word, is_last: bool) -> None:
     """Put a word among those before it."""
-    before, second_last = ordered[-1], ordered[-2] if len(ordered) > 1 else _small("")
+    before, second_last = ordered[-1], ordered[-2] if len(ordered) > 1 else _NOTHING
     if _swaps(before, word, is_last):
         ordered.insert(-1, _owned(word, before))
     elif word.role == "head" and second_last.chinese == "驻":  # 驻重庆办事处 is an Office in Chongqing
@@ -182,7 +185,7 @@ def _continuing(before: Word, word: Word) -> str:
         return ""
     first, _, rest = english.partition(" ")  # 明 and 十三陵 are the Ming Tombs, with one Ming
     last = said.rpartition(" ")[2]
-    is_repeated = first.casefold() in (last, last.removesuffix("s"), last.removeprefix("sea"))
+    is_repeated = first.casefold() in (last, last.removesuffix("s"), last.removeprefix("sea"))  # Seafood Food Stall
     return rest if rest and is_repeated else english
 
 

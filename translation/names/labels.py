@@ -11,7 +11,7 @@ from translation.names.spelling import SURNAMES, pinyin
 from translation.names.words import EDIBLE, Word
 
 # Characters that mostly spell foreign sounds. Such a name has a Latin form that pinyin does not recover.
-FOREIGN = re.compile(
+_FOREIGN = re.compile(
     "[斯尔克曼蒂迪姆萨弗菲莱洛诺卡尼娜莎丝兹瑟伦顿逊玛亚利维托拉奥帕瑞格索特柏艾蕾娅妮莉琳贝佩夫希塞瓦耶]"
 )
 _PLACES = ("landform", "ending")
@@ -86,7 +86,7 @@ def _label(label: str, following: Word | None) -> list[Word]:
 
 
 def _is_foreign(chinese: str) -> bool:
-    return len(chinese) < 7 and 3 * len(FOREIGN.findall(chinese)) >= 2 * len(chinese)
+    return len(chinese) < 7 and 3 * len(_FOREIGN.findall(chinese)) >= 2 * len(chinese)
 
 
 def made_specific(words: Sequence[Word]) -> Sequence[Word]:

@@ -7,12 +7,13 @@ inside one of the segmenter's words. So a brand stays whole, while the words tha
 import re
 from collections.abc import Mapping
 from functools import cache
+from math import inf
 from typing import NamedTuple
 
 from translation.names.cedict import pages, words_opening
-from translation.names.costs import PLACE_ENDS, STEALING, SWALLOWING, label_cost, step_costs, word_cost
+from translation.names.costs import STEALING, SWALLOWING, character_cost, pair_cost, step_costs, triple_cost, word_cost
 from translation.names.dictionary import is_word, locality, meaning, segments
-from translation.names.spelling import pinyin
+from translation.names.spelling import PLACE_ENDS, pinyin
 from translation.names.vocabulary import vocabulary
 from translation.names.words import Word, setting_of
 
@@ -37,21 +38,22 @@ class _Evidence(NamedTuple):
 
 
 def _evidence(run: str) -> _Evidence:
-    costs: list[int] = []
+    costs, start = [0] * (len(run) + 1), 0
     localities, pairs, tails = {}, set(), set()
     for word, tag in segments(run):
         if len(word) == 2:
-            pairs.add(len(costs))
+            pairs.add(start)
+            costs[start + 1] = 5
+            if tag == "ns":
+                localities[start] = locality(word)
         elif len(word) > 2:
-            tails.add(len(costs) + len(word) - 1)
-        if place := locality(word, tag):
-            localities[len(costs)] = place
-        # A long word parts easily, unless that strands its first character.
-        costs += [0, 5] if len(word) == 2 else [0, 4, *[0] * (len(word) - 2)][: len(word)]
+            tails.add(start + len(word) - 1)
+            costs[start + 1] = 4  # a long word parts easily, unless that strands its first character
+        start += len(word)
     if "路" in run or "街" in run:
         for street in _STREET.finditer(run):  # 科华北路 holds no 华北
             costs[street.start()] = min(costs[street.start()], 1)
-    return _Evidence([*costs, 0], localities, pairs, tails)
+    return _Evidence(costs, localities, pairs, tails)
 
 
 @cache
@@ -69,7 +71,7 @@ def _words_at(run: str, kind: str, localities: Mapping[int, Word]) -> list[list[
     found = [list(ours.get(character, ())) for character in run]
     for start in range(len(run) - 1):
         pair = run[start : start + 2]
-        if pair in ours or pair in theirs:
+        if pair in theirs or pair in ours:
             for chinese, word in _spellings(pair, kind):
                 if run.startswith(chinese, start) and (word := word or meaning(chinese)):
                     found[start].append(word)
@@ -93,25 +95,24 @@ def _is_term(word: Word, start: int, closes: bool) -> bool:
 
 def _is_swallowing(words: list[list[Word]], start: int) -> bool:
     """Whether a label of three characters would hide one of our terms."""
-    for offset in (0, 1):
-        for word in words[start + offset]:
-            if _is_term(word, start, closes=bool(offset)):
+    for closes in (False, True):
+        for word in words[start + closes]:
+            if _is_term(word, start, closes):
                 return True
     return False
 
 
 def _is_loose(run: str, start: int, pairs: set[int], words: list[list[Word]]) -> bool:
-    """Whether the third character of a label may well belong to what follows. A street's label may end on any."""
+    """Whether the third character of a label may well belong to what follows. A street's or bridge's does not."""
     third = start + 2
-    if run[third] in PLACE_ENDS or run[third + 1 : third + 2] in ("路", "街"):
+    if run[third] in PLACE_ENDS or run[third + 1 : third + 2] in ("路", "街", "桥") or start + 1 in pairs:
         return False
-    return start in pairs or any(word.role == "prefix" for word in words[third])
+    return start in pairs or "prefix" in [word.role for word in words[third]]
 
 
 def _cheapest(rests: list[_Rest], steps: Mapping[str, int]) -> tuple[float, _Rest]:
     """Which reading goes best after a word whose step costs are given."""
-    best = rests[0]
-    least = best[0] + steps[best[1]]
+    best, least = rests[0], inf
     for rest in rests:
         if (cost := rest[0] + steps[rest[1]]) < least:
             least, best = cost, rest
@@ -137,29 +138,28 @@ def read(run: str, kind: str, before: str = "start") -> Reading:
     words = _words_at(run, kind, localities)
     length = len(run)
     rests: list[list[_Rest]] = [[(0, "end", length, None, None)]] * (length + 1)  # from each position on
-    after_label = [_cheapest(rests[length], steps["label"])] * (length + 1)
+    label_steps = steps["label"]
+    after_label = [_cheapest(rests[length], label_steps)] * (length + 1)
     for start in reversed(range(length)):
+        cut, pair = cut_costs[start], run[start : start + 2]
+        is_stealing = start in tails or (start > 0 and pair[0] in PLACE_ENDS and not is_word(pair))
+        opening = cut + STEALING if is_stealing else cut
         cost, following = after_label[start + 1]
-        label: _Rest = cost + label_cost(run[start]), "label", start + 1, None, following
-        pair = run[start : start + 2]
-        is_stealing = start in tails or (start > 0 and run[start] in PLACE_ENDS and not is_word(pair))
-        theft = STEALING if is_stealing else 0
+        label: _Rest = cost + cut + character_cost(pair[0]), "label", start + 1, None, following
         if start + 2 <= length:
             cost, following = after_label[start + 2]
-            if (cost := cost + label_cost(pair, start in pairs) + theft) < label[0]:
+            if (cost := cost + opening + pair_cost(pair, start in pairs)) < label[0]:
                 label = cost, "label", start + 2, None, following
         here = [label]
         if start + 3 <= length:
             role = "loose" if _is_loose(run, start, pairs, words) else "long"
             cost, following = _cheapest(rests[start + 3], steps[role])
-            cost += label_cost(run[start : start + 3]) + theft + (SWALLOWING if _is_swallowing(words, start) else 0)
+            cost += opening + triple_cost(run[start : start + 3]) + (SWALLOWING if _is_swallowing(words, start) else 0)
             here.append((cost, role, start + 3, None, following))
         for word in words[start]:
             end = start + len(word.chinese)
             cost, following = _cheapest(rests[end], steps[word.role])
-            cost += word_cost(word, setting, is_first=not start)
+            cost += cut + word_cost(word, setting, is_first=not start)
             here.append((cost, word.role, end, word, following))
-        if cut_cost := cut_costs[start]:
-            here = [(rest[0] + cut_cost, *rest[1:]) for rest in here]
-        rests[start], after_label[start] = here, _cheapest(here, steps["label"])
+        rests[start], after_label[start] = here, _cheapest(here, label_steps)
     return _unwound(run, _cheapest(rests[0], steps[before])[1], cut_costs)

@@ -43,12 +43,15 @@ _REWRITTEN = (  # each with a character that it needs, which is quicker to look 
     ("原", re.compile(r"(?<=[(,])原(?=..)"), "formerly "),
     ("区", re.compile("(?<![A-Za-z])([A-Z])区"), r" Zone \1 "),
     ("鮨", re.compile(f"(?<![{HAN}])鮨(?=[{HAN}])"), "Sushi "),
-    ("堂", re.compile("((?:基督|天主|耶稣|^圣).*)(?<![教拜])(?<!天主)堂$"), r"\1教堂"),
+)
+_REWRITTEN_IN_SIGHTS = (
+    *_REWRITTEN,
+    ("堂", re.compile("((?:基督|天主|耶稣|^圣).*)(?<![教拜礼学会食天])(?<!天主)堂$"), r"\1教堂"),  # a church
     ("号", re.compile(r"(?<=[^\d一二三四五六七八九十壹]{2})号(?=.{0,3}游[船轮])"), " "),  # it marks a ship's name
     ("站", re.compile(f"(?<=...)(?:·| - )({'|'.join(CITY_NAMES)})站$"), r"(\1)"),  # where a touring show stops
 )
 _UNBRACKETED_BRANCH = re.compile(r"(?<=....)(?:·| - )([^()· ]+[^()· 鸡鸭鱼虾肉面粉饼汤茶糕锅品吃]店)$")
-_READ_AS_DIGITS = re.compile(f"(?<![十百])[{_NUMERALS}]{{3,}}(?![十百])")
+_READ_AS_DIGITS = re.compile(f"第?(?<![十百])([{_NUMERALS}]{{3,}})(?![十百])")
 _DIGIT = re.compile(r"\d")
 # A 饭店 is a hotel if a dining room follows it, or if it is named for its city and any other name follows it.
 _HOTEL_WITH_RESTAURANT = re.compile(
@@ -82,7 +85,7 @@ def _digit_by_digit(numerals: re.Match[str]) -> str:
     """一九九八 as 1998, unless it is a word, as a famous date is."""
     if numerals[0] in group("word"):
         return numerals[0]
-    return "".join(str(_NUMERALS.index(numeral)) for numeral in numerals[0])
+    return "".join(str(_NUMERALS.index(numeral)) for numeral in numerals[1])
 
 
 def is_branch(text: str) -> bool:
@@ -102,7 +105,7 @@ def prepared(text: str, kind: str, literal: bool) -> str:
         text = _HOTEL_WITH_RESTAURANT.sub(r"\1酒店", text)
     if kind == "restaurant" and ("酒店" in text or "大饭店" in text):
         text = _RESTAURANT_CALLED_HOTEL.sub(r"\1酒楼", text)
-    for sign, pattern, replacement in _REWRITTEN:
+    for sign, pattern, replacement in _REWRITTEN_IN_SIGHTS if kind == "attraction" else _REWRITTEN:
         text = pattern.sub(replacement, text) if sign in text else text
     if text.endswith("店") and (branch := _UNBRACKETED_BRANCH.search(text)) and is_branch(branch[1]):
         text = f"{text[: branch.start()]}({branch[1]})"

@@ -29,8 +29,9 @@ SURNAMES = frozenset(
 _SYLLABLE = re.compile("[a-z]+")
 _HEPBURN = {"si": "shi", "ti": "chi", "tu": "tsu", "hu": "fu", "zi": "ji"}
 # A word of a name usually ends after one of these.
-_WORD_ENDS = frozenset(
-    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居楼府坊苑院汇屯营店庙峪洞峰溪塔台坑沙"
+PLACE_ENDS = frozenset(
+    "村庄门桥口里湾巷镇城园家记山湖河江岛寺塘岭坪坝岗港洲堂轩阁居"
+    "楼府坊苑院汇荟屯营店庙峪洞峰溪塔台坑沙斋庐舍社会滩潭乡仔屿寨弄坞浜沟厂屋馆岘垭陇渡角"
 )
 
 
@@ -81,14 +82,15 @@ def _own_reading(word: str) -> list[str]:
 
 
 def _syllables(word: str) -> list[str]:
-    """A word keeps its reading within a label, as 队长 does in 大队长."""
+    """A word that closes a label keeps its reading, as 队长 does in 大队长. One that opens it does if it is ours."""
     if reading := _own_reading(word):
         return reading
     syllables = [_syllable(character) for character in word]
     if len(word) == 3:
-        for start in (1, 0):
-            if reading := _own_reading(word[start : start + 2]):
-                syllables[start : start + 2] = reading
+        if word[:2] in group("reading"):
+            syllables[:2] = _own_reading(word[:2])
+        elif reading := _own_reading(word[1:]):
+            syllables[1:] = reading
     return syllables
 
 
@@ -99,8 +101,8 @@ def _spell(word: str) -> str:
 
 def _words(run: str) -> Iterator[str]:
     """Words of two or three characters, and villages and lanes of four."""
-    while len(run) > 4 or (len(run) == 4 and (run[-1] not in "村庄巷桥" or run[1] in _WORD_ENDS)):
-        is_three = len(run) > 4 and run[2] in _WORD_ENDS and not headwords(run[2:4])
+    while len(run) > 4 or (len(run) == 4 and (run[-1] not in "村庄巷桥" or run[1] in PLACE_ENDS)):
+        is_three = len(run) > 4 and run[2] in PLACE_ENDS and not headwords(run[2:4])
         length = 3 if is_three else 2
         yield run[:length]
         run = run[length:]
