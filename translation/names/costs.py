@@ -120,7 +120,7 @@ def pair_cost(label: str, is_word: bool) -> float:
 
 
 def triple_cost(label: str) -> float:
-    first, middle, last = label
+    first, middle, last = label[0], label[1], label[2]
     cost = 20 + _OPENINGS.get(first, 0) + _ENDS.get(last, 0) + (0 if _PARTICLES.isdisjoint(label) else _PARTICLE)
     if middle in "记氏":  # these close a founder's name
         cost += 8

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from types import ModuleType
-from typing import cast
 
 from translation.names.cedict import headwords, pages
 from translation.names.lexicon import group, head_of
@@ -159,7 +158,7 @@ def _segmenter() -> ModuleType:
     pages()  # first, so that reading the dictionary and the segmenter's tables need not fit in memory at once
     import rjieba
 
-    return cast("ModuleType", rjieba)
+    return rjieba
 
 
 def segments(run: str) -> list[tuple[str, str]]:
