@@ -18,7 +18,7 @@ _METRO_FARE_STEPS_KM = (4, 9, 14, 21, 28, 37, 48, 61)
 _SPHERE_ERROR = 1.02
 _SLACK_KM = 1e-6
 _NEIGHBOURS = 8
-_REMEMBERED = 2**13  # journeys, in each city
+_REMEMBERED = 2**11  # journeys, in each city
 
 
 class RoutingError(ValueError):
