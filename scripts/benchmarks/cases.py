@@ -32,6 +32,8 @@ CASES = (
     Case("build-preference", (2, 12, 120), "records",
          "build --sandbox {sandbox} --num-records {n} --lang zh --preset preference " + _OUT,
          _BUILD + "lang='zh', preset='preference')).ok"),
+    Case("export", (20, 2_000, 20_000), "records", "export {split}/zh --layout shards " + _OUT,
+         "tripforge_cli.export: export_dataset({split} / 'zh', {out}, layout='shards')"),
     Case("generate-seed-queries", (20, 2_000, 20_000), "trips",
          "generate seed-queries --sandbox {sandbox} --num-records {n} --lang zh " + _OUT,
          "synthetic_query_generation.seed_queries: "
