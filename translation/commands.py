@@ -11,7 +11,7 @@ from tripforge.console import JsonOption, OutputDirOption, QueriesOption, Sandbo
 from tripforge.llm import Model, with_model
 
 GlossaryOption = Annotated[
-    Path | None, typer.Option("--glossary", help="A glossary CSV. The entries that a person edited always win.")
+    Path | None, typer.Option("--glossary", help="A CSV or TBX glossary. Entries that a person edited always win.")
 ]
 JobsOption = Annotated[
     int | None, typer.Option("--workers", min=1, metavar="N", help="How many processes, or model calls, run at once.")

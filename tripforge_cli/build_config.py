@@ -18,7 +18,7 @@ class BuildConfig(SplitConfig):
 
     output_dir: Path = setting("The folder to write.", Path("artifacts/split"), changes_records=False)
     lang: Literal["zh", "en", "both"] = setting("The languages to release.", "both", changes_records=False)
-    glossary: Path | None = setting("A translator's glossary CSV, whose names win.", None, changes_records=False)
+    glossary: Path | None = setting("A CSV or TBX glossary, whose names win.", None, changes_records=False)
     reword: str | None = setting(
         "A model that rewords each text. Only rewordings that are verified are kept.", None, changes_records=False
     )
