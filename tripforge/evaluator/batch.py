@@ -14,6 +14,7 @@ from typing import IO, BinaryIO
 
 from msgspec.structs import asdict
 
+from tripforge.batching import batched
 from tripforge.cities import LANGUAGE_NAMES, Lang
 from tripforge.dsl.program import compile_ahead
 from tripforge.errors import InputError
@@ -153,8 +154,7 @@ def _judged_in_process(workers: int | None) -> int | None:
 
 def _compiled_ahead(queries: Iterator[Query], count: int | None) -> Iterator[Query]:
     """Compiles the first `count` in batches, which is much quicker than one query between every two verdicts."""
-    first = islice(queries, count)
-    while batch := list(islice(first, _QUERIES_AHEAD)):
+    for batch in batched(islice(queries, count), _QUERIES_AHEAD):
         for query in batch:
             compile_ahead(query.programs)
         yield from batch

@@ -1,10 +1,10 @@
 import json
-import shutil
 from contextlib import ExitStack
 
 import pytest
 
 from tests.support import older_queries as older
+from tests.support.browsing import browser, expect  # noqa: F401
 from tests.support.older_queries import ADDED, CLEAN, CUT, LABEL, QUOTE, VACUOUS, read_lines
 from tests.support.serving import running
 from translation.glossary import open_glossary
@@ -14,20 +14,9 @@ from translation.review.decisions import DecisionLog
 from translation.review.desk import Desk
 from translation.review.server import review_server
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
-
 
 @pytest.fixture
-def open_page(browser, open_desk):
+def open_page(browser, open_desk):  # noqa: F811
     page = browser.new_page(viewport={"width": 1280, "height": 720})
     with ExitStack() as servers:
 
